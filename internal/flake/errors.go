@@ -1,0 +1,37 @@
+// Package flake holds Inquest's vocabulary as types: tests, runs, results,
+// verdicts and investigations. It imports nothing else of Inquest's, and its
+// JSON forms are what the API sends.
+package flake
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of error that a caller can act on. Each edge translates them once:
+// to an HTTP status, an exit code, or whether Temporal retries. Any other error
+// is a fault of the system and may be transient.
+var (
+	ErrInvalid     = errors.New("invalid input")
+	ErrTooLarge    = errors.New("input too large")
+	ErrNotFound    = errors.New("not found")
+	ErrConflict    = errors.New("conflict")
+	ErrUnavailable = errors.New("unavailable")
+)
+
+// Errorf returns an error that matches kind and reads as the message alone.
+// The message is shown to users, so it names the cause and what to do.
+func Errorf(kind error, format string, args ...any) error {
+	return &kindError{kind: kind, cause: fmt.Errorf(format, args...)}
+}
+
+type kindError struct{ kind, cause error }
+
+func (e *kindError) Error() string   { return e.cause.Error() }
+func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
+
+// Permanent reports whether trying the same thing again cannot succeed.
+func Permanent(err error) bool {
+	return errors.Is(err, ErrInvalid) || errors.Is(err, ErrTooLarge) ||
+		errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict)
+}

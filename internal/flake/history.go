@@ -1,0 +1,128 @@
+package flake
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Window is the stretch of a project's history that the rules look at. It is
+// all that they see, so a stored copy gives the same verdicts for ever.
+type Window struct {
+	AsOf          time.Time `json:"as_of"`
+	DefaultBranch string    `json:"default_branch"`
+	// Runs holds every run that the histories mention, oldest first.
+	Runs      []Run     `json:"runs"`
+	Histories []History `json:"histories"`
+	// Clock holds the start of each of the project's runs in the window, oldest
+	// first. Only telling whether a test is retired needs it.
+	Clock []time.Time `json:"clock,omitempty"`
+}
+
+// History is one test's results in a window.
+type History struct {
+	Test Test `json:"test"`
+	// Chains are in order of run, then env.
+	Chains []Chain `json:"chains"`
+	// Examples has the newest failure of each recent signature, newest first.
+	Examples []Example `json:"examples,omitempty"`
+}
+
+// Chain is one test's attempts in one run and env.
+type Chain struct {
+	// Run is an index into the window's runs.
+	Run     int               `json:"run"`
+	Env     string            `json:"env,omitempty"`
+	Tags    map[string]string `json:"tags,omitempty"`
+	Outcome Outcome           `json:"outcome"`
+	// Links is nil unless an attempt failed.
+	Links []Link `json:"links,omitempty"`
+}
+
+// Link is one attempt in a chain, with its error reduced to a signature.
+type Link struct {
+	Outcome   Outcome `json:"outcome"`
+	Signature string  `json:"signature,omitempty"`
+	// Peers counts the tests of the same upload that failed with this signature,
+	// this one included.
+	Peers int `json:"peers,omitempty"`
+	// Text is the store's key to the failure's full text.
+	Text int64 `json:"-"`
+}
+
+// LastFailure returns the chain's last attempt that failed in its own right.
+func (c Chain) LastFailure() (Link, bool) {
+	for _, link := range slices.Backward(c.Links) {
+		if link.Outcome == Failed {
+			return link, true
+		}
+	}
+	return Link{}, false
+}
+
+// Example is one failure in full.
+type Example struct {
+	Signature string `json:"signature"`
+	Run       string `json:"run"`
+	Env       string `json:"env"`
+	Message   string `json:"message"`
+	Output    string `json:"output"`
+}
+
+// Part is what one upload adds to a chain.
+type Part struct {
+	Job, Shard string
+	Attempt    int64
+	Imported   bool
+	Outcome    Outcome
+	Links      []Link
+}
+
+// JoinParts rebuilds a chain from the uploads of one run and env, reordering
+// parts as it does so.
+//
+// Only a later attempt of the same job and shard is a retry. Any other meeting
+// of names is a clash, and the worse result stands alone: a pass elsewhere is no
+// recovery. A history file promises more: its rows for a test, run and env are
+// one chain whatever their job, and without attempt numbers any pass is a recovery.
+func JoinParts(parts []Part) (Outcome, []Link) {
+	if len(parts) == 1 {
+		return parts[0].Outcome, parts[0].Links
+	}
+	for i := range parts {
+		if parts[i].Imported {
+			parts[i].Job, parts[i].Shard = "", ""
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b Part) int {
+		return cmp.Or(cmp.Compare(a.Job, b.Job), cmp.Compare(a.Shard, b.Shard),
+			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(severity[b.Outcome], severity[a.Outcome]))
+	})
+
+	var worst, job Part
+	for i, part := range parts {
+		sameJob := i > 0 && part.Job == job.Job && part.Shard == job.Shard
+		switch {
+		case !sameJob:
+			job = part
+		case part.Attempt > job.Attempt || part.Attempt == 0:
+			job.Links = slices.Concat(job.links(), part.links())
+			job.Outcome, job.Attempt = job.Outcome.Then(part.Outcome), part.Attempt
+		}
+		jobEnds := i+1 == len(parts) || parts[i+1].Job != job.Job || parts[i+1].Shard != job.Shard
+		if jobEnds && worst.Outcome.Worse(job.Outcome) != worst.Outcome {
+			worst = job
+		}
+	}
+	if !worst.Outcome.IsFailure() && worst.Outcome != Recovered {
+		return worst.Outcome, nil
+	}
+	return worst.Outcome, worst.Links
+}
+
+func (p Part) links() []Link {
+	if p.Links == nil {
+		return []Link{{Outcome: p.Outcome}}
+	}
+	return p.Links
+}

@@ -1,0 +1,162 @@
+package flake
+
+import "time"
+
+// Subject is what an investigation is about: a run or a test, never both.
+type Subject struct {
+	Run  string `json:"run,omitempty" doc:"A run id."`
+	Test string `json:"test,omitempty" doc:"A test id. A request may also give suite::name, or a part of it that only one test has."`
+}
+
+// Check refuses a subject that is not exactly one of a run and a test.
+func (s Subject) Check() error {
+	if (s.Run == "") == (s.Test == "") {
+		return Errorf(ErrInvalid, `say what to investigate: give either "run" or "test"`)
+	}
+	return nil
+}
+
+func (s Subject) String() string {
+	if s.Run != "" {
+		return "run " + s.Run
+	}
+	return "test " + s.Test
+}
+
+// InvestigationRequest asks for an investigation.
+type InvestigationRequest struct {
+	Subject
+	Again bool `json:"again,omitempty" doc:"Make a new revision even if these uploads have been investigated."`
+}
+
+// Status is where an investigation stands.
+type Status string
+
+// The statuses.
+const (
+	StatusQueued     Status = "queued"
+	StatusRunning    Status = "running"
+	StatusCompleted  Status = "completed"
+	StatusCancelled  Status = "cancelled"
+	StatusTerminated Status = "terminated"
+	StatusFailed     Status = "failed"
+)
+
+// Open reports whether the investigation has yet to end.
+func (s Status) Open() bool { return s == StatusQueued || s == StatusRunning }
+
+// StageName names a stage of an investigation.
+type StageName string
+
+// The stages.
+const (
+	StageCollect     StageName = "collect"
+	StageVerdict     StageName = "verdict"
+	StageResearch    StageName = "research"
+	StageBrowse      StageName = "browse"
+	StageHypothesize StageName = "hypothesize"
+	StagePrioritize  StageName = "prioritize"
+	StageBrief       StageName = "brief"
+)
+
+// StageNames lists the stages in the order in which they run.
+func StageNames() []StageName {
+	return []StageName{StageCollect, StageVerdict, StageResearch, StageBrowse, StageHypothesize, StagePrioritize, StageBrief}
+}
+
+// StageStatus is how a stage ended.
+type StageStatus string
+
+// The ways a stage can end.
+const (
+	StageDone     StageStatus = "done"
+	StageFallback StageStatus = "fallback"
+	StageSkipped  StageStatus = "skipped"
+)
+
+// Reasons for a stage to fall back or be skipped.
+const (
+	NotConfigured = "not_configured"
+	NothingToDo   = "nothing_to_do"
+	StageError    = "stage_error"
+)
+
+// Stage is a stage that has ended.
+type Stage struct {
+	Name    StageName   `json:"name"`
+	Status  StageStatus `json:"status"`
+	Reason  string      `json:"reason" doc:"Why it fell back or was skipped."`
+	Summary string      `json:"summary"`
+}
+
+// InvestigationSummary is an investigation without its findings.
+type InvestigationSummary struct {
+	ID      string `json:"id"`
+	Project string `json:"project"`
+	Subject
+	Revision      int        `json:"revision" doc:"Counts the investigations of this subject, from 1."`
+	Previous      string     `json:"previous,omitempty" doc:"The id of the revision before."`
+	Status        Status     `json:"status"`
+	Error         string     `json:"error,omitempty" doc:"Why it did not complete."`
+	WorkflowID    string     `json:"workflow_id"`
+	WorkflowRunID string     `json:"workflow_run_id"`
+	Rules         string     `json:"rules"`
+	CreatedAt     time.Time  `json:"created_at"`
+	EndedAt       *time.Time `json:"ended_at,omitempty"`
+}
+
+// Investigation is an investigation with all that its stages have produced so far.
+type Investigation struct {
+	InvestigationSummary
+	Stages   []Stage   `json:"stages"`
+	Tests    []Finding `json:"tests"`
+	Failures []Failure `json:"failures" doc:"For a run: the decision on each of its failures."`
+	Advice
+	Provenance *Provenance `json:"provenance,omitempty"`
+}
+
+// Advice is what the stages after the verdict produce. It never alters a verdict.
+type Advice struct {
+	Hypotheses []Hypothesis `json:"hypotheses"`
+	Priorities []Priority   `json:"priorities"`
+	Brief      string       `json:"brief"`
+}
+
+// InvestigationPage is part of a list of investigations, newest first.
+type InvestigationPage struct {
+	Investigations []InvestigationSummary `json:"investigations"`
+	NextCursor     string                 `json:"next_cursor,omitempty"`
+}
+
+// Hypothesis is a candidate cause of one test's failures.
+type Hypothesis struct {
+	Test    string  `json:"test" doc:"A test id."`
+	Cause   string  `json:"cause" doc:"In snake_case, such as timeout or dependency."`
+	Summary string  `json:"summary"`
+	Next    string  `json:"next" doc:"What to try."`
+	Source  string  `json:"source" doc:"What proposed it: rules."`
+	Claims  []Claim `json:"claims"`
+}
+
+// Claim ties a hypothesis to a piece of the test's evidence.
+type Claim struct {
+	Kind     string `json:"kind" doc:"quote, onset, concentration or outage"`
+	Evidence string `json:"evidence" doc:"An evidence id."`
+	Quote    string `json:"quote,omitempty" doc:"Words that the cited failure's text contains."`
+}
+
+// Priority is one place in the order of what to look at.
+type Priority struct {
+	Rank int    `json:"rank"`
+	Test string `json:"test" doc:"A test id."`
+	Why  string `json:"why"`
+}
+
+// Provenance records how an investigation came to its end.
+type Provenance struct {
+	StartedBy    string   `json:"started_by" doc:"api, cli, dispatcher, or temporal for a workflow started directly."`
+	Rules        string   `json:"rules"`
+	Prompt       string   `json:"prompt" doc:"The prompt version; empty when no model was asked."`
+	EvidenceHash string   `json:"evidence_hash" doc:"SHA-256 of the frozen evidence."`
+	Providers    []string `json:"providers"`
+}

@@ -1,0 +1,59 @@
+package flake
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Test is a test's identity within a project. A build or collection error is a
+// Test too, named after its package or module.
+type Test struct {
+	ID        string `json:"id"`
+	Component string `json:"component,omitempty"`
+	Suite     string `json:"suite"`
+	Name      string `json:"name"`
+	RunError  bool   `json:"run_error,omitempty" doc:"This stands for a build, collection or set-up error, not for a test."`
+}
+
+// NewTest returns the test with these names. Its id depends on nothing else, so
+// it is the same in every store.
+func NewTest(component, suite, name string) Test {
+	id := fmt.Sprintf("%016x", TestHash(component, suite, name))
+	return Test{ID: id, Component: component, Suite: suite, Name: name}
+}
+
+// TestHash is a test's id as a number.
+func TestHash(component, suite, name string) uint64 {
+	sum := sha256.Sum256([]byte(component + "\x00" + suite + "\x00" + name))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// ParseTestID returns the number that a test id spells, if it is one.
+func ParseTestID(id string) (uint64, bool) {
+	hash, err := strconv.ParseUint(id, 16, 64)
+	return hash, err == nil && len(id) == 16
+}
+
+// String returns suite::name, after the component if there is one.
+func (t Test) String() string {
+	name := t.Name
+	for _, outer := range []string{t.Suite, t.Component} {
+		if outer != "" {
+			name = outer + "::" + name
+		}
+	}
+	return name
+}
+
+// Compare orders tests by component, suite and name.
+func (t Test) Compare(other Test) int {
+	return cmp.Or(
+		strings.Compare(t.Component, other.Component),
+		strings.Compare(t.Suite, other.Suite),
+		strings.Compare(t.Name, other.Name),
+	)
+}

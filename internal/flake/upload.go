@@ -1,0 +1,138 @@
+package flake
+
+import (
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Run is one CI pipeline run.
+type Run struct {
+	ID     string `json:"id"`
+	Commit string `json:"commit,omitempty"`
+	// HeadCommit is a pull request's own commit, where Commit is a merge that CI made.
+	HeadCommit  string `json:"head_commit,omitempty"`
+	Branch      string `json:"branch,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"`
+	// Dirty marks a local checkout with uncommitted changes to tracked files.
+	Dirty     bool      `json:"dirty,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+}
+
+// Topic names the topic branch that the run was on, and is empty for the
+// default branch. A pull request is always a topic, even from a fork's main.
+func (r Run) Topic(defaultBranch string) string {
+	switch {
+	case r.Branch != "" && r.Branch != defaultBranch:
+		return r.Branch
+	case r.PullRequest != "":
+		return "pull/" + r.PullRequest
+	default:
+		return ""
+	}
+}
+
+// SameCommit reports whether two commit ids are known to name one commit. One
+// may abbreviate the other.
+func SameCommit(a, b string) bool {
+	const shortestAbbreviation = 7
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a != "" && (a == b || len(a) >= shortestAbbreviation && strings.HasPrefix(b, a))
+}
+
+// Origin says where an upload's results come from.
+type Origin struct {
+	Run Run
+	// Attempt orders CI's re-runs of a job. Zero means unknown, which only a
+	// history file can say.
+	Attempt    int64
+	Job, Shard string
+	Env        string
+	Component  string
+	Tags       map[string]string
+}
+
+// Limits on an origin, far above real use.
+const (
+	maxLabelBytes = 1000
+	maxTags       = 100
+)
+
+// Check refuses labels that could not be stored or shown.
+func (o Origin) Check() error {
+	if o.Attempt < 0 {
+		return Errorf(ErrInvalid, "attempt %d is negative: attempts count from 1", o.Attempt)
+	}
+	if len(o.Tags) > maxTags {
+		return Errorf(ErrInvalid, "%d tags are more than the limit of %d: send fewer", len(o.Tags), maxTags)
+	}
+	labels := [][2]string{
+		{"run", o.Run.ID}, {"commit", o.Run.Commit}, {"head commit", o.Run.HeadCommit},
+		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest},
+		{"job", o.Job}, {"shard", o.Shard}, {"env", o.Env}, {"component", o.Component},
+	}
+	for name, value := range o.Tags {
+		labels = append(labels, [2]string{"tag", name + "=" + value})
+	}
+	for _, label := range labels {
+		if err := CheckLabel(label[0], label[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckLabel refuses a value that is not one short line of text.
+func CheckLabel(what, value string) error {
+	if len(value) > maxLabelBytes {
+		return Errorf(ErrInvalid, "the %s is %d bytes long: shorten it to %d", what, len(value), maxLabelBytes)
+	}
+	if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+		return Errorf(ErrInvalid, "the %s %q holds a control character or invalid UTF-8: use one line of plain text", what, value)
+	}
+	return nil
+}
+
+// Upload is the results of one job, shard and attempt of a run.
+type Upload struct {
+	Origin
+	// Results has one entry for each test, in the order of CompareResults.
+	Results []Result
+	// Reports are the files behind the results. An imported upload has none.
+	Reports  []ReportFile
+	Imported bool
+	// Digest identifies the upload within its run: sending it again changes nothing.
+	Digest [16]byte
+}
+
+// ReportFile is a report as it is kept: UTF-8, secrets masked, zstd-compressed.
+type ReportFile struct {
+	Name, Format string
+	Body         []byte
+}
+
+// Receipt is the answer to an upload.
+type Receipt struct {
+	Run     string `json:"run"`
+	Attempt int64  `json:"attempt"`
+	Job     string `json:"job"`
+	Shard   string `json:"shard"`
+	Env     string `json:"env"`
+	Commit  string `json:"commit"`
+	Branch  string `json:"branch"`
+	Counts
+	RunErrors []RunError `json:"run_errors"`
+	Duplicate bool       `json:"duplicate" doc:"This upload was already stored, and nothing changed."`
+	Warnings  []string   `json:"warnings"`
+}
+
+// ImportReceipt is the answer to an import.
+type ImportReceipt struct {
+	Runs      int      `json:"runs"`
+	Results   int      `json:"results" doc:"Rows read from the file."`
+	Duplicate bool     `json:"duplicate" doc:"Everything in the file was already stored, and nothing changed."`
+	Warnings  []string `json:"warnings"`
+}

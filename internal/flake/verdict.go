@@ -1,0 +1,158 @@
+package flake
+
+import (
+	"slices"
+	"time"
+)
+
+// Verdict describes a test now.
+type Verdict string
+
+// The verdicts.
+const (
+	Regression       Verdict = "regression"
+	EnvironmentBreak Verdict = "environment_break"
+	Broken           Verdict = "broken"
+	Inconclusive     Verdict = "inconclusive"
+	Flaky            Verdict = "flaky"
+	Stable           Verdict = "stable"
+)
+
+// Verdicts lists every verdict, worst first.
+func Verdicts() []Verdict {
+	return []Verdict{Regression, EnvironmentBreak, Broken, Inconclusive, Flaky, Stable}
+}
+
+// IsBreak reports whether the test keeps failing.
+func (v Verdict) IsBreak() bool { return v == Regression || v == EnvironmentBreak || v == Broken }
+
+// Trait qualifies a verdict.
+type Trait string
+
+// The traits.
+const (
+	WasFlaky         Trait = "was_flaky"
+	RetryMasked      Trait = "retry_masked"
+	Chronic          Trait = "chronic"
+	PlatformSpecific Trait = "platform_specific"
+	Retired          Trait = "retired"
+)
+
+// Finding is the rules' verdict on one test, with what it rests on.
+type Finding struct {
+	Test
+	Verdict Verdict `json:"verdict"`
+	Traits  []Trait `json:"traits"`
+	Reason  string  `json:"reason" doc:"Which rule gave the verdict, in snake_case."`
+	Why     string  `json:"why" doc:"The reason as one sentence."`
+
+	Signature      string   `json:"signature" doc:"The error that the verdict is about, with what varies masked."`
+	LastGoodCommit string   `json:"last_good_commit"`
+	FirstBadCommit string   `json:"first_bad_commit"`
+	FirstBadRange  []string `json:"first_bad_range,omitempty" doc:"Oldest first: the commits that may be the first bad one, when the first failures may have been flakes."`
+
+	Results      int        `json:"results" doc:"Chains in the window that passed or failed."`
+	Failures     int        `json:"failures" doc:"Those with a failed attempt."`
+	FailingEnvs  []string   `json:"failing_envs" doc:"Envs whose newest result is a failure."`
+	LastPassedAt *time.Time `json:"last_passed_at,omitempty"`
+	LastFailedAt *time.Time `json:"last_failed_at,omitempty"`
+	Recent       []Outcome  `json:"recent" doc:"The worst outcome of each recent run, oldest first."`
+
+	Evidence []Evidence `json:"evidence"`
+}
+
+// Has reports whether the finding has the trait.
+func (f Finding) Has(trait Trait) bool { return slices.Contains(f.Traits, trait) }
+
+// EvidenceKind says what sort of fact a piece of evidence is.
+type EvidenceKind string
+
+// The kinds of evidence.
+const (
+	EvidenceChain       EvidenceKind = "chain"
+	EvidenceFailure     EvidenceKind = "failure"
+	EvidenceOnset       EvidenceKind = "onset"
+	EvidenceCorrelation EvidenceKind = "correlation"
+	EvidenceRate        EvidenceKind = "rate"
+	EvidenceOutage      EvidenceKind = "outage"
+)
+
+// Evidence is a fact that a verdict or a claim cites.
+type Evidence struct {
+	ID      string       `json:"id"`
+	Kind    EvidenceKind `json:"kind"`
+	Summary string       `json:"summary"`
+	Run     string       `json:"run,omitempty"`
+	Env     string       `json:"env,omitempty"`
+	Commit  string       `json:"commit,omitempty"`
+	Text    string       `json:"text,omitempty" doc:"A failure's error and output, secrets masked."`
+}
+
+// Decision is the answer to "is this failure real?".
+type Decision string
+
+// The decisions.
+const (
+	Blocking  Decision = "blocking"
+	Inherited Decision = "inherited"
+	Excused   Decision = "excused"
+)
+
+// Failure is one test's failure in one env of a run, with the decision on it.
+type Failure struct {
+	Test
+	Env       string   `json:"env"`
+	Decision  Decision `json:"decision"`
+	Reason    string   `json:"reason"`
+	Why       string   `json:"why"`
+	Signature string   `json:"signature"`
+}
+
+// Incident is failures that share a cause.
+type Incident struct {
+	Kind      string    `json:"kind" doc:"shared_error, or outage: many tests of one job failed alike and it was gone by the next run."`
+	Signature string    `json:"signature"`
+	Open      bool      `json:"open"`
+	LastSeen  time.Time `json:"last_seen"`
+	Tests     []string  `json:"tests" doc:"Test ids."`
+}
+
+// The kinds of incident.
+const (
+	SharedError = "shared_error"
+	Outage      = "outage"
+)
+
+// Report is the state of a project's tests, worst first.
+type Report struct {
+	Project   string     `json:"project"`
+	Rules     string     `json:"rules"`
+	AsOf      *time.Time `json:"as_of,omitempty" doc:"Absent while the project has no results."`
+	Branch    string     `json:"branch"`
+	Runs      int        `json:"runs" doc:"Runs in the window."`
+	Known     int        `json:"known_tests" doc:"Every test that the project has seen, listed or not."`
+	Tests     []Finding  `json:"tests"`
+	Incidents []Incident `json:"incidents"`
+}
+
+// Explanation is everything known about one test.
+type Explanation struct {
+	Finding
+	Rules                string       `json:"rules"`
+	AsOf                 time.Time    `json:"as_of"`
+	SecondsSinceLastPass *int64       `json:"seconds_since_last_pass,omitempty" doc:"Counted back from as_of. Absent if it has not passed in the window."`
+	History              []Sighting   `json:"history" doc:"Recent results in each env, oldest first."`
+	Causes               []Hypothesis `json:"causes"`
+}
+
+// Sighting is one chain, as shown to users.
+type Sighting struct {
+	Run       string    `json:"run"`
+	Commit    string    `json:"commit"`
+	Branch    string    `json:"branch"`
+	StartedAt time.Time `json:"started_at"`
+	Env       string    `json:"env"`
+	Outcome   Outcome   `json:"outcome"`
+	Attempts  []Outcome `json:"attempts,omitempty" doc:"Present when an attempt failed."`
+	Signature string    `json:"signature,omitempty"`
+}

@@ -1,0 +1,164 @@
+// Package secret masks credentials in test output before it is stored.
+//
+// It knows credentials by their shape (a vendor's prefix, a JWT, a private key)
+// or by their place (a URL's password, an Authorization header, the value of a
+// key named like a secret). A bare random string has neither, and stays.
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Masked replaces each secret.
+const Masked = "[masked]"
+
+// A rule masks its pattern's last matching group. Regular expressions are slow
+// on large logs, so one runs only on lines that hold one of its hints.
+type rule struct {
+	hints   []string // lower case
+	pattern *regexp.Regexp
+}
+
+const (
+	secretName = `(?:pass(?:word|wd|phrase)|[_.-]pwd|secret|token|(?:api|access|account|private|secret|signing|encryption)[_.-]?key(?:_base)?|credentials?)`
+	// value is a quoted string, possibly inside another one, or a bare word.
+	value = `(?:\\+"(.*?)\\+"|b?"((?:[^"\\]|\\.)*)"|b?'((?:[^'\\]|\\.)*)'|([^\s"',;&=<>(){}\[\]][^\s"',;&<>]*))`
+)
+
+var nameHints = []string{"passw", "passphrase", "pwd", "secret", "token", "key", "credential"}
+
+var rules = []rule{
+	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)},
+	{[]string{"://"}, regexp.MustCompile(`://([\w-]{20,})@`)},
+	{[]string{"hooks.slack.com"}, regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)`)},
+	{[]string{"sig=", "signature=", "key="}, regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>]{12,})`)},
+	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=,][\s\\"'\[]*(?:bearer|basic|token|digest|negotiate)\s+([^\s"'\\,\[\]]+)`)},
+	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=][\s\\"'\[]*([\w.~+/=-]{20,})`)},
+	{[]string{"bearer "}, regexp.MustCompile(`(?i)bearer ([\w.~+/=-]{16,})`)},
+	{[]string{"cookie"}, regexp.MustCompile(`(?i)cookie[\\"']*:[\s\\"']*[\w.-]+=([^"'\n]+)`)},
+	{[]string{"eyj"}, regexp.MustCompile(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
+	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-", "hf_"},
+		regexp.MustCompile(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,})`)},
+	{[]string{"akia", "asia", "aiza", "ya29."}, regexp.MustCompile(`((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,})`)},
+	{[]string{"xox", "sk-", "k_live_", "k_test_", "sg."},
+		regexp.MustCompile(`\b(xox[a-z]-[\w-]{10,}|sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{10,}|SG\.[\w-]{16,}\.[\w-]{16,})`)},
+	{nameHints, regexp.MustCompile(`(?i)` + secretName + `[\\"']*\]?\s*(?:=>|:=|=|:)\s*` + value)},
+	{nameHints, regexp.MustCompile(`(?i)--[\w-]*` + secretName + `\s+` + value)},
+}
+
+var (
+	wholeName = regexp.MustCompile(`(?i)` + secretName + `$`)
+	// prose matches where "token" is a parser's word, as in "unexpected token: }".
+	prose    = regexp.MustCompile(`(?i)(?:unexpected|expected|unknown|unrecognized) $`)
+	keyBegin = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	keyEnd   = regexp.MustCompile(`-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	keyBody  = regexp.MustCompile(`[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]+=*\s*$`)
+)
+
+// IsName reports whether a property or variable with this name holds a secret.
+func IsName(name string) bool { return wholeName.MatchString(name) }
+
+// Mask returns text with its secrets masked.
+func Mask(text string) string { return new(Stream).Mask(text) }
+
+// Stream masks text that arrives in pieces, which a private key can span.
+type Stream struct {
+	keyLines int // lines left in which to expect a private key's body
+}
+
+// maxKeyLines bounds the harm of a key whose end was cut off. An 8192-bit RSA
+// key has about a hundred lines.
+const maxKeyLines = 128
+
+// Mask returns the next piece with its secrets masked.
+func (s *Stream) Mask(text string) string {
+	const shortestSecret = 8 // with what marks it as one, as in "token=ab"
+	if len(text) < shortestSecret && s.keyLines == 0 {
+		return text
+	}
+	lower := strings.ToLower(text)
+	var active []rule
+	for _, r := range rules {
+		if r.hinted(lower) {
+			active = append(active, r)
+		}
+	}
+	if len(active) == 0 && s.keyLines == 0 {
+		return text
+	}
+
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		line = s.maskKey(line)
+		lower := strings.ToLower(line)
+		for _, r := range active {
+			if r.hinted(lower) {
+				line = r.mask(line)
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func (r rule) hinted(lower string) bool {
+	return slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) })
+}
+
+func (r rule) mask(line string) string {
+	matches := r.pattern.FindAllStringSubmatchIndex(line, -1)
+	if matches == nil {
+		return line
+	}
+	var out strings.Builder
+	done := 0
+	for _, match := range matches {
+		group := len(match) - 2
+		for match[group] < 0 {
+			group -= 2
+		}
+		start, end := match[group], match[group+1]
+		if start == end || prose.MatchString(line[max(0, match[0]-16):match[0]]) {
+			continue
+		}
+		out.WriteString(line[done:start])
+		out.WriteString(Masked)
+		done = end
+	}
+	out.WriteString(line[done:])
+	return out.String()
+}
+
+// maskKey masks whatever part of the line lies inside a private key.
+func (s *Stream) maskKey(line string) string {
+	var done string
+	for {
+		if s.keyLines == 0 {
+			if !strings.Contains(line, "-----BEGIN") {
+				return done + line
+			}
+			begin := keyBegin.FindStringIndex(line)
+			if begin == nil {
+				return done + line
+			}
+			done, line, s.keyLines = done+line[:begin[1]], line[begin[1]:], maxKeyLines
+		}
+		end := keyEnd.FindStringIndex(line)
+		if end == nil {
+			s.keyLines--
+			body, newline := strings.CutSuffix(line, "\n")
+			done += keyBody.ReplaceAllLiteralString(body, Masked)
+			if newline {
+				done += "\n"
+			}
+			return done
+		}
+		if strings.TrimSpace(line[:end[0]]) != "" {
+			done += Masked
+		}
+		done, line, s.keyLines = done+line[end[0]:end[1]], line[end[1]:], 0
+	}
+}
