@@ -1,0 +1,176 @@
+// Package formats reads test reports and history files. Reports are streamed,
+// their format is found from their content, and their text comes out as clean
+// UTF-8 with secrets masked.
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Limits on one upload. They protect the server, and are far above real use.
+const (
+	MaxUploadBytes = 512 << 20 // after decompression
+	MaxFiles       = 50_000
+	maxRecords     = 2_000_000
+	maxDepth       = 200      // of XML elements
+	maxTokenBytes  = 32 << 20 // of one XML tag or one line of JSON
+)
+
+// A format is one kind of report.
+type format struct {
+	name string
+	// sniff reports whether a file that starts with head is in this format.
+	sniff func(head []byte) bool
+	// read adds the file's results to the batch, and writes to kept an equivalent
+	// file without secrets.
+	read func(b *Batch, in *bufio.Reader, kept *bufio.Writer) error
+}
+
+var formats = []format{
+	{"junit", sniffXML, readJUnit},
+	{"gotest-json", sniffGoTest, readGoTest},
+}
+
+// Batch gathers the reports of one upload. Its zero value is ready to use.
+type Batch struct {
+	results  []flake.Result
+	files    []flake.ReportFile
+	digests  map[string]bool // of the kept files
+	warnings []string
+	records  int32
+	size     int64
+	encoder  *zstd.Encoder
+}
+
+// Read adds one report. Its errors name the file, the place and the cause. After
+// an error the batch must be thrown away.
+func (b *Batch) Read(name string, r io.Reader) error {
+	name = cleanName(name)
+	if err := b.read(name, r); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (b *Batch) read(name string, r io.Reader) error {
+	if len(b.files) == MaxFiles {
+		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d files: split it with --shard", MaxFiles)
+	}
+	in, err := openText(r, &b.size, MaxUploadBytes)
+	if err != nil {
+		return err
+	}
+	f, err := detect(in)
+	if err != nil {
+		return err
+	}
+	if b.encoder == nil {
+		b.digests = map[string]bool{}
+		b.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		if err != nil {
+			return err
+		}
+	}
+
+	var body bytes.Buffer
+	hash := sha256.New()
+	b.encoder.Reset(&body)
+	kept := bufio.NewWriter(io.MultiWriter(b.encoder, hash))
+	before := len(b.results)
+	if err := f.read(b, in, kept); err != nil {
+		return err
+	}
+	if err := kept.Flush(); err != nil {
+		return err
+	}
+	if err := b.encoder.Close(); err != nil {
+		return err
+	}
+
+	digest := string(hash.Sum(nil))
+	if b.digests[digest] { // a second copy of a report says nothing new
+		b.results = b.results[:before]
+		return nil
+	}
+	b.digests[digest] = true
+	b.files = append(b.files, flake.ReportFile{Name: name, Format: f.name, Body: body.Bytes()})
+	return nil
+}
+
+func detect(in *bufio.Reader) (format, error) {
+	head, err := peek(in)
+	if err != nil {
+		return format{}, err
+	}
+	head = bytes.TrimSpace(head)
+	if len(head) == 0 {
+		return format{}, flake.Errorf(flake.ErrInvalid, "the file is empty: check that the test runner started and wrote its report here")
+	}
+	for _, f := range formats {
+		if f.sniff(head) {
+			return f, nil
+		}
+	}
+
+	first := flake.FirstLine(string(head))
+	advice := "send JUnit XML or the output of `go test -json`"
+	switch {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		first, advice = "PK", "it is a zip archive: unpack it first"
+	case goTextOutput.Match(head):
+		advice = "it looks like plain `go test` output: add -json"
+	case looksLikeHistory(first):
+		advice = "it looks like a history CSV: use `inquest import`"
+	}
+	return format{}, flake.Errorf(flake.ErrInvalid, "line 1: unknown report format, starting with %q: %s", flake.Clip(cleanText(first), 40), advice)
+}
+
+// add appends one record of the file being read.
+func (b *Batch) add(r flake.Result) error {
+	if b.records == maxRecords {
+		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d test records: split it with --shard", maxRecords)
+	}
+	r.Position = b.records
+	b.records++
+	b.results = append(b.results, r)
+	return nil
+}
+
+// Upload returns all that was read as one upload, with any warnings for whoever
+// sent it.
+func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
+	var clashes []string
+	b.fold(0, func(group []flake.Result) []flake.Result {
+		clashes = append(clashes, flake.Test{Suite: group[0].Suite, Name: group[0].Name}.String())
+		return worst(group)
+	})
+	if len(clashes) > 0 {
+		b.warnings = append(b.warnings, ClashWarning(clashes, "more than one report of this upload"))
+	}
+	if len(b.results) == 0 {
+		b.warnings = append(b.warnings, "the reports hold no tests: check that the runner found any")
+	}
+
+	hash := originHash(origin)
+	for _, digest := range slices.Sorted(maps.Keys(b.digests)) {
+		hash.Write([]byte(digest))
+	}
+	return flake.Upload{Origin: origin, Results: b.results, Reports: b.files, Digest: [16]byte(hash.Sum(nil))}, b.warnings
+}
+
+// ClashWarning tells of tests whose names met somewhere other than in a retry.
+func ClashWarning(tests []string, where string) string {
+	return fmt.Sprintf("%s also found in %s (%s). That is no retry, so any failure stands: "+
+		"tell matrix cells apart with --env, services with --component, and re-runs with --attempt",
+		flake.Plural(len(tests), "test"), where, flake.Some(tests, 3))
+}

@@ -1,0 +1,86 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/secret"
+)
+
+// goOutput gathers what one Go test, package or build printed.
+type goOutput struct {
+	text    excerpt
+	partial string // a line still waiting for its end
+	secrets secret.Stream
+	// crash is the first line of a panic, kept apart since an excerpt may drop it.
+	crash  string
+	cached bool
+}
+
+// write takes a piece of output and returns the whole lines that it completes,
+// cleaned and masked.
+func (o *goOutput) write(piece string) string {
+	piece = o.partial + piece
+	end := strings.LastIndexByte(piece, '\n') + 1
+	if len(piece)-end > maxOutputBytes {
+		end = len(piece)
+	}
+	o.partial = piece[end:]
+
+	lines := o.secrets.Mask(plain(piece[:end]))
+	o.text.write(lines)
+	for line := range strings.Lines(lines) {
+		if o.crash == "" && isCrash(line) {
+			o.crash = strings.TrimSpace(line)
+		}
+		o.cached = o.cached || strings.HasPrefix(line, "ok ") && strings.Contains(line, "\t(cached)")
+	}
+	return lines
+}
+
+func (o *goOutput) String() string { return o.text.String() + cleanText(o.partial) }
+
+func (o *goOutput) message() string {
+	if o.crash != "" {
+		return o.crash
+	}
+	return goMessage(o.String())
+}
+
+func isCrash(line string) bool {
+	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+}
+
+var (
+	goFraming  = regexp.MustCompile(`^\s*(?:=== [A-Z]+\s|--- [A-Z]+: |(?:FAIL|PASS|ok)(?:\s*$| *\t)|coverage: |exit status \d+$|-test\.shuffle )`)
+	goLogEntry = regexp.MustCompile(`^\s*(?:Test\S*: )?\S+\.go:\d+:`)
+)
+
+// goMessage finds the error in a Go test's output, as Go reports no message: a
+// panic if there is one, else the test's last few log entries, else its last lines.
+func goMessage(output string) string {
+	const keptEntries, keptLines = 3, 10
+	var entries, others []string
+	inEntry := false
+	for line := range strings.Lines(output) {
+		line = strings.TrimRight(line, "\n")
+		trimmed := strings.TrimSpace(line)
+		switch {
+		case isCrash(line):
+			return trimmed
+		case trimmed == "":
+		case goFraming.MatchString(line):
+			inEntry = false
+		case goLogEntry.MatchString(line):
+			entries, inEntry = append(entries, trimmed), true
+		case inEntry && line != trimmed:
+			entries[len(entries)-1] += "\n" + trimmed
+		default:
+			others, inEntry = append(others, trimmed), false
+		}
+	}
+	if len(entries) > 0 {
+		return strings.Join(entries[max(0, len(entries)-keptEntries):], "\n")
+	}
+	return strings.Join(others[max(0, len(others)-keptLines):], "\n")
+}

@@ -1,0 +1,242 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// goEvent is one line of `go test -json`.
+type goEvent struct {
+	Time        string `json:",omitempty"`
+	Action      string
+	Package     string   `json:",omitempty"`
+	ImportPath  string   `json:",omitempty"`
+	Test        string   `json:",omitempty"`
+	Output      string   `json:",omitempty"`
+	Elapsed     *float64 `json:",omitempty"`
+	FailedBuild string   `json:",omitempty"`
+}
+
+var (
+	goEventLine   = regexp.MustCompile(`(?m)^\s*\{(?:"Time":|.*"Action"\s*:)`)
+	goTextOutput  = regexp.MustCompile(`(?m)^(?:=== RUN |--- FAIL: |(?:ok|FAIL) *\t)`)
+	goBuildFailed = regexp.MustCompile(`(?m)^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
+)
+
+func sniffGoTest(head []byte) bool { return goEventLine.Match(head) }
+
+// goReader follows a stream of events, in which packages and tests interleave.
+type goReader struct {
+	batch    *Batch
+	kept     *json.Encoder
+	first    int32
+	packages map[string]*goPackage
+	builds   map[string]*goOutput // compiler output, by import path
+	unbuilt  map[string]bool      // packages with a build error on record
+	// invocationOf numbers the run of its package that each record came from.
+	invocationOf []int
+	invocations  int
+}
+
+func readGoTest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+	from := len(b.results)
+	r := &goReader{
+		batch: b, kept: json.NewEncoder(kept), first: b.records,
+		packages: map[string]*goPackage{}, builds: map[string]*goOutput{}, unbuilt: map[string]bool{},
+	}
+	var line []byte
+	for number, last := 1, false; !last; number++ {
+		var err error
+		line, err = readLine(in, line[:0])
+		if last = errors.Is(err, io.EOF); last || err == nil {
+			err = r.line(bytes.TrimSpace(line))
+		}
+		if last && err == nil {
+			err = r.finish()
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+	}
+	b.fold(from, r.resolve)
+	return nil
+}
+
+// readLine appends the next line to line. With the last it returns io.EOF.
+func readLine(in *bufio.Reader, line []byte) ([]byte, error) {
+	for len(line) <= maxTokenBytes {
+		piece, err := in.ReadSlice('\n')
+		line = append(line, piece...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+	return nil, flake.Errorf(flake.ErrTooLarge, "the line is longer than %d MiB, as none from `go test -json` is: check the file", maxTokenBytes>>20)
+}
+
+func (r *goReader) line(line []byte) error {
+	var e goEvent
+	err := io.ErrUnexpectedEOF
+	if bytes.HasPrefix(line, []byte("{")) {
+		err = json.Unmarshal(line, &e)
+	}
+	switch {
+	case err == nil && e.Action != "":
+		e.Package, e.Test = cleanName(e.Package), cleanName(e.Test)
+		return r.event(e)
+	case err != nil && (goEventLine.Match(line) || len(line) > 0 && bytes.HasPrefix([]byte(`{"Time":`), line)):
+		return flake.Errorf(flake.ErrInvalid, "this event is truncated or damaged (%w): go test may have been killed, so run it again", err)
+	case len(line) == 0:
+		return nil
+	}
+	// Anything else is the go command's standard error. Before Go 1.24, build
+	// errors came only this way.
+	e = goEvent{Action: "build-output", Output: string(line) + "\n"}
+	if err := r.event(e); err != nil {
+		return err
+	}
+	if match := goBuildFailed.FindSubmatch(line); match != nil {
+		return r.event(goEvent{Action: "fail", Package: cleanName(string(match[1])), FailedBuild: "-"})
+	}
+	return nil
+}
+
+func (r *goReader) event(e goEvent) error {
+	if e.Action == "output" || e.Action == "build-output" {
+		// Output comes in pieces that can split a secret, so only whole lines are kept.
+		if e.Output = r.outputOf(e).write(e.Output); e.Output == "" {
+			return nil
+		}
+	} else {
+		e.Output = ""
+	}
+	if err := r.kept.Encode(e); err != nil {
+		return err
+	}
+
+	switch {
+	case e.Action == "build-fail":
+		path, _, _ := strings.Cut(cleanName(e.ImportPath), " ")
+		return r.buildError(strings.TrimSuffix(path, "_test"), r.outputOf(e))
+	case e.Action == "start":
+		if p := r.packages[e.Package]; p != nil {
+			return p.truncated()
+		}
+		r.pkg(e.Package)
+	case e.Action == "run" && e.Test != "":
+		return r.pkg(e.Package).start(e.Test)
+	case e.Action != "pass" && e.Action != "fail" && e.Action != "skip":
+	case e.Test != "":
+		return r.pkg(e.Package).end(e)
+	default:
+		return r.endPackage(e)
+	}
+	return nil
+}
+
+func (r *goReader) outputOf(e goEvent) *goOutput {
+	if e.Action == "output" {
+		return r.pkg(e.Package).outputOf(e.Test)
+	}
+	if r.builds[e.ImportPath] == nil {
+		r.builds[e.ImportPath] = new(goOutput)
+	}
+	return r.builds[e.ImportPath]
+}
+
+func (r *goReader) pkg(name string) *goPackage {
+	if r.packages[name] == nil {
+		r.invocations++
+		r.packages[name] = &goPackage{reader: r, name: name, invocation: r.invocations, running: map[string]*goTest{}}
+	}
+	return r.packages[name]
+}
+
+func (r *goReader) endPackage(e goEvent) error {
+	p := r.pkg(e.Package)
+	delete(r.packages, e.Package)
+	if e.Action == "fail" && (e.FailedBuild != "" || len(p.results) == 0 && goBuildFailed.MatchString(p.output.String())) {
+		return r.buildError(p.name, cmp.Or(r.builds[e.FailedBuild], r.builds[""], &p.output))
+	}
+	return p.close(e.Action == "fail")
+}
+
+func (r *goReader) buildError(pkg string, output *goOutput) error {
+	if r.unbuilt[pkg] {
+		return nil
+	}
+	r.unbuilt[pkg] = true
+	var message strings.Builder
+	for line := range strings.Lines(output.String()) {
+		if !strings.HasPrefix(line, "# ") {
+			message.WriteString(line)
+		}
+	}
+	return r.runError(pkg, flake.BuildError, cmp.Or(message.String(), "build failed"), output.String())
+}
+
+func (r *goReader) runError(pkg string, kind flake.RunErrorKind, message, output string) error {
+	return r.add(0, flake.Result{
+		Suite: pkg, Name: "(package)", RunError: kind, Unlisted: true,
+		Outcome: flake.Failed, Duration: flake.NoDuration,
+		Attempts: []flake.Attempt{failedAttempt(message, output, flake.NoDuration)},
+	})
+}
+
+func (r *goReader) add(invocation int, result flake.Result) error {
+	r.invocationOf = append(r.invocationOf, invocation)
+	return r.batch.add(result)
+}
+
+// finish deals with packages that never gave their result. Unless a build error
+// or a crash explains that, the stream was cut off.
+func (r *goReader) finish() error {
+	for _, name := range slices.Sorted(maps.Keys(r.packages)) {
+		p := r.packages[name]
+		if len(r.unbuilt) == 0 && p.crash() == "" {
+			return p.truncated()
+		}
+		if err := p.close(false); err != nil {
+			return err
+		}
+		if err := r.runError(name, flake.IncompleteRun, "the stream ends before this package's result", p.output.String()); err != nil {
+			return err
+		}
+	}
+	if r.invocations == 0 && len(r.unbuilt) == 0 {
+		return flake.Errorf(flake.ErrInvalid, "the stream ends before any package was tested: see what go test printed, and run it again")
+	}
+	return nil
+}
+
+// resolve folds a test's executions. Within one run of its package they come
+// from -count, and any failure stands. A later run of the package is a retry.
+func (r *goReader) resolve(group []flake.Result) []flake.Result {
+	var attempts []flake.Result
+	for len(group) > 0 {
+		n := 1
+		for n < len(group) && r.invocationOf[group[n].Position-r.first] == r.invocationOf[group[0].Position-r.first] {
+			n++
+		}
+		attempts, group = append(attempts, repeated(group[:n])...), group[n:]
+	}
+	lastIsCached := attempts[len(attempts)-1].Outcome == flake.Cached
+	chain := retried(attempts)
+	if lastIsCached && chain[0].Outcome.IsFailure() {
+		// The runner takes this for a recovery. Its last attempt stays cached, so
+		// the rules do not take it for proof of a flake.
+		chain[0].Outcome = flake.Recovered
+	}
+	return chain
+}

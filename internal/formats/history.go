@@ -1,0 +1,295 @@
+package formats
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Limits on one history file, which is held in memory while it is grouped.
+const (
+	MaxHistoryBytes = 4 << 30
+	maxHistoryRows  = 20_000_000
+)
+
+// History is a history file, grouped into uploads.
+type History struct {
+	// Uploads are in time order.
+	Uploads  []flake.Upload
+	Runs     int
+	Rows     int
+	Warnings []string
+}
+
+// historyReader groups rows, which may come in any order.
+type historyReader struct {
+	runs    map[string]*historyRun
+	uploads map[uploadKey]*historyUpload
+	// Cells repeat endlessly, so each distinct one is cleaned and allocated once.
+	names, messages map[string]string
+	dates           dateColumn
+	durations       durationColumn
+	rows            int
+
+	lastKey uploadKey // the last row's cells, as they were written
+	last    *historyUpload
+}
+
+type historyRun struct {
+	flake.Run
+	line  int
+	dates []string // distinct started_at cells
+}
+
+type uploadKey struct{ run, attempt, job, shard, env, component string }
+
+type historyUpload struct {
+	flake.Upload
+	run *historyRun
+	// The run's cells on this upload's last row, to skip them while they repeat.
+	commit, branch, date string
+}
+
+// ReadHistory reads a history CSV, plain or gzipped, as spreadsheets save it.
+// Runs in a file without times are put in the order of their ids, ending at now.
+func ReadHistory(name string, r io.Reader, now time.Time) (History, error) {
+	history, err := readHistory(r, now)
+	if err != nil {
+		return History{}, fmt.Errorf("%s: %w", cleanName(name), err)
+	}
+	return history, nil
+}
+
+func readHistory(r io.Reader, now time.Time) (History, error) {
+	in, err := openText(r, new(int64), MaxHistoryBytes)
+	if err != nil {
+		return History{}, err
+	}
+	table, err := openTable(in)
+	if err != nil {
+		return History{}, err
+	}
+	h := &historyReader{
+		runs: map[string]*historyRun{}, uploads: map[uploadKey]*historyUpload{},
+		names: map[string]string{}, messages: map[string]string{},
+		durations: durationColumn{commaIsDecimal: table.delimiter == ';'},
+	}
+	for {
+		row, err := table.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return History{}, err
+		}
+		if err := h.add(row, table.line()); err != nil {
+			return History{}, fmt.Errorf("line %d: %w", table.line(), err)
+		}
+	}
+	if h.rows == 0 {
+		return History{}, flake.Errorf(flake.ErrInvalid, "the file has a header and no rows: export the results again")
+	}
+	if err := h.durations.check(); err != nil {
+		return History{}, err
+	}
+	timed, err := h.setTimes(now)
+	if err != nil {
+		return History{}, err
+	}
+
+	history := History{Uploads: h.finish(), Runs: len(h.runs), Rows: h.rows, Warnings: table.warnings}
+	if !timed {
+		history.Warnings = append(history.Warnings, "the file has no started_at, so runs are taken to be in the order of their ids")
+	}
+	return history, nil
+}
+
+func (h *historyReader) add(row *historyRow, line int) error {
+	if h.rows++; h.rows > maxHistoryRows {
+		return flake.Errorf(flake.ErrTooLarge, "a history file holds at most %d rows: import it in parts, each with whole runs", maxHistoryRows)
+	}
+	upload, err := h.upload(row, line)
+	if err != nil {
+		return err
+	}
+	r := flake.Result{Suite: h.name(row[colSuite]), Name: h.name(row[colTest]), Position: int32(len(upload.Results))}
+	if r.Name == "" {
+		return flake.Errorf(flake.ErrInvalid, "the test is empty: name it, or remove the row")
+	}
+	if r.Outcome, err = parseOutcome(row[colOutcome]); err != nil {
+		return err
+	}
+	if r.Duration, err = h.durations.parse(row[colDuration], line); err != nil {
+		return err
+	}
+
+	switch r.Outcome {
+	case flake.Failed:
+		r.Attempts = []flake.Attempt{{Outcome: flake.Failed, Duration: r.Duration, Message: h.message(row[colMessage])}}
+		if r.Suite == "" && r.Attempts[0].Message == collectionFailure {
+			r.RunError = flake.CollectionError
+		}
+	case flake.Skipped:
+		r.Attempts = skipAttempts(h.message(row[colMessage]), r.Duration)
+	default:
+	}
+	upload.Results = append(upload.Results, r)
+	return nil
+}
+
+func (h *historyReader) name(cell string) string {
+	return remember(h.names, cell, cleanName)
+}
+
+func (h *historyReader) message(cell string) string {
+	return remember(h.messages, cell, func(cell string) string {
+		return flake.Clip(strings.TrimSpace(cleanText(cell)), maxOutputBytes)
+	})
+}
+
+// remember caches clean(cell). It copies the cell, which would otherwise keep
+// its whole row alive.
+func remember(cache map[string]string, cell string, clean func(string) string) string {
+	value, ok := cache[cell]
+	if !ok {
+		cell = strings.Clone(cell)
+		value = clean(cell)
+		cache[cell] = value
+	}
+	return value
+}
+
+// upload returns the upload that a row belongs to.
+func (h *historyReader) upload(row *historyRow, line int) (*historyUpload, error) {
+	cells := uploadKey{row[colRun], row[colAttempt], row[colJob], row[colShard], row[colEnv], row[colComponent]}
+	if h.last == nil || cells != h.lastKey {
+		key := uploadKey{h.name(cells.run), h.name(cells.attempt), h.name(cells.job), h.name(cells.shard), h.name(cells.env), h.name(cells.component)}
+		if h.uploads[key] == nil {
+			upload, err := h.newUpload(key, line)
+			if err != nil {
+				return nil, err
+			}
+			h.uploads[key] = upload
+		}
+		h.lastKey, h.last = cells, h.uploads[key]
+	}
+
+	u := h.last
+	if u.commit == row[colCommit] && u.branch == row[colBranch] && u.date == row[colStartedAt] {
+		return u, nil
+	}
+	u.commit, u.branch, u.date = row[colCommit], row[colBranch], row[colStartedAt]
+	return u, h.describeRun(u.run, h.name(u.commit), h.name(u.branch), h.name(u.date), line)
+}
+
+func (h *historyReader) newUpload(key uploadKey, line int) (*historyUpload, error) {
+	if err := checkID("run", key.run); err != nil {
+		return nil, err
+	}
+	if key.run == "" {
+		return nil, flake.Errorf(flake.ErrInvalid, "the run is empty: fill it in on every row")
+	}
+	attempt, err := parseAttempt(key.attempt)
+	if err != nil {
+		return nil, err
+	}
+	if h.runs[key.run] == nil {
+		h.runs[key.run] = &historyRun{Run: flake.Run{ID: key.run}, line: line}
+	}
+	u := &historyUpload{run: h.runs[key.run]}
+	u.Imported = true
+	u.Origin = flake.Origin{Run: u.run.Run, Attempt: attempt, Job: key.job, Shard: key.shard, Env: key.env, Component: key.component}
+	return u, u.Check()
+}
+
+func (h *historyReader) describeRun(run *historyRun, commit, branch, date string, line int) error {
+	if commit != run.Commit || branch != run.Branch {
+		if err := errors.Join(checkID("commit", commit), flake.CheckLabel("commit", commit), flake.CheckLabel("branch", branch)); err != nil {
+			return err
+		}
+	}
+	run.Commit, run.Branch = cmp.Or(run.Commit, commit), cmp.Or(run.Branch, branch)
+	if commit != "" && !flake.SameCommit(commit, run.Commit) || branch != "" && branch != run.Branch {
+		return flake.Errorf(flake.ErrInvalid, "run %q is on commit %q of branch %q here, but on %q of %q in an earlier row: give each run its own id",
+			run.ID, commit, branch, run.Commit, run.Branch)
+	}
+	if date == "" || slices.Contains(run.dates[max(0, len(run.dates)-8):], date) {
+		return nil
+	}
+	run.dates = append(run.dates, date)
+	return h.dates.note(date, line)
+}
+
+// setTimes gives each run the earliest of its times, and reports whether the
+// file has any.
+func (h *historyReader) setTimes(now time.Time) (bool, error) {
+	var untimed []*historyRun
+	for _, run := range h.runs {
+		for i, date := range run.dates {
+			started, err := h.dates.time(date)
+			if err != nil {
+				return false, err
+			}
+			if i == 0 || started.Before(run.StartedAt) {
+				run.StartedAt = started
+			}
+		}
+		if len(run.dates) == 0 {
+			untimed = append(untimed, run)
+		}
+	}
+	slices.SortFunc(untimed, func(a, b *historyRun) int { return compareNatural(a.ID, b.ID) })
+	if len(untimed) > 0 && len(untimed) < len(h.runs) {
+		return false, flake.Errorf(flake.ErrInvalid, "line %d: run %q has no started_at while others do, so its place in the history is unknown: fill it in",
+			untimed[0].line, untimed[0].ID)
+	}
+	for i, run := range untimed {
+		run.StartedAt = now.Add(time.Duration(i-len(untimed)) * time.Microsecond)
+	}
+	return len(untimed) == 0, nil
+}
+
+func (h *historyReader) finish() []flake.Upload {
+	uploads := make([]flake.Upload, 0, len(h.uploads))
+	var content []byte
+	for _, u := range h.uploads {
+		u.Run = u.run.Run
+		u.Results = foldResults(u.Results, unordered)
+
+		content = content[:0]
+		for _, r := range u.Results {
+			content = append(append(append(append(content, r.Suite...), 0), r.Name...), 0, byte(r.Outcome))
+			for _, a := range r.Attempts {
+				content = append(binary.AppendUvarint(content, uint64(len(a.Message))), a.Message...)
+			}
+		}
+		hash := originHash(u.Origin)
+		hash.Write(content)
+		u.Digest = [16]byte(hash.Sum(nil))
+		uploads = append(uploads, u.Upload)
+	}
+	slices.SortFunc(uploads, func(a, b flake.Upload) int {
+		if a.Run.ID != b.Run.ID {
+			return cmp.Or(a.Run.StartedAt.Compare(b.Run.StartedAt), compareNatural(a.Run.ID, b.Run.ID))
+		}
+		return cmp.Or(cmp.Compare(a.Attempt, b.Attempt), slices.Compare(a.Digest[:], b.Digest[:]))
+	})
+	return uploads
+}
+
+// unordered folds rows whose order is unknown: any pass makes a recovery. The
+// result is the same in whatever order the rows stood.
+func unordered(group []flake.Result) []flake.Result {
+	slices.SortStableFunc(group, func(a, b flake.Result) int {
+		return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), // failed, passed, skipped
+			cmp.Compare(a.Chain()[0].Message, b.Chain()[0].Message))
+	})
+	return retried(group)
+}

@@ -1,0 +1,221 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// The columns of a history file.
+const (
+	colRun = iota
+	colAttempt
+	colCommit
+	colBranch
+	colStartedAt
+	colJob
+	colShard
+	colEnv
+	colComponent
+	colSuite
+	colTest
+	colOutcome
+	colDuration
+	colMessage
+	columnCount
+)
+
+var columnNames = [columnCount]string{
+	"run", "attempt", "commit", "branch", "started_at", "job", "shard", "env", "component",
+	"suite", "test", "outcome", "duration_s", "message",
+}
+
+// historyRow holds a row's cells by column. A column that the file lacks is empty.
+type historyRow [columnCount]string
+
+// table reads a history file's rows, past whatever a spreadsheet put around them.
+type table struct {
+	csv       *csv.Reader
+	delimiter rune
+	header    []string
+	columns   []int // each cell's column, or -1
+	skipped   int   // lines above the header
+	row       historyRow
+	warnings  []string
+}
+
+// openTable finds the header, which titles and notes may precede.
+func openTable(in *bufio.Reader) (*table, error) {
+	head, err := peek(in)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(head)) == 0 {
+		return nil, flake.Errorf(flake.ErrInvalid, "the file is empty: export the results again")
+	}
+	var source io.Reader = in
+	if !bytes.Contains(head, []byte("\n")) { // old Mac line ends
+		head, source = bytes.ReplaceAll(head, []byte("\r"), []byte("\n")), carriageReturns{in}
+	}
+
+	t := &table{}
+	offset, closest := 0, 0
+	problem := flake.Errorf(flake.ErrInvalid, "line 1: no header found: a history file needs a row that names its columns, at least run, test and outcome")
+	for line := range strings.Lines(string(head)) {
+		header, delimiter, known := splitHeader(line)
+		columns, missing := mapColumns(header)
+		if len(missing) == 0 {
+			t.header, t.delimiter, t.columns = header, delimiter, columns
+			if _, err := in.Discard(offset + len(line)); err != nil {
+				return nil, err
+			}
+			t.skipped++
+			t.csv = csv.NewReader(source)
+			t.csv.Comma, t.csv.FieldsPerRecord, t.csv.ReuseRecord = delimiter, -1, true
+			t.csv.TrimLeadingSpace = delimiter != '\t'
+			return t, t.checkHeader()
+		}
+		if known > max(closest, 1) {
+			closest = known
+			problem = flake.Errorf(flake.ErrInvalid, "line %d: the header lacks the column %s: add or rename it", t.skipped+1, strings.Join(missing, " and "))
+		}
+		offset += len(line)
+		t.skipped++
+	}
+	if sniffXML(bytes.TrimSpace(head)) || sniffGoTest(head) {
+		problem = flake.Errorf(flake.ErrInvalid, "line 1: this is a test report, not a history CSV: use `inquest ingest`")
+	}
+	return nil, problem
+}
+
+// splitHeader splits a line at the delimiter that reveals the most known columns.
+func splitHeader(line string) (header []string, delimiter rune, known int) {
+	for _, candidate := range ",;\t|" {
+		r := csv.NewReader(strings.NewReader(line))
+		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = candidate, true, candidate != '\t'
+		cells, _ := r.Read() // a line that is not CSV is no header
+		n := 0
+		for _, cell := range cells {
+			if columnOf(cell) >= 0 {
+				n++
+			}
+		}
+		if n > known {
+			header, delimiter, known = cells, candidate, n
+		}
+	}
+	return header, delimiter, known
+}
+
+func looksLikeHistory(line string) bool {
+	header, _, _ := splitHeader(line)
+	_, missing := mapColumns(header)
+	return len(missing) == 0
+}
+
+// columnOf matches a header cell whatever its case, spaces and punctuation.
+func columnOf(cell string) int {
+	letters := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, text)
+	}
+	cell = letters(cell)
+	return slices.IndexFunc(columnNames[:], func(name string) bool { return letters(name) == cell })
+}
+
+func mapColumns(header []string) (columns []int, missing []string) {
+	for _, cell := range header {
+		columns = append(columns, columnOf(cell))
+	}
+	for _, required := range []int{colRun, colTest, colOutcome} {
+		if !slices.Contains(columns, required) {
+			missing = append(missing, columnNames[required])
+		}
+	}
+	return columns, missing
+}
+
+func (t *table) checkHeader() error {
+	var unknown []string
+	for i, column := range t.columns {
+		switch name := cleanName(t.header[i]); {
+		case column >= 0 && slices.Index(t.columns, column) < i:
+			return flake.Errorf(flake.ErrInvalid, "line %d: the header has two %s columns: remove one", t.skipped, columnNames[column])
+		case column < 0 && name != "":
+			unknown = append(unknown, fmt.Sprintf("%q", name))
+		}
+	}
+	if len(unknown) > 0 {
+		t.warnings = append(t.warnings, fmt.Sprintf("ignored unknown columns: %s. The known ones are %s",
+			flake.Some(unknown, 5), strings.Join(columnNames[:], ", ")))
+	}
+	return nil
+}
+
+// line is where the last row read starts.
+func (t *table) line() int {
+	line, _ := t.csv.FieldPos(0)
+	return t.skipped + line
+}
+
+// next returns the next row with anything in it. The row is reused.
+func (t *table) next() (*historyRow, error) {
+	for {
+		cells, err := t.csv.Read()
+		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, flake.Errorf(flake.ErrInvalid, "line %d: a quoted cell is cut off or has a stray quote (%w): check that the file is whole, and double each quote inside a cell",
+				t.skipped+parse.StartLine, parse.Err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if isBlank(cells) || t.isHeader(cells) {
+			continue
+		}
+		if len(cells) > len(t.columns) && !isBlank(cells[len(t.columns):]) {
+			return nil, flake.Errorf(flake.ErrInvalid, "line %d: the row has %d cells and the header %d: put quotes around any cell that holds %q",
+				t.line(), len(cells), len(t.columns), t.delimiter)
+		}
+		t.row = historyRow{}
+		for i, column := range t.columns {
+			if column >= 0 && i < len(cells) {
+				t.row[column] = cells[i]
+			}
+		}
+		return &t.row, nil
+	}
+}
+
+// isHeader reports whether the header is repeated, as in files joined end to end.
+func (t *table) isHeader(cells []string) bool {
+	return len(cells) == len(t.header) && slices.Equal(cells[1:], t.header[1:])
+}
+
+func isBlank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+// carriageReturns reads a lone CR as a line end.
+type carriageReturns struct{ io.Reader }
+
+func (c carriageReturns) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	for i := range n {
+		if p[i] == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
+}

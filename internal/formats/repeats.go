@@ -1,0 +1,93 @@
+package formats
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// fold sorts the results from index from on, and hands each group that shares a
+// name, in the order read, to resolve. It returns at most as many results.
+// Sorting in place finds the groups with no index, which a large report could
+// not afford.
+func (b *Batch) fold(from int, resolve func(group []flake.Result) []flake.Result) {
+	b.results = b.results[:from+len(foldResults(b.results[from:], resolve))]
+}
+
+func foldResults(records []flake.Result, resolve func(group []flake.Result) []flake.Result) []flake.Result {
+	slices.SortFunc(records, func(x, y flake.Result) int {
+		return cmp.Or(flake.CompareResults(x, y), cmp.Compare(x.Position, y.Position))
+	})
+	folded := records[:0]
+	for len(records) > 0 {
+		n := 1
+		for n < len(records) && flake.CompareResults(records[0], records[n]) == 0 {
+			n++
+		}
+		group := records[:n]
+		if n > 1 {
+			group = resolve(group)
+		}
+		folded, records = append(folded, group...), records[n:]
+	}
+	return folded
+}
+
+// retried folds records that are one test's attempts, in order.
+func retried(group []flake.Result) []flake.Result {
+	return join(group, flake.Outcome.Then)
+}
+
+// repeated folds records of a test that ran several times whatever its result,
+// as with `go test -count`. Any failure fails it, and the attempts are kept.
+func repeated(group []flake.Result) []flake.Result {
+	return join(group, flake.Outcome.Worse)
+}
+
+func join(group []flake.Result, combine func(flake.Outcome, flake.Outcome) flake.Outcome) []flake.Result {
+	if !slices.ContainsFunc(group, flake.Result.HasFailure) {
+		return worst(group)
+	}
+	chain := group[0]
+	chain.Attempts = slices.Clone(chain.Chain())
+	for _, next := range group[1:] {
+		chain.Attempts = append(chain.Attempts, next.Chain()...)
+		chain.Outcome = combine(chain.Outcome, next.Outcome)
+		chain.Duration = next.Duration
+		chain.RunError = max(chain.RunError, next.RunError)
+	}
+	return []flake.Result{chain}
+}
+
+// worst folds records that may be different tests. The worst one stands alone,
+// so that another's pass is not taken for a recovery.
+func worst(group []flake.Result) []flake.Result {
+	kept := 0
+	for i, r := range group {
+		if group[kept].Outcome.Worse(r.Outcome) != group[kept].Outcome {
+			kept = i
+		}
+	}
+	return group[kept : kept+1]
+}
+
+// numbered tells apart different tests that share a title.
+func numbered(group []flake.Result) []flake.Result {
+	for i := 1; i < len(group); i++ {
+		group[i].Name = fmt.Sprintf("%s #%d", group[i].Name, i+1)
+	}
+	return group
+}
+
+// originHash starts an upload's digest. Start time and tags are left out: a
+// repeated request may give others.
+func originHash(o flake.Origin) hash.Hash {
+	h := sha256.New()
+	h.Write(fmt.Appendf(nil, "%s\x00%s\x00%t\x00%d\x00%s\x00%s\x00%s\x00%s\x00",
+		o.Run.Commit, o.Run.Branch, o.Run.Dirty, o.Attempt, o.Job, o.Shard, o.Env, o.Component))
+	return h
+}

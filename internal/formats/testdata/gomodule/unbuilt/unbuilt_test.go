@@ -1,0 +1,3 @@
+package unbuilt
+
+var _ = missing

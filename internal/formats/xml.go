@@ -1,0 +1,174 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/secret"
+)
+
+func sniffXML(head []byte) bool { return bytes.HasPrefix(head, []byte("<")) }
+
+// xmlHandler receives a well-formed document's parts, cleaned and masked.
+type xmlHandler interface {
+	start(e element) error
+	end() error
+	text(text string)
+	comment(text string)
+}
+
+type element struct {
+	name  string
+	attrs []xml.Attr
+}
+
+func (e element) attr(name string) string {
+	for _, a := range e.attrs {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+func (e element) has(name string) bool {
+	return slices.ContainsFunc(e.attrs, func(a xml.Attr) bool { return a.Name.Local == name })
+}
+
+// xmlWalk streams a document to a handler, and writes what the handler saw.
+type xmlWalk struct {
+	handler xmlHandler
+	kept    *bufio.Writer
+	open    []xml.Name
+	secrets secret.Stream
+	// hidden is set inside a property that is named like a secret.
+	hidden, sawRoot bool
+}
+
+func walkXML(in *bufio.Reader, kept *bufio.Writer, handler xmlHandler) error {
+	source := newXMLSource(in)
+	decoder := xml.NewDecoder(source)
+	decoder.Entity = xml.HTMLEntity
+	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // already UTF-8
+
+	w := xmlWalk{handler: handler, kept: kept}
+	for {
+		source.nextToken()
+		token, err := decoder.RawToken()
+		if err == nil {
+			err = w.visit(token)
+		}
+		if errors.Is(err, io.EOF) && len(w.open) == 0 && w.sawRoot {
+			return nil
+		}
+		if err != nil {
+			line, column := decoder.InputPos()
+			return fmt.Errorf("line %d, column %d: %w", line, column, w.explain(err))
+		}
+	}
+}
+
+func (w *xmlWalk) explain(err error) error {
+	syntax, isSyntax := errors.AsType[*xml.SyntaxError](err)
+	switch {
+	case errors.Is(err, io.EOF), isSyntax && strings.Contains(syntax.Msg, "unexpected EOF"):
+		place := "before its first element"
+		if len(w.open) > 0 {
+			place = "inside <" + w.open[len(w.open)-1].Local + ">"
+		} else if w.sawRoot {
+			place = "in the middle of a tag"
+		}
+		return flake.Errorf(flake.ErrInvalid, "the report is truncated %s: the runner may have been killed or the disk full, so run the tests again", place)
+	case isSyntax:
+		return malformed(flake.Clip(cleanText(syntax.Msg), 200))
+	case strings.HasPrefix(err.Error(), "xml: "):
+		return malformed(strings.TrimPrefix(err.Error(), "xml: "))
+	default:
+		return err
+	}
+}
+
+func malformed(cause string) error {
+	return flake.Errorf(flake.ErrInvalid, "malformed XML (%s): check that nothing else wrote to the file, and run the tests again", cause)
+}
+
+func (w *xmlWalk) visit(token xml.Token) error {
+	switch t := token.(type) {
+	case xml.StartElement:
+		return w.start(t)
+	case xml.EndElement:
+		if len(w.open) == 0 || w.open[len(w.open)-1] != t.Name {
+			return malformed("</" + t.Name.Local + "> does not close the open element")
+		}
+		w.open, w.hidden, w.secrets = w.open[:len(w.open)-1], false, secret.Stream{}
+		w.write("</", qualified(t.Name), ">")
+		return w.handler.end()
+	case xml.CharData:
+		if len(w.open) == 0 {
+			return nil
+		}
+		text := w.secrets.Mask(plain(string(t)))
+		if w.hidden && strings.TrimSpace(text) != "" {
+			text = secret.Masked
+		}
+		w.write(textEscaper.Replace(text))
+		w.handler.text(text)
+	case xml.Comment:
+		if len(t) > 0 {
+			text := cleanText(string(t))
+			w.write("<!--", text, "-->")
+			w.handler.comment(text)
+		}
+	}
+	return nil
+}
+
+func (w *xmlWalk) start(t xml.StartElement) error {
+	if len(w.open) == maxDepth {
+		return flake.Errorf(flake.ErrTooLarge, "elements are nested more than %d deep, as in no test report: check the file", maxDepth)
+	}
+	w.open, w.sawRoot = append(w.open, t.Name), true
+	e := element{name: t.Name.Local, attrs: t.Attr}
+	w.hidden = e.name == "property" && secret.IsName(e.attr("name"))
+
+	w.write("<", qualified(t.Name))
+	for i := range e.attrs {
+		a := &e.attrs[i]
+		switch {
+		case a.Name.Local == "name" || a.Name.Local == "classname":
+			a.Value = cleanName(a.Value) // never masked: two tests could become one
+		case a.Name.Local == "value" && w.hidden:
+			a.Value = secret.Masked
+		default:
+			a.Value = cleanText(a.Value)
+		}
+		w.write(" ", qualified(a.Name), `="`, attrEscaper.Replace(a.Value), `"`)
+	}
+	w.write(">")
+	return w.handler.start(e)
+}
+
+var (
+	textEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	attrEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "\n", "&#10;", "\t", "&#9;")
+)
+
+func (w *xmlWalk) write(parts ...string) {
+	for _, part := range parts {
+		_, _ = w.kept.WriteString(part) // the error sticks until Flush
+	}
+}
+
+func qualified(name xml.Name) string {
+	if name.Space == "" {
+		return name.Local
+	}
+	return name.Space + ":" + name.Local
+}

@@ -1,0 +1,153 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"regexp"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// xmlSource feeds encoding/xml, and makes up for two of its habits. It rejects
+// the control characters that runners copy from test output, so they become
+// visible signs. And it holds a whole text in memory, so long ones are split.
+type xmlSource struct {
+	in      *bufio.Reader
+	pending []byte // to be read before in
+	token   []byte // how the current token starts
+	length  int    // of the current token
+	last    byte
+	entity  int // bytes left in which an entity may be open
+}
+
+// splitSize is the length from which a text is split at its next line end.
+// From twice that it is split anywhere.
+const splitSize = 256 << 10
+
+const cdataStart = "<![CDATA["
+
+func newXMLSource(in *bufio.Reader) *xmlSource {
+	// encoding/xml refuses version 1.1, which differs only in allowing control characters.
+	if head, _ := in.Peek(32); bytes.HasPrefix(head, []byte("<?xml")) {
+		if i := bytes.Index(head, []byte("1.1")); i >= 0 {
+			head[i+2] = '0'
+		}
+	}
+	return &xmlSource{in: in}
+}
+
+// nextToken is called before the decoder reads each token.
+func (s *xmlSource) nextToken() {
+	s.token, s.length = s.token[:0], 0
+	if s.last == '<' { // the decoder read it to find the end of a text
+		s.token = append(s.token, '<')
+	}
+}
+
+// Read is only here for the decoder's signature: it reads by the byte.
+func (s *xmlSource) Read(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	c, err := s.ReadByte()
+	if err != nil {
+		return 0, err
+	}
+	p[0] = c
+	return 1, nil
+}
+
+func (s *xmlSource) ReadByte() (c byte, err error) {
+	if s.length > splitSize && len(s.pending) == 0 {
+		if err := s.split(); err != nil {
+			return 0, err
+		}
+	}
+	if len(s.pending) == 0 {
+		if c, err = s.in.ReadByte(); err != nil {
+			return 0, err
+		}
+		if c < ' ' || c == '&' || c == 0xEF {
+			s.replace(c)
+		}
+	}
+	if len(s.pending) > 0 {
+		c, s.pending = s.pending[0], s.pending[1:]
+	}
+	if len(s.token) < len(cdataStart) {
+		s.token = append(s.token, c)
+	}
+	s.length++
+	s.entity--
+	s.last = c
+	return c, nil
+}
+
+var characterReference = regexp.MustCompile(`^#(x[[:xdigit:]]{1,4}|\d{1,5});`)
+
+// replace sets pending if c starts a character that XML forbids.
+func (s *xmlSource) replace(c byte) {
+	const longestEntity = 32
+	r, rest := rune(c), 0
+	switch c {
+	case '&':
+		s.entity = longestEntity
+		ahead, _ := s.in.Peek(7)
+		if len(ahead) == 0 || ahead[0] != '#' {
+			return
+		}
+		match := characterReference.FindSubmatch(ahead)
+		if match == nil {
+			return
+		}
+		digits, base := match[1], 10
+		if digits[0] == 'x' {
+			digits, base = digits[1:], 16
+		}
+		code, _ := strconv.ParseInt(string(digits), base, 32) // the pattern admits only numbers
+		r, rest = rune(code), len(match[0])
+	case 0xEF:
+		ahead, _ := s.in.Peek(2)
+		r, _ = utf8.DecodeRune(append([]byte{c}, ahead...))
+		rest = len(ahead)
+	}
+
+	switch {
+	case r < ' ' && r != '\t' && r != '\n' && r != '\r':
+		r += controlPictures
+	case r == 0xFFFE || r == 0xFFFF:
+		r = utf8.RuneError
+	default:
+		return
+	}
+	_, _ = s.in.Discard(rest) // they were just peeked
+	s.pending = utf8.AppendRune(nil, r)
+}
+
+// split ends the current text token and starts another, if this is a safe place.
+func (s *xmlSource) split() error {
+	inCDATA := string(s.token) == cdataStart
+	if s.token[0] == '<' && !inCDATA {
+		if s.length > maxTokenBytes {
+			return flake.Errorf(flake.ErrTooLarge, "one tag is longer than %d MiB: shorten the failure message in it", maxTokenBytes>>20)
+		}
+		return nil
+	}
+	if s.last != '\n' {
+		const deadline = 4 * splitSize // a text of nothing but entities or brackets is still split
+		ahead, _ := s.in.Peek(1)
+		inEntity := !inCDATA && s.entity > 0 && (s.last != ';' || s.length < deadline)
+		inClosing := s.last == ']' && s.length < deadline
+		if s.length < 2*splitSize || len(ahead) == 0 || !utf8.RuneStart(ahead[0]) || inEntity || inClosing {
+			return nil
+		}
+	}
+	if inCDATA {
+		s.pending = []byte("]]>" + cdataStart)
+	} else {
+		s.pending = []byte("<!---->")
+	}
+	return nil
+}
