@@ -1,0 +1,213 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// record is what a test's past failures turned out to be. Only failures that
+// have ended are in it: one that is still going is never evidence for itself.
+type record struct {
+	// flakes and passes are what the flake rate is measured on, in time order.
+	flakes, passes []point
+	// proofs are flakes with a pass on the same code: in the chain, or next on the commit.
+	proofs []point
+	// lone has the first failure of each short streak on the default branch.
+	lone []point
+	// mended and outages are failures that say nothing of flakiness.
+	mended, outages []point
+	// signatures are the distinct errors of the flakes.
+	signatures []string
+}
+
+// newRecord reads the default branch, and the proofs alone from topic branches,
+// where a failure followed by a pass is usually someone mending their change.
+func newRecord(trunk []point, topics ...[]point) *record {
+	r := new(record)
+	long := r.read(trunk, true)
+	for _, topic := range topics {
+		r.read(topic, false)
+	}
+	r.signatures = flakeSignatures(r.flakes)
+
+	// A frequent flake makes longer streaks too. Each one that its rate accounts
+	// for raises the rate, so the shortest go first.
+	slices.SortStableFunc(long, func(a, b streak) int { return cmp.Compare(len(a.failures), len(b.failures)) })
+	established := r.established()
+	for _, s := range long {
+		rate := float64(len(r.flakes)) / float64(len(r.flakes)+len(r.passes))
+		expected := float64(len(r.lone)) * math.Pow(rate, float64(len(s.failures)-1))
+		if established && expected >= ordinaryChance && r.knows(last(s.failures).signature()) {
+			r.flakes = append(r.flakes, s.failures...)
+		} else {
+			r.mended = append(r.mended, s.failures...)
+		}
+	}
+	for _, points := range [][]point{r.flakes, r.passes, r.proofs, r.mended, r.outages} {
+		slices.SortFunc(points, byRun)
+	}
+	return r
+}
+
+// read sorts one branch's results into the record, and returns the streaks that
+// are too long to place before the rate is known.
+func (r *record) read(points []point, isTrunk bool) (long []streak) {
+	for _, p := range points {
+		switch {
+		case p.flaked() && p.inCrowd():
+			r.outages = append(r.outages, p)
+		case p.flaked():
+			r.flakes, r.proofs = append(r.flakes, p), append(r.proofs, p)
+		case p.Outcome == flake.Passed:
+			r.passes = append(r.passes, p)
+		}
+	}
+
+	widespread := widespreadRuns(points)
+	for _, lane := range groups(points, envOf) {
+		for _, s := range streaksOf(lane) {
+			if s.end == nil {
+				continue
+			}
+			short := len(s.failures) <= loneStreak
+			crowded := slices.ContainsFunc(s.failures, point.inCrowd)
+			everywhere := slices.ContainsFunc(s.failures, func(p point) bool { return widespread[p.Run] })
+			final := last(s.failures)
+			proven := short && !crowded && !everywhere && flake.SameCommit(final.run.Commit, s.end.run.Commit)
+			if proven {
+				r.proofs = append(r.proofs, final)
+			}
+
+			switch {
+			case !isTrunk && proven:
+				r.flakes = append(r.flakes, final)
+			case !isTrunk:
+			case crowded && short:
+				r.outages = append(r.outages, filter(s.failures, point.inCrowd)...)
+			case crowded || everywhere:
+				r.mended = append(r.mended, s.failures...)
+			case short:
+				r.flakes, r.lone = append(r.flakes, s.failures...), append(r.lone, s.failures[0])
+			default:
+				long = append(long, s)
+			}
+		}
+	}
+	return long
+}
+
+// widespreadRuns finds the runs in which the test failed in all of several envs,
+// or in three and at least half. A break that was quickly mended looks like that.
+func widespreadRuns(points []point) map[int]bool {
+	widespread := map[int]bool{}
+	for start := 0; start < len(points); {
+		ran, failed := 0, 0
+		for ; start+ran < len(points) && points[start+ran].Run == points[start].Run; ran++ {
+			if points[start+ran].failed() {
+				failed++
+			}
+		}
+		if failed >= 2 && failed == ran || failed >= 3 && 2*failed >= ran {
+			widespread[points[start].Run] = true
+		}
+		start += ran
+	}
+	return widespread
+}
+
+func flakeSignatures(flakes []point) []string {
+	var signatures []string
+	for _, p := range flakes {
+		for _, link := range p.Links {
+			if link.Outcome == flake.Failed {
+				signatures = append(signatures, link.Signature)
+			}
+		}
+	}
+	slices.Sort(signatures)
+	return slices.Compact(signatures)
+}
+
+// established reports whether the test is known to flake: by one proof, or by
+// lone failures on two occasions with one error, or on three with any.
+func (r *record) established() bool {
+	if len(r.proofs) > 0 || occasions(r.lone) >= 3 {
+		return true
+	}
+	return slices.ContainsFunc(groups(r.lone, point.signature), func(alike []point) bool { return occasions(alike) >= 2 })
+}
+
+// occasions counts separate commits, as one bad commit can fail several envs.
+func occasions(points []point) int {
+	return len(distinct(points, func(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }))
+}
+
+// knows reports whether the test is known to flake with this error.
+func (r *record) knows(signature string) bool {
+	return matchesAny(signature, r.signatures) && r.established()
+}
+
+// imaginedPasses keeps a short history from giving a wild rate: one recovery in
+// one run is not 100%.
+const imaginedPasses = 10
+
+func (r *record) rate() float64 {
+	return float64(len(r.flakes)) / float64(len(r.flakes)+len(r.passes)+imaginedPasses)
+}
+
+// chanceOfStreak is the probability that flakes alone give n failures in a row
+// in an env. It is a beta-binomial prediction, so a thinly measured rate allows
+// longer streaks. The env's own rate is drawn towards the test's overall one.
+func (r *record) chanceOfStreak(env string, n int) float64 {
+	const overallWeight = 10 // in results
+	inEnv := func(p point) bool { return p.Env == env }
+	failures := float64(len(filter(r.flakes, inEnv))) + overallWeight*r.rate()
+	results := float64(len(filter(r.flakes, inEnv)) + len(filter(r.passes, inEnv)) + overallWeight)
+	chance := 1.0
+	for i := range n {
+		chance *= (failures + float64(i)) / (results + float64(i))
+	}
+	return chance
+}
+
+// chanceAcross is the probability that flakes alone fail at least as many envs
+// of one run as did, given that one of them failed.
+func (r *record) chanceAcross(run []point) float64 {
+	failed := len(filter(run, point.failed))
+	if failed <= 1 {
+		return 1
+	}
+	rate := 0.0
+	for _, p := range run {
+		rate += r.chanceOfStreak(p.Env, 1) / float64(len(run))
+	}
+	return binomialTail(len(run)-1, failed-1, rate)
+}
+
+// binomialTail is the probability of k or more successes in n trials, for 0 < k <= n.
+func binomialTail(n, k int, p float64) float64 {
+	return mathext.RegIncBeta(float64(k), float64(n-k+1), p)
+}
+
+// cleanSpell counts the passes since the last flake, in the envs that have
+// flaked, and says how many would make the old rate implausible.
+func (r *record) cleanSpell() (clean, needed int) {
+	envs := distinct(r.flakes, envOf)
+	before := len(r.flakes) + imaginedPasses
+	for _, p := range r.passes {
+		switch {
+		case !slices.Contains(envs, p.Env):
+		case p.Run > last(r.flakes).Run:
+			clean++
+		default:
+			before++
+		}
+	}
+	rate := float64(len(r.flakes)) / float64(before)
+	return clean, max(minCleanResults, int(math.Ceil(math.Log(patternChance)/math.Log(1-rate))))
+}

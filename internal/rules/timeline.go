@@ -1,0 +1,204 @@
+package rules
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// point is one chain with its run.
+type point struct {
+	*flake.Chain
+	run *flake.Run
+}
+
+// counts reports whether the point says anything of the test. Skips and cached
+// results do not, nor does a parent whose subtest takes the blame, nor a
+// checkout with uncommitted changes.
+func (p point) counts() bool {
+	return !p.run.Dirty && (p.Outcome.IsPass() || p.Outcome == flake.Failed)
+}
+
+// flaked reports whether a failed attempt was followed by a passing one, which
+// proves a flake within the chain.
+func (p point) flaked() bool {
+	failed := slices.IndexFunc(p.Links, func(l flake.Link) bool { return l.Outcome == flake.Failed })
+	return failed >= 0 && slices.ContainsFunc(p.Links[failed:], func(l flake.Link) bool { return l.Outcome == flake.Passed })
+}
+
+// failed reports whether the chain failed with no pass to show for it.
+func (p point) failed() bool { return p.Outcome == flake.Failed && !p.flaked() }
+
+func (p point) hasFailure() bool {
+	_, ok := p.LastFailure()
+	return ok
+}
+
+func (p point) signature() string {
+	failure, _ := p.LastFailure()
+	return failure.Signature
+}
+
+// peers is how many tests of the job failed with this point's error.
+func (p point) peers() int {
+	failure, _ := p.LastFailure()
+	return failure.Peers
+}
+
+// inCrowd reports whether the failure was one of many alike. Retries that left
+// no error behind are not known to be alike.
+func (p point) inCrowd() bool {
+	return p.peers() >= outageSize && (p.signature() != "" || p.Outcome == flake.Failed)
+}
+
+func byRun(a, b point) int { return cmp.Or(cmp.Compare(a.Run, b.Run), cmp.Compare(a.Env, b.Env)) }
+
+func last[T any](items []T) T { return items[len(items)-1] }
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// groups splits points by key, keeping their order, and sorts the groups by key.
+func groups(points []point, key func(point) string) [][]point {
+	grouped := map[string][]point{}
+	for _, p := range points {
+		grouped[key(p)] = append(grouped[key(p)], p)
+	}
+	var sorted [][]point
+	for _, k := range slices.Sorted(maps.Keys(grouped)) {
+		sorted = append(sorted, grouped[k])
+	}
+	return sorted
+}
+
+func envOf(p point) string { return p.Env }
+
+// distinct returns the sorted values that points have for key.
+func distinct(points []point, key func(point) string) []string {
+	values := make([]string, len(points))
+	for i, p := range points {
+		values[i] = key(p)
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// timeline is one test's history as seen from one branch.
+type timeline struct {
+	// all has every chain, whether or not it counts.
+	all []point
+	// trunk and topics have the points that count, on the default branch and off it.
+	trunk  []point
+	topics map[string][]point
+	// topic is the branch seen from; empty for the default branch.
+	topic string
+}
+
+// newTimeline takes the history before the run with index end.
+func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timeline {
+	t := timeline{topic: topic, topics: map[string][]point{}}
+	for i := range h.Chains {
+		p := point{&h.Chains[i], &w.Runs[h.Chains[i].Run]}
+		if p.Run >= end {
+			break
+		}
+		t.all = append(t.all, p)
+		switch on := p.run.Topic(w.DefaultBranch); {
+		case !p.counts():
+		case on == "":
+			t.trunk = append(t.trunk, p)
+		default:
+			t.topics[on] = append(t.topics[on], p)
+		}
+	}
+	return t
+}
+
+// line returns the results that lead up to now on the timeline's branch. A topic
+// branch continues the default branch from where its own results begin.
+func (t timeline) line() []point {
+	own := t.topics[t.topic]
+	if len(own) == 0 {
+		return t.trunk
+	}
+	return append(filter(t.trunk, func(p point) bool { return p.Run < own[0].Run }), own...)
+}
+
+// streak is consecutive failures in one env.
+type streak struct {
+	failures []point
+	// before is the env's results up to the first failure.
+	before []point
+	// end is the result that ended the streak, if one has.
+	end *point
+}
+
+// streaksOf returns the streaks in one env's results.
+func streaksOf(lane []point) []streak {
+	var streaks []streak
+	for i := 0; i < len(lane); i++ {
+		start := i
+		for i < len(lane) && lane[i].failed() {
+			i++
+		}
+		if i == start {
+			continue
+		}
+		s := streak{failures: lane[start:i], before: lane[:start]}
+		if i < len(lane) {
+			s.end = &lane[i]
+		}
+		streaks = append(streaks, s)
+	}
+	return streaks
+}
+
+// openStreak returns the failures at the end of one env's results.
+func openStreak(lane []point) streak {
+	start := len(lane)
+	for start > 0 && lane[start-1].failed() {
+		start--
+	}
+	return streak{failures: lane[start:], before: lane[:start]}
+}
+
+// currentLanes splits points by env, without the envs that have stopped running.
+func currentLanes(points []point) [][]point {
+	tick := map[int]int{} // a run's place among the test's runs
+	for _, p := range points {
+		if _, ok := tick[p.Run]; !ok {
+			tick[p.Run] = len(tick)
+		}
+	}
+	return filter(groups(points, envOf), func(lane []point) bool {
+		seen := make([]int, len(lane))
+		for i, p := range lane {
+			seen[i] = tick[p.Run]
+		}
+		return !hasStopped(seen, len(tick))
+	})
+}
+
+// hasStopped reports whether something seen in these runs, out of total, has
+// stopped appearing. It allows for its own rhythm, so that a nightly test is not
+// retired by a busy day.
+func hasStopped(seen []int, total int) bool {
+	const minAbsence, gapsMissed, recent = 10, 3, 20
+	if len(seen) == 0 {
+		return true
+	}
+	gap := 1
+	for i := max(1, len(seen)-recent); i < len(seen); i++ {
+		gap = max(gap, seen[i]-seen[i-1])
+	}
+	return total-1-last(seen) >= max(minAbsence, gapsMissed*gap)
+}

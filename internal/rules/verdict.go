@@ -1,0 +1,259 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Judge gives the verdict on each test in the window, as seen from a topic
+// branch, or from the default branch if topic is empty.
+func Judge(w *flake.Window, topic string) []flake.Finding {
+	findings := make([]flake.Finding, len(w.Histories))
+	for i := range w.Histories {
+		findings[i] = judge(w, &w.Histories[i], topic)
+	}
+	return findings
+}
+
+// judgement is one test's verdict in the making.
+type judgement struct {
+	flake.Finding
+	history  *flake.History
+	timeline timeline
+	record   *record
+	line     []point
+	lanes    [][]point // the line by env, for the envs that still run
+	open     []streak  // each of those envs' failures that have not ended
+}
+
+func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
+	j := &judgement{history: h, timeline: newTimeline(w, h, topic, len(w.Runs))}
+	j.Finding = flake.Finding{Test: h.Test, Traits: []flake.Trait{}, FailingEnvs: []string{}, Evidence: []flake.Evidence{}}
+	j.line = j.timeline.line()
+	j.lanes = currentLanes(j.line)
+	for _, lane := range j.lanes {
+		if s := openStreak(lane); len(s.failures) > 0 {
+			j.open = append(j.open, s)
+			j.FailingEnvs = append(j.FailingEnvs, lane[0].Env)
+		}
+	}
+
+	// A flake on one topic branch may be that change's own. On two, it is not.
+	topics := [][]point{j.timeline.topics[topic]}
+	elsewhere := j.topicsWithProof()
+	if len(elsewhere) >= 2 {
+		topics = append(topics, elsewhere...)
+	}
+	j.record = newRecord(j.timeline.trunk, topics...)
+
+	switch lasting := j.lastingStreaks(); {
+	case len(lasting) > 0:
+		j.broke(lasting)
+	case len(j.open) > 0:
+		j.failing()
+	case j.record.established():
+		j.flakyOrStopped()
+	case len(elsewhere) == 1 && j.passesSince(last(newRecord(nil, elsewhere[0]).proofs)) < minCleanResults:
+		j.flakedOnTopic(last(newRecord(nil, elsewhere[0]).proofs), w.DefaultBranch)
+	case len(j.line) == 0:
+		j.unseen()
+	default:
+		j.passing()
+	}
+	if j.isRetired(w.Clock) {
+		j.Traits = append(j.Traits, flake.Retired)
+	}
+	j.summarise(w.DefaultBranch)
+	return j.Finding
+}
+
+func (j *judgement) conclude(verdict flake.Verdict, reason, why string, args ...any) {
+	j.Verdict, j.Reason, j.Why = verdict, reason, fmt.Sprintf(why, args...)
+}
+
+// topicsWithProof returns the other topic branches on which the test has flaked.
+func (j *judgement) topicsWithProof() [][]point {
+	var topics [][]point
+	for _, name := range slices.Sorted(maps.Keys(j.timeline.topics)) {
+		if points := j.timeline.topics[name]; name != j.timeline.topic && len(newRecord(nil, points).proofs) > 0 {
+			topics = append(topics, points)
+		}
+	}
+	return topics
+}
+
+// failing judges a test whose newest failures have not lasted long enough to be a break.
+func (j *judgement) failing() {
+	newest := last(slices.MaxFunc(j.open, func(a, b streak) int { return byRun(last(a.failures), last(b.failures)) }).failures)
+	run := filter(j.line, func(p point) bool { return p.Run == newest.Run })
+	failed := len(filter(run, point.failed))
+	const tooShort = "a flake and the start of a break look alike so far"
+
+	switch established := j.record.established(); {
+	case established && j.record.chanceAcross(run) >= blockChance:
+		j.flaky()
+		if !j.record.knows(newest.signature()) {
+			j.Why += " Its newest failure has a new error."
+		}
+	case newest.inCrowd():
+		j.conclude(flake.Inconclusive, "possible_outage", "Failed with %s, all with one error; the next run will tell an outage from a break.",
+			flake.Plural(newest.peers()-1, "other test"))
+		j.citeOutage(newest)
+	case established:
+		j.conclude(flake.Inconclusive, "too_many_failures", "Flaky before, but failing in %d of %d envs at once is beyond its rate.", failed, len(run))
+		j.citeRate()
+	case !slices.ContainsFunc(j.line, func(p point) bool { return p.Outcome.IsPass() }):
+		j.conclude(flake.Inconclusive, "insufficient_history", "Failed in its only %s: too little history to tell.", flake.Plural(len(j.line), "result"))
+	case failed > 1:
+		j.conclude(flake.Inconclusive, "new_failure", "Just failed in %d of %d envs and is not known to flake: %s.", failed, len(run), tooShort)
+	default:
+		j.conclude(flake.Inconclusive, "new_failure", "Just failed%s and is not known to flake: %s.", in(newest.Env), tooShort)
+	}
+	j.citeFailure(newest)
+}
+
+func (j *judgement) flakyOrStopped() {
+	clean, needed := j.record.cleanSpell()
+	if clean >= needed {
+		j.conclude(flake.Stable, "flake_stopped", "Flaked %s, then passed %d in a row: more than its old rate allows (%d).",
+			flake.Plural(len(j.record.flakes), "time"), clean, needed)
+		j.citeRate()
+	} else {
+		j.flaky()
+	}
+	j.citeFailure(last(j.record.flakes))
+}
+
+func (j *judgement) flaky() {
+	r := j.record
+	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
+	measured := fmt.Sprintf("Flaked in %d of %s (%s)", flakes, flake.Plural(results, "result"), percent(flakes, results))
+	where, confined := confinement(r)
+	if confined {
+		measured += ", only " + where.name
+	}
+
+	retried := filter(r.proofs, point.flaked)
+	switch {
+	case len(retried) > 0:
+		j.conclude(flake.Flaky, "recovered", "%s; passed on a retry %s.", measured, flake.Plural(len(retried), "time"))
+		j.citeChain(last(retried))
+	case len(r.proofs) > 0:
+		j.conclude(flake.Flaky, "same_commit", "%s; failed and then passed on commit %s.", measured, flake.ShortCommit(last(r.proofs).run.Commit))
+		j.citeChain(last(r.proofs))
+	default:
+		j.conclude(flake.Flaky, "lone_failures", "%s, with passes in between.", measured)
+	}
+	j.citeRate()
+
+	if slices.ContainsFunc(retried, func(p point) bool { return p.Outcome == flake.Recovered }) {
+		j.Traits = append(j.Traits, flake.RetryMasked)
+	}
+	if last(r.flakes).run.StartedAt.Sub(r.flakes[0].run.StartedAt) >= chronicAge {
+		j.Traits = append(j.Traits, flake.Chronic)
+	}
+	if confined {
+		j.Traits = append(j.Traits, flake.PlatformSpecific)
+		j.cite(flake.EvidenceCorrelation, nil, "All %d flakes were %s, which has %s of the results.", flakes, where.name, percent(where.results, results))
+	}
+}
+
+func (j *judgement) flakedOnTopic(proof point, defaultBranch string) {
+	j.conclude(flake.Inconclusive, "flaked_on_topic_branch", "Flaked only on %s, whose own change may be the cause.", proof.run.Topic(defaultBranch))
+	j.citeChain(proof)
+	j.citeFailure(proof)
+}
+
+// unseen judges a test with no result that counts on this branch.
+func (j *judgement) unseen() {
+	failures := filter(j.timeline.all, func(p point) bool { return p.Outcome == flake.Failed })
+	switch {
+	case len(failures) > 0 && last(failures).run.Dirty:
+		j.conclude(flake.Inconclusive, "uncommitted_changes", "Failed in a checkout with uncommitted changes, which is no evidence.")
+		j.citeFailure(last(failures))
+	case len(failures) > 0:
+		j.conclude(flake.Inconclusive, "topic_branch_only", "Failed on a topic branch, and has not run on the default branch.")
+		j.citeFailure(last(failures))
+	case slices.ContainsFunc(j.timeline.all, func(p point) bool { return p.Outcome.IsPass() }):
+		j.conclude(flake.Stable, "no_failures", "Has not failed, though it has only run on topic branches or uncommitted changes.")
+	case slices.ContainsFunc(j.timeline.all, func(p point) bool { return p.Outcome == flake.SubtestFailed }):
+		j.conclude(flake.Inconclusive, "subtest_failed", "Fails only through its subtests, which have their own verdicts.")
+	case len(j.timeline.all) > 0:
+		j.conclude(flake.Inconclusive, "not_run", "Only skipped or cached: it has not really run.")
+	default:
+		j.conclude(flake.Inconclusive, "no_results", "Has no result in the window.")
+	}
+}
+
+// passing judges a test that passes now and is not known to flake.
+func (j *judgement) passing() {
+	r := j.record
+	failures := filter(j.line, point.hasFailure)
+	if len(failures) == 0 {
+		j.conclude(flake.Stable, "no_failures", "No failure in %s.", flake.Plural(len(j.line), "result"))
+		return
+	}
+	newest := last(failures)
+	switch clean := j.passesSince(newest); {
+	case slices.Contains(r.outages, newest):
+		j.conclude(flake.Stable, "outage", "Its last failure was an outage, shared with %s.", flake.Plural(newest.peers()-1, "other test"))
+		j.citeOutage(newest)
+	case slices.Contains(r.flakes, newest) && clean < minCleanResults:
+		j.conclude(flake.Inconclusive, "lone_failure", "Failed briefly%s and passed on a later run: one flake, or a break that was quickly mended.", in(newest.Env))
+	case clean == 0:
+		j.conclude(flake.Stable, "env_retired", "Last failed%s, where it no longer runs.", in(newest.Env))
+	default:
+		j.conclude(flake.Stable, "mended", "Last failed on %s, and has %s since.", date(newest), flake.Plural(clean, "pass"))
+	}
+	j.citeFailure(newest)
+}
+
+// passesSince counts the passes in a failure's env after it.
+func (j *judgement) passesSince(failure point) int {
+	return len(filter(j.line, func(p point) bool { return p.Run > failure.Run && p.Env == failure.Env && p.Outcome.IsPass() }))
+}
+
+func (j *judgement) isRetired(clock []time.Time) bool {
+	var seen []int
+	for _, p := range j.timeline.all {
+		// The last of the runs that started at this instant.
+		after, _ := slices.BinarySearchFunc(clock, p.run.StartedAt.Add(1), time.Time.Compare)
+		seen = append(seen, after-1)
+	}
+	return hasStopped(slices.Compact(seen), len(clock))
+}
+
+// summarise fills in the counts, and the strip of recent results.
+func (j *judgement) summarise(defaultBranch string) {
+	const stripLength = 30
+	j.Results = len(j.line)
+	for _, p := range j.line {
+		if p.hasFailure() {
+			j.Failures++
+			j.LastFailedAt = &p.run.StartedAt
+		}
+		if p.Outcome.IsPass() {
+			j.LastPassedAt = &p.run.StartedAt
+		}
+	}
+
+	own := j.timeline.topics[j.timeline.topic]
+	j.Recent = []flake.Outcome{}
+	previous := -1
+	for _, p := range j.timeline.all {
+		on := p.run.Topic(defaultBranch)
+		onLine := on == j.timeline.topic || on == "" && (len(own) == 0 || p.Run < own[0].Run)
+		if len(j.line) > 0 && (!onLine || p.run.Dirty) {
+			continue
+		}
+		if p.Run != previous {
+			j.Recent, previous = append(j.Recent, p.Outcome), p.Run
+		}
+		j.Recent[len(j.Recent)-1] = last(j.Recent).Worse(p.Outcome)
+	}
+	j.Recent = slices.Clone(j.Recent[max(0, len(j.Recent)-stripLength):])
+}
