@@ -1,6 +1,9 @@
 package flake
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Subject is what an investigation is about: a run or a test, never both.
 type Subject struct {
@@ -115,6 +118,15 @@ type Investigation struct {
 	Provenance *Provenance `json:"provenance,omitempty"`
 }
 
+// Ranked returns the tests in order of priority, or worst first if they have none.
+func (inv Investigation) Ranked() []Finding {
+	rank := map[string]int{}
+	for _, p := range inv.Priorities {
+		rank[p.Test] = p.Rank
+	}
+	return slices.SortedStableFunc(slices.Values(inv.Tests), func(a, b Finding) int { return rank[a.ID] - rank[b.ID] })
+}
+
 // Advice is what the stages after the verdict produce. It never alters a verdict.
 type Advice struct {
 	Hypotheses []Hypothesis `json:"hypotheses"`
@@ -140,7 +152,7 @@ type Hypothesis struct {
 
 // Claim ties a hypothesis to a piece of the test's evidence.
 type Claim struct {
-	Kind     string `json:"kind" doc:"quote, onset, concentration or outage"`
+	Kind     string `json:"kind" doc:"quote, onset, concentration, interleaved or outage"`
 	Evidence string `json:"evidence" doc:"An evidence id."`
 	Quote    string `json:"quote,omitempty" doc:"Words that the cited failure's text contains."`
 }
@@ -154,7 +166,7 @@ type Priority struct {
 
 // Provenance records how an investigation came to its end.
 type Provenance struct {
-	StartedBy    string   `json:"started_by" doc:"api, cli, dispatcher, or temporal for a workflow started directly."`
+	StartedBy    string   `json:"started_by" doc:"api, cli or dispatcher; or, for a workflow started directly, temporal and its client's identity."`
 	Rules        string   `json:"rules"`
 	Prompt       string   `json:"prompt" doc:"The prompt version; empty when no model was asked."`
 	EvidenceHash string   `json:"evidence_hash" doc:"SHA-256 of the frozen evidence."`

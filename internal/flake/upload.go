@@ -136,3 +136,16 @@ type ImportReceipt struct {
 	Duplicate bool     `json:"duplicate" doc:"Everything in the file was already stored, and nothing changed."`
 	Warnings  []string `json:"warnings"`
 }
+
+// ParseTags reads tags written as name=value.
+func ParseTags(pairs []string) (map[string]string, error) {
+	tags := map[string]string{}
+	for _, pair := range pairs {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return nil, Errorf(ErrInvalid, "the tag %q is not name=value: write it like runner=large", pair)
+		}
+		tags[name] = value
+	}
+	return tags, nil
+}

@@ -98,6 +98,14 @@ const (
 	Excused   Decision = "excused"
 )
 
+// Decisions lists every decision, worst first.
+func Decisions() []Decision { return []Decision{Blocking, Inherited, Excused} }
+
+// Compare orders decisions worst first.
+func (d Decision) Compare(other Decision) int {
+	return slices.Index(Decisions(), d) - slices.Index(Decisions(), other)
+}
+
 // Failure is one test's failure in one env of a run, with the decision on it.
 type Failure struct {
 	Test
@@ -106,6 +114,17 @@ type Failure struct {
 	Reason    string   `json:"reason"`
 	Why       string   `json:"why"`
 	Signature string   `json:"signature"`
+}
+
+// WorstFailures returns the failure with the worst decision for each test id.
+func WorstFailures(failures []Failure) map[string]Failure {
+	worst := map[string]Failure{}
+	for _, f := range failures {
+		if held, ok := worst[f.ID]; !ok || f.Decision.Compare(held.Decision) < 0 {
+			worst[f.ID] = f
+		}
+	}
+	return worst
 }
 
 // Incident is failures that share a cause.

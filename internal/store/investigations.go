@@ -1,0 +1,192 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Investigation is a stored investigation, as it stood when it was read.
+type Investigation struct {
+	flake.InvestigationSummary
+	// Snapshot is the history that the investigation is about.
+	Snapshot Snapshot
+	// Turn counts the investigation's owners. A write made in an earlier turn is refused.
+	Turn         int
+	StartedBy    string
+	EvidenceHash string
+	id           int64
+	key          string
+}
+
+// Owner is a run of a workflow.
+type Owner struct {
+	WorkflowID string
+	// RunID is empty until the workflow has started.
+	RunID string
+}
+
+// Owner returns the workflow that works, or last worked, on the investigation.
+func (inv Investigation) Owner() Owner { return Owner{inv.WorkflowID, inv.WorkflowRunID} }
+
+// investigations returns the project's investigations that meet a condition,
+// whose arguments start at $2.
+func (p Project) investigations(ctx context.Context, q querier, condition string, args ...any) ([]Investigation, error) {
+	var all []Investigation
+	var ended time.Time
+	inv := Investigation{Snapshot: Snapshot{Project: p}}
+	inv.Project = p.Project
+	err := each(ctx, q, `
+		SELECT id, name, subject_run, subject_test, revision, previous, claim_key, through_upload_id, rules, evidence_hash,
+			status, error, turn, workflow_id, workflow_run_id, started_by, created_at, ended_at
+		FROM investigations WHERE project_id = $1 AND `+condition,
+		append([]any{p.id}, args...),
+		[]any{
+			&inv.id, &inv.ID, &inv.Run, &inv.Test, &inv.Revision, &inv.Previous, &inv.key, &inv.Snapshot.Through, &inv.Rules, &inv.EvidenceHash,
+			&inv.Status, &inv.Error, &inv.Turn, &inv.WorkflowID, &inv.WorkflowRunID, &inv.StartedBy, (*instant)(&inv.CreatedAt), (*instant)(&ended),
+		},
+		func() error {
+			if inv.EndedAt = nil; !ended.IsZero() {
+				inv.EndedAt = new(ended)
+			}
+			all = append(all, inv)
+			return nil
+		})
+	if err != nil {
+		return nil, fmt.Errorf("read investigations: %w", err)
+	}
+	return all, nil
+}
+
+// newest returns the newest investigation that meets a condition.
+func (p Project) newest(ctx context.Context, q querier, condition string, args ...any) (Investigation, bool, error) {
+	all, err := p.investigations(ctx, q, condition+` ORDER BY id + 0 DESC LIMIT 1`, args...)
+	if len(all) == 0 {
+		return Investigation{}, false, err
+	}
+	return all[0], true, nil
+}
+
+// Investigation finds an investigation by its id.
+func (p Project) Investigation(ctx context.Context, id string) (Investigation, error) {
+	if err := flake.CheckLabel("investigation id", id); err != nil {
+		return Investigation{}, err
+	}
+	inv, ok, err := p.newest(ctx, p.store.db, `name = $2`, id)
+	if err == nil && !ok {
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no investigation %q: list them to find its id", p.Project, id)
+	}
+	return inv, err
+}
+
+// OwnedBy finds the investigation that a workflow owns, or that is queued for it.
+func (p Project) OwnedBy(ctx context.Context, owner Owner) (Investigation, bool, error) {
+	return p.ownedBy(ctx, p.store.db, owner)
+}
+
+func (p Project) ownedBy(ctx context.Context, q querier, owner Owner) (Investigation, bool, error) {
+	return p.newest(ctx, q, `workflow_id = $2 AND (workflow_run_id = $3 OR status = $4)`, owner.WorkflowID, owner.RunID, flake.StatusQueued)
+}
+
+// Investigations lists up to limit investigations, newest first, from after the
+// one whose id is cursor, or from the newest if it is empty.
+func (p Project) Investigations(ctx context.Context, cursor string, limit int) ([]Investigation, error) {
+	before := int64(math.MaxInt64)
+	if cursor != "" {
+		last, err := p.Investigation(ctx, cursor)
+		if flake.Permanent(err) {
+			err = flake.Errorf(flake.ErrInvalid, "the cursor %q is not one that this list gave: start again without it", cursor)
+		}
+		if err != nil {
+			return nil, err
+		}
+		before = last.id
+	}
+	return p.investigations(ctx, p.store.db, `id < $2 ORDER BY id DESC LIMIT $3`, before, limit)
+}
+
+// OpenInvestigations returns, for every project, those that have not ended.
+func (s *Store) OpenInvestigations(ctx context.Context) ([]Investigation, error) {
+	ids := map[flake.ProjectRef][]string{}
+	var ref flake.ProjectRef
+	var id string
+	err := each(ctx, s.db, `
+		SELECT o.slug, p.slug, i.name FROM investigations i JOIN projects p ON p.id = i.project_id JOIN orgs o ON o.id = p.org_id
+		WHERE i.ended_at IS NULL ORDER BY i.created_at`, nil, []any{&ref.Org, &ref.Project, &id},
+		func() error { ids[ref] = append(ids[ref], id); return nil })
+	if err != nil {
+		return nil, fmt.Errorf("list open investigations: %w", err)
+	}
+	var open []Investigation
+	for ref, ids := range ids {
+		p, err := s.Project(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range ids {
+			inv, err := p.Investigation(ctx, id)
+			if err != nil {
+				return nil, err
+			}
+			open = append(open, inv)
+		}
+	}
+	return open, nil
+}
+
+// Read returns the investigation with all that its stages have stored.
+func (inv Investigation) Read(ctx context.Context) (flake.Investigation, error) {
+	full := flake.Investigation{
+		InvestigationSummary: inv.InvestigationSummary,
+		Stages:               []flake.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{},
+		Advice: flake.Advice{Hypotheses: []flake.Hypothesis{}, Priorities: []flake.Priority{}},
+	}
+	if err := inv.read(ctx, &full); err != nil {
+		return flake.Investigation{}, fmt.Errorf("read investigation %s: %w", inv.ID, err)
+	}
+	return full, nil
+}
+
+func (inv Investigation) read(ctx context.Context, full *flake.Investigation) error {
+	const mine = ` WHERE project_id = $1 AND investigation_id = $2`
+	db, key := inv.Snapshot.store.db, []any{inv.Snapshot.id, inv.id}
+
+	stages := map[flake.StageName]flake.Stage{}
+	var stage flake.Stage
+	var packed []byte
+	err := each(ctx, db, `SELECT name, status, reason, summary, output FROM stages`+mine, key,
+		[]any{&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &packed},
+		func() error {
+			stages[stage.Name] = stage
+			return unpackJSON(packed, full) // each stage's output is some fields of the whole
+		})
+	if err != nil {
+		return err
+	}
+	for _, name := range flake.StageNames() {
+		if stage, ok := stages[name]; ok {
+			full.Stages = append(full.Stages, stage)
+		}
+	}
+
+	err = each(ctx, db, `SELECT finding FROM verdicts`+mine+` ORDER BY position`, key, []any{&packed}, func() error {
+		full.Tests = append(full.Tests, flake.Finding{})
+		return unpackJSON(packed, &full.Tests[len(full.Tests)-1])
+	})
+	if err != nil {
+		return err
+	}
+
+	var p flake.Provenance
+	var providers string
+	return each(ctx, db, `SELECT started_by, rules, prompt, evidence_hash, providers FROM provenance`+mine+` AND turn = $3`,
+		append(key, inv.Turn), []any{&p.StartedBy, &p.Rules, &p.Prompt, &p.EvidenceHash, &providers},
+		func() error {
+			p.Providers, full.Provenance = strings.Fields(providers), &p
+			return nil
+		})
+}

@@ -1,0 +1,142 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// A packed value starts with a byte that says how the rest is encoded, so that
+// later versions can add encodings.
+const (
+	packedPlain byte = iota
+	packedZstd
+)
+
+var errDamaged = errors.New("a stored value is damaged, or was written by a newer Inquest")
+
+var encoder = sync.OnceValue(func() *zstd.Encoder {
+	e, _ := zstd.NewWriter(nil, zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2), zstd.WithLowerEncoderMem(true)) // fails only on bad options
+	return e
+})
+
+func pack(value []byte) []byte {
+	const worthCompressing = 256
+	if len(value) < worthCompressing {
+		return append([]byte{packedPlain}, value...)
+	}
+	return encoder().EncodeAll(value, []byte{packedZstd})
+}
+
+func unpack(packed []byte) ([]byte, error) {
+	switch {
+	case len(packed) > 0 && packed[0] == packedPlain:
+		return packed[1:], nil
+	case len(packed) > 0 && packed[0] == packedZstd:
+		value, err := zstd.DecodeTo(nil, packed[1:])
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", errDamaged, err)
+		}
+		return value, nil
+	default:
+		return nil, errDamaged
+	}
+}
+
+// packedText scans a packed column.
+type packedText string
+
+func (t *packedText) Scan(src any) error {
+	packed, _ := src.([]byte)
+	value, err := unpack(packed)
+	*t = packedText(value)
+	return err
+}
+
+func packJSON(value any) ([]byte, error) {
+	text, err := json.Marshal(value)
+	return pack(text), err
+}
+
+func unpackJSON(packed []byte, value any) error {
+	text, err := unpack(packed)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, value)
+}
+
+func digestOf(value []byte) digest {
+	sum := sha256.Sum256(value)
+	return digest(sum[:])
+}
+
+// packRoster writes each test id as a signed varint of its distance from the one
+// before. Tests get their ids in roster order, so most distances are 1.
+func packRoster(ids []int64) []byte {
+	var out []byte
+	previous := int64(0)
+	for _, id := range ids {
+		out, previous = binary.AppendVarint(out, id-previous), id
+	}
+	return pack(out)
+}
+
+func unpackRoster(packed []byte) ([]int64, error) {
+	in, err := unpack(packed)
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]int64, 0, len(in))
+	for id := int64(0); len(in) > 0; {
+		distance, n := binary.Varint(in)
+		if n <= 0 {
+			return nil, errDamaged
+		}
+		id, in = id+distance, in[n:]
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+func packOutcomes(results []flake.Result) []byte {
+	outcomes := make([]byte, len(results))
+	for i, r := range results {
+		outcomes[i] = byte(r.Outcome)
+	}
+	return pack(outcomes)
+}
+
+// packDetails writes three columns, each with a value for every result: its
+// position, as a signed varint of the distance from the one before; its duration
+// in microseconds plus one, or zero if unknown; and the length and text of its
+// reason for skipping.
+func packDetails(results []flake.Result) []byte {
+	out := make([]byte, 0, 4*len(results))
+	previous := int32(0)
+	for _, r := range results {
+		out, previous = binary.AppendVarint(out, int64(r.Position-previous)), r.Position
+	}
+	for _, r := range results {
+		micros := uint64(0)
+		if r.Duration >= 0 {
+			micros = uint64(r.Duration.Microseconds()) + 1
+		}
+		out = binary.AppendUvarint(out, micros)
+	}
+	for _, r := range results {
+		reason := ""
+		if r.Outcome == flake.Skipped && len(r.Attempts) > 0 {
+			reason = r.Attempts[0].Message
+		}
+		out = append(binary.AppendUvarint(out, uint64(len(reason))), reason...)
+	}
+	return pack(out)
+}

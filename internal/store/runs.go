@@ -1,0 +1,121 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+type storedRun struct {
+	flake.Run
+	id      int64
+	digests map[digest]bool // of its uploads
+}
+
+const runColumns = `id, name, commit_id, head_commit, branch, pull_request, dirty, started_at`
+
+func (r *storedRun) columns() []any {
+	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.Dirty, (*instant)(&r.StartedAt)}
+}
+
+// instant scans a time. NULL is the zero time.
+type instant time.Time
+
+func (i *instant) Scan(src any) error {
+	var micros sql.NullInt64
+	err := micros.Scan(src)
+	if *i = (instant{}); micros.Valid {
+		*i = instant(fromMicros(micros.Int64))
+	}
+	return err
+}
+
+// findRun returns nil if there is no such run.
+func findRun(ctx context.Context, q querier, project int64, name string) (*storedRun, error) {
+	run := &storedRun{digests: map[digest]bool{}}
+	ok, err := found(q.QueryRowContext(ctx, `SELECT `+runColumns+` FROM runs WHERE project_id = $1 AND name = $2`, project, name).Scan(run.columns()...))
+	if !ok {
+		return nil, err
+	}
+	var d []byte
+	return run, each(ctx, q, `SELECT digest FROM uploads WHERE project_id = $1 AND run_id = $2`, []any{project, run.id}, []any{&d},
+		func() error { run.digests[digest(d)] = true; return nil })
+}
+
+// Snapshot is a project as it stood after one of its uploads. Later uploads do
+// not change what is read through it.
+type Snapshot struct {
+	Project
+	// Through is the id of its last upload.
+	Through int64
+}
+
+// Snapshot returns the project as it stands now.
+func (p Project) Snapshot(ctx context.Context) (Snapshot, error) {
+	s := Snapshot{Project: p}
+	err := p.store.db.QueryRowContext(ctx, `SELECT COALESCE(MAX(id), 0) FROM uploads WHERE project_id = $1`, p.id).Scan(&s.Through)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("find the last upload: %w", err)
+	}
+	return s, nil
+}
+
+// hasUpload is the condition that run r is in the snapshot whose Through is $2.
+const hasUpload = `EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)`
+
+// Run is a stored run with its uploads.
+type Run struct {
+	flake.Run
+	// Uploads counts them. Uploads are only ever added, so it also identifies them.
+	Uploads int
+	id      int64
+}
+
+// Run finds a run by the id that CI gave it.
+func (s Snapshot) Run(ctx context.Context, id string) (Run, error) {
+	if err := flake.CheckLabel("run", id); err != nil {
+		return Run{}, err
+	}
+	var r storedRun
+	var uploads int
+	ok, err := found(s.store.db.QueryRowContext(ctx, `
+		SELECT `+runColumns+`, (SELECT COUNT(*) FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
+		FROM runs r WHERE project_id = $1 AND name = $3`, s.id, s.Through, id).Scan(append(r.columns(), &uploads)...))
+	if err != nil {
+		return Run{}, fmt.Errorf("find run %s: %w", id, err)
+	}
+	if !ok || uploads == 0 {
+		return Run{}, flake.Errorf(flake.ErrNotFound, "project %q has no run %q: use the id that ingest printed, or one from a test's evidence", s.Project.Project, id)
+	}
+	return Run{Run: r.Run, Uploads: uploads, id: r.id}, nil
+}
+
+// Newest returns the start of the newest run that is not after limit, or the
+// zero time if there is none.
+func (s Snapshot) Newest(ctx context.Context, limit time.Time) (time.Time, error) {
+	var newest time.Time
+	_, err := found(s.store.db.QueryRowContext(ctx, `
+		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $3 AND `+hasUpload+`
+		ORDER BY started_at DESC LIMIT 1`, s.id, s.Through, limit.UnixMicro()).Scan((*instant)(&newest)))
+	return newest, err
+}
+
+// Clock returns the start of every run from one time to another, oldest first.
+func (s Snapshot) Clock(ctx context.Context, from, to time.Time) ([]time.Time, error) {
+	var clock []time.Time
+	var started time.Time
+	err := each(ctx, s.store.db, `
+		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at BETWEEN $3 AND $4 AND `+hasUpload+` ORDER BY started_at`,
+		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, []any{(*instant)(&started)},
+		func() error { clock = append(clock, started); return nil })
+	return clock, err
+}
+
+// HasBranch reports whether any run was on a branch.
+func (s Snapshot) HasBranch(ctx context.Context, branch string) (bool, error) {
+	var id int64
+	return found(s.store.db.QueryRowContext(ctx, `SELECT id FROM runs WHERE project_id = $1 AND branch = $2 ORDER BY id DESC LIMIT 1`, s.id, branch).Scan(&id))
+}

@@ -1,0 +1,252 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+)
+
+// scan finds some tests' outcomes in the packed uploads. It reads each env from
+// the newest upload backwards, and stops when the tests' windows are full, so its
+// cost does not grow with the history behind them.
+type scan struct {
+	Snapshot
+	tests         []Test
+	asOf          time.Time
+	defaultBranch string
+
+	// watchers says which of the tests care about a test id. A run error has no
+	// passes of its own, so it also watches the tests that it would have stopped.
+	watchers map[int64][]int
+	hits     map[int64][]hit // by roster id
+	runs     map[int64]*storedRun
+	tags     map[string]map[string]string // parsed, by their JSON
+	parts    [][]part                     // for each test
+}
+
+// hit is a wanted test's place in a roster. A place of -1 means that the test is
+// a run error that did not occur.
+type hit struct{ test, place int }
+
+type part struct {
+	upload  *scannedUpload
+	outcome flake.Outcome
+}
+
+type scannedUpload struct {
+	id, runID, rosterID int64
+	startedAt, attempt  int64
+	env, job, shard     string
+	imported            bool
+	tags                map[string]string
+	outcomes            []byte
+}
+
+// room counts the results that one test has in one env so far.
+type room struct {
+	trunk, topic int
+	runs         map[int64]bool // taken among those that start at this instant
+	instant      int64
+	full         bool
+}
+
+func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time) (*scan, error) {
+	sc := &scan{
+		Snapshot: s, tests: tests, asOf: asOf, parts: make([][]part, len(tests)),
+		watchers: map[int64][]int{}, hits: map[int64][]hit{}, runs: map[int64]*storedRun{}, tags: map[string]map[string]string{},
+	}
+	if err := sc.readAll(ctx); err != nil {
+		return nil, fmt.Errorf("read the history: %w", err)
+	}
+	return sc, nil
+}
+
+func (sc *scan) readAll(ctx context.Context) (err error) {
+	if sc.defaultBranch, err = sc.DefaultBranch(ctx); err != nil {
+		return err
+	}
+	for i, test := range sc.tests {
+		sc.watchers[test.id] = append(sc.watchers[test.id], i)
+		if !test.RunError {
+			continue
+		}
+		stopped, err := sc.within(ctx, test)
+		if err != nil {
+			return err
+		}
+		for _, other := range stopped {
+			sc.watchers[other.id] = append(sc.watchers[other.id], i)
+		}
+	}
+
+	envs := map[int64]string{}
+	var id int64
+	var name string
+	err = each(ctx, sc.store.db, `SELECT id, name FROM envs WHERE project_id = $1`, []any{sc.id}, []any{&id, &name},
+		func() error { envs[id] = name; return nil })
+	if err != nil {
+		return err
+	}
+	for id, name := range envs {
+		if err := sc.readEnv(ctx, id, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (sc *scan) readEnv(ctx context.Context, env int64, name string) error {
+	const pageSize = rules.WindowResults + 20 // one page usually does it
+	rooms := make([]room, len(sc.tests))
+	before := &scannedUpload{startedAt: sc.asOf.UnixMicro(), id: math.MaxInt64}
+	for {
+		floor := int64(math.MaxInt64) // no upload below it has a test that is still wanted
+		for i, test := range sc.tests {
+			if test.RunError && !rooms[i].full {
+				floor = 0
+			} else if !rooms[i].full {
+				floor = min(floor, test.firstUpload)
+			}
+		}
+		if floor == math.MaxInt64 {
+			return nil
+		}
+		page, err := sc.readPage(ctx, env, before, floor, pageSize)
+		if err != nil {
+			return err
+		}
+		for _, upload := range page {
+			upload.env = name
+			if err := sc.take(upload, rooms); err != nil {
+				return err
+			}
+		}
+		if len(page) < pageSize {
+			return nil
+		}
+		before = page[len(page)-1]
+	}
+}
+
+// readPage reads uploads, with the runs and rosters that are new to the scan.
+func (sc *scan) readPage(ctx context.Context, env int64, before *scannedUpload, floor int64, limit int) ([]*scannedUpload, error) {
+	var page []*scannedUpload
+	var newRuns, newRosters []int64
+	var u scannedUpload
+	var tags string
+	err := each(ctx, sc.store.db, `
+		SELECT id, run_id, roster_id, started_at, attempt, job, shard, imported, tags, outcomes FROM uploads
+		WHERE project_id = $1 AND env_id = $2 AND started_at BETWEEN $3 AND $4 AND (started_at < $4 OR id < $5)
+		AND id + 0 BETWEEN $6 AND $7 ORDER BY started_at DESC, id DESC LIMIT $8`,
+		[]any{sc.id, env, sc.asOf.Add(-rules.WindowLength).UnixMicro(), before.startedAt, before.id, floor, sc.Through, limit},
+		[]any{&u.id, &u.runID, &u.rosterID, &u.startedAt, &u.attempt, &u.job, &u.shard, &u.imported, &tags, &u.outcomes},
+		func() error {
+			if _, ok := sc.runs[u.runID]; !ok {
+				sc.runs[u.runID], newRuns = nil, append(newRuns, u.runID)
+			}
+			if _, ok := sc.hits[u.rosterID]; !ok {
+				sc.hits[u.rosterID], newRosters = nil, append(newRosters, u.rosterID)
+			}
+			upload := u
+			page = append(page, &upload)
+			if upload.tags = sc.tags[tags]; upload.tags != nil || tags == "" {
+				return nil
+			}
+			err := json.Unmarshal([]byte(tags), &upload.tags)
+			sc.tags[tags] = upload.tags
+			return err
+		})
+	if err != nil {
+		return nil, err
+	}
+
+	var run storedRun
+	err = eachIn(ctx, sc.store.db, `SELECT `+runColumns+` FROM runs WHERE project_id = $1 AND id IN`, newRuns, []any{sc.id}, run.columns(),
+		func() error { sc.runs[run.id] = new(run); return nil })
+	if err != nil {
+		return nil, err
+	}
+	var roster int64
+	var packed []byte
+	return page, eachIn(ctx, sc.store.db, `SELECT id, tests FROM rosters WHERE project_id = $1 AND id IN`, newRosters, []any{sc.id}, []any{&roster, &packed},
+		func() error {
+			ids, err := unpackRoster(packed)
+			sc.hits[roster] = sc.findHits(ids)
+			return err
+		})
+}
+
+func (sc *scan) findHits(roster []int64) []hit {
+	places := map[int]int{}
+	for place, id := range roster {
+		for _, test := range sc.watchers[id] {
+			if sc.tests[test].id == id {
+				places[test] = place
+			} else if _, ok := places[test]; !ok {
+				places[test] = -1
+			}
+		}
+	}
+	hits := make([]hit, 0, len(places))
+	for test, place := range places {
+		hits = append(hits, hit{test, place})
+	}
+	return hits
+}
+
+// take adds an upload's outcomes to the tests that have room for them.
+func (sc *scan) take(upload *scannedUpload, rooms []room) error {
+	hits := sc.hits[upload.rosterID]
+	if len(hits) == 0 {
+		return nil
+	}
+	outcomes, err := unpack(upload.outcomes)
+	if err != nil {
+		return err
+	}
+	upload.outcomes = nil
+	onTrunk := sc.runs[upload.runID].Topic(sc.defaultBranch) == ""
+	for _, h := range hits {
+		outcome := flake.Passed
+		if h.place >= len(outcomes) {
+			return errDamaged
+		} else if h.place >= 0 {
+			outcome = flake.Outcome(outcomes[h.place])
+		}
+		if rooms[h.test].admit(upload, onTrunk) {
+			sc.parts[h.test] = append(sc.parts[h.test], part{upload, outcome})
+		}
+	}
+	return nil
+}
+
+// admit reports whether the window has room for an upload's result. A run is
+// taken whole or not at all, so no chain is cut.
+func (r *room) admit(upload *scannedUpload, onTrunk bool) bool {
+	if upload.startedAt != r.instant {
+		r.full = r.trunk == rules.WindowResults
+		r.instant = upload.startedAt
+		clear(r.runs)
+	}
+	count := &r.topic
+	if onTrunk {
+		count = &r.trunk
+	}
+	if r.runs[upload.runID] {
+		return true
+	}
+	if *count == rules.WindowResults || r.trunk == rules.WindowResults {
+		return false
+	}
+	if r.runs == nil {
+		r.runs = map[int64]bool{}
+	}
+	*count++
+	r.runs[upload.runID] = true
+	return true
+}

@@ -1,0 +1,224 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// querier is a database or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// each runs a query, and for each row scans it into dest and calls fn. Fn must
+// not query: it holds a connection.
+func each(ctx context.Context, q querier, query string, args, dest []any, fn func() error) error {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		if err := fn(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// eachIn is each for a query that ends in "IN", with any number of ids.
+func eachIn(ctx context.Context, q querier, query string, ids []int64, args, dest []any, fn func() error) error {
+	const idsPerQuery = 1000
+	for chunk := range slices.Chunk(ids, idsPerQuery) {
+		list := []byte(query + " (")
+		for _, id := range chunk {
+			list = append(strconv.AppendInt(list, id, 10), ',')
+		}
+		list[len(list)-1] = ')'
+		if err := each(ctx, q, string(list), args, dest, fn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// found turns "no rows" into false.
+func found(err error) (bool, error) {
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func fromMicros(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
+
+// tx is a write to one project.
+type tx struct {
+	*sql.Tx
+	store      *Store
+	project    int64
+	statements map[string]*sql.Stmt // closed with the transaction
+}
+
+// prepared returns a statement that is parsed only once in the transaction.
+func (t *tx) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	if t.statements[query] == nil {
+		statement, err := t.PrepareContext(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		if t.statements == nil {
+			t.statements = map[string]*sql.Stmt{}
+		}
+		t.statements[query] = statement
+	}
+	return t.statements[query], nil
+}
+
+// table adds a project's rows to one table, several to a statement.
+type table struct {
+	tx      *tx
+	name    string
+	columns []string
+	// parents are flushed first, as this table's rows may refer to theirs.
+	parents []*table
+	pending []any
+	lastID  int64
+	counted bool
+	batch   string // the statement for a full batch
+}
+
+func (t *tx) table(name, columns string, parents ...*table) *table {
+	return &table{tx: t, name: name, columns: strings.Fields("project_id " + columns), parents: parents}
+}
+
+// nextID returns an id that is free in the project.
+func (t *table) nextID(ctx context.Context) (int64, error) {
+	if !t.counted {
+		query := `SELECT COALESCE(MAX(id), 0) FROM ` + t.name + ` WHERE project_id = $1`
+		if err := t.tx.QueryRowContext(ctx, query, t.tx.project).Scan(&t.lastID); err != nil {
+			return 0, err
+		}
+		t.counted = true
+	}
+	t.lastID++
+	return t.lastID, nil
+}
+
+// add queues a row. It is written by the time that flush returns.
+func (t *table) add(ctx context.Context, values ...any) error {
+	t.pending = append(append(t.pending, t.tx.project), values...)
+	if len(t.pending) < t.batchRows()*len(t.columns) {
+		return nil
+	}
+	return t.flush(ctx)
+}
+
+// batchRows is large where a statement costs a round trip, and small for the
+// SQLite driver, whose time to bind grows with the square of the arguments.
+func (t *table) batchRows() int {
+	if t.tx.store.postgres {
+		return 200
+	}
+	return 4
+}
+
+func (t *table) flush(ctx context.Context) error {
+	for _, parent := range t.parents {
+		if err := parent.flush(ctx); err != nil {
+			return err
+		}
+	}
+	rows := len(t.pending) / len(t.columns)
+	if rows == 0 {
+		return nil
+	}
+	query := t.batch
+	if rows != t.batchRows() {
+		query = t.insert(rows)
+	} else if query == "" {
+		query = t.insert(rows)
+		t.batch = query
+	}
+	statement, err := t.tx.prepared(ctx, query)
+	if err == nil {
+		_, err = statement.ExecContext(ctx, t.pending...)
+	}
+	t.pending = t.pending[:0]
+	if err != nil {
+		return fmt.Errorf("add %s: %w", t.name, err)
+	}
+	return nil
+}
+
+func (t *table) insert(rows int) string {
+	var query strings.Builder
+	fmt.Fprintf(&query, "INSERT INTO %s (%s) VALUES (", t.name, strings.Join(t.columns, ", "))
+	for i := range rows * len(t.columns) {
+		if i > 0 && i%len(t.columns) == 0 {
+			query.WriteString("), (")
+		} else if i > 0 {
+			query.WriteString(", ")
+		}
+		if t.tx.store.postgres {
+			query.WriteString("$" + strconv.Itoa(i+1))
+		} else {
+			query.WriteString("?") // bound by position, which is faster
+		}
+	}
+	query.WriteString(")")
+	return query.String()
+}
+
+// dictionary is a table that holds each distinct value once, under its digest.
+// Its first columns are id and digest.
+type dictionary struct {
+	*table
+	ids map[digest]int64
+}
+
+type digest [16]byte
+
+func (t *tx) dictionary(name, columns string, parents ...*table) dictionary {
+	return dictionary{t.table(name, "id digest "+columns, parents...), map[digest]int64{}}
+}
+
+// id returns the id of the value with this digest. If there is none yet, it adds
+// one with the remaining columns from values.
+func (d dictionary) id(ctx context.Context, key digest, values func() ([]any, error)) (int64, error) {
+	id, ok := d.ids[key]
+	if ok {
+		return id, nil
+	}
+	lookup, err := d.tx.prepared(ctx, `SELECT id FROM `+d.name+` WHERE project_id = $1 AND digest = $2`)
+	if err != nil {
+		return 0, err
+	}
+	if ok, err = found(lookup.QueryRowContext(ctx, d.tx.project, key[:]).Scan(&id)); err != nil {
+		return 0, err
+	}
+	if !ok {
+		rest, err := values()
+		if err != nil {
+			return 0, err
+		}
+		if id, err = d.nextID(ctx); err != nil {
+			return 0, err
+		}
+		if err := d.add(ctx, append([]any{id, key[:]}, rest...)...); err != nil {
+			return 0, err
+		}
+	}
+	d.ids[key] = id
+	return id, nil
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Output is what one stage adds to an investigation. Its JSON is stored, and is
+// part of flake.Investigation's.
+type Output struct {
+	Evidence   *flake.Window      `json:"-"`
+	Findings   []flake.Finding    `json:"-"`
+	Failures   []flake.Failure    `json:"failures,omitempty"`
+	Hypotheses []flake.Hypothesis `json:"hypotheses,omitempty"`
+	Priorities []flake.Priority   `json:"priorities,omitempty"`
+	Brief      string             `json:"brief,omitempty"`
+}
+
+// SaveStage stores a stage with its output, whole. Saving it again replaces it,
+// except that evidence, once frozen, stays. It fails with flake.ErrConflict if
+// this turn of the investigation is over.
+func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out Output, now time.Time) error {
+	output, err := packJSON(out)
+	if err != nil {
+		return err
+	}
+	var evidence []byte
+	var hash string
+	if out.Evidence != nil {
+		text, err := json.Marshal(out.Evidence)
+		if err != nil {
+			return err
+		}
+		evidence, hash = pack(text), fmt.Sprintf("%x", sha256.Sum256(text))
+	}
+
+	_, err = inv.change(ctx, "save stage "+string(stage.Name), func(t *tx, current *Investigation) error {
+		if current.Turn != inv.Turn || !current.Status.Open() {
+			return flake.Errorf(flake.ErrConflict, "investigation %s has ended, or another workflow has taken it over", inv.ID)
+		}
+		if evidence != nil && current.EvidenceHash == "" {
+			current.EvidenceHash = hash
+			if _, err := t.ExecContext(ctx, `INSERT INTO evidence (project_id, investigation_id, body) VALUES ($1, $2, $3)`, t.project, inv.id, evidence); err != nil {
+				return err
+			}
+			if err := current.update(ctx, t); err != nil {
+				return err
+			}
+		}
+		if stage.Name == flake.StageVerdict {
+			if err := inv.saveFindings(ctx, t, out.Findings); err != nil {
+				return err
+			}
+		}
+		_, err := t.ExecContext(ctx, `
+			INSERT INTO stages (project_id, investigation_id, name, status, reason, summary, output, ended_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			ON CONFLICT (project_id, investigation_id, name) DO UPDATE SET status = excluded.status, reason = excluded.reason,
+				summary = excluded.summary, output = excluded.output, ended_at = excluded.ended_at`,
+			t.project, inv.id, stage.Name, stage.Status, stage.Reason, stage.Summary, output, now.UnixMicro())
+		return err
+	})
+	return err
+}
+
+func (inv Investigation) saveFindings(ctx context.Context, t *tx, findings []flake.Finding) error {
+	if _, err := t.ExecContext(ctx, `DELETE FROM verdicts WHERE project_id = $1 AND investigation_id = $2`, t.project, inv.id); err != nil {
+		return err
+	}
+	verdicts := t.table("verdicts", "investigation_id position test verdict rules finding")
+	for i, f := range findings {
+		packed, err := packJSON(f)
+		if err != nil {
+			return err
+		}
+		if err := verdicts.add(ctx, inv.id, i, f.ID, f.Verdict, inv.Rules, packed); err != nil {
+			return err
+		}
+	}
+	return verdicts.flush(ctx)
+}
+
+// Evidence returns the frozen evidence.
+func (inv Investigation) Evidence(ctx context.Context) (*flake.Window, error) {
+	var packed []byte
+	w := new(flake.Window)
+	err := inv.Snapshot.store.db.QueryRowContext(ctx, `SELECT body FROM evidence WHERE project_id = $1 AND investigation_id = $2`, inv.Snapshot.id, inv.id).Scan(&packed)
+	if err == nil {
+		err = unpackJSON(packed, w)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the evidence of %s: %w", inv.ID, err)
+	}
+	return w, nil
+}

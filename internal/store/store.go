@@ -1,0 +1,163 @@
+// Package store keeps results and investigations, in SQLite or PostgreSQL, with
+// one set of queries.
+//
+// Writes to a project take turns. That makes its ids dense and its uploads
+// ordered, so "every upload up to id N" is a snapshot that needs no transaction.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "github.com/jackc/pgx/v5/stdlib" // registers the driver "pgx"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/schema"
+)
+
+// Store is an open database. It is safe for concurrent use, also beside other
+// processes.
+type Store struct {
+	db       *sql.DB
+	postgres bool
+	// writer queues this process's writes to SQLite, which allows one at a time.
+	writer chan struct{}
+
+	signatureVersion int64
+	signature        func(message string) string
+}
+
+// OpenSQLite opens the database in a file, creating or migrating it as needed.
+func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	// SQLite does not wait its turn to switch a new file to WAL, nor goose to migrate.
+	turn := flock.New(path + ".lock")
+	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", path, err)
+	}
+	defer func() { err = errors.Join(err, turn.Unlock()) }()
+
+	settings := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "cache_size(-16000)", "journal_size_limit(4000000)"},
+	}
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	s, err := open(ctx, "sqlite", source.String(), goose.DialectSQLite3, "sqlite")
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	s.writer = make(chan struct{}, 1)
+	return s, nil
+}
+
+// OpenPostgres connects to a PostgreSQL database, migrating it as needed.
+func OpenPostgres(ctx context.Context, databaseURL string) (*Store, error) {
+	turn, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(ctx, "pgx", databaseURL, goose.DialectPostgres, "postgres", goose.WithSessionLocker(turn))
+	if err != nil {
+		return nil, fmt.Errorf("open PostgreSQL: %w", err)
+	}
+	s.postgres = true
+	return s, nil
+}
+
+func open(ctx context.Context, driver, source string, dialect goose.Dialect, folder string, options ...goose.ProviderOption) (*Store, error) {
+	db, err := sql.Open(driver, source)
+	if err != nil {
+		return nil, err
+	}
+	const connections = 16
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	if err := migrate(ctx, db, dialect, folder, options); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Store{db: db, signatureVersion: rules.SignatureVersion, signature: rules.Signature}, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, options []goose.ProviderOption) error {
+	files, err := fs.Sub(schema.Migrations, folder)
+	if err != nil {
+		return err
+	}
+	migrations, err := goose.NewProvider(dialect, db, files, append(options, goose.WithTableName("schema_versions"))...)
+	if err != nil {
+		return err
+	}
+	sources := migrations.ListSources()
+	known := sources[len(sources)-1].Version
+	switch current, err := migrations.GetDBVersion(ctx); {
+	case err != nil:
+		return err
+	case current > known:
+		return flake.Errorf(flake.ErrConflict, "its schema is version %d and this Inquest knows only %d: upgrade Inquest", current, known)
+	case current < known:
+		_, err = migrations.Up(ctx)
+		return err
+	default:
+		return nil
+	}
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Ping checks that the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+
+// write runs fn in a transaction, as the project's only writer. Project 0 means
+// that fn touches none.
+func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) error {
+	if s.writer != nil {
+		select {
+		case s.writer <- struct{}{}:
+			defer func() { <-s.writer }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	// SQLite's own wait cannot be cancelled, so it is short and repeated.
+	sqlTx, err := s.db.BeginTx(ctx, nil)
+	for isBusy(err) {
+		sqlTx, err = s.db.BeginTx(ctx, nil)
+	}
+	if err != nil {
+		return err
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // after a commit it has nothing to do
+
+	t := &tx{Tx: sqlTx, store: s, project: project}
+	if s.postgres {
+		if _, err := t.ExecContext(ctx, `SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE`, project); err != nil {
+			return err
+		}
+	}
+	if err := fn(t); err != nil {
+		return err
+	}
+	return sqlTx.Commit()
+}
+
+func isBusy(err error) bool {
+	const primaryCode = 0xff
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code()&primaryCode == sqlite3.SQLITE_BUSY
+}

@@ -1,0 +1,262 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Saved says what saving changed.
+type Saved struct {
+	// Uploads counts those that were not already stored.
+	Uploads int
+	// Clashes are tests that another upload of the same run and env also has, and
+	// not as an earlier or later attempt of the same job.
+	Clashes []flake.Test
+}
+
+// SaveUploads stores all of the uploads or none. One that is already stored
+// changes nothing. A run keeps what its first upload said of it. A red run that
+// is not imported is left with a wish to be investigated.
+func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now time.Time) (Saved, error) {
+	signatures := p.store.signAll(uploads)
+	var saved Saved
+	err := p.write(ctx, "save the upload", func(t *tx) error {
+		w := newUploadWriter(t, signatures, now)
+		for i := range uploads {
+			if err := w.save(ctx, &uploads[i]); err != nil {
+				return err
+			}
+		}
+		saved = w.saved
+		return w.flush(ctx)
+	})
+	return saved, err
+}
+
+type uploadWriter struct {
+	*tx
+	now   time.Time
+	saved Saved
+
+	runs, envs, tests, uploads, reports *table
+	rosters                             dictionary
+	failures                            *failureWriter
+
+	runsByName map[string]*storedRun
+	envIDs     map[string]int64
+	rosterIDs  map[digest][]int64 // the tests of each roster met
+}
+
+func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uploadWriter {
+	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envIDs: map[string]int64{}, rosterIDs: map[digest][]int64{}}
+	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request dirty started_at")
+	w.envs = t.table("envs", "id name")
+	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
+	w.rosters = t.dictionary("rosters", "tests")
+	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt component imported tags outcomes details",
+		w.runs, w.envs, w.rosters.table)
+	w.reports = t.table("reports", "upload_id position name format body", w.uploads)
+	w.failures = newFailureWriter(t, signatures, w.uploads)
+	return w
+}
+
+func (w *uploadWriter) flush(ctx context.Context) error {
+	if err := w.reports.flush(ctx); err != nil {
+		return err
+	}
+	return w.failures.attempts.flush(ctx)
+}
+
+func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
+	run, err := w.run(ctx, u.Run)
+	if err != nil || run.digests[u.Digest] {
+		return err
+	}
+	run.digests[u.Digest] = true
+	w.saved.Uploads++
+
+	id, err := w.uploads.nextID(ctx)
+	if err != nil {
+		return err
+	}
+	env, err := w.env(ctx, u.Env)
+	if err != nil {
+		return err
+	}
+	roster, testIDs, err := w.roster(ctx, u, id)
+	if err != nil {
+		return err
+	}
+	var tags []byte
+	if len(u.Tags) > 0 {
+		if tags, err = json.Marshal(u.Tags); err != nil {
+			return err
+		}
+	}
+	err = w.uploads.add(ctx, id, run.id, env, roster, run.StartedAt.UnixMicro(), w.now.UnixMicro(), u.Digest[:],
+		u.Job, u.Shard, u.Attempt, u.Component, u.Imported, string(tags), packOutcomes(u.Results), packDetails(u.Results))
+	if err != nil {
+		return err
+	}
+	for i, file := range u.Reports {
+		if err := w.reports.add(ctx, id, i, file.Name, file.Format, file.Body); err != nil {
+			return err
+		}
+	}
+	if err := w.failures.save(ctx, id, u.Results, testIDs); err != nil || u.Imported {
+		return err
+	}
+
+	if err := w.flush(ctx); err != nil {
+		return err
+	}
+	if err := w.findClashes(ctx, u, id, run.id, env, testIDs); err != nil {
+		return err
+	}
+	return w.wish(ctx, run.id, id)
+}
+
+// run returns the stored run, adding it if it is new.
+func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, error) {
+	run := w.runsByName[given.ID]
+	if run == nil {
+		var err error
+		if run, err = findRun(ctx, w, w.project, given.ID); err != nil {
+			return nil, err
+		}
+	}
+	if run == nil {
+		id, err := w.runs.nextID(ctx)
+		if err != nil {
+			return nil, err
+		}
+		run = &storedRun{Run: given, id: id, digests: map[digest]bool{}}
+		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.Dirty, given.StartedAt.UnixMicro())
+		if err != nil {
+			return nil, err
+		}
+	}
+	w.runsByName[given.ID] = run
+
+	// A pass on other code, filed under this run, would look like a recovery.
+	if given.Commit != "" && run.Commit != "" && !flake.SameCommit(given.Commit, run.Commit) {
+		return nil, flake.Errorf(flake.ErrConflict, "run %q is already stored with commit %s, not %s: give each pipeline run its own id", given.ID, run.Commit, given.Commit)
+	}
+	return run, nil
+}
+
+func (w *uploadWriter) env(ctx context.Context, name string) (int64, error) {
+	id, ok := w.envIDs[name]
+	if ok {
+		return id, nil
+	}
+	ok, err := found(w.QueryRowContext(ctx, `SELECT id FROM envs WHERE project_id = $1 AND name = $2`, w.project, name).Scan(&id))
+	if err == nil && !ok {
+		if id, err = w.envs.nextID(ctx); err == nil {
+			err = w.envs.add(ctx, id, name)
+		}
+	}
+	w.envIDs[name] = id
+	return id, err
+}
+
+// roster returns the id of the upload's roster, and of each result's test. A
+// roster that is already stored costs one read, however many tests it has.
+func (w *uploadWriter) roster(ctx context.Context, u *flake.Upload, uploadID int64) (int64, []int64, error) {
+	hash := sha256.New()
+	line := []byte(u.Component)
+	for _, r := range u.Results {
+		line = append(append(append(append(line, 0), r.Suite...), 0), r.Name...)
+		hash.Write(line)
+		line = line[:0]
+	}
+	key := digest(hash.Sum(nil))
+
+	testIDs, known := w.rosterIDs[key]
+	id, err := w.rosters.id(ctx, key, func() (values []any, err error) {
+		testIDs, err = w.testIDs(ctx, u, uploadID)
+		known = true
+		return []any{packRoster(testIDs)}, err
+	})
+	if err == nil && !known {
+		var packed []byte
+		if err = w.QueryRowContext(ctx, `SELECT tests FROM rosters WHERE project_id = $1 AND id = $2`, w.project, id).Scan(&packed); err == nil {
+			testIDs, err = unpackRoster(packed)
+		}
+	}
+	w.rosterIDs[key] = testIDs
+	return id, testIDs, err
+}
+
+// testIDs finds the id of each result's test, adding those that are new.
+func (w *uploadWriter) testIDs(ctx context.Context, u *flake.Upload, uploadID int64) ([]int64, error) {
+	const testsPerLookup = 1000
+	ids := make([]int64, 0, len(u.Results))
+	for results := range slices.Chunk(u.Results, testsPerLookup) {
+		hashes := make([]int64, len(results))
+		for i, r := range results {
+			hashes[i] = int64(flake.TestHash(u.Component, r.Suite, r.Name))
+		}
+		stored := make(map[int64]int64, len(hashes))
+		var hash, id int64
+		err := eachIn(ctx, w, `SELECT hash, id FROM tests WHERE project_id = $1 AND hash IN`, hashes, []any{w.project}, []any{&hash, &id},
+			func() error { stored[hash] = id; return nil })
+		if err != nil {
+			return nil, err
+		}
+		for i, r := range results {
+			id, ok := stored[hashes[i]]
+			if !ok {
+				if id, err = w.tests.nextID(ctx); err != nil {
+					return nil, err
+				}
+				if err := w.tests.add(ctx, id, hashes[i], u.Component, r.Suite, r.Name, false, uploadID); err != nil {
+					return nil, err
+				}
+			}
+			ids = append(ids, id)
+		}
+	}
+	return ids, w.tests.flush(ctx)
+}
+
+func (w *uploadWriter) findClashes(ctx context.Context, u *flake.Upload, id, run, env int64, testIDs []int64) error {
+	elsewhere := map[int64]bool{}
+	var packed []byte
+	err := each(ctx, w, `
+		SELECT tests FROM rosters WHERE project_id = $1 AND id IN (
+			SELECT roster_id FROM uploads WHERE project_id = $1 AND run_id = $2 AND env_id + 0 = $3 AND id <> $4
+			AND (job <> $5 OR shard <> $6 OR attempt = $7))`, // "+ 0" keeps the planner on the run's index
+		[]any{w.project, run, env, id, u.Job, u.Shard, u.Attempt}, []any{&packed},
+		func() error {
+			ids, err := unpackRoster(packed)
+			for _, id := range ids {
+				elsewhere[id] = true
+			}
+			return err
+		})
+	for i, r := range u.Results {
+		if elsewhere[testIDs[i]] {
+			w.saved.Clashes = append(w.saved.Clashes, flake.Test{Component: u.Component, Suite: r.Suite, Name: r.Name})
+		}
+	}
+	return err
+}
+
+// wish asks for the run to be investigated if it is red, or restarts the wait if
+// that was already asked.
+func (w *uploadWriter) wish(ctx context.Context, run, upload int64) error {
+	_, err := w.ExecContext(ctx, `
+		INSERT INTO wishes (project_id, run_id, upload_id, uploaded_at)
+		SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS BIGINT), CAST($4 AS BIGINT) WHERE EXISTS (
+			SELECT 1 FROM attempts WHERE project_id = $1 AND upload_id IN (
+				SELECT id FROM uploads WHERE project_id = $1 AND run_id = $2))
+		ON CONFLICT (project_id, run_id) DO UPDATE SET upload_id = excluded.upload_id, uploaded_at = excluded.uploaded_at`,
+		w.project, run, upload, w.now.UnixMicro())
+	return err
+}

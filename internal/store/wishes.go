@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Wish is a red run that waits to be investigated.
+type Wish struct {
+	flake.ProjectRef
+	Run                    string
+	project, runID, upload int64
+}
+
+// SettledWishes returns, for every project, the wishes with no upload since quietSince.
+func (s *Store) SettledWishes(ctx context.Context, quietSince time.Time) ([]Wish, error) {
+	var wishes []Wish
+	var w Wish
+	err := each(ctx, s.db, `
+		SELECT o.slug, p.slug, r.name, w.project_id, w.run_id, w.upload_id FROM wishes w
+		JOIN runs r ON r.project_id = w.project_id AND r.id = w.run_id
+		JOIN projects p ON p.id = w.project_id JOIN orgs o ON o.id = p.org_id
+		WHERE w.uploaded_at <= $1 ORDER BY w.uploaded_at`,
+		[]any{quietSince.UnixMicro()}, []any{&w.Org, &w.Project, &w.Run, &w.project, &w.runID, &w.upload},
+		func() error { wishes = append(wishes, w); return nil })
+	if err != nil {
+		return nil, fmt.Errorf("list settled runs: %w", err)
+	}
+	return wishes, nil
+}
+
+// Grant removes a wish, unless the run has had another upload since it was listed.
+func (s *Store) Grant(ctx context.Context, w Wish) error {
+	return s.write(ctx, w.project, func(t *tx) error {
+		_, err := t.ExecContext(ctx, `DELETE FROM wishes WHERE project_id = $1 AND run_id = $2 AND upload_id = $3`, w.project, w.runID, w.upload)
+		return err
+	})
+}
