@@ -1,0 +1,53 @@
+package activities
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/starter"
+)
+
+// namedTests is how many tests a history names.
+const namedTests = 20
+
+func publicResult(inv flake.Investigation) starter.Result {
+	result := starter.Result{
+		Summary: triage.Headline(inv.Tests, inv.Failures),
+		ID:      inv.ID, Revision: inv.Revision, WorkflowID: inv.WorkflowID, Status: string(inv.Status), Rules: inv.Rules,
+		Verdicts: countVerdicts(inv.Tests), Tests: publicTests(inv.Tests, inv.Failures),
+	}
+	if inv.Status != flake.StatusCompleted {
+		result.Summary = fmt.Sprintf("Recorded as %s, after %s.", inv.Status, flake.Plural(len(inv.Stages), "stage"))
+	}
+	for _, stage := range inv.Stages {
+		result.Stages = append(result.Stages, publicStage(stage))
+	}
+	return result
+}
+
+func publicStage(s flake.Stage) starter.Stage {
+	return starter.Stage{Name: string(s.Name), Status: string(s.Status), Reason: s.Reason, Summary: s.Summary}
+}
+
+func publicTests(findings []flake.Finding, failures []flake.Failure) []starter.Test {
+	worst := flake.WorstFailures(failures)
+	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b flake.Finding) int { return worst[a.ID].Decision.Compare(worst[b.ID].Decision) })
+	tests := []starter.Test{}
+	for _, f := range findings[:min(namedTests, len(findings))] {
+		tests = append(tests, starter.Test{
+			Test: flake.Clip(f.String(), 300), ID: f.ID, Verdict: string(f.Verdict), Why: f.Why,
+			Decision: string(worst[f.ID].Decision), DecisionWhy: worst[f.ID].Why,
+		})
+	}
+	return tests
+}
+
+func countVerdicts(findings []flake.Finding) map[string]int {
+	counts := map[string]int{}
+	for _, f := range findings {
+		counts[string(f.Verdict)]++
+	}
+	return counts
+}

@@ -1,0 +1,73 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// Brief writes a short text for on-call, from whatever the earlier stages left.
+func (s *Service) Brief(ctx context.Context, inv store.Investigation) (flake.Stage, error) {
+	full, err := inv.Read(ctx)
+	if err != nil {
+		return flake.Stage{}, err
+	}
+	const briefed = 3
+	lines := []string{Headline(full.Tests, full.Failures)}
+	ranked := full.Ranked()
+	for i, f := range ranked[:min(briefed, len(ranked))] {
+		line := fmt.Sprintf("%d. %s (%s). %s", i+1, f.Test, f.Verdict, f.Why)
+		if h := slices.IndexFunc(full.Hypotheses, func(h flake.Hypothesis) bool { return h.Test == f.ID }); h >= 0 {
+			line += fmt.Sprintf(" Possible cause: %s. %s", full.Hypotheses[h].Cause, full.Hypotheses[h].Next)
+		}
+		lines = append(lines, line)
+	}
+	if len(ranked) > briefed {
+		lines = append(lines, fmt.Sprintf("The investigation has %s.", flake.Plural(len(ranked)-briefed, "more test")))
+	}
+	stage := flake.Stage{Name: flake.StageBrief, Status: flake.StageDone, Summary: fmt.Sprintf("Wrote the brief, covering %s.", flake.Plural(min(briefed, len(ranked)), "test"))}
+	return s.save(ctx, inv, stage, store.Output{Brief: strings.Join(lines, "\n")})
+}
+
+// Headline says in a sentence or two what the rules decided. It quotes no test
+// output, so it is fit for a workflow's history.
+func Headline(findings []flake.Finding, failures []flake.Failure) string {
+	if len(findings) == 0 {
+		return "Nothing failed."
+	}
+	verdicts, decisions := map[flake.Verdict]int{}, map[flake.Decision]int{}
+	for _, f := range findings {
+		verdicts[f.Verdict]++
+	}
+	for _, f := range failures {
+		decisions[f.Decision]++
+	}
+	headline := "Verdicts: " + tally(flake.Verdicts(), verdicts) + "."
+	if len(failures) == 0 {
+		return headline
+	}
+
+	answer := "Every failure is excused."
+	switch {
+	case decisions[flake.Blocking] > 0:
+		answer = "This run needs attention."
+	case decisions[flake.Inherited] > 0:
+		answer = "This run fails only as the default branch does."
+	}
+	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(findings), "test"), tally(flake.Decisions(), decisions), headline)
+}
+
+// tally writes "2 flaky, 1 stable", leaving out zeros.
+func tally[K ~string](order []K, counts map[K]int) string {
+	var parts []string
+	for _, key := range order {
+		if counts[key] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,88 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// maxInvestigatedTests bounds the frozen evidence of a run in which everything failed.
+const maxInvestigatedTests = 2000
+
+// Collect freezes an investigation's evidence: the windows of its tests, as they
+// stood when it was claimed. A run is seen as of its own start, a test as of the
+// newest result.
+func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.Stage, error) {
+	tests, view, err := subjectTests(ctx, inv)
+	if err != nil {
+		return flake.Stage{}, err
+	}
+	leftOut := ""
+	if len(tests) > maxInvestigatedTests {
+		leftOut = fmt.Sprintf(" Left out %s, past the limit.", flake.Plural(len(tests)-maxInvestigatedTests, "more failing test"))
+		tests = tests[:maxInvestigatedTests]
+	}
+	v, err := newViewpoint(ctx, inv.Snapshot, view)
+	if err != nil {
+		return flake.Stage{}, err
+	}
+	w, err := v.window(ctx, tests)
+	if err == nil {
+		err = v.AddExamples(ctx, w)
+	}
+	if err != nil {
+		return flake.Stage{}, err
+	}
+
+	results := 0
+	for _, h := range w.Histories {
+		results += len(h.Chains)
+	}
+	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.%s", flake.Plural(results, "result"), flake.Plural(len(tests), "test"),
+		flake.Plural(len(w.Runs), "run"), w.AsOf.Format("2006-01-02 15:04 UTC"), leftOut)
+	if len(tests) == 0 {
+		summary = "The run has no failure, so there is no evidence to freeze."
+	}
+	return s.save(ctx, inv, flake.Stage{Name: flake.StageCollect, Status: flake.StageDone, Summary: summary}, store.Output{Evidence: w})
+}
+
+func subjectTests(ctx context.Context, inv store.Investigation) ([]store.Test, View, error) {
+	if inv.Test != "" {
+		tests, err := inv.Snapshot.TestWithID(ctx, inv.Test)
+		return tests, View{}, err
+	}
+	run, err := inv.Snapshot.Run(ctx, inv.Run)
+	if err != nil {
+		return nil, View{}, err
+	}
+	tests, err := inv.Snapshot.FailedIn(ctx, run)
+	slices.SortFunc(tests, func(a, b store.Test) int { return a.Compare(b.Test) })
+	return tests, View{AsOf: run.StartedAt}, err
+}
+
+// Judge applies the rules to the frozen evidence, and stores what they say.
+func (s *Service) Judge(ctx context.Context, inv store.Investigation) (flake.Stage, store.Output, error) {
+	if inv.Rules != rules.Version {
+		return flake.Stage{}, store.Output{}, flake.Errorf(flake.ErrConflict, "this investigation was asked of %s and this worker has %s: ask again", inv.Rules, rules.Version)
+	}
+	w, err := inv.Evidence(ctx)
+	if err != nil {
+		return flake.Stage{}, store.Output{}, err
+	}
+	topic := ""
+	if i := slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == inv.Run }); i >= 0 {
+		topic = w.Runs[i].Topic(w.DefaultBranch)
+	}
+	out := store.Output{Findings: rules.Judge(w, topic), Failures: rules.Decide(w, inv.Run)}
+	slices.SortFunc(out.Findings, rules.WorstFirst)
+	stage, err := s.save(ctx, inv, flake.Stage{Name: flake.StageVerdict, Status: flake.StageDone, Summary: Headline(out.Findings, out.Failures)}, out)
+	return stage, out, err
+}
+
+func (s *Service) save(ctx context.Context, inv store.Investigation, stage flake.Stage, out store.Output) (flake.Stage, error) {
+	return stage, inv.SaveStage(ctx, stage, out, s.Now())
+}

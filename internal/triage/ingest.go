@@ -1,0 +1,109 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+)
+
+// Reports yields an upload's files one by one, and then io.EOF.
+type Reports func() (name string, report io.Reader, err error)
+
+// Ingest reads reports and stores them as one upload, whole or not at all.
+func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake.Origin, next Reports) (flake.Receipt, error) {
+	if err := errors.Join(flake.CheckProject(ref.Project), origin.Check()); err != nil {
+		return flake.Receipt{}, err
+	}
+	now := s.Now()
+	origin.Attempt = cmp.Or(origin.Attempt, 1)
+	if origin.Run.StartedAt.IsZero() {
+		origin.Run.StartedAt = now
+	}
+
+	upload, warnings, err := readUpload(origin, next)
+	if err != nil {
+		return flake.Receipt{}, err
+	}
+	if upload.Run.ID == "" { // named by its content, so that sending it twice changes nothing
+		upload.Run.ID = fmt.Sprintf("local-%x", upload.Digest[:5])
+	}
+	project, err := s.Store.EnsureProject(ctx, ref)
+	if err != nil {
+		return flake.Receipt{}, err
+	}
+	saved, err := project.SaveUploads(ctx, []flake.Upload{upload}, s.Now())
+	if err != nil {
+		return flake.Receipt{}, err
+	}
+
+	if len(saved.Clashes) > 0 {
+		names := make([]string, len(saved.Clashes))
+		for i, test := range saved.Clashes {
+			names[i] = test.String()
+		}
+		warnings = append(warnings, formats.ClashWarning(names, "another upload of this run and env"))
+	}
+	if upload.Run.Dirty {
+		warnings = append(warnings, "the checkout has uncommitted changes, so these results are stored but count towards no verdict")
+	}
+	return flake.Receipt{
+		Run: upload.Run.ID, Attempt: upload.Attempt, Job: upload.Job, Shard: upload.Shard, Env: upload.Env,
+		Commit: upload.Run.Commit, Branch: upload.Run.Branch,
+		Counts: flake.Count(upload.Results), RunErrors: runErrors(upload.Results),
+		Duplicate: saved.Uploads == 0, Warnings: append([]string{}, warnings...),
+	}, nil
+}
+
+func readUpload(origin flake.Origin, next Reports) (flake.Upload, []string, error) {
+	var batch formats.Batch
+	for files := 0; ; files++ {
+		name, report, err := next()
+		switch {
+		case errors.Is(err, io.EOF) && files == 0:
+			return flake.Upload{}, nil, flake.Errorf(flake.ErrInvalid, "the upload has no files: send at least one report")
+		case errors.Is(err, io.EOF):
+			upload, warnings := batch.Upload(origin)
+			return upload, warnings, nil
+		case err == nil:
+			err = batch.Read(name, report)
+		}
+		if err != nil {
+			return flake.Upload{}, nil, err
+		}
+	}
+}
+
+func runErrors(results []flake.Result) []flake.RunError {
+	found := []flake.RunError{}
+	for _, r := range results {
+		if r.RunError != 0 && r.HasFailure() {
+			found = append(found, flake.RunError{Kind: r.RunError.String(), Suite: r.Suite, Name: r.Name, Message: r.Attempts[0].Message})
+		}
+	}
+	return found
+}
+
+// Import stores a history file, whole or not at all. It queues no investigation.
+func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string, file io.Reader) (flake.ImportReceipt, error) {
+	if err := flake.CheckProject(ref.Project); err != nil {
+		return flake.ImportReceipt{}, err
+	}
+	history, err := formats.ReadHistory(name, file, s.Now())
+	if err != nil {
+		return flake.ImportReceipt{}, err
+	}
+	project, err := s.Store.EnsureProject(ctx, ref)
+	if err != nil {
+		return flake.ImportReceipt{}, err
+	}
+	saved, err := project.SaveUploads(ctx, history.Uploads, s.Now())
+	if err != nil {
+		return flake.ImportReceipt{}, err
+	}
+	return flake.ImportReceipt{Runs: history.Runs, Results: history.Rows, Duplicate: saved.Uploads == 0, Warnings: append([]string{}, history.Warnings...)}, nil
+}

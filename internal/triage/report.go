@@ -1,0 +1,183 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/hypothesis"
+	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// View is where and when tests are judged from. Its zero value is the default
+// branch, as of the newest result.
+type View struct {
+	AsOf   time.Time
+	Branch string
+}
+
+// viewpoint is a View worked out for one project.
+type viewpoint struct {
+	store.Snapshot
+	asOf          time.Time // zero if there is no run by then
+	branch, topic string
+	clock         []time.Time
+}
+
+func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v viewpoint, err error) {
+	if err := flake.CheckLabel("branch", view.Branch); err != nil {
+		return v, err
+	}
+	v.Snapshot = snapshot
+	if view.AsOf.IsZero() {
+		view.AsOf = time.UnixMicro(math.MaxInt64)
+	}
+	if v.asOf, err = snapshot.Newest(ctx, view.AsOf); err != nil {
+		return v, err
+	}
+	if v.clock, err = snapshot.Clock(ctx, v.asOf.Add(-rules.WindowLength), v.asOf); err != nil {
+		return v, err
+	}
+	defaultBranch, err := snapshot.DefaultBranch(ctx)
+	v.branch, v.topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
+	if err != nil || v.topic == "" {
+		return v, err
+	}
+	known, err := snapshot.HasBranch(ctx, v.topic)
+	if err == nil && !known {
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no run on branch %q: check the name; the default branch is %q", snapshot.Project.Project, v.topic, defaultBranch)
+	}
+	return v, err
+}
+
+func (v viewpoint) window(ctx context.Context, tests []store.Test) (*flake.Window, error) {
+	w, err := v.Window(ctx, tests, v.asOf)
+	if err != nil {
+		return nil, err
+	}
+	w.Clock = v.clock
+	return w, nil
+}
+
+// Report judges a project's tests. It lists those that need attention, or all.
+func (s *Service) Report(ctx context.Context, ref flake.ProjectRef, view View, all bool) (flake.Report, error) {
+	snapshot, err := s.snapshot(ctx, ref)
+	if err != nil {
+		return flake.Report{}, err
+	}
+	v, err := newViewpoint(ctx, snapshot, view)
+	if err != nil {
+		return flake.Report{}, err
+	}
+	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: len(v.clock), Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
+	if v.asOf.IsZero() {
+		return report, nil
+	}
+	report.AsOf = &v.asOf
+	if report.Known, err = v.CountTests(ctx); err != nil {
+		return flake.Report{}, err
+	}
+
+	failed, err := v.FailedBetween(ctx, v.asOf.Add(-rules.WindowLength), v.asOf)
+	if err != nil {
+		return flake.Report{}, err
+	}
+	w, err := v.window(ctx, failed)
+	if err != nil {
+		return flake.Report{}, err
+	}
+	report.Tests = rules.Judge(w, v.topic)
+	report.Incidents = rules.Incidents(w, report.Tests)
+
+	if all {
+		if report.Tests, err = v.judgeTheRest(ctx, report.Tests); err != nil {
+			return flake.Report{}, err
+		}
+	} else {
+		report.Tests = slices.DeleteFunc(report.Tests, func(f flake.Finding) bool { return f.Verdict == flake.Stable || f.Has(flake.Retired) })
+	}
+	slices.SortFunc(report.Tests, rules.WorstFirst)
+	return report, nil
+}
+
+// judgeTheRest adds every test that has no finding yet, a batch at a time to
+// bound memory.
+func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) ([]flake.Finding, error) {
+	tests, err := v.Tests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	judged := map[string]bool{}
+	for _, f := range findings {
+		judged[f.ID] = true
+	}
+	const resultsPerBatch = 500_000
+	batchSize := resultsPerBatch / min(len(v.clock), rules.WindowResults)
+	for batch := range slices.Chunk(slices.DeleteFunc(tests, func(t store.Test) bool { return judged[t.ID] }), batchSize) {
+		w, err := v.window(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, rules.Judge(w, v.topic)...)
+	}
+	return findings, nil
+}
+
+// Explain tells all that is known of one test, and stores nothing.
+func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query string, view View) (flake.Explanation, error) {
+	snapshot, err := s.snapshot(ctx, ref)
+	if err != nil {
+		return flake.Explanation{}, err
+	}
+	test, err := findTest(ctx, snapshot, query)
+	if err != nil {
+		return flake.Explanation{}, err
+	}
+	v, err := newViewpoint(ctx, snapshot, view)
+	if err != nil {
+		return flake.Explanation{}, err
+	}
+	if v.asOf.IsZero() {
+		return flake.Explanation{}, flake.Errorf(flake.ErrNotFound, "project %q has no run by %s: give a later time", ref.Project, view.AsOf.Format(time.RFC3339))
+	}
+	w, err := v.window(ctx, []store.Test{test})
+	if err == nil {
+		err = v.AddExamples(ctx, w)
+	}
+	if err != nil {
+		return flake.Explanation{}, err
+	}
+
+	e := flake.Explanation{Finding: rules.Judge(w, v.topic)[0], Rules: rules.Version, AsOf: v.asOf, History: recentSightings(w)}
+	e.Causes = hypothesis.FromRules(e.Finding)
+	if e.LastPassedAt != nil {
+		e.SecondsSinceLastPass = new(int64(v.asOf.Sub(*e.LastPassedAt).Seconds()))
+	}
+	return e, nil
+}
+
+func recentSightings(w *flake.Window) []flake.Sighting {
+	const perEnv = 60
+	sightings, inEnv := []flake.Sighting{}, map[string]int{}
+	for _, chain := range slices.Backward(w.Histories[0].Chains) {
+		if inEnv[chain.Env]++; inEnv[chain.Env] > perEnv {
+			continue
+		}
+		run := w.Runs[chain.Run]
+		failure, _ := chain.LastFailure()
+		s := flake.Sighting{
+			Run: run.ID, Commit: run.Commit, Branch: run.Branch, StartedAt: run.StartedAt,
+			Env: chain.Env, Outcome: chain.Outcome, Signature: failure.Signature,
+		}
+		for _, link := range chain.Links {
+			s.Attempts = append(s.Attempts, link.Outcome)
+		}
+		sightings = append(sightings, s)
+	}
+	slices.Reverse(sightings)
+	return sightings
+}

@@ -1,0 +1,81 @@
+package starter
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// Request is the input of the Investigate workflow. Give either Run or Test.
+type Request struct {
+	// Org and Project are both "default" if empty.
+	Org     string `json:"org,omitempty"`
+	Project string `json:"project"`
+	// Run is the id of a CI run.
+	Run string `json:"run,omitempty"`
+	// Test is a test's id, its suite::name, or a part of that which only one test has.
+	Test string `json:"test,omitempty"`
+	// Again makes a new revision even if these uploads have been investigated.
+	Again bool `json:"again,omitempty"`
+}
+
+// UnmarshalJSON also takes a run id written as a number, as people type it.
+func (r *Request) UnmarshalJSON(data []byte) error {
+	type fields Request
+	loose := struct {
+		*fields
+		Run json.RawMessage `json:"run"`
+	}{fields: (*fields)(r)}
+	err := json.Unmarshal(data, &loose)
+	if err == nil && len(loose.Run) > 0 {
+		if first := loose.Run[0]; first >= '0' && first <= '9' {
+			r.Run = string(loose.Run)
+		} else {
+			err = json.Unmarshal(loose.Run, &r.Run)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf(`the input must be like {"project":"shop","run":"1234"}: %w`, err)
+	}
+	return nil
+}
+
+// Result is what the Investigate workflow returns. It is kept small and free of
+// test output; the HTTP API has the whole investigation under its ID.
+type Result struct {
+	// Summary says in plain words what was decided.
+	Summary string `json:"summary"`
+	// ID identifies the investigation. Several workflows can give the same one.
+	ID       string `json:"id"`
+	Revision int    `json:"revision"`
+	// WorkflowID is the workflow that did the work, whose history tells of it.
+	WorkflowID string `json:"workflow_id"`
+	Status     string `json:"status"`
+	Rules      string `json:"rules"`
+	// Verdicts counts all of the tests by verdict.
+	Verdicts map[string]int `json:"verdicts"`
+	// Tests has the worst twenty.
+	Tests  []Test  `json:"tests"`
+	Stages []Stage `json:"stages"`
+}
+
+// Test is the verdict on one test.
+type Test struct {
+	// Test is its suite::name.
+	Test    string `json:"test"`
+	ID      string `json:"id"`
+	Verdict string `json:"verdict"`
+	Why     string `json:"why"`
+	// Decision is the worst decision on its failures in the run: blocking,
+	// inherited or excused. DecisionWhy is the reason for that.
+	Decision    string `json:"decision,omitempty"`
+	DecisionWhy string `json:"decision_why,omitempty"`
+}
+
+// Stage is how one stage ended.
+type Stage struct {
+	Name string `json:"name"`
+	// Status is done, fallback or skipped. The last two have a Reason.
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Summary string `json:"summary"`
+}
