@@ -1,0 +1,126 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+func (s *server) resultRoutes() {
+	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+	files := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeObject, AdditionalProperties: file.Schema}}
+
+	route(s, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/uploads", OperationID: "ingest", Summary: "Store one job's test reports",
+		Description: "The body is one report, or several as a multipart form. They are stored whole or not at all, and sending them again changes nothing.",
+	}, s.ingest)
+	route(s, huma.Operation{Method: http.MethodPost, Path: projectPath + "/imports", OperationID: "import", Summary: "Store a history CSV, plain or gzipped"}, s.importHistory)
+
+	// Described only now, or huma would read these bodies into memory.
+	paths := s.api.OpenAPI().Paths
+	paths[projectPath+"/uploads"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file, "multipart/form-data": files}}
+	paths[projectPath+"/imports"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": file}}
+}
+
+// Streamed is the part of a request that is a file of any size.
+type Streamed struct {
+	Name        string `query:"name" doc:"What to call the body in messages."`
+	body        io.Reader
+	contentType string
+	length      int64
+}
+
+// Resolve takes the body unread.
+func (s *Streamed) Resolve(ctx huma.Context) []error {
+	s.body, s.contentType, s.Name = ctx.BodyReader(), ctx.Header("Content-Type"), cmp.Or(s.Name, "request body")
+	s.length, _ = strconv.ParseInt(ctx.Header("Content-Length"), 10, 64) // absent when chunked
+	return nil
+}
+
+type ingestRequest struct {
+	InProject
+	Streamed
+	Run         string    `query:"run" doc:"The CI run's id. If empty, the run is named after the upload's content."`
+	Attempt     int64     `query:"attempt" minimum:"1" default:"1" doc:"A later attempt of the same job and shard is a retry."`
+	Job         string    `query:"job"`
+	Shard       string    `query:"shard"`
+	Env         string    `query:"env" doc:"The matrix cell."`
+	Component   string    `query:"component"`
+	Commit      string    `query:"commit"`
+	HeadCommit  string    `query:"head_commit" doc:"A pull request's own commit, where commit is a merge."`
+	Branch      string    `query:"branch" doc:"Empty counts as the default branch."`
+	PullRequest string    `query:"pull_request"`
+	Dirty       bool      `query:"dirty" doc:"The checkout has uncommitted changes, so the results are no evidence."`
+	StartedAt   time.Time `query:"started_at" doc:"When the run started; by default, now."`
+	Tags        []string  `query:"tag,explode" doc:"name=value"`
+}
+
+func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Receipt], error) {
+	origin := flake.Origin{
+		Run: flake.Run{
+			ID: in.Run, Commit: in.Commit, HeadCommit: in.HeadCommit, Branch: in.Branch,
+			PullRequest: in.PullRequest, Dirty: in.Dirty, StartedAt: in.StartedAt,
+		},
+		Attempt: in.Attempt, Job: in.Job, Shard: in.Shard, Env: in.Env, Component: in.Component,
+	}
+	var err error
+	if origin.Tags, err = flake.ParseTags(in.Tags); err != nil {
+		return nil, err
+	}
+	if in.length > formats.MaxUploadBytes {
+		return nil, formats.TooLarge(formats.MaxUploadBytes)
+	}
+	return replyWith(s.triage.Ingest(ctx, in.ref(), origin, in.reports()))
+}
+
+func (s *Streamed) reports() triage.Reports {
+	kind, params, _ := mime.ParseMediaType(s.contentType) // any other type is the report itself
+	if !strings.HasPrefix(kind, "multipart/") {
+		var end error
+		return func() (string, io.Reader, error) {
+			defer func() { end = io.EOF }()
+			return s.Name, s.body, end
+		}
+	}
+	parts := multipart.NewReader(s.body, params["boundary"])
+	return func() (string, io.Reader, error) {
+		part, err := parts.NextPart()
+		if err != nil {
+			if errors.Unwrap(err) != nil || !errors.Is(err, io.EOF) { // only a bare EOF is the form's proper end
+				err = flake.Errorf(flake.ErrInvalid, "the multipart body is cut off or malformed (%s): send it again", err.Error())
+			}
+			return "", nil, err
+		}
+		// Part.FileName would drop the folder, which tells reports apart.
+		_, params, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
+		if params["filename"] == "" {
+			return "", nil, flake.Errorf(flake.ErrInvalid, "the form field %q is not a file: pass settings in the query string", params["name"])
+		}
+		return params["filename"], part, nil
+	}
+}
+
+type importRequest struct {
+	InProject
+	Streamed
+}
+
+func (s *server) importHistory(ctx context.Context, in *importRequest) (*reply[flake.ImportReceipt], error) {
+	if in.length > formats.MaxHistoryBytes {
+		return nil, formats.TooLarge(formats.MaxHistoryBytes)
+	}
+	return replyWith(s.triage.Import(ctx, in.ref(), in.Name, in.body))
+}

@@ -1,0 +1,58 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+func (s *server) verdictRoutes() {
+	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
+	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test"}, s.explain)
+	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/policy", OperationID: "get-policy", Summary: "Show the project's policy"}, s.policy)
+	route(s, huma.Operation{Method: http.MethodPut, Path: projectPath + "/policy", OperationID: "set-policy", Summary: "Replace the project's policy"}, s.setPolicy)
+}
+
+// Viewed is the part of a request that says where and when to judge from.
+type Viewed struct {
+	AsOf   time.Time `query:"as_of" doc:"Leave out runs that started later."`
+	Branch string    `query:"branch" doc:"Judge as seen from this branch, not the default one."`
+}
+
+type reportRequest struct {
+	InProject
+	Viewed
+	All bool `query:"all" doc:"Also list stable and retired tests."`
+}
+
+func (s *server) report(ctx context.Context, in *reportRequest) (*reply[flake.Report], error) {
+	return replyWith(s.triage.Report(ctx, in.ref(), triage.View(in.Viewed), in.All))
+}
+
+type explainRequest struct {
+	InProject
+	Viewed
+	Test string `path:"test" doc:"A test's id; or its suite::name, or a part of that which only one test has."`
+}
+
+func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
+	return replyWith(s.triage.Explain(ctx, in.ref(), in.Test, triage.View(in.Viewed)))
+}
+
+func (s *server) policy(ctx context.Context, in *InProject) (*reply[flake.Policy], error) {
+	return replyWith(s.triage.Policy(ctx, in.ref()))
+}
+
+type policyRequest struct {
+	InProject
+	Body flake.Policy
+}
+
+func (s *server) setPolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
+	return replyWith(in.Body, s.triage.SetPolicy(ctx, in.ref(), in.Body))
+}

@@ -1,0 +1,141 @@
+package app
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+	enumspb "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"github.com/inquest-ci/inquest/internal/engine"
+	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/starter"
+	"github.com/inquest-ci/inquest/worker"
+	"github.com/inquest-ci/inquest/workflows"
+)
+
+// Two servers must never open one database, so whoever runs the engine holds
+// engineLock. Serve also says in serveFile where others can reach it.
+const (
+	engineLock = "temporal.lock"
+	serveFile  = "serve.json"
+)
+
+// temporal is this process's hold on Temporal.
+type temporal struct {
+	triage.Temporal
+	// The rest is set only if the engine is our own.
+	lock       *flock.Flock
+	engine     *engine.Engine
+	stopWorker func()
+	workflowID string // what a command's engine was started for
+}
+
+// connect is the service's triage.Connector. A command uses serve's engine if that
+// is up, and else runs its own, with a worker for its one subject.
+func (a *App) connect(ctx context.Context, work triage.Work) (triage.Temporal, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.temporal == nil {
+		t, _, err := a.acquire(ctx)
+		if err != nil {
+			return triage.Temporal{}, err
+		}
+		if t.lock != nil {
+			t.TaskQueue = fmt.Sprintf("%s-%.6x", starter.TaskQueue, sha256.Sum256([]byte(work.Subject)))
+			if err := a.startEngine(ctx, t, false); err != nil {
+				return triage.Temporal{}, err
+			}
+		}
+		a.temporal = t
+	}
+	if work.WorkflowID != "" && a.temporal.TaskQueue != starter.TaskQueue {
+		a.temporal.workflowID = work.WorkflowID
+	}
+	return a.temporal.Temporal, nil
+}
+
+// acquire waits until it either holds the engine's lock or has reached a serve.
+func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
+	const poll, patience = 100 * time.Millisecond, 30
+	lock := flock.New(a.path(engineLock))
+	for tries := 1; ; tries++ {
+		locked, err := lock.TryLock()
+		if err != nil {
+			return nil, Addresses{}, fmt.Errorf("lock the data folder's Temporal server: %w", err)
+		}
+		if locked { // so a serve that left its address behind is dead
+			return &temporal{lock: lock}, Addresses{}, os.RemoveAll(a.path(serveFile))
+		}
+
+		var serve Addresses
+		if text, err := os.ReadFile(a.path(serveFile)); err == nil && json.Unmarshal(text, &serve) == nil {
+			if c, err := dial(ctx, serve.Temporal); err == nil {
+				return &temporal{Temporal: triage.Temporal{Client: c, TaskQueue: starter.TaskQueue}}, serve, nil
+			}
+		}
+		if tries == patience {
+			a.config.Notice("Waiting for another inquest command to finish with this data folder.")
+		}
+		select {
+		case <-ctx.Done():
+			return nil, Addresses{}, ctx.Err()
+		case <-time.After(poll):
+		}
+	}
+}
+
+// startEngine starts the engine and a worker for t, which holds the lock. If it
+// fails, t is closed.
+func (a *App) startEngine(ctx context.Context, t *temporal, shared bool) (err error) {
+	config := engine.Config{Dir: a.config.DataDir, Shared: shared, SearchAttributes: map[string]enumspb.IndexedValueType{}}
+	for _, key := range workflows.SearchAttributes() {
+		config.SearchAttributes[key.GetName()] = key.GetValueType()
+	}
+	if t.engine, err = engine.Start(ctx, config); err == nil {
+		t.Client, err = dial(ctx, t.engine.Address)
+	}
+	if err == nil {
+		t.stopWorker, err = worker.Start(ctx, t.Client, engine.Namespace, t.TaskQueue, a.service)
+	}
+	if err != nil {
+		return errors.Join(err, t.close(ctx))
+	}
+	return nil
+}
+
+func dial(ctx context.Context, address string) (client.Client, error) {
+	// What the SDK would log is in the workflows' histories, or comes back as an error.
+	return client.DialContext(ctx, client.Options{HostPort: address, Namespace: engine.Namespace, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+}
+
+func (t *temporal) close(ctx context.Context) error {
+	if t.workflowID != "" {
+		// An investigation ends a moment before its workflow does.
+		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+		defer cancel()
+		_, _ = starter.Await(ctx, t.Client, t.workflowID) // the investigation has the outcome
+	}
+	if t.stopWorker != nil {
+		t.stopWorker()
+	}
+	if t.Client != nil {
+		t.Client.Close()
+	}
+	var err error
+	if t.engine != nil {
+		err = t.engine.Stop()
+	}
+	if t.lock != nil {
+		err = errors.Join(err, t.lock.Unlock())
+	}
+	return err
+}

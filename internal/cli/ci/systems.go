@@ -1,0 +1,124 @@
+package ci
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+type variables func(name string) string
+
+// detectSystem reads the variables of the CI system that the process runs on.
+func detectSystem(env variables) (flake.Origin, bool) {
+	for _, system := range []struct {
+		marker string
+		read   func(variables) flake.Origin
+	}{
+		{"GITHUB_ACTIONS", gitHub}, {"GITLAB_CI", gitLab}, {"BUILDKITE", buildkite},
+		{"CIRCLECI", circleCI}, {"TF_BUILD", azure}, {"JENKINS_URL", jenkins},
+	} {
+		if value := env(system.marker); value != "" && !strings.EqualFold(value, "false") {
+			return system.read(env), true
+		}
+	}
+	return flake.Origin{}, false
+}
+
+func (env variables) number(name string) int64 {
+	n, _ := strconv.ParseInt(env(name), 10, 64) // zero if it is not set
+	return n
+}
+
+func gitHub(env variables) flake.Origin {
+	run := flake.Run{ID: env("GITHUB_RUN_ID"), Commit: env("GITHUB_SHA"), Branch: cmp.Or(env("GITHUB_HEAD_REF"), env("GITHUB_REF_NAME"))}
+	if rest, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok {
+		run.PullRequest, _, _ = strings.Cut(rest, "/")
+	}
+
+	type side struct {
+		SHA, Label string
+		Repo       struct{ ID int64 }
+	}
+	var event struct {
+		PullRequest *struct {
+			Number     json.Number
+			Head, Base side
+		} `json:"pull_request"`
+	}
+	if text, err := os.ReadFile(env("GITHUB_EVENT_PATH")); err == nil && json.Unmarshal(text, &event) == nil && event.PullRequest != nil {
+		pr := event.PullRequest
+		run.HeadCommit, run.PullRequest = pr.Head.SHA, cmp.Or(run.PullRequest, pr.Number.String())
+		if pr.Head.Repo != pr.Base.Repo { // "owner:branch", since two forks can each have a patch-1
+			run.Branch = cmp.Or(pr.Head.Label, run.Branch)
+		}
+	}
+	return flake.Origin{Run: run, Attempt: env.number("GITHUB_RUN_ATTEMPT"), Job: env("GITHUB_JOB")}
+}
+
+func gitLab(env variables) flake.Origin {
+	return flake.Origin{
+		Run: flake.Run{
+			ID: env("CI_PIPELINE_ID"), Commit: env("CI_COMMIT_SHA"), HeadCommit: env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
+			Branch: env("CI_COMMIT_REF_NAME"), PullRequest: env("CI_MERGE_REQUEST_IID"),
+		},
+		// GitLab does not count retries, but each has a higher job id, and only the order matters.
+		Attempt: env.number("CI_JOB_ID"), Job: env("CI_JOB_NAME"),
+	}
+}
+
+func buildkite(env variables) flake.Origin {
+	unless := func(name, placeholder string) string {
+		if env(name) == placeholder {
+			return ""
+		}
+		return env(name)
+	}
+	return flake.Origin{
+		Run: flake.Run{
+			ID: env("BUILDKITE_BUILD_ID"), Commit: unless("BUILDKITE_COMMIT", "HEAD"),
+			Branch: env("BUILDKITE_BRANCH"), PullRequest: unless("BUILDKITE_PULL_REQUEST", "false"),
+		},
+		Attempt: env.number("BUILDKITE_RETRY_COUNT") + 1, Shard: env("BUILDKITE_PARALLEL_JOB"),
+		// A retry gets a new job id, so the step is what names the job.
+		Job: cmp.Or(env("BUILDKITE_STEP_KEY"), env("BUILDKITE_STEP_ID"), env("BUILDKITE_LABEL"), env("BUILDKITE_JOB_ID")),
+	}
+}
+
+func circleCI(env variables) flake.Origin {
+	o := flake.Origin{Run: flake.Run{ID: env("CIRCLE_WORKFLOW_ID"), Commit: env("CIRCLE_SHA1"), Branch: cmp.Or(env("CIRCLE_BRANCH"), env("CIRCLE_TAG"))}, Job: env("CIRCLE_JOB")}
+	if url := env("CIRCLE_PULL_REQUEST"); url != "" {
+		o.Run.PullRequest = path.Base(url)
+	}
+	if env("CIRCLE_NODE_TOTAL") != "1" {
+		o.Shard = env("CIRCLE_NODE_INDEX")
+	}
+	return o
+}
+
+func jenkins(env variables) flake.Origin {
+	branch := cmp.Or(env("CHANGE_BRANCH"), env("GIT_BRANCH"), env("BRANCH_NAME"))
+	for _, prefix := range []string{"refs/remotes/", "refs/heads/", "origin/"} {
+		branch = strings.TrimPrefix(branch, prefix)
+	}
+	return flake.Origin{Run: flake.Run{ID: env("BUILD_TAG"), Commit: env("GIT_COMMIT"), Branch: branch, PullRequest: env("CHANGE_ID")}, Job: env("JOB_NAME")}
+}
+
+func azure(env variables) flake.Origin {
+	o := flake.Origin{
+		Run: flake.Run{
+			ID: env("BUILD_BUILDID"), Commit: env("BUILD_SOURCEVERSION"), HeadCommit: env("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
+			Branch:      strings.TrimPrefix(cmp.Or(env("SYSTEM_PULLREQUEST_SOURCEBRANCH"), env("BUILD_SOURCEBRANCH")), "refs/heads/"),
+			PullRequest: cmp.Or(env("SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"), env("SYSTEM_PULLREQUEST_PULLREQUESTID")),
+		},
+		Attempt: env.number("SYSTEM_JOBATTEMPT"), Job: env("SYSTEM_JOBDISPLAYNAME"),
+	}
+	if env.number("SYSTEM_TOTALJOBSINPHASE") > 1 {
+		o.Shard = env("SYSTEM_JOBPOSITIONINPHASE")
+	}
+	return o
+}

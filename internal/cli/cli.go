@@ -1,0 +1,97 @@
+// Package cli is the inquest command. Commands that read or add project data go
+// through the HTTP API, on a server or in this process, so the two cannot drift.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/app"
+	"github.com/inquest-ci/inquest/internal/cli/ci"
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/rules"
+)
+
+// The exit codes. 1 is kept for commands whose answer can be "no".
+const (
+	exitFine   = 0
+	exitFailed = 2 // bad usage or input, or the job could not be done
+)
+
+// Run runs one command and returns its exit code.
+func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer, getenv func(string) string) int {
+	c := &console.Console{In: in, Out: out, Err: errOut, Getenv: getenv}
+	c.OpenLocal = func(ctx context.Context) (console.Local, error) { return openApp(ctx, c) }
+
+	root := &cobra.Command{
+		Use:           "inquest",
+		Short:         "Tell whether a failed CI test is real or flaky, with the evidence",
+		Example:       "  inquest demo\n  inquest ingest junit.xml && inquest report",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	c.Bind(root)
+	root.AddCommand(
+		demoCommand(c), ci.Ingest(c), importCommand(c), reportCommand(c), explainCommand(c),
+		investigateCommand(c), investigationsCommand(c), serveCommand(c), versionCommand(c),
+	)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
+	})
+	root.SetArgs(args)
+	root.SetOut(out)
+	root.SetErr(errOut)
+
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitFine
+	case ctx.Err() != nil:
+		c.Notice("inquest: interrupted. Nothing is left half stored, and the same command will carry on.")
+	default:
+		c.Notice("inquest: " + strings.TrimSpace(err.Error()))
+	}
+	return exitFailed
+}
+
+func openApp(ctx context.Context, c *console.Console) (*app.App, error) {
+	return app.Open(ctx, app.Config{DataDir: c.Data, DatabaseURL: c.Getenv("INQUEST_DATABASE_URL"), Notice: c.Notice})
+}
+
+// oneArgument demands exactly one argument, and says what it is for.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
+			return fmt.Errorf("give %s, as one argument (see `%s --help`)", what, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+type version struct {
+	Version string `json:"version"`
+	Rules   string `json:"rules"`
+	Go      string `json:"go"`
+}
+
+func versionCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Show the versions of Inquest and of its rules",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			v := version{Version: "devel", Rules: rules.Version, Go: runtime.Version()}
+			if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+				v.Version = info.Main.Version
+			}
+			return c.Show(v, func(p *console.Page) {
+				p.Line(0, console.Plain.Sprintf("inquest %s (%s, %s)", v.Version, v.Rules, v.Go))
+			})
+		},
+	}
+}

@@ -1,0 +1,173 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+// Page is a result being written, as text or as Markdown. Whatever it is given
+// stays text: nothing can become a terminal escape, a link or a mention.
+type Page struct {
+	out              *bytes.Buffer
+	markdown, colour bool
+}
+
+// Style is how a span looks. The values are terminal codes.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+	// Name is for identifiers: plain on a terminal, and code in Markdown.
+	Name Style = "0"
+)
+
+// Span is text in one style.
+type Span struct {
+	Style Style
+	Text  string
+}
+
+// Sprintf returns formatted text in the style.
+func (s Style) Sprintf(format string, args ...any) Span { return Span{s, fmt.Sprintf(format, args...)} }
+
+// Text returns text in the style.
+func (s Style) Text(text string) Span { return Span{s, text} }
+
+// Heading starts a section.
+func (p *Page) Heading(spans ...Span) {
+	p.Gap()
+	if p.markdown {
+		p.out.WriteString("### " + p.render(spans) + "\n\n")
+		return
+	}
+	p.out.WriteString(p.paint(Bold, p.render(spans)) + "\n")
+}
+
+// Gap leaves an empty line, unless there is one.
+func (p *Page) Gap() {
+	if p.out.Len() > 0 && !bytes.HasSuffix(p.out.Bytes(), []byte("\n\n")) {
+		p.out.WriteByte('\n')
+	}
+}
+
+// Line writes a line. Indented lines are list items in Markdown.
+func (p *Page) Line(depth int, spans ...Span) {
+	switch {
+	case !p.markdown:
+		p.out.WriteString(strings.TrimRight(strings.Repeat("  ", depth)+p.render(spans), " ") + "\n")
+	case depth == 0:
+		p.Gap()
+		p.out.WriteString(p.render(spans) + "\n\n")
+	default:
+		p.out.WriteString(strings.Repeat("  ", depth-1) + "- " + strings.TrimSpace(p.render(spans)) + "\n")
+	}
+}
+
+// Block writes a test's output, verbatim.
+func (p *Page) Block(text string) {
+	p.Gap()
+	for line := range strings.Lines(printable(text)) {
+		p.out.WriteString(strings.TrimRight("    "+line, " \n") + "\n") // indented, so also code in Markdown
+	}
+	p.Gap()
+}
+
+// Table writes rows in columns. Only Markdown needs the header.
+func (p *Page) Table(header []string, rows [][]Span) {
+	if p.markdown {
+		p.Gap()
+		p.out.WriteString("| " + strings.Join(header, " | ") + " |\n|" + strings.Repeat("---|", len(header)) + "\n")
+		for _, row := range rows {
+			for _, cell := range row {
+				p.out.WriteString("| " + strings.ReplaceAll(p.render([]Span{cell}), "|", `\|`) + " ")
+			}
+			p.out.WriteString("|\n")
+		}
+		return
+	}
+	widths := make([]int, len(header))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell.Text))
+		}
+	}
+	for _, row := range rows {
+		var spans []Span
+		for i, cell := range row {
+			spans = append(spans, cell, Plain.Text(strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell.Text)+2)))
+		}
+		p.Line(1, spans...)
+	}
+}
+
+func (p *Page) render(spans []Span) string {
+	var out strings.Builder
+	for _, span := range spans {
+		text := strings.ReplaceAll(printable(span.Text), "\n", " ")
+		switch {
+		case text == "":
+		case !p.markdown:
+			out.WriteString(p.paint(span.Style, text))
+		case span.Style == Name:
+			out.WriteString(codeSpan(text))
+		default:
+			out.WriteString(activeWord.ReplaceAllStringFunc(text, codeSpan))
+		}
+	}
+	return out.String()
+}
+
+func (p *Page) paint(style Style, text string) string {
+	if !p.colour || style == Plain || style == Name {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+}
+
+// activeWord is a word that Markdown, or a site that shows it, would act on.
+// Backslashes would not stop mentions and bare links, but a code span does.
+var activeWord = regexp.MustCompile(`\S*(?:[\\` + "`" + `*\[\]<>&@#$!]|~\S*~|://|www\.|\b_|_\b)\S*`)
+
+func codeSpan(text string) string {
+	fence := "`"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// printable replaces the characters that would control a terminal, or reorder
+// the text around them.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+var safeInShell = regexp.MustCompile(`^[\w./:=+@-]+$`)
+
+// ShellWord quotes text for a command that the user may paste.
+func ShellWord(text string) string {
+	if safeInShell.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

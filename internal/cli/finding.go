@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+const (
+	stripWidth  = 24
+	stripLegend = "Recent runs, oldest first: · passed  ✗ failed  ↻ passed on a retry  - did not run or count"
+)
+
+// strip draws the newest outcomes, right-aligned in width.
+func strip(outcomes []flake.Outcome, width int) []console.Span {
+	outcomes = outcomes[max(0, len(outcomes)-width):]
+	spans := []console.Span{console.Plain.Text(strings.Repeat(" ", width-len(outcomes)))}
+	for _, outcome := range outcomes {
+		mark := console.Dim.Text("-")
+		switch outcome {
+		case flake.Passed:
+			mark = console.Green.Text("·")
+		case flake.Failed:
+			mark = console.Red.Text("✗")
+		case flake.Recovered:
+			mark = console.Yellow.Text("↻")
+		default:
+		}
+		if last := &spans[len(spans)-1]; last.Style == mark.Style {
+			last.Text += mark.Text
+		} else {
+			spans = append(spans, mark)
+		}
+	}
+	return spans
+}
+
+func verdictStyle(v flake.Verdict) console.Style {
+	switch {
+	case v.IsBreak():
+		return console.Red
+	case v == flake.Flaky:
+		return console.Yellow
+	case v == flake.Stable:
+		return console.Green
+	default:
+		return console.Cyan
+	}
+}
+
+func nameAndTraits(f flake.Finding) []console.Span {
+	spans := []console.Span{console.Name.Text(f.String())}
+	for _, trait := range f.Traits {
+		spans = append(spans, console.Plain.Text("  "), console.Dim.Text(string(trait)))
+	}
+	return spans
+}
+
+func verdictLine(f flake.Finding) []console.Span {
+	return slices.Concat([]console.Span{verdictStyle(f.Verdict).Text(string(f.Verdict)), console.Plain.Text("  ")}, nameAndTraits(f))
+}
+
+func drawCause(p *console.Page, depth int, label string, h flake.Hypothesis) {
+	line := []console.Span{console.Dim.Text(label), console.Bold.Text(h.Cause)}
+	for _, claim := range h.Claims {
+		if claim.Quote != "" {
+			line = append(line, console.Plain.Text(", from "), console.Name.Sprintf("%q", claim.Quote))
+		}
+	}
+	p.Line(depth, append(line, console.Plain.Text(". "+h.Summary+" "+h.Next))...)
+}
+
+func formatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

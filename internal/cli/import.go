@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/ci"
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+)
+
+func importCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "import FILE",
+		Short: "Store past results from a history CSV",
+		Long: `Store past results from a history CSV, plain or gzipped, whole or not at all.
+
+The columns are run, attempt, commit, branch, started_at, job, shard, env,
+component, suite, test, outcome, duration_s and message, in any order. Only run,
+test and outcome are required.`,
+		Example: "  inquest import results.csv.gz",
+		Args:    oneArgument("the history file"),
+		RunE:    func(cmd *cobra.Command, args []string) error { return importHistory(cmd.Context(), c, args[0]) },
+	}
+}
+
+func importHistory(ctx context.Context, c *console.Console, path string) error {
+	size := int64(-1)
+	switch info, err := os.Stat(path); {
+	case err != nil: // standard input, or else opening it will say
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder: name the history CSV in it, or use `inquest ingest` for test reports", path)
+	case info.Size() > formats.MaxHistoryBytes:
+		return fmt.Errorf("%s: %w", path, formats.TooLarge(formats.MaxHistoryBytes))
+	case info.Mode().IsRegular():
+		size = info.Size()
+	}
+	file, err := ci.Open(c, path)
+	if err != nil {
+		return fmt.Errorf("%w: check the path", err)
+	}
+	defer file.Close()
+
+	return c.WithClient(ctx, func(api *client.Client) error {
+		progress := c.Progress("Importing", size)
+		receipt, err := api.Import(ctx, ci.DisplayName(path), progress.Reader(file))
+		progress.Done()
+		if err != nil {
+			return err
+		}
+		c.Warn(receipt.Warnings...)
+		return c.Show(receipt, func(p *console.Page) {
+			verb := "Imported"
+			if receipt.Duplicate {
+				verb = "Already stored, so nothing changed:"
+			}
+			p.Line(0, console.Plain.Sprintf("%s %s of %s.", verb, flake.Plural(receipt.Results, "result"), flake.Plural(receipt.Runs, "run")))
+		})
+	})
+}

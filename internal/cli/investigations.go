@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+func investigationsCommand(c *console.Console) *cobra.Command {
+	cmd := listCommand(c) // what people mean when they name no subcommand
+	cmd.Use, cmd.Short = "investigations", "List, show and cancel investigations"
+	cmd.AddCommand(listCommand(c), showCommand(c), cancelCommand(c))
+	return cmd
+}
+
+func listCommand(c *console.Console) *cobra.Command {
+	var limit int
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List investigations, newest first",
+		Example: "  inquest investigations list --limit 5",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				page, err := api.Investigations(cmd.Context(), limit)
+				if err != nil {
+					return err
+				}
+				return c.Show(page, func(p *console.Page) { drawInvestigations(p, page) })
+			})
+		},
+	}
+	cmd.Flags().IntVar(&limit, "limit", 50, "how many to list, up to 1000")
+	return cmd
+}
+
+func drawInvestigations(p *console.Page, page flake.InvestigationPage) {
+	if len(page.Investigations) == 0 {
+		p.Line(0, console.Plain.Text("No investigations yet. Start one with "), console.Name.Text("inquest investigate RUN"))
+		return
+	}
+	var rows [][]console.Span
+	for _, inv := range page.Investigations {
+		rows = append(rows, []console.Span{
+			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(formatTime(inv.CreatedAt)),
+			console.Plain.Text(inv.String()), console.Dim.Sprintf("revision %d", inv.Revision),
+		})
+	}
+	p.Table([]string{"Id", "Status", "Started", "Subject", "Revision"}, rows)
+	if page.NextCursor != "" {
+		p.Line(0, console.Dim.Text("There are older ones: raise --limit."))
+	}
+}
+
+func showCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show an investigation as far as it has got",
+		Example: "  inquest investigations show inv-k3v7q2m4x5zt",
+		Args:    oneArgument("the investigation's id"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				inv, err := api.Investigation(cmd.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				return showInvestigation(c, inv)
+			})
+		},
+	}
+}
+
+func cancelCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "cancel ID",
+		Short:   "Stop an investigation, keeping what it has stored",
+		Example: "  inquest investigations cancel inv-k3v7q2m4x5zt",
+		Args:    oneArgument("the investigation's id"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				progress := c.Progress("Cancelling", -1)
+				inv, err := api.Cancel(cmd.Context(), args[0])
+				if err == nil {
+					inv, err = api.Await(cmd.Context(), inv, func(flake.Investigation) {})
+				}
+				progress.Done()
+				if err != nil {
+					return err
+				}
+				if inv.Status != flake.StatusCancelled {
+					c.Warn(fmt.Sprintf("there was nothing to cancel: it had already ended as %s", inv.Status))
+				}
+				return c.Show(inv, func(p *console.Page) {
+					p.Line(0, console.Plain.Text("Investigation "), console.Name.Text(inv.ID), console.Plain.Text(" is "), statusSpan(inv.Status), console.Plain.Text("."))
+				})
+			})
+		},
+	}
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+func reportCommand(c *console.Console) *cobra.Command {
+	var view client.View
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "report",
+		Short:   "List the tests that are broken or flaky, worst first",
+		Example: "  inquest report\n  inquest report --all --as-of 2026-01-31 --format json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				progress := c.Progress("Judging", -1)
+				report, err := api.Report(cmd.Context(), view, all)
+				progress.Done()
+				if err != nil {
+					return err
+				}
+				return c.Show(report, func(p *console.Page) { drawReport(p, report, !view.AsOf.IsZero()) })
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "also list stable and retired tests")
+	bindView(cmd, &view)
+	return cmd
+}
+
+func bindView(cmd *cobra.Command, view *client.View) {
+	cmd.Flags().Var(console.TimeFlag{Time: &view.AsOf, EndOfDay: true}, "as-of", "judge as it stood then, leaving out later runs")
+	cmd.Flags().StringVar(&view.Branch, "branch", "", "judge as seen from this `branch`, not the default one")
+}
+
+func drawReport(p *console.Page, r flake.Report, timeGiven bool) {
+	switch {
+	case r.AsOf == nil && timeGiven:
+		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
+		return
+	case r.AsOf == nil:
+		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
+		return
+	}
+	p.Line(0, console.Bold.Text(reportHeadline(r)))
+	p.Line(0, console.Dim.Sprintf("Project %s, branch %s, %s up to %s, %s.", r.Project, cmp.Or(r.Branch, "unnamed"), flake.Plural(r.Runs, "run"), formatTime(*r.AsOf), r.Rules))
+
+	for start := 0; start < len(r.Tests); {
+		title, style := sectionOf(r.Tests[start])
+		end := start + 1
+		for ; end < len(r.Tests); end++ {
+			if next, _ := sectionOf(r.Tests[end]); next != title {
+				break
+			}
+		}
+		p.Heading(style.Sprintf("%s (%d)", title, end-start))
+		for _, f := range r.Tests[start:end] {
+			p.Line(1, slices.Concat(strip(f.Recent, stripWidth), []console.Span{console.Plain.Text("  ")}, nameAndTraits(f))...)
+			if f.Reason != "no_failures" {
+				p.Line(2, console.Plain.Text(f.Why))
+			}
+		}
+		start = end
+	}
+	drawIncidents(p, r)
+	if len(r.Tests) > 0 {
+		p.Gap()
+		p.Line(0, console.Dim.Text(stripLegend))
+		p.Line(0, console.Dim.Text("For the evidence and likely causes: "), console.Name.Text("inquest explain TEST"))
+	}
+}
+
+func reportHeadline(r flake.Report) string {
+	var breaks, flakes, doubts int
+	for _, f := range r.Tests {
+		switch {
+		case f.Has(flake.Retired) || f.LastFailedAt == nil && f.Signature == "":
+		case f.Verdict.IsBreak():
+			breaks++
+		case f.Verdict == flake.Flaky:
+			flakes++
+		case f.Verdict == flake.Inconclusive:
+			doubts++
+		}
+	}
+	if breaks+flakes+doubts == 0 {
+		return "Nothing needs attention among " + flake.Plural(r.Known, "test") + "."
+	}
+	return console.Plain.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", flake.Plural(r.Known, "test"), breaks, flakes, doubts).Text
+}
+
+// sectionOf titles the part of the report that a finding is in. Worst first keeps
+// each part together.
+func sectionOf(f flake.Finding) (string, console.Style) {
+	switch {
+	case f.Has(flake.Retired):
+		return "RETIRED", console.Dim
+	case f.Has(flake.WasFlaky):
+		return "WAS FLAKY, NOW REALLY FAILING", console.Red
+	case f.Verdict == flake.Inconclusive && len(f.FailingEnvs) > 0:
+		return "INCONCLUSIVE, FAILING NOW", console.Cyan
+	default:
+		return strings.ToUpper(strings.ReplaceAll(string(f.Verdict), "_", " ")), verdictStyle(f.Verdict)
+	}
+}
+
+func drawIncidents(p *console.Page, r flake.Report) {
+	const shown = 8
+	if len(r.Incidents) == 0 {
+		return
+	}
+	p.Heading(console.Plain.Sprintf("SHARED ERRORS (%d)", len(r.Incidents)))
+	var rows [][]console.Span
+	for _, incident := range r.Incidents[:min(shown, len(r.Incidents))] {
+		when := "last on "
+		if incident.Kind == flake.Outage {
+			when = "outage on "
+		}
+		rows = append(rows, []console.Span{
+			console.Plain.Text(flake.Plural(len(incident.Tests), "test")),
+			console.Dim.Text(when + incident.LastSeen.Format("2006-01-02")),
+			console.Name.Text(cmp.Or(flake.Clip(flake.FirstLine(incident.Signature), 100), "(no error given)")),
+		})
+	}
+	p.Table([]string{"Tests", "When", "Error"}, rows)
+	if len(r.Incidents) > shown {
+		p.Line(1, console.Dim.Sprintf("and %d more, in --format json", len(r.Incidents)-shown))
+	}
+}

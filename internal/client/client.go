@@ -1,0 +1,124 @@
+// Package client calls Inquest's HTTP API, on a server or in the same process.
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Client works on one project.
+type Client struct {
+	http    *http.Client
+	server  *url.URL
+	project string
+	token   string
+}
+
+// Remote returns a client of the server at a URL.
+func Remote(server, token, project string) (*Client, error) {
+	u, err := url.Parse(server)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, flake.Errorf(flake.ErrInvalid, "the server is not given as a URL: write it like http://127.0.0.1:8230")
+	}
+	// A redirect would turn an upload into a GET, or take it elsewhere.
+	direct := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &Client{http: direct, server: u, project: project, token: token}, flake.CheckProject(project)
+}
+
+// InProcess returns a client that calls the API's handler directly.
+func InProcess(handler http.Handler, project string) (*Client, error) {
+	return &Client{http: &http.Client{Transport: handlerTransport{handler}}, server: &url.URL{Scheme: "http", Host: "localhost"}, project: project}, flake.CheckProject(project)
+}
+
+type request struct {
+	method, path string
+	query        url.Values
+	body         io.Reader
+	header       http.Header
+}
+
+func jsonRequest(path string, body any) (request, error) {
+	text, err := json.Marshal(body)
+	return request{method: http.MethodPost, path: path, body: bytes.NewReader(text), header: http.Header{"Content-Type": {"application/json"}}}, err
+}
+
+func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
+	target := strings.TrimSuffix(c.server.String(), "/") + "/v1/projects/" + c.project + r.path + "?" + r.query.Encode()
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), target, r.body)
+	if err != nil {
+		return result, err
+	}
+	if r.header != nil {
+		req.Header = r.header
+	}
+	req.Header.Set("User-Agent", "inquest/1")
+	if c.token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.token)
+	}
+
+	response, err := c.http.Do(req)
+	if failure, ok := errors.AsType[*url.Error](err); ok { // it would print the whole URL
+		return result, flake.Errorf(flake.ErrUnavailable, "no answer from %s (%w): check --server, and that `inquest serve` is running", c.server.Redacted(), failure.Err)
+	} else if err != nil {
+		return result, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return result, c.problem(response)
+	}
+	if err := json.NewDecoder(response.Body).Decode(&result); err != nil {
+		return result, fmt.Errorf("the answer from %s is not Inquest's (%w): check --server", c.server.Redacted(), err)
+	}
+	return result, nil
+}
+
+// problem turns an error reply back into an error with the server's own words.
+func (c *Client) problem(response *http.Response) error {
+	var problem struct {
+		Detail string
+		Errors []struct{ Location, Message string }
+	}
+	const longest = 1 << 20
+	if json.NewDecoder(io.LimitReader(response.Body, longest)).Decode(&problem) != nil || problem.Detail == "" {
+		return fmt.Errorf("%s answered %q, and not as Inquest does: check --server", c.server.Redacted(), response.Status)
+	}
+	message := []string{problem.Detail}
+	for _, e := range problem.Errors {
+		message = append(message, e.Location+": "+e.Message)
+	}
+	return errors.New(strings.Join(message, "; "))
+}
+
+// handlerTransport answers requests with a handler. It streams the request, and
+// holds the reply in memory.
+type handlerTransport struct{ handler http.Handler }
+
+func (t handlerTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	if req.Body == nil {
+		req.Body = http.NoBody
+	}
+	defer req.Body.Close()
+	w := &recorder{response: http.Response{StatusCode: http.StatusOK, Header: http.Header{}}}
+	t.handler.ServeHTTP(w, req)
+	w.response.Status, w.response.Body = http.StatusText(w.response.StatusCode), io.NopCloser(&w.Buffer)
+	return &w.response, nil
+}
+
+type recorder struct {
+	bytes.Buffer
+	response http.Response
+}
+
+func (r *recorder) Header() http.Header    { return r.response.Header }
+func (r *recorder) WriteHeader(status int) { r.response.StatusCode = status }

@@ -1,0 +1,118 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// File is a report to send. It is opened only when its turn comes.
+type File struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// Ingest streams reports as one upload.
+func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flake.Receipt, error) {
+	query := values("run", o.Run.ID, "commit", o.Run.Commit, "head_commit", o.Run.HeadCommit, "branch", o.Run.Branch,
+		"pull_request", o.Run.PullRequest, "started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
+		"attempt", strconv.FormatInt(max(o.Attempt, 1), 10), "job", o.Job, "shard", o.Shard, "env", o.Env, "component", o.Component)
+	for name, value := range o.Tags {
+		query.Add("tag", name+"="+value)
+	}
+
+	body, sink := io.Pipe()
+	defer body.Close()
+	form := multipart.NewWriter(sink)
+	unreadable := make(chan error, 1)
+	go func() {
+		err := writeFiles(form, files)
+		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
+			unreadable <- err
+		}
+		sink.CloseWithError(err)
+	}()
+
+	receipt, err := call[flake.Receipt](ctx, c, request{
+		method: http.MethodPost, path: "/uploads", query: query, body: body, header: http.Header{"Content-Type": {form.FormDataContentType()}},
+	})
+	select {
+	case err = <-unreadable: // the cause of whatever the server said
+	default:
+	}
+	return receipt, err
+}
+
+func writeFiles(form *multipart.Writer, files []File) error {
+	for _, file := range files {
+		disposition := mime.FormatMediaType("form-data", map[string]string{"name": "report", "filename": file.Name})
+		part, err := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {disposition}})
+		if err != nil {
+			return err
+		}
+		content, err := file.Open()
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(part, content)
+		if err = errors.Join(err, content.Close()); err != nil {
+			return err
+		}
+	}
+	return form.Close()
+}
+
+// Import streams a history file.
+func (c *Client) Import(ctx context.Context, name string, history io.Reader) (flake.ImportReceipt, error) {
+	return call[flake.ImportReceipt](ctx, c, request{
+		method: http.MethodPost, path: "/imports", query: values("name", name), body: history, header: http.Header{"Content-Type": {"text/csv"}},
+	})
+}
+
+// View is where and when tests are judged from. Its zero value is the default
+// branch, as of the newest result.
+type View struct {
+	AsOf   time.Time
+	Branch string
+}
+
+// Report judges the project's tests: those that need attention, or all.
+func (c *Client) Report(ctx context.Context, view View, all bool) (flake.Report, error) {
+	return call[flake.Report](ctx, c, request{path: "/report", query: values("as_of", timeValue(view.AsOf), "branch", view.Branch, "all", strconv.FormatBool(all))})
+}
+
+// Explain tells all that is known of one test.
+func (c *Client) Explain(ctx context.Context, test string, view View) (flake.Explanation, error) {
+	return call[flake.Explanation](ctx, c, request{path: "/tests/" + segment(test), query: values("as_of", timeValue(view.AsOf), "branch", view.Branch)})
+}
+
+// values builds a query from names and values, leaving out the empty ones.
+func values(pairs ...string) url.Values {
+	query := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return query
+}
+
+func timeValue(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339Nano)
+}
+
+// segment escapes any text as one segment of a path, even "..".
+func segment(text string) string { return strings.ReplaceAll(url.PathEscape(text), ".", "%2E") }

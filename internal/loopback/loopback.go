@@ -1,0 +1,68 @@
+// Package loopback keeps an unauthenticated server to the machine that it runs on,
+// including against web pages open in that machine's browser.
+package loopback
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Listen listens on an address, which must be a loopback one.
+func Listen(ctx context.Context, address string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, flake.Errorf(flake.ErrInvalid, "%q is not an address to listen on: give a host and a port, such as 127.0.0.1:8080", address)
+	}
+	if !isLoopback(host) {
+		return nil, flake.Errorf(flake.ErrInvalid, "refusing to listen on %s: Inquest has no sign-in, so it serves this machine only. Use 127.0.0.1:%s", address, port)
+	}
+	if strings.EqualFold(host, "localhost") { // whatever a resolver would make of it
+		host = "127.0.0.1"
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another port", err)
+	}
+	return listener, nil
+}
+
+// ListenPreferring listens on a port of 127.0.0.1 if it is free, else on any.
+func ListenPreferring(ctx context.Context, port int) (net.Listener, error) {
+	if listener, err := Listen(ctx, fmt.Sprintf("127.0.0.1:%d", port)); err == nil {
+		return listener, nil
+	}
+	return Listen(ctx, "127.0.0.1:0")
+}
+
+// Guard refuses a foreign Host, which is how DNS rebinding shows, and an Origin
+// other than the server's own, which is how a cross-site request does.
+func Guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch origin := r.Header.Get("Origin"); {
+		case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
+			refuse(w, "the Host header names another machine: use 127.0.0.1 or localhost")
+		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
+			refuse(w, "the Origin header names another site, and cross-site requests are refused")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func refuse(w http.ResponseWriter, detail string) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(http.StatusForbidden)
+	_, _ = fmt.Fprintf(w, `{"title":"Forbidden","status":403,"detail":%q}`+"\n", detail) // nobody is left to tell
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
