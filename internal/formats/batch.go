@@ -140,6 +140,12 @@ func (b *Batch) add(r flake.Result) error {
 	if b.records == maxRecords {
 		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d test records: split it with --shard", maxRecords)
 	}
+	// Growing a large slice again and again holds two copies at once. Room that is
+	// reserved and never used takes no memory.
+	const large = 1 << 17
+	if len(b.results) == large && cap(b.results) < maxRecords {
+		b.results = append(make([]flake.Result, 0, maxRecords), b.results...)
+	}
 	r.Position = b.records
 	b.records++
 	b.results = append(b.results, r)

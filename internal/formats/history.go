@@ -81,17 +81,8 @@ func readHistory(r io.Reader, now time.Time) (History, error) {
 		names: map[string]string{}, messages: map[string]string{},
 		durations: durationColumn{commaIsDecimal: table.delimiter == ';'},
 	}
-	for {
-		row, err := table.next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return History{}, err
-		}
-		if err := h.add(row, table.line()); err != nil {
-			return History{}, fmt.Errorf("line %d: %w", table.line(), err)
-		}
+	if err := table.each(h.add); err != nil {
+		return History{}, err
 	}
 	if h.rows == 0 {
 		return History{}, flake.Errorf(flake.ErrInvalid, "the file has a header and no rows: export the results again")

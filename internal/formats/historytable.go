@@ -164,28 +164,76 @@ func (t *table) checkHeader() error {
 	return nil
 }
 
+// each calls fn with every row and its line. Rows are parsed ahead on another
+// goroutine, as that is half of the work.
+func (t *table) each(fn func(row *historyRow, line int) error) error {
+	type numbered struct {
+		row  historyRow
+		line int
+	}
+	const batchSize, inFlight = 512, 4
+	full, empty := make(chan []numbered, inFlight), make(chan []numbered, inFlight)
+	for range inFlight {
+		empty <- make([]numbered, 0, batchSize)
+	}
+	var readErr error
+	go func() {
+		defer close(full)
+		for batch := range empty {
+			for batch = batch[:0]; len(batch) < batchSize && readErr == nil; {
+				if readErr = t.next(); readErr == nil {
+					batch = append(batch, numbered{t.row, t.line()})
+				}
+			}
+			if full <- batch; readErr != nil {
+				return
+			}
+		}
+	}()
+
+	var err error
+	for batch := range full { // to its end, so that nothing reads the file afterwards
+		if err != nil {
+			continue
+		}
+		for i := 0; i < len(batch) && err == nil; i++ {
+			if err = fn(&batch[i].row, batch[i].line); err != nil {
+				err = fmt.Errorf("line %d: %w", batch[i].line, err)
+				close(empty)
+			}
+		}
+		if err == nil {
+			empty <- batch
+		}
+	}
+	if err == nil && !errors.Is(readErr, io.EOF) {
+		return readErr
+	}
+	return err
+}
+
 // line is where the last row read starts.
 func (t *table) line() int {
 	line, _ := t.csv.FieldPos(0)
 	return t.skipped + line
 }
 
-// next returns the next row with anything in it. The row is reused.
-func (t *table) next() (*historyRow, error) {
+// next reads the next row with anything in it into t.row.
+func (t *table) next() error {
 	for {
 		cells, err := t.csv.Read()
 		if parse, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, flake.Errorf(flake.ErrInvalid, "line %d: a quoted cell is cut off or has a stray quote (%w): check that the file is whole, and double each quote inside a cell",
+			return flake.Errorf(flake.ErrInvalid, "line %d: a quoted cell is cut off or has a stray quote (%w): check that the file is whole, and double each quote inside a cell",
 				t.skipped+parse.StartLine, parse.Err)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if isBlank(cells) || t.isHeader(cells) {
 			continue
 		}
 		if len(cells) > len(t.columns) && !isBlank(cells[len(t.columns):]) {
-			return nil, flake.Errorf(flake.ErrInvalid, "line %d: the row has %d cells and the header %d: put quotes around any cell that holds %q",
+			return flake.Errorf(flake.ErrInvalid, "line %d: the row has %d cells and the header %d: put quotes around any cell that holds %q",
 				t.line(), len(cells), len(t.columns), t.delimiter)
 		}
 		t.row = historyRow{}
@@ -194,7 +242,7 @@ func (t *table) next() (*historyRow, error) {
 				t.row[column] = cells[i]
 			}
 		}
-		return &t.row, nil
+		return nil
 	}
 }
 

@@ -15,10 +15,10 @@ import (
 const Masked = "[masked]"
 
 // A rule masks its pattern's last matching group. Regular expressions are slow
-// on large logs, so one runs only on lines that hold one of its hints.
+// on large logs, so one runs only on lines that pass its quick test.
 type rule struct {
-	hints   []string // lower case
-	pattern *regexp.Regexp
+	worthTrying func(lower string) bool
+	pattern     *regexp.Regexp
 }
 
 const (
@@ -27,25 +27,61 @@ const (
 	value = `(?:\\+"(.*?)\\+"|b?"((?:[^"\\]|\\.)*)"|b?'((?:[^'\\]|\\.)*)'|([^\s"',;&=<>(){}\[\]][^\s"',;&<>]*))`
 )
 
-var nameHints = []string{"passw", "passphrase", "pwd", "secret", "token", "key", "credential"}
+func has(hints ...string) func(string) bool {
+	return func(lower string) bool {
+		return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) })
+	}
+}
+
+// nameEndings are the ways that secretName can end.
+var nameEndings = []string{"password", "passwd", "passphrase", "pwd", "secret", "token", "key", "key_base", "credential", "credentials"}
+
+// namesSecret returns a test for a secret-like name that stands in some context.
+func namesSecret(context func(before, after string) bool) func(string) bool {
+	return func(lower string) bool {
+		for _, ending := range nameEndings {
+			for rest := lower; ; {
+				_, after, found := strings.Cut(rest, ending)
+				if !found {
+					break
+				}
+				if rest = after; context(lower[:len(lower)-len(after)], after) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+}
+
+func isAssigned(_, after string) bool {
+	after = strings.TrimLeft(after, "\\\"'] \t")
+	return strings.HasPrefix(after, "=") || strings.HasPrefix(after, ":")
+}
+
+func isFlag(before, _ string) bool {
+	const longestFlag = 64
+	before = before[max(0, len(before)-longestFlag):]
+	return strings.Contains(before[strings.LastIndexByte(before, ' ')+1:], "--")
+}
 
 var rules = []rule{
-	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)},
-	{[]string{"://"}, regexp.MustCompile(`://([\w-]{20,})@`)},
-	{[]string{"hooks.slack.com"}, regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)`)},
-	{[]string{"sig=", "signature=", "key="}, regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>]{12,})`)},
-	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=,][\s\\"'\[]*(?:bearer|basic|token|digest|negotiate)\s+([^\s"'\\,\[\]]+)`)},
-	{[]string{"authorization"}, regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=][\s\\"'\[]*([\w.~+/=-]{20,})`)},
-	{[]string{"bearer "}, regexp.MustCompile(`(?i)bearer ([\w.~+/=-]{16,})`)},
-	{[]string{"cookie"}, regexp.MustCompile(`(?i)cookie[\\"']*:[\s\\"']*[\w.-]+=([^"'\n]+)`)},
-	{[]string{"eyj"}, regexp.MustCompile(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
-	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-", "hf_"},
+	{has("://"), regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)},
+	{has("://"), regexp.MustCompile(`://([\w-]{20,})@`)},
+	{has("hooks.slack.com"), regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)`)},
+	{has("sig=", "signature=", "key="), regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>]{12,})`)},
+	{has("authorization"), regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=,][\s\\"'\[]*(?:bearer|basic|token|digest|negotiate)\s+([^\s"'\\,\[\]]+)`)},
+	{has("authorization"), regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=][\s\\"'\[]*([\w.~+/=-]{20,})`)},
+	{has("bearer "), regexp.MustCompile(`(?i)bearer ([\w.~+/=-]{16,})`)},
+	{has("cookie"), regexp.MustCompile(`(?i)cookie[\\"']*:[\s\\"']*[\w.-]+=([^"'\n]+)`)},
+	{has("eyj"), regexp.MustCompile(`(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
+	{has("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-", "hf_"),
 		regexp.MustCompile(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,})`)},
-	{[]string{"akia", "asia", "aiza", "ya29."}, regexp.MustCompile(`((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,})`)},
-	{[]string{"xox", "sk-", "k_live_", "k_test_", "sg."},
+	{has("akia", "asia", "aiza", "ya29."), regexp.MustCompile(`((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w-]{20,})`)},
+	{has("xox", "sk-", "k_live_", "k_test_", "sg."),
 		regexp.MustCompile(`\b(xox[a-z]-[\w-]{10,}|sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{10,}|SG\.[\w-]{16,}\.[\w-]{16,})`)},
-	{nameHints, regexp.MustCompile(`(?i)` + secretName + `[\\"']*\]?\s*(?:=>|:=|=|:)\s*` + value)},
-	{nameHints, regexp.MustCompile(`(?i)--[\w-]*` + secretName + `\s+` + value)},
+	{namesSecret(isAssigned), regexp.MustCompile(`(?i)` + secretName + `[\\"']*\]?\s*(?:=>|:=|=|:)\s*` + value)},
+	{namesSecret(isFlag), regexp.MustCompile(`(?i)--[\w-]*` + secretName + `\s+` + value)},
 }
 
 var (
@@ -81,11 +117,11 @@ func (s *Stream) Mask(text string) string {
 	lower := strings.ToLower(text)
 	var active []rule
 	for _, r := range rules {
-		if r.hinted(lower) {
+		if r.worthTrying(lower) {
 			active = append(active, r)
 		}
 	}
-	if len(active) == 0 && s.keyLines == 0 {
+	if len(active) == 0 && s.keyLines == 0 && !strings.Contains(text, "-----BEGIN") {
 		return text
 	}
 
@@ -95,17 +131,13 @@ func (s *Stream) Mask(text string) string {
 		line = s.maskKey(line)
 		lower := strings.ToLower(line)
 		for _, r := range active {
-			if r.hinted(lower) {
+			if r.worthTrying(lower) {
 				line = r.mask(line)
 			}
 		}
 		out.WriteString(line)
 	}
 	return out.String()
-}
-
-func (r rule) hinted(lower string) bool {
-	return slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) })
 }
 
 func (r rule) mask(line string) string {

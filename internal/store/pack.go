@@ -28,7 +28,7 @@ var encoder = sync.OnceValue(func() *zstd.Encoder {
 })
 
 func pack(value []byte) []byte {
-	const worthCompressing = 256
+	const worthCompressing = 400
 	if len(value) < worthCompressing {
 		return append([]byte{packedPlain}, value...)
 	}

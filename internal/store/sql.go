@@ -93,26 +93,33 @@ type table struct {
 	// parents are flushed first, as this table's rows may refer to theirs.
 	parents []*table
 	pending []any
-	lastID  int64
-	counted bool
-	batch   string // the statement for a full batch
+	// storedID is the last id from before the transaction, once counted.
+	storedID, added int64
+	counted         bool
+	batch           string // the statement for a full batch
 }
 
 func (t *tx) table(name, columns string, parents ...*table) *table {
 	return &table{tx: t, name: name, columns: strings.Fields("project_id " + columns), parents: parents}
 }
 
-// nextID returns an id that is free in the project.
-func (t *table) nextID(ctx context.Context) (int64, error) {
+// wasEmpty reports whether the project had no rows here before this transaction.
+func (t *table) wasEmpty(ctx context.Context) (bool, error) {
 	if !t.counted {
 		query := `SELECT COALESCE(MAX(id), 0) FROM ` + t.name + ` WHERE project_id = $1`
-		if err := t.tx.QueryRowContext(ctx, query, t.tx.project).Scan(&t.lastID); err != nil {
-			return 0, err
+		if err := t.tx.QueryRowContext(ctx, query, t.tx.project).Scan(&t.storedID); err != nil {
+			return false, err
 		}
 		t.counted = true
 	}
-	t.lastID++
-	return t.lastID, nil
+	return t.storedID == 0, nil
+}
+
+// nextID returns an id that is free in the project.
+func (t *table) nextID(ctx context.Context) (int64, error) {
+	_, err := t.wasEmpty(ctx)
+	t.added++
+	return t.storedID + t.added, err
 }
 
 // add queues a row. It is written by the time that flush returns.
@@ -124,13 +131,13 @@ func (t *table) add(ctx context.Context, values ...any) error {
 	return t.flush(ctx)
 }
 
-// batchRows is large where a statement costs a round trip, and small for the
-// SQLite driver, whose time to bind grows with the square of the arguments.
+// batchRows is large where a statement costs a round trip. SQLite is fastest with
+// one row, as for more it journals each statement.
 func (t *table) batchRows() int {
 	if t.tx.store.postgres {
 		return 200
 	}
-	return 4
+	return 1
 }
 
 func (t *table) flush(ctx context.Context) error {
@@ -152,7 +159,9 @@ func (t *table) flush(ctx context.Context) error {
 	}
 	statement, err := t.tx.prepared(ctx, query)
 	if err == nil {
-		_, err = statement.ExecContext(ctx, t.pending...)
+		// The transaction already ends with ctx. To watch it again, SQLite's driver
+		// would start a goroutine for each row.
+		_, err = statement.ExecContext(context.WithoutCancel(ctx), t.pending...)
 	}
 	t.pending = t.pending[:0]
 	if err != nil {
@@ -196,15 +205,11 @@ func (t *tx) dictionary(name, columns string, parents ...*table) dictionary {
 // id returns the id of the value with this digest. If there is none yet, it adds
 // one with the remaining columns from values.
 func (d dictionary) id(ctx context.Context, key digest, values func() ([]any, error)) (int64, error) {
-	id, ok := d.ids[key]
-	if ok {
+	if id, ok := d.ids[key]; ok {
 		return id, nil
 	}
-	lookup, err := d.tx.prepared(ctx, `SELECT id FROM `+d.name+` WHERE project_id = $1 AND digest = $2`)
+	id, ok, err := d.stored(ctx, key)
 	if err != nil {
-		return 0, err
-	}
-	if ok, err = found(lookup.QueryRowContext(ctx, d.tx.project, key[:]).Scan(&id)); err != nil {
 		return 0, err
 	}
 	if !ok {
@@ -221,4 +226,16 @@ func (d dictionary) id(ctx context.Context, key digest, values func() ([]any, er
 	}
 	d.ids[key] = id
 	return id, nil
+}
+
+func (d dictionary) stored(ctx context.Context, key digest) (id int64, ok bool, err error) {
+	if empty, err := d.wasEmpty(ctx); empty || err != nil {
+		return 0, false, err
+	}
+	lookup, err := d.tx.prepared(ctx, `SELECT id FROM `+d.name+` WHERE project_id = $1 AND digest = $2`)
+	if err != nil {
+		return 0, false, err
+	}
+	ok, err = found(lookup.QueryRowContext(ctx, d.tx.project, key[:]).Scan(&id))
+	return id, ok, err
 }

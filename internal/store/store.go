@@ -54,7 +54,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 
 	settings := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "cache_size(-16000)", "journal_size_limit(4000000)"},
+		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "cache_size(-4000)", "journal_size_limit(4000000)"},
 	}
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
 	s, err := open(ctx, "sqlite", source.String(), goose.DialectSQLite3, "sqlite")

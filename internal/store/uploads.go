@@ -47,13 +47,14 @@ type uploadWriter struct {
 	rosters                             dictionary
 	failures                            *failureWriter
 
-	runsByName map[string]*storedRun
-	envIDs     map[string]int64
-	rosterIDs  map[digest][]int64 // the tests of each roster met
+	runsByName  map[string]*storedRun
+	envIDs      map[string]int64
+	testsByHash map[int64]int64
+	rosterIDs   map[digest][]int64 // the tests of each roster met
 }
 
 func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uploadWriter {
-	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envIDs: map[string]int64{}, rosterIDs: map[digest][]int64{}}
+	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envIDs: map[string]int64{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
 	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request dirty started_at")
 	w.envs = t.table("envs", "id name")
 	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
@@ -195,22 +196,30 @@ func (w *uploadWriter) roster(ctx context.Context, u *flake.Upload, uploadID int
 
 // testIDs finds the id of each result's test, adding those that are new.
 func (w *uploadWriter) testIDs(ctx context.Context, u *flake.Upload, uploadID int64) ([]int64, error) {
-	const testsPerLookup = 1000
+	const testsPerLookup, testsRemembered = 1000, 100_000
 	ids := make([]int64, 0, len(u.Results))
 	for results := range slices.Chunk(u.Results, testsPerLookup) {
-		hashes := make([]int64, len(results))
-		for i, r := range results {
-			hashes[i] = int64(flake.TestHash(u.Component, r.Suite, r.Name))
+		if len(w.testsByHash) > testsRemembered {
+			if err := w.tests.flush(ctx); err != nil {
+				return nil, err
+			}
+			clear(w.testsByHash)
 		}
-		stored := make(map[int64]int64, len(hashes))
+		hashes := make([]int64, len(results))
+		var unknown []int64
+		for i, r := range results {
+			if hashes[i] = int64(flake.TestHash(u.Component, r.Suite, r.Name)); w.testsByHash[hashes[i]] == 0 {
+				unknown = append(unknown, hashes[i])
+			}
+		}
 		var hash, id int64
-		err := eachIn(ctx, w, `SELECT hash, id FROM tests WHERE project_id = $1 AND hash IN`, hashes, []any{w.project}, []any{&hash, &id},
-			func() error { stored[hash] = id; return nil })
+		err := eachIn(ctx, w, `SELECT hash, id FROM tests WHERE project_id = $1 AND hash IN`, unknown, []any{w.project}, []any{&hash, &id},
+			func() error { w.testsByHash[hash] = id; return nil })
 		if err != nil {
 			return nil, err
 		}
 		for i, r := range results {
-			id, ok := stored[hashes[i]]
+			id, ok := w.testsByHash[hashes[i]]
 			if !ok {
 				if id, err = w.tests.nextID(ctx); err != nil {
 					return nil, err
@@ -218,6 +227,7 @@ func (w *uploadWriter) testIDs(ctx context.Context, u *flake.Upload, uploadID in
 				if err := w.tests.add(ctx, id, hashes[i], u.Component, r.Suite, r.Name, false, uploadID); err != nil {
 					return nil, err
 				}
+				w.testsByHash[hashes[i]] = id
 			}
 			ids = append(ids, id)
 		}

@@ -142,3 +142,27 @@ CREATE TABLE attempts (
     FOREIGN KEY (project_id, text_id) REFERENCES failure_texts
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX attempts_by_upload ON attempts (project_id, upload_id);
+
+-- Left to guess, SQLite takes project_id alone to select a handful of rows, and
+-- scans a whole project to find a few ids. These are the proportions of a large
+-- project, so that plans are the same at every size.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('runs', 'runs', '1000000 1000000 1'),
+    ('runs', 'sqlite_autoindex_runs_2', '1000000 1000000 1'),
+    ('runs', 'runs_by_start', '1000000 1000000 1'),
+    ('runs', 'runs_by_branch', '500000 500000 1000'),
+    ('tests', 'tests', '1000000 1000000 1'),
+    ('tests', 'sqlite_autoindex_tests_2', '1000000 1000000 1'),
+    ('rosters', 'sqlite_autoindex_rosters_1', '1000000 1000000 1'),
+    ('rosters', 'sqlite_autoindex_rosters_2', '1000000 1000000 1'),
+    ('uploads', 'sqlite_autoindex_uploads_1', '10000000 10000000 1'),
+    ('uploads', 'sqlite_autoindex_uploads_2', '10000000 10000000 10 1'),
+    ('uploads', 'uploads_by_env', '10000000 10000000 1000000 2 1'),
+    ('failure_texts', 'sqlite_autoindex_failure_texts_1', '1000000 1000000 1'),
+    ('failure_texts', 'sqlite_autoindex_failure_texts_2', '1000000 1000000 1'),
+    ('signatures', 'sqlite_autoindex_signatures_1', '1000000 1000000 1'),
+    ('signatures', 'sqlite_autoindex_signatures_2', '1000000 1000000 1'),
+    ('attempts', 'attempts', '10000000 10000000 100 1 1'),
+    ('attempts', 'attempts_by_upload', '10000000 10000000 3');
+ANALYZE sqlite_schema;

@@ -99,3 +99,12 @@ CREATE TABLE idempotency_keys (
     PRIMARY KEY (project_id, name),
     FOREIGN KEY (project_id, investigation_id) REFERENCES investigations
 ) STRICT;
+
+-- For the query planner, as in the first migration.
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('investigations', 'sqlite_autoindex_investigations_1', '1000000 1000000 1'),
+    ('investigations', 'sqlite_autoindex_investigations_2', '1000000 1000000 1'),
+    ('investigations', 'sqlite_autoindex_investigations_3', '1000000 1000000 2 1 1'),
+    ('investigations', 'investigations_by_workflow', '1000000 1000000 1'),
+    ('investigations', 'investigations_open', '10 1');
+ANALYZE sqlite_schema;

@@ -61,10 +61,6 @@ rest come from the flags, else from the CI system's variables, else from git.`,
 	return cmd
 }
 
-// ingestMemory is where the garbage collector starts to work harder. Left alone,
-// it lets the heap grow to twice what a large report needs.
-const ingestMemory = 180 << 20
-
 func ingest(ctx context.Context, c *console.Console, paths []string, given flake.Origin) error {
 	found, err := findReports(paths)
 	if err != nil {
@@ -72,8 +68,10 @@ func ingest(ctx context.Context, c *console.Console, paths []string, given flake
 	}
 	c.Warn(found.warnings...)
 	origin := detectOrigin(ctx, given, c.Getenv, ".")
-	if c.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(ingestMemory)
+	// Left alone, the garbage collector lets the heap grow to twice what is in use.
+	const large, frugal = 20 << 20, 8
+	if (found.size > large || found.size < 0) && c.Getenv("GOGC") == "" {
+		debug.SetGCPercent(frugal)
 	}
 
 	return c.WithClient(ctx, func(api *client.Client) error {

@@ -29,7 +29,7 @@ func detectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	}
 
 	git := func(args ...string) string {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...) //nolint:gosec // fixed arguments
+		cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...)
 		out, err := cmd.Output()
 		if err != nil { // no git, or no checkout: then there is nothing to learn
 			return ""

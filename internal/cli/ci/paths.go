@@ -120,7 +120,7 @@ func (r *reports) walk(dir string) (count int, err error) {
 		if entry.IsDir() || strings.HasPrefix(name, "._") || !slices.Contains(reportExtensions, filepath.Ext(strings.TrimSuffix(name, ".gz"))) {
 			return nil
 		}
-		file, err := os.Open(path) //nolint:gosec // following a link to a report is wanted
+		file, err := os.Open(path)
 		if err != nil {
 			return err
 		}

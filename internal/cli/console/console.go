@@ -108,7 +108,7 @@ func (c *Console) Show(value any, draw func(*Page)) error {
 		draw(&Page{out: &out, markdown: c.format == "md", colour: colour})
 	}
 	if c.outFile != "" {
-		return os.WriteFile(c.outFile, out.Bytes(), 0o666) //nolint:gosec // the user's umask decides, as for a redirection
+		return os.WriteFile(c.outFile, out.Bytes(), 0o666)
 	}
 	_, err := out.WriteTo(c.Out)
 	return err

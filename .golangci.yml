@@ -1,0 +1,91 @@
+version: "2"
+
+run:
+  timeout: 30m
+
+formatters:
+  enable: [gofmt]
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable: [bodyclose, depguard, errorlint, nolintlint, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling] # closing what was only read
+  settings:
+    nolintlint:
+      require-explanation: true
+    # No import runs from a lower layer to a higher one. Each rule lists all that
+    # its packages may import of Inquest's own.
+    depguard:
+      rules:
+        vocabulary:
+          files: ["**/internal/flake/*.go", "**/internal/secret/*.go", "**/schema/*.go", "!$test"]
+          allow: [$gostd]
+        starter:
+          files: ["**/starter/*.go", "!$test"]
+          allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
+        pure:
+          files: ["**/internal/rules/*.go", "**/internal/hypothesis/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake]
+          deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
+        leaves:
+          files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "!$test"]
+          list-mode: lax
+          deny: &ours [{pkg: github.com/inquest-ci/inquest, desc: that is a higher layer}]
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/loopback
+            - github.com/inquest-ci/inquest/internal/secret
+        store:
+          files: ["**/internal/store/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/rules
+            - github.com/inquest-ci/inquest/schema
+        use-cases:
+          files: ["**/internal/triage/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/hypothesis
+            - github.com/inquest-ci/inquest/internal/rules
+            - github.com/inquest-ci/inquest/internal/store
+            - github.com/inquest-ci/inquest/starter
+        callers:
+          files: ["**/api/*.go", "**/activities/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/store
+            - github.com/inquest-ci/inquest/internal/triage
+            - github.com/inquest-ci/inquest/starter
+        workflows:
+          files: ["**/workflows/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/activities
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/starter
+        wiring:
+          files: ["**/worker/*.go", "**/internal/app/*.go"]
+          deny: [{pkg: github.com/inquest-ci/inquest/internal/cli, desc: that is a higher layer}]
+        ci-commands: # they link neither a database nor Temporal
+          files: ["**/internal/cli/ci/*.go", "**/internal/cli/console/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/cli/console
+            - github.com/inquest-ci/inquest/internal/client
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/formats
+        temporal-server:
+          files: ["!**/internal/engine/*.go"]
+          deny: [{pkg: go.temporal.io/server, desc: only internal/engine links the server}]
