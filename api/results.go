@@ -95,7 +95,9 @@ func (s *Streamed) reports() triage.Reports {
 			return s.Name, s.body, end
 		}
 	}
-	parts := multipart.NewReader(s.body, params["boundary"])
+	// A form cut off within a part's header would read as ending properly. The
+	// blank line completes that header, and the part then fails.
+	parts := multipart.NewReader(io.MultiReader(s.body, strings.NewReader("\r\n\r\n")), params["boundary"])
 	return func() (string, io.Reader, error) {
 		part, err := parts.NextPart()
 		if err != nil {
@@ -107,7 +109,7 @@ func (s *Streamed) reports() triage.Reports {
 		// Part.FileName would drop the folder, which tells reports apart.
 		_, params, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
 		if params["filename"] == "" {
-			return "", nil, flake.Errorf(flake.ErrInvalid, "the form field %q is not a file: pass settings in the query string", params["name"])
+			return "", nil, flake.Errorf(flake.ErrInvalid, "the form field %q is not a file, or is cut off: send only whole files, and settings in the query string", params["name"])
 		}
 		return params["filename"], part, nil
 	}

@@ -41,7 +41,7 @@ var symptoms = []symptom{
 	{
 		"network", "A connection failed, or a service answered badly.",
 		"Wait until the service is ready before using it, or replace it with a local one.",
-		anyOf(`connection (?:refused|reset|aborted|closed)`, `Connect(?:ion)?\w*(?:Error|Exception)`, `ECONN\w+`, `ENOTFOUND`, `EAI_AGAIN`, `broken pipe`,
+		anyOf(`connection (?:refused|reset|aborted|closed)`, `Connect(?:ion)?\w*(?:Error|Exception)`, `\bECONN\w+`, `\bENOTFOUND`, `EAI_AGAIN`, `broken pipe`,
 			`no such host`, `name resolution`, `UnknownHost\w*`, `network is unreachable`, `socket hang up`, `stream is closed`, `TLS handshake`,
 			`service unavailable`, `bad gateway`, `too many requests`, `(?:HTTP|status|code)\D{0,3}(?:429|50[234])\b`),
 	},

@@ -160,14 +160,8 @@ func (j *judgement) sparedEnvs(onset point) []string {
 
 // where names the envs of a break, unless there is only the one.
 func (j *judgement) where(envs []string) string {
-	switch {
-	case len(j.lanes) == 1:
+	if len(j.lanes) == 1 {
 		return ""
-	case len(envs) == len(j.lanes):
-		return fmt.Sprintf(", in all %d envs", len(envs))
-	case len(envs) <= 2:
-		return ", in " + envList(envs)
-	default:
-		return fmt.Sprintf(", in %d of %d envs", len(envs), len(j.lanes))
 	}
+	return ", in " + someEnvs(envs, len(j.lanes))
 }

@@ -10,8 +10,10 @@ import (
 
 // place is some envs, or one value of a tag.
 type place struct {
-	name    string
-	results int
+	// name fits in a one-line reason; detail is for the evidence.
+	name, detail string
+	results      int
+	holds        func(point) bool
 }
 
 // confinement finds a place that holds all of a test's flakes, where chance
@@ -22,13 +24,15 @@ func confinement(r *record) (place, bool) {
 	events := max(len(r.lone)+len(filter(r.proofs, point.flaked)), len(r.proofs))
 	beyondChance := func(results int, logChoices float64) bool {
 		share := float64(results) / float64(len(all))
-		return float64(events)*math.Log(share)+logChoices < math.Log(patternChance)
+		const largestPlace = 0.7 // nearly everywhere is no place to start looking
+		return share <= largestPlace && float64(events)*math.Log(share)+logChoices < math.Log(patternChance)
 	}
 
 	envs := distinct(r.flakes, envOf)
-	inEnvs := len(filter(all, func(p point) bool { return slices.Contains(envs, p.Env) }))
+	inThose := func(p point) bool { return slices.Contains(envs, p.Env) }
+	inEnvs := len(filter(all, inThose))
 	if beyondChance(inEnvs, combin.LogGeneralizedBinomial(float64(len(distinct(all, envOf))), float64(len(envs)))) {
-		return place{"in " + envList(envs), inEnvs}, true
+		return place{"in " + someEnvs(envs, len(distinct(all, envOf))), "in " + envList(envs), inEnvs, inThose}, true
 	}
 
 	tags := r.flakes[0].Tags
@@ -38,9 +42,11 @@ func confinement(r *record) (place, bool) {
 			continue
 		}
 		// A result without the tag may have had the same value.
-		tagged := len(filter(all, func(p point) bool { return valueOf(p) == tags[name] || valueOf(p) == "" }))
+		hasValue := func(p point) bool { return valueOf(p) == tags[name] || valueOf(p) == "" }
+		tagged := len(filter(all, hasValue))
 		if beyondChance(tagged, math.Log(float64(len(tags)*len(distinct(all, valueOf))))) {
-			return place{"with " + name + "=" + tags[name], tagged}, true
+			with := "with " + name + "=" + tags[name]
+			return place{with, with, tagged, hasValue}, true
 		}
 	}
 	return place{}, false

@@ -78,12 +78,24 @@ func in(env string) string {
 	return " on " + env
 }
 
+// someEnvs names one or two envs, and counts more.
+func someEnvs(envs []string, total int) string {
+	switch {
+	case len(envs) == total:
+		return fmt.Sprintf("all %d envs", total)
+	case len(envs) <= 2:
+		return envList(envs)
+	default:
+		return fmt.Sprintf("%d of %d envs", len(envs), total)
+	}
+}
+
 func envList(envs []string) string {
 	names := make([]string, len(envs))
 	for i, env := range envs {
 		names[i] = cmp.Or(env, "the unnamed env")
 	}
-	return flake.Some(names, 3)
+	return flake.Some(names, 6)
 }
 
 func percent(part, whole int) string {

@@ -133,6 +133,7 @@ func (j *judgement) flaky() {
 	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
 	measured := fmt.Sprintf("Flaked in %d of %s (%s)", flakes, flake.Plural(results, "result"), percent(flakes, results))
 	where, confined := confinement(r)
+	confined = confined && !slices.ContainsFunc(j.open, func(s streak) bool { return !where.holds(last(s.failures)) })
 	if confined {
 		measured += ", only " + where.name
 	}
@@ -158,7 +159,7 @@ func (j *judgement) flaky() {
 	}
 	if confined {
 		j.Traits = append(j.Traits, flake.PlatformSpecific)
-		j.cite(flake.EvidenceCorrelation, nil, "All %d flakes were %s, which has %s of the results.", flakes, where.name, percent(where.results, results))
+		j.cite(flake.EvidenceCorrelation, nil, "All %d flakes were %s, against %s of all results.", flakes, where.detail, percent(where.results, results))
 	}
 }
 

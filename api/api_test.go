@@ -1,0 +1,124 @@
+package api_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"flag"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/api"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+var update = flag.Bool("update", false, "rewrite the OpenAPI document")
+
+type server struct {
+	http.Handler
+	store *store.Store
+	log   bytes.Buffer
+}
+
+// newServer returns the API with Temporal down.
+func newServer(t *testing.T) *server {
+	db, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "inquest.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	down := func(context.Context, triage.Work) (triage.Temporal, error) {
+		return triage.Temporal{}, flake.Errorf(flake.ErrUnavailable, "Temporal is down")
+	}
+	s := &server{store: db}
+	s.Handler = api.Handler(&triage.Service{Store: db, Connect: down, Now: time.Now}, slog.New(slog.NewTextHandler(&s.log, nil)))
+	return s
+}
+
+func (s *server) do(route, contentType, body string) *httptest.ResponseRecorder {
+	method, path, _ := strings.Cut(route, " ")
+	request, reply := httptest.NewRequest(method, strings.Replace(path, "~", "/v1/projects/shop", 1), strings.NewReader(body)), httptest.NewRecorder()
+	request.Header.Set("Content-Type", contentType)
+	s.ServeHTTP(reply, request)
+	return reply
+}
+
+func TestRoutesInTurn(t *testing.T) {
+	const (
+		report = `<testsuite name="s"><testcase name="a/b"><failure message="boom"/></testcase></testsuite>`
+		asJSON = "application/json"
+		asForm = "multipart/form-data; boundary=X"
+		part   = "--X\r\nContent-Disposition: form-data; name=r; filename=\"dir/a.xml\"\r\n\r\n"
+	)
+	s := newServer(t)
+	for _, c := range []struct {
+		route, contentType, body string
+		status                   int
+		want                     string
+	}{
+		{"GET /healthz", "", "", 200, `"ok"`},
+		{"GET ~/report", "", "", 404, "no project"},
+		{"POST ~/uploads?run=1&commit=c&tag=a=1,2", "", report, 200, `"duplicate":false`},
+		{"POST ~/uploads?run=1&commit=c", asForm, part + report + "\r\n--X--\r\n", 200, `"duplicate":true`},
+		{"POST ~/uploads?run=1&commit=other", "", report, 409, "its own id"},
+		{"POST ~/uploads?run=2", asForm, part + "<testsuite>\r\n--X--\r\n", 400, "dir/a.xml: line 1"},
+		{"POST ~/uploads?run=2", asForm, part + report, 400, "cut off"},
+		{"POST ~/uploads?run=2", asForm, part + report + "\r\n--X\r\n", 400, "cut off"},
+		{"POST ~/uploads?run=2", asForm, "--X--\r\n", 400, "no files"},
+		{"POST ~/uploads?run=2", "", strings.Repeat("<testsuite>", 300), 413, "nested"},
+		{"POST ~/uploads?run=a%00b", "", report, 400, "control character"},
+		{"POST ~/uploads?tag=bare", "", report, 400, "name=value"},
+		{"POST /v1/projects/Not%20A%20Slug/uploads", "", report, 400, "not a project name"},
+		{"GET ~/report", "", "", 200, `"runs":1,`},
+		{"GET ~/report?branch=typo", "", "", 404, "no run on branch"},
+		{"GET ~/tests/s::a%2Fb", "", "", 200, `"verdict":"inconclusive"`},
+		{"POST ~/imports", "text/csv", "run,test,outcome\n0,a,ok\n", 200, `"results":1`},
+		{"PUT ~/policy", asJSON, `{"default_branch":"trunk"}`, 200, "trunk"},
+		{"GET ~/report", "", "", 200, `"branch":"trunk"`},
+		{"POST ~/investigations", asJSON, `{}`, 400, "say what to investigate"},
+		{"POST ~/investigations", asJSON, `{"run":"404"}`, 404, "no run"},
+		{"POST ~/investigations", asJSON, `{"run":"1"}`, 503, "Temporal is down"},
+		{"GET ~/investigations", "", "", 200, `"status":"queued"`},
+		{"GET ~/investigations?cursor=x", "", "", 400, "cursor"},
+		{"GET ~/investigations/x", "", "", 404, "no investigation"},
+	} {
+		if reply := s.do(c.route, c.contentType, c.body); reply.Code != c.status || !strings.Contains(reply.Body.String(), c.want) {
+			t.Errorf("%s with %q: got %d %s, want %d with %s", c.route, c.body, reply.Code, reply.Body, c.status, c.want)
+		}
+	}
+}
+
+func TestAFaultIsLoggedAndNotTold(t *testing.T) {
+	s := newServer(t)
+	if err := s.store.Close(); err != nil {
+		t.Fatal(err)
+	}
+	reply := s.do("GET /healthz", "", "")
+	if reply.Code != http.StatusInternalServerError || strings.Contains(reply.Body.String(), "closed") || !strings.Contains(s.log.String(), "closed") {
+		t.Errorf("got %d %s, and logged %q", reply.Code, reply.Body, &s.log)
+	}
+}
+
+func TestOpenAPIDocumentIsCurrent(t *testing.T) {
+	const path = "../docs/openapi.json"
+	var served bytes.Buffer
+	if err := json.Indent(&served, newServer(t).do("GET /openapi.json", "", "").Body.Bytes(), "", "  "); err != nil {
+		t.Fatal(err)
+	}
+	if *update {
+		if err := os.WriteFile(path, served.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if committed, err := os.ReadFile(path); err != nil || !bytes.Equal(committed, served.Bytes()) {
+		t.Errorf("%s is stale (%v): run make generate", path, err)
+	}
+}

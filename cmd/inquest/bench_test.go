@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bufio"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/testenv"
+)
+
+func timed(b *testing.B, cmd *exec.Cmd) float64 {
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%s: %v: %s", cmd.Args, err, cmd.Stderr)
+	}
+	return time.Since(start).Seconds()
+}
+
+func megabytesIn(path string) (total float64) {
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, _ error) error {
+		total += float64(must(entry.Info()).Size()) / 1e6
+		return nil
+	})
+	return total
+}
+
+// BenchmarkImportAndReport sets import beside sqlite3, which is handed the same
+// history already unpacked, and report beside import.
+func BenchmarkImportAndReport(b *testing.B) {
+	sqlite := testenv.Program(b, "sqlite3", "sqlite3")
+	packed := testenv.Shared(b, "histories/dask-distributed/results.csv.gz")
+	plain := filepath.Join(b.TempDir(), "results.csv")
+	if err := os.WriteFile(plain, must(io.ReadAll(must(gzip.NewReader(must(os.Open(packed)))))), 0o600); err != nil {
+		b.Fatal(err)
+	}
+
+	var baseline, imported, reported, baselineSize, size float64
+	for b.Loop() {
+		f := newFolder(b)
+		database := filepath.Join(f.dir, "baseline.db")
+		baseline += timed(b, exec.CommandContext(b.Context(), sqlite, database, ".import --csv "+plain+" results", "CREATE INDEX by_test ON results (suite, test)"))
+		imported += timed(b, f.command("import", packed))
+		reported += timed(b, f.command("report"))
+		baselineSize, size = megabytesIn(database), megabytesIn(f.data())
+	}
+	for unit, value := range map[string]float64{
+		"ns/op": 0, "sqlite3-s": baseline / float64(b.N), "import-s": imported / float64(b.N), "report-s": reported / float64(b.N),
+		"sqlite3-MB": baselineSize, "data-MB": size,
+		"import/sqlite3": imported / baseline, "data/sqlite3": size / baselineSize, "report/import": reported / imported,
+	} {
+		b.ReportMetric(value, unit)
+	}
+}
+
+// BenchmarkIngestMemory sets the peak resident memory of ingesting a 100 MB report
+// beside the report's size, and beside that of a command that does nothing.
+func BenchmarkIngestMemory(b *testing.B) {
+	log := strings.Repeat("2026-01-05 10:00:01 INFO cart: looked up the key in the cache\n", 32)
+	for _, shape := range []struct{ name, open, repeated, end string }{
+		{"tests with logs", "", `<testcase classname="shop.Cart" name="test_%d" time="0.1"><system-out>` + log + `</system-out></testcase>`, ""},
+		{"only failures", "", `<testcase classname="shop.Cart" name="test_%[1]d"><failure message="boom">%[1]d ` + log + `</failure></testcase>`, ""},
+		{"a million bare tests", "", `<testcase classname="shop.checkout.basket.CartTest" name="test_case_number_%d" time="0.125"/>` + "\n", ""},
+		{"one log", `<testcase name="a"><failure/><system-out><![CDATA[`, "%d " + log, `]]></system-out></testcase>`},
+	} {
+		b.Run(shape.name, func(b *testing.B) {
+			const size = 100e6
+			report := must(os.Create(filepath.Join(b.TempDir(), "report.xml")))
+			w := bufio.NewWriter(report)
+			written := must(w.WriteString("<testsuite>" + shape.open))
+			for i := 0; written < size; i++ {
+				written += must(fmt.Fprintf(w, shape.repeated, i))
+			}
+			must(w.WriteString(shape.end + "</testsuite>"))
+			if w.Flush() != nil || report.Close() != nil {
+				b.Fatal("cannot write the report")
+			}
+
+			// Linux counts a parent's peak into its child's, so GNU time measures from outside.
+			peak := func(args ...string) float64 {
+				cmd := newFolder(b).command(args...)
+				cmd.Path = testenv.Program(b, "time", "GNU time")
+				cmd.Args = append([]string{"time", "-f", "%M"}, cmd.Args...)
+				timed(b, cmd)
+				var kibibytes float64
+				must(fmt.Sscan(fmt.Sprint(cmd.Stderr), &kibibytes))
+				return kibibytes * 1024
+			}
+			var idle, ingest float64
+			for b.Loop() {
+				idle, ingest = max(idle, peak("version")), max(ingest, peak("ingest", report.Name()))
+			}
+			b.ReportMetric(idle/1e6, "version-MB")
+			b.ReportMetric(ingest/1e6, "peak-MB")
+			b.ReportMetric(ingest/size, "peak/file")
+		})
+	}
+}

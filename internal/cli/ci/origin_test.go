@@ -1,0 +1,99 @@
+package ci
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/testenv"
+)
+
+func environment(pairs string) func(string) string {
+	values := map[string]string{}
+	for pair := range strings.FieldsSeq(pairs) {
+		name, value, _ := strings.Cut(pair, "=")
+		values[name] = value
+	}
+	return func(name string) string { return values[name] }
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestOriginFromEachCISystem(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "event.json", `{"pull_request":{"number":7,"head":{"sha":"h","label":"fork:main","repo":{"id":2}},"base":{"repo":{"id":1}}}}`)
+	run := flake.Run{ID: "r", Commit: "c", Branch: "b"}
+	pull := flake.Run{ID: "r", Commit: "c", Branch: "b", PullRequest: "7"}
+	merge := flake.Run{ID: "r", Commit: "c", Branch: "b", PullRequest: "7", HeadCommit: "h"}
+
+	for variables, want := range map[string]flake.Origin{
+		"GITHUB_ACTIONS=true GITHUB_RUN_ID=r GITHUB_RUN_ATTEMPT=2 GITHUB_JOB=j GITHUB_SHA=c GITHUB_REF_NAME=b": {Run: run, Attempt: 2, Job: "j"},
+		"GITHUB_ACTIONS=true GITHUB_RUN_ID=r GITHUB_SHA=c GITHUB_HEAD_REF=main GITHUB_REF=refs/pull/7/merge GITHUB_EVENT_PATH=event.json": {
+			Run: flake.Run{ID: "r", Commit: "c", Branch: "fork:main", PullRequest: "7", HeadCommit: "h"},
+		},
+		"GITLAB_CI=true CI_PIPELINE_ID=r CI_JOB_ID=901 CI_JOB_NAME=j CI_COMMIT_SHA=c CI_COMMIT_REF_NAME=b CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=h": {
+			Run: merge, Attempt: 901, Job: "j",
+		},
+		"BUILDKITE=true BUILDKITE_BUILD_ID=r BUILDKITE_RETRY_COUNT=1 BUILDKITE_JOB_ID=new BUILDKITE_STEP_ID=j BUILDKITE_PARALLEL_JOB=0 BUILDKITE_COMMIT=c BUILDKITE_BRANCH=b BUILDKITE_PULL_REQUEST=false": {
+			Run: run, Attempt: 2, Job: "j", Shard: "0",
+		},
+		"BUILDKITE=true BUILDKITE_JOB_ID=j BUILDKITE_COMMIT=HEAD": {Attempt: 1, Job: "j"},
+		"CIRCLECI=true CIRCLE_WORKFLOW_ID=r CIRCLE_JOB=j CIRCLE_SHA1=c CIRCLE_BRANCH=b CIRCLE_PULL_REQUEST=https://forge.example/o/p/pull/7 CIRCLE_NODE_INDEX=0 CIRCLE_NODE_TOTAL=1": {
+			Run: pull, Job: "j",
+		},
+		"JENKINS_URL=u BUILD_TAG=r JOB_NAME=j GIT_COMMIT=c GIT_BRANCH=origin/b": {Run: run, Job: "j"},
+		"TF_BUILD=True BUILD_BUILDID=r SYSTEM_JOBATTEMPT=3 SYSTEM_JOBDISPLAYNAME=j BUILD_SOURCEVERSION=c BUILD_SOURCEBRANCH=refs/pull/7/merge " +
+			"SYSTEM_PULLREQUEST_SOURCEBRANCH=refs/heads/b SYSTEM_PULLREQUEST_PULLREQUESTID=7 SYSTEM_PULLREQUEST_SOURCECOMMITID=h": {Run: merge, Attempt: 3, Job: "j"},
+	} {
+		if diff := cmp.Diff(want, detectOrigin(t.Context(), flake.Origin{}, environment(variables), ".")); diff != "" {
+			t.Errorf("%s:\n%s", variables, diff)
+		}
+	}
+}
+
+func TestFlagsOutrankTheCISystem(t *testing.T) {
+	given := flake.Origin{Run: flake.Run{ID: "mine", Commit: "mine", Branch: "mine"}, Attempt: 5, Job: "mine"}
+	got := detectOrigin(t.Context(), given, environment("JENKINS_URL=u BUILD_TAG=r JOB_NAME=j GIT_COMMIT=c GIT_BRANCH=b CHANGE_ID=7"), t.TempDir())
+	if diff := cmp.Diff(given, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOriginFromGit(t *testing.T) {
+	program, dir := testenv.Program(t, "git", "git"), t.TempDir()
+	git := func(args ...string) string {
+		settings := []string{"-C", dir, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
+		out, err := exec.CommandContext(t.Context(), program, append(settings, args...)...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		return strings.TrimSpace(string(out))
+	}
+	check := func(given, want flake.Run) {
+		t.Helper()
+		if got := detectOrigin(t.Context(), flake.Origin{Run: given}, environment(""), dir).Run; got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	git("init", "-b", "trunk")
+	write(t, filepath.Join(dir, "tracked"), "1")
+	git("add", ".")
+	git("commit", "-m", "first")
+	head := git("rev-parse", "HEAD")
+
+	write(t, filepath.Join(dir, "junit.xml"), "untracked")
+	check(flake.Run{}, flake.Run{Commit: head, Branch: "trunk"})
+	write(t, filepath.Join(dir, "tracked"), "22")
+	check(flake.Run{}, flake.Run{Commit: head, Branch: "trunk", Dirty: true})
+	check(flake.Run{Commit: "another"}, flake.Run{Commit: "another"})
+}

@@ -1,0 +1,33 @@
+package console
+
+import (
+	"bytes"
+	"testing"
+)
+
+func TestUsersTextStaysText(t *testing.T) {
+	for _, c := range []struct {
+		page Page
+		span Span
+		want string
+	}{
+		{Page{}, Name.Text("a\x1b[2J\u202eb\nc"), "a\uFFFD[2J\uFFFDb c\n"},
+		{Page{}, Red.Text("a"), "a\n"},
+		{Page{colour: true}, Red.Text("a"), "\x1b[31ma\x1b[0m\n"},
+		{Page{markdown: true}, Name.Text("a`b"), "`` a`b ``\n\n"},
+		{Page{markdown: true}, Plain.Text("ask @team <b>now</b> [a](b) https://c #1 _d_ snake_case"), "ask `@team` `<b>now</b>` `[a](b)` `https://c` `#1` `_d_` snake_case\n\n"},
+	} {
+		c.page.out = new(bytes.Buffer)
+		if c.page.Line(0, c.span); c.page.out.String() != c.want {
+			t.Errorf("got %q, want %q", c.page.out, c.want)
+		}
+	}
+}
+
+func TestShellWord(t *testing.T) {
+	for text, want := range map[string]string{"run-1": "run-1", "a b": "'a b'", "$(it's)": `'$(it'\''s)'`} {
+		if got := ShellWord(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

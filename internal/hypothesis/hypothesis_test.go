@@ -1,0 +1,69 @@
+package hypothesis_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/hypothesis"
+	"github.com/inquest-ci/inquest/internal/rules"
+)
+
+// causes returns a finding's causes, having checked that each claim is true of
+// the evidence that it cites.
+func causes(t *testing.T, f flake.Finding) string {
+	t.Helper()
+	var names []string
+	for _, h := range hypothesis.FromRules(f) {
+		names = append(names, h.Cause)
+		if len(h.Claims) == 0 {
+			t.Errorf("%s cites nothing", h.Cause)
+		}
+		for _, claim := range h.Claims {
+			if !slices.ContainsFunc(f.Evidence, func(e flake.Evidence) bool { return e.ID == claim.Evidence && strings.Contains(e.Text, claim.Quote) }) {
+				t.Errorf("%s: the evidence does not bear out %+v", h.Cause, claim)
+			}
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func TestCausesFromTheWordsOfAnError(t *testing.T) {
+	for _, c := range []struct{ message, output, want string }{
+		{"context deadline exceeded", "", "timeout"},
+		{"dial tcp 127.0.0.1:5432: connection refused", "", "network"},
+		{"ConnectionError: read timed out", "", "network timeout"},
+		{"x_test.go:9: race detected during execution of test", "", "race"},
+		{"UNIQUE constraint failed: users.email", "", "order"},
+		{"OSError: [Errno 24] Too many open files", "", "resource"},
+		{"assert 1720808292.5 < 1720808291.4\n + where 1720808292.5 = time()", "", "clock"},
+		{"ModuleNotFoundError: No module named 'yaml'", "", "dependency"},
+		{"Falsifying example: test_sum(x=0)", "", "randomness"},
+		{"could not start", "Caused by: java.net.UnknownHostException: db", "network"},
+		{"assert 1 == 2", "    fetch(url, timeout=5)", "nondeterminism"},
+		{"assert 503 == 200", "", "nondeterminism"},
+	} {
+		f := flake.Finding{Verdict: flake.Flaky, Signature: rules.Signature(c.message), Evidence: []flake.Evidence{
+			{ID: "rate", Kind: flake.EvidenceRate},
+			{ID: "failure", Kind: flake.EvidenceFailure, Text: c.message + "\n" + c.output},
+		}}
+		if got := causes(t, f); got != c.want {
+			t.Errorf("%q: got %q, want %q", c.message, got, c.want)
+		}
+	}
+}
+
+func TestCausesFromTheShapeOfAHistory(t *testing.T) {
+	onset := flake.Evidence{ID: "onset", Kind: flake.EvidenceOnset}
+	for want, f := range map[string]flake.Finding{
+		"code_change platform": {Verdict: flake.Regression, LastGoodCommit: "a", FirstBadCommit: "b", Evidence: []flake.Evidence{onset, {ID: "c", Kind: flake.EvidenceCorrelation}}},
+		"environment_change":   {Verdict: flake.EnvironmentBreak, Evidence: []flake.Evidence{onset}},
+		"outage":               {Verdict: flake.Inconclusive, Evidence: []flake.Evidence{{ID: "o", Kind: flake.EvidenceOutage}}},
+		"":                     {Verdict: flake.Stable},
+	} {
+		if got := causes(t, f); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package triage_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+var project = flake.ProjectRef{Org: flake.DefaultOrg, Project: flake.DefaultProject}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newService(t *testing.T) *triage.Service {
+	s := must(store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "inquest.db")))
+	t.Cleanup(func() { _ = s.Close() })
+	return &triage.Service{Store: s, Now: time.Now}
+}
+
+// investigate runs the stages that the rules decide, as a workflow would.
+func investigate(t *testing.T, s *triage.Service, run string) flake.Investigation {
+	t.Helper()
+	snapshot := must(must(s.Store.Project(t.Context(), project)).Snapshot(t.Context()))
+	inv, _, err := snapshot.Claim(t.Context(), store.Claim{Subject: flake.Subject{Run: run}, Rules: rules.Version, Owner: store.Owner{WorkflowID: "w", RunID: "r"}})
+	if err == nil {
+		_, err = s.Collect(t.Context(), inv)
+	}
+	if err == nil {
+		_, _, err = s.Judge(t.Context(), inv)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return must(inv.Read(t.Context()))
+}
+
+func TestSharedScenariosInShuffledOrder(t *testing.T) {
+	dir := testenv.Shared(t, "scenarios")
+	lines := strings.Split(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(dir, "expected.tsv"))))), "\n")
+	for _, line := range lines[1:] {
+		cells := strings.Split(line, "\t")
+		file, test, verdicts, trait, firstBad, lastRun, decision := cells[0], flake.NewTest("", cells[1], cells[2]), cells[3], cells[4], cells[5], cells[6], cells[7]
+		t.Run(file, func(t *testing.T) {
+			rows := must(csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(dir, file))))).ReadAll())
+			rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows)-1, func(i, j int) { rows[i+1], rows[j+1] = rows[j+1], rows[i+1] })
+			var shuffled bytes.Buffer
+			if err := csv.NewWriter(&shuffled).WriteAll(rows); err != nil {
+				t.Fatal(err)
+			}
+			s := newService(t)
+			must(s.Import(t.Context(), project, file, &shuffled))
+
+			findings := must(s.Report(t.Context(), project, triage.View{}, true)).Tests
+			f := findings[slices.IndexFunc(findings, func(f flake.Finding) bool { return f.ID == test.ID })]
+			if !slices.Contains(strings.Split(verdicts, "|"), string(f.Verdict)) ||
+				trait != "" && !f.Has(flake.Trait(trait)) || firstBad != "" && f.FirstBadCommit != firstBad {
+				t.Errorf("got %s %v %s (%s), want %s %s %s", f.Verdict, f.Traits, f.FirstBadCommit, f.Why, verdicts, trait, firstBad)
+			}
+			if got := flake.WorstFailures(investigate(t, s, lastRun).Failures)[test.ID]; decision != "" && string(got.Decision) != decision {
+				t.Errorf("got %s (%s), want %s", got.Decision, got.Why, decision)
+			}
+		})
+	}
+}
