@@ -219,9 +219,7 @@ func TestAKilledProcessEndsInExactlyOneInvestigation(t *testing.T) {
 			release := f.stall(flake.StageVerdict)
 			victim := start(c[0])
 			before := f.waitForOnly(flake.StatusRunning, 1)
-			if err := errors.Join(victim.Process.Kill(), victim.Wait()); !strings.Contains(fmt.Sprint(err), "killed") {
-				t.Fatalf("got %v", err)
-			}
+			kill(t, victim)
 
 			release()
 			if heir := start(c[1]); c[1] == "investigate" {
@@ -234,6 +232,25 @@ func TestAKilledProcessEndsInExactlyOneInvestigation(t *testing.T) {
 				t.Errorf("before %+v\nafter %+v", before.InvestigationSummary, after.InvestigationSummary)
 			}
 		})
+	}
+}
+
+func TestACommandCarriesOnWhenTheServeItUsedDies(t *testing.T) {
+	s := newFolder(t).serve(never)
+	s.ingestRedRun("1", "linux")
+	release := s.stall(flake.StageVerdict)
+	var command sync.WaitGroup
+	command.Go(func() { result[flake.Investigation](s.folder, s.command("investigate", "1")) })
+	s.waitForOnly(flake.StatusRunning, 1)
+	kill(t, s.process)
+	release()
+	command.Wait()
+	s.waitForOnly(flake.StatusCompleted, allStages)
+}
+
+func kill(t *testing.T, process *exec.Cmd) {
+	if err := errors.Join(process.Process.Kill(), process.Wait()); !strings.Contains(fmt.Sprint(err), "killed") {
+		t.Fatalf("got %v", err)
 	}
 }
 
@@ -273,7 +290,8 @@ func TestAnotherVersionsTemporalDatabaseIsRefused(t *testing.T) {
 	f := newFolder(t)
 	f.ingestRedRun("1", "linux")
 	result[flake.Investigation](f, f.command("investigate", "1"))
-	f.execSQL("temporal.db", `UPDATE inquest_schema SET version = '9.9/9.9'`)
+	// If this matches nothing, Temporal's schema has changed, and existing folders need a migration.
+	f.execSQL("temporal.db", `UPDATE inquest_schema SET version = '9.9/9.9' WHERE version = '0.11/0.1'`)
 	again := f.command("investigate", "1", "--again")
 	if err := again.Run(); err == nil || !strings.Contains(fmt.Sprint(again.Stderr), "upgrade Inquest") {
 		t.Errorf("%v: %s", err, again.Stderr)

@@ -44,6 +44,10 @@ type temporal struct {
 func (a *App) connect(ctx context.Context, work triage.Work) (triage.Temporal, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.temporal != nil && a.temporal.lock == nil && !a.engineIsHeld() { // the serve has died
+		a.temporal.Client.Close()
+		a.temporal = nil
+	}
 	if a.temporal == nil {
 		t, _, err := a.acquire(ctx)
 		if err != nil {
@@ -61,6 +65,13 @@ func (a *App) connect(ctx context.Context, work triage.Work) (triage.Temporal, e
 		a.temporal.workflowID = work.WorkflowID
 	}
 	return a.temporal.Temporal, nil
+}
+
+func (a *App) engineIsHeld() bool {
+	lock := flock.New(a.path(engineLock))
+	defer lock.Close()
+	free, _ := lock.TryLock() // in doubt, the connection will tell
+	return !free
 }
 
 // acquire waits until it either holds the engine's lock or has reached a serve.

@@ -49,11 +49,7 @@ func investigate(ctx context.Context, c *console.Console, api *client.Client, re
 	stages := flake.StageNames()
 	progress := c.Progress("Starting", int64(len(stages)))
 	defer progress.Done()
-	inv, err := api.Investigate(ctx, req)
-	if err != nil {
-		return inv, err
-	}
-	return api.Await(ctx, inv, func(inv flake.Investigation) {
+	return api.Investigate(ctx, req, func(inv flake.Investigation) {
 		progress.Set(len(inv.Stages), fmt.Sprintf("%-11s", stages[min(len(inv.Stages), len(stages)-1)]))
 	})
 }

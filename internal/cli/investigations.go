@@ -84,9 +84,6 @@ func cancelCommand(c *console.Console) *cobra.Command {
 			return c.WithClient(cmd.Context(), func(api *client.Client) error {
 				progress := c.Progress("Cancelling", -1)
 				inv, err := api.Cancel(cmd.Context(), args[0])
-				if err == nil {
-					inv, err = api.Await(cmd.Context(), inv, func(flake.Investigation) {})
-				}
 				progress.Done()
 				if err != nil {
 					return err

@@ -47,11 +47,6 @@ type request struct {
 	header       http.Header
 }
 
-func jsonRequest(path string, body any) (request, error) {
-	text, err := json.Marshal(body)
-	return request{method: http.MethodPost, path: path, body: bytes.NewReader(text), header: http.Header{"Content-Type": {"application/json"}}}, err
-}
-
 func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
 	target := strings.TrimSuffix(c.server.String(), "/") + "/v1/projects/" + c.project + r.path + "?" + r.query.Encode()
 	req, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), target, r.body)

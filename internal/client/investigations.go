@@ -1,7 +1,10 @@
 package client
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"time"
@@ -9,14 +12,49 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// Investigate starts an investigation, or returns the one that the same uploads
-// already have. It does not wait.
-func (c *Client) Investigate(ctx context.Context, req flake.InvestigationRequest) (flake.Investigation, error) {
-	r, err := jsonRequest("/investigations", req)
+// Investigate returns the investigation of a subject's uploads once it has ended,
+// starting it if need be. Watch sees each state on the way.
+func (c *Client) Investigate(ctx context.Context, req flake.InvestigationRequest, watch func(flake.Investigation)) (flake.Investigation, error) {
+	body, err := json.Marshal(req)
 	if err != nil {
 		return flake.Investigation{}, err
 	}
-	return call[flake.Investigation](ctx, c, r)
+	header := http.Header{"Content-Type": {"application/json"}, "Idempotency-Key": {rand.Text()}}
+	return c.await(ctx, watch, func() request {
+		return request{method: http.MethodPost, path: "/investigations", body: bytes.NewReader(body), header: header}
+	})
+}
+
+// Cancel stops an investigation, and returns it once it has ended.
+func (c *Client) Cancel(ctx context.Context, id string) (flake.Investigation, error) {
+	return c.await(ctx, func(flake.Investigation) {}, func() request {
+		return request{method: http.MethodPost, path: "/investigations/" + segment(id) + "/cancel"}
+	})
+}
+
+// await makes a request that is safe to repeat, and polls until the investigation
+// ends. It repeats the request now and then: if the process at work has died,
+// that is what makes another take over.
+func (c *Client) await(ctx context.Context, watch func(flake.Investigation), ask func() request) (inv flake.Investigation, err error) {
+	const askEvery = 3 * time.Second
+	var asked time.Time
+	for pause := 50 * time.Millisecond; ; pause = min(pause*9/8, time.Second) {
+		if time.Since(asked) > askEvery {
+			inv, err = call[flake.Investigation](ctx, c, ask())
+			asked = time.Now()
+		} else {
+			inv, err = c.Investigation(ctx, inv.ID)
+		}
+		if err != nil || !inv.Status.Open() {
+			return inv, err
+		}
+		watch(inv)
+		select {
+		case <-ctx.Done():
+			return inv, ctx.Err()
+		case <-time.After(pause):
+		}
+	}
 }
 
 // Investigation returns an investigation as far as it has got.
@@ -24,30 +62,7 @@ func (c *Client) Investigation(ctx context.Context, id string) (flake.Investigat
 	return call[flake.Investigation](ctx, c, request{path: "/investigations/" + segment(id)})
 }
 
-// Await polls an investigation until it ends, showing each state to watch.
-func (c *Client) Await(ctx context.Context, inv flake.Investigation, watch func(flake.Investigation)) (flake.Investigation, error) {
-	for pause := 50 * time.Millisecond; inv.Status.Open(); pause = min(pause*9/8, time.Second) {
-		watch(inv)
-		select {
-		case <-ctx.Done():
-			return inv, ctx.Err()
-		case <-time.After(pause):
-		}
-		next, err := c.Investigation(ctx, inv.ID)
-		if err != nil {
-			return inv, err
-		}
-		inv = next
-	}
-	return inv, nil
-}
-
 // Investigations lists the newest investigations.
 func (c *Client) Investigations(ctx context.Context, limit int) (flake.InvestigationPage, error) {
 	return call[flake.InvestigationPage](ctx, c, request{path: "/investigations", query: values("limit", strconv.Itoa(limit))})
-}
-
-// Cancel asks an investigation to stop. It does not wait.
-func (c *Client) Cancel(ctx context.Context, id string) (flake.Investigation, error) {
-	return call[flake.Investigation](ctx, c, request{method: http.MethodPost, path: "/investigations/" + segment(id) + "/cancel"})
 }

@@ -27,6 +27,7 @@ import (
 const retention = 400 * 24 * time.Hour
 
 // schemaVersion is recorded in the database, as Temporal records none for SQLite.
+// A server with another version needs a migration here first; a test holds that.
 const schemaVersion = sqlite.Version + "/" + sqlite.VisibilityVersion
 
 func fileConfig(path string) *config.SQL {
@@ -57,7 +58,7 @@ func prepareDatabase(ctx context.Context, path string, attributes map[string]enu
 		return fmt.Errorf("it is damaged, or not Inquest's; move it away to start with no workflow histories: %w", err)
 	}
 	if version != schemaVersion {
-		return flake.Errorf(flake.ErrConflict, "it has Temporal's schema %s and this Inquest has %s: upgrade Inquest", version, schemaVersion)
+		return flake.Errorf(flake.ErrConflict, "it has Temporal's schema %s, which this Inquest (%s) does not know: upgrade Inquest", version, schemaVersion)
 	}
 	return nil
 }

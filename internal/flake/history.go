@@ -14,9 +14,12 @@ type Window struct {
 	// Runs holds every run that the histories mention, oldest first.
 	Runs      []Run     `json:"runs"`
 	Histories []History `json:"histories"`
-	// Clock holds the start of each of the project's runs in the window, oldest
-	// first. Only telling whether a test is retired needs it.
-	Clock []time.Time `json:"clock,omitempty"`
+	// Clocks holds, for each component, the start of each run in which its tests
+	// were due: clean runs of the default branch, oldest first. Only telling
+	// whether a test is retired needs them.
+	Clocks map[string][]time.Time `json:"clocks,omitempty"`
+	// Unjudged are tests that failed in the run in question, but did not fit.
+	Unjudged []Test `json:"unjudged,omitempty"`
 }
 
 // History is one test's results in a window.
@@ -86,13 +89,17 @@ type Part struct {
 // recovery. A history file promises more: its rows for a test, run and env are
 // one chain whatever their job, and without attempt numbers any pass is a recovery.
 func JoinParts(parts []Part) (Outcome, []Link) {
-	if len(parts) == 1 {
-		return parts[0].Outcome, parts[0].Links
-	}
-	for i := range parts {
-		if parts[i].Imported {
+	for i, part := range parts {
+		if part.Imported {
 			parts[i].Job, parts[i].Shard = "", ""
 		}
+		// A runner takes a cached pass for a recovery, but the test did not run.
+		if n := len(part.Links); part.Outcome == Recovered && n > 0 && part.Links[n-1].Outcome == Cached {
+			parts[i].Outcome = part.Links[0].Outcome.Worse(Cached)
+		}
+	}
+	if len(parts) == 1 {
+		return parts[0].Outcome, parts[0].Links
 	}
 	slices.SortStableFunc(parts, func(a, b Part) int {
 		return cmp.Or(cmp.Compare(a.Job, b.Job), cmp.Compare(a.Shard, b.Shard),

@@ -180,18 +180,3 @@ func ClashWarning(tests []string, where string) string {
 		"tell matrix cells apart with --env, services with --component, and re-runs with --attempt",
 		flake.Plural(len(tests), "test"), where, flake.Some(tests, 3))
 }
-
-// IsOther reports whether a file is plainly something other than a report that
-// Read takes. An empty or damaged file may have been one, so it is not.
-func IsOther(r io.Reader) bool {
-	in, err := openText(r, new(int64), MaxUploadBytes)
-	if err != nil {
-		return false
-	}
-	head, _ := peek(in) // Read will report it
-	if head = bytes.TrimSpace(head); !sniffXML(head) {
-		return !sniffGoTest(head) && !bytes.HasPrefix([]byte(`{"Time":`), head) && len(bytes.Trim(head, "\x00")) > 0
-	}
-	root := xmlRoot.FindSubmatch(head)
-	return root != nil && !isSuite(string(root[1]))
-}

@@ -134,20 +134,22 @@ func TestEveryWayOfSavingAReportReadsTheSame(t *testing.T) {
 func TestBadReportsAreRefusedWithPlaceAndCause(t *testing.T) {
 	packed := gzipped(t, strings.NewReader(accented))
 	for name, c := range map[string]struct{ report, want string }{
-		"empty":             {" \n", "report: the file is empty"},
-		"unknown":           {"hello", `line 1: unknown report format, starting with "hello"`},
-		"plain go test":     {"ok  \tshop\t0.1s\n", "add -json"},
-		"history":           {"run,test,outcome\n", "inquest import"},
-		"other XML":         {"<project/>", "starts with <project>"},
-		"only a prolog":     {`<?xml version="1.0"?>`, "truncated before its first element"},
-		"cut between tags":  {"<testsuite>\n<testcase name='a'/>\n", "line 3, column 1: the report is truncated inside <testsuite>"},
-		"cut in CDATA":      {"<testsuite><system-out><![CDATA[a", "truncated inside <system-out>"},
-		"crossed tags":      {"<testsuite><testcase name='a'></testsuite>", "malformed XML"},
-		"cut gzip":          {packed[:len(packed)-6], "gzip data is cut off"},
-		"unknown encoding":  {`<?xml version="1.0" encoding="klingon"?><testsuite/>`, `unknown encoding "klingon"`},
-		"cut in an event":   {`{"Action":"start","Package":"p"}` + "\n" + `{"Time":"20`, "line 2: this event is truncated"},
-		"cut after a pass":  {goEvents("run p A", "pass p A"), "truncated before the result of package p"},
-		"cut within a test": {goEvents("run p A"), "truncated before the result of package p"},
+		"empty":                {" \n", "report: the file is empty"},
+		"unknown":              {"hello", `line 1: unknown report format, starting with "hello"`},
+		"plain go test":        {"ok  \tshop\t0.1s\n", "add -json"},
+		"history":              {"run,test,outcome\n", "inquest import"},
+		"other XML":            {"<project/>", "starts with <project>"},
+		"only a prolog":        {`<?xml version="1.0"?>`, "truncated before its first element"},
+		"cut between tags":     {"<testsuite>\n<testcase name='a'/>\n", "line 3, column 1: the report is truncated inside <testsuite>"},
+		"cut in CDATA":         {"<testsuite><system-out><![CDATA[a", "truncated inside <system-out>"},
+		"crossed tags":         {"<testsuite><testcase name='a'></testsuite>", "malformed XML"},
+		"cut gzip":             {packed[:len(packed)-6], "gzip data is cut off"},
+		"unknown encoding":     {`<?xml version="1.0" encoding="klingon"?><testsuite/>`, `unknown encoding "klingon"`},
+		"cut in an event":      {`{"Action":"start","Package":"p"}` + "\n" + `{"Time":"20`, "line 2: this event is truncated"},
+		"cut in a build":       {goEvents("pass p") + `{"ImportPath":"q","Action":"build-output","Output":"# q\n"}`, "in the middle of a build"},
+		"cut in a build event": {goEvents("pass p") + `{"ImportPath":"q [q.te`, "this event is truncated"},
+		"cut after a pass":     {goEvents("run p A", "pass p A"), "truncated before the result of package p"},
+		"cut within a test":    {goEvents("run p A"), "truncated before the result of package p"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := tryRead(c.report)

@@ -57,9 +57,10 @@ var (
 )
 
 // goMessage finds the error in a Go test's output, as Go reports no message: a
-// panic if there is one, else the test's last few log entries, else its last lines.
+// panic if there is one, else the test's log entries, else its last lines. All of
+// the entries are kept, since nothing marks which of them is the error.
 func goMessage(output string) string {
-	const keptEntries, keptLines = 3, 10
+	const keptLines = 10
 	var entries, others []string
 	inEntry := false
 	for line := range strings.Lines(output) {
@@ -80,7 +81,7 @@ func goMessage(output string) string {
 		}
 	}
 	if len(entries) > 0 {
-		return strings.Join(entries[max(0, len(entries)-keptEntries):], "\n")
+		return strings.Join(entries, "\n")
 	}
 	return strings.Join(others[max(0, len(others)-keptLines):], "\n")
 }

@@ -47,6 +47,7 @@ type goReader struct {
 	// invocationOf numbers the run of its package that each record came from.
 	invocationOf []int
 	invocations  int
+	building     bool // the last event was a compiler's output
 }
 
 func readGoTest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
@@ -60,7 +61,7 @@ func readGoTest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 		var err error
 		line, err = readLine(in, line[:0])
 		if last = errors.Is(err, io.EOF); last || err == nil {
-			err = r.line(bytes.TrimSpace(line))
+			err = r.line(bytes.TrimSpace(line), last)
 		}
 		if last && err == nil {
 			err = r.finish()
@@ -85,7 +86,8 @@ func readLine(in *bufio.Reader, line []byte) ([]byte, error) {
 	return nil, flake.Errorf(flake.ErrTooLarge, "the line is longer than %d MiB, as none from `go test -json` is: check the file", maxTokenBytes>>20)
 }
 
-func (r *goReader) line(line []byte) error {
+// line reads one line. It is unended if the stream stops without a line break.
+func (r *goReader) line(line []byte, unended bool) error {
 	var e goEvent
 	err := io.ErrUnexpectedEOF
 	if bytes.HasPrefix(line, []byte("{")) {
@@ -94,8 +96,9 @@ func (r *goReader) line(line []byte) error {
 	switch {
 	case err == nil && e.Action != "":
 		e.Package, e.Test = cleanName(e.Package), cleanName(e.Test)
+		r.building = e.Action == "build-output" && e.ImportPath != ""
 		return r.event(e)
-	case err != nil && (goEventLine.Match(line) || len(line) > 0 && bytes.HasPrefix([]byte(`{"Time":`), line)):
+	case err != nil && (goEventLine.Match(line) || unended && bytes.HasPrefix(line, []byte("{"))):
 		return flake.Errorf(flake.ErrInvalid, "this event is truncated or damaged (%w): go test may have been killed, so run it again", err)
 	case len(line) == 0:
 		return nil
@@ -187,11 +190,7 @@ func (r *goReader) buildError(pkg string, output *goOutput) error {
 }
 
 func (r *goReader) runError(pkg string, kind flake.RunErrorKind, message, output string) error {
-	return r.add(0, flake.Result{
-		Suite: pkg, Name: "(package)", RunError: kind, Unlisted: true,
-		Outcome: flake.Failed, Duration: flake.NoDuration,
-		Attempts: []flake.Attempt{failedAttempt(message, output, flake.NoDuration)},
-	})
+	return r.add(0, runError(pkg, "(package)", kind, failedAttempt(message, output, flake.NoDuration)))
 }
 
 func (r *goReader) add(invocation int, result flake.Result) error {
@@ -214,6 +213,9 @@ func (r *goReader) finish() error {
 			return err
 		}
 	}
+	if r.building {
+		return flake.Errorf(flake.ErrInvalid, "the stream is truncated in the middle of a build: go test may have been killed, so run it again")
+	}
 	if r.invocations == 0 && len(r.unbuilt) == 0 {
 		return flake.Errorf(flake.ErrInvalid, "the stream ends before any package was tested: see what go test printed, and run it again")
 	}
@@ -235,7 +237,7 @@ func (r *goReader) resolve(group []flake.Result) []flake.Result {
 	chain := retried(attempts)
 	if lastIsCached && chain[0].Outcome.IsFailure() {
 		// The runner takes this for a recovery. Its last attempt stays cached, so
-		// the rules do not take it for proof of a flake.
+		// the rules still see a failure.
 		chain[0].Outcome = flake.Recovered
 	}
 	return chain

@@ -141,7 +141,7 @@ func (h *historyReader) name(cell string) string {
 
 func (h *historyReader) message(cell string) string {
 	return remember(h.messages, cell, func(cell string) string {
-		return flake.Clip(strings.TrimSpace(cleanText(cell)), maxOutputBytes)
+		return flake.Clip(strings.TrimSpace(cleanText(cell)), maxMessageBytes)
 	})
 }
 

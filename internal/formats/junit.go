@@ -33,6 +33,9 @@ type junitSuite struct {
 	producer         producer
 	// hasID is set within a root element that has an id, as Playwright's does.
 	hasID bool
+	// claimsFailures is what its header says; firstRecord, how many records preceded it.
+	claimsFailures bool
+	firstRecord    int
 }
 
 func readJUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
@@ -83,6 +86,8 @@ func (r *junitReader) newSuite(e element) *junitSuite {
 	if e.name == "testsuite" && s.name != "" {
 		s.path = cleanName(strings.TrimPrefix(s.path+"/"+s.name, "/"))
 	}
+	s.claimsFailures = strings.Trim(e.attr("failures")+e.attr("errors"), "0 ") != ""
+	s.firstRecord = len(r.suiteOf)
 	s.producer = cmp.Or(identify(e, s), s.producer)
 	return s
 }
@@ -120,9 +125,18 @@ func (r *junitReader) end() error {
 		r.test = nil
 		return r.addCase(test)
 	case r.test == nil && isSuite(name):
-		r.suites = r.suites[:len(r.suites)-1]
+		return r.endSuite()
 	}
 	return nil
+}
+
+// endSuite believes a header only where ignoring it would hide a failure.
+func (r *junitReader) endSuite() (err error) {
+	if suite := r.suite(); suite.claimsFailures && suite.firstRecord == len(r.suiteOf) {
+		err = r.addRunError(flake.IncompleteRun, failedAttempt("the suite's header counts failures, but it lists no test", "", flake.NoDuration))
+	}
+	r.suites = r.suites[:len(r.suites)-1]
+	return err
 }
 
 func (r *junitReader) addCase(c *junitCase) error {
@@ -146,11 +160,11 @@ func (r *junitReader) addSuiteError(p *junitProblem) error {
 	if !p.isFailure() {
 		return nil
 	}
-	return r.add(flake.Result{
-		Suite: r.suite().path, Name: "(suite)", RunError: flake.SetupError, Unlisted: true,
-		Outcome: flake.Failed, Duration: flake.NoDuration,
-		Attempts: []flake.Attempt{p.attempt(r.suite().producer, "", flake.NoDuration)},
-	})
+	return r.addRunError(flake.SetupError, p.attempt(r.suite().producer, "", flake.NoDuration))
+}
+
+func (r *junitReader) addRunError(kind flake.RunErrorKind, failure flake.Attempt) error {
+	return r.add(runError(r.suite().path, "(suite)", kind, failure))
 }
 
 func (r *junitReader) add(result flake.Result) error {

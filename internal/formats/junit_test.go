@@ -83,6 +83,10 @@ var dialects = map[string]struct {
 		<testcase name="b" status="fail"/><testcase name="c"><skipped/><failure/><error/></testcase></testsuite></testsuite>`,
 		[]string{"all/in::(suite) failed !setup", "all/in::a skipped", "all/in::b failed", "all/in::c failed"},
 	},
+	"failures that only a header tells of": {
+		`<testsuites failures="2"><testsuite name="lost" failures="2"/><testsuite name="empty" failures="0" errors="0"/></testsuites>`,
+		[]string{"lost::(suite) failed !incomplete"},
+	},
 	"reports joined end to end": {
 		`<?xml version="1.0"?><testsuite name="a"><testcase name="t"/></testsuite><?xml version="1.0" encoding="ascii"?><testsuite name="b"><testcase name="t"/></testsuite>`,
 		[]string{"a::t passed", "b::t passed"},

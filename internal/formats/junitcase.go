@@ -125,6 +125,9 @@ func (p *junitProblem) attempt(by producer, caseStreams string, duration time.Du
 		message = p.kind + ": " + message
 	}
 
+	if streams == "" {
+		return failedAttempt(message, body, duration)
+	}
 	var output excerpt
 	output.write(body)
 	output.write("\n")

@@ -19,7 +19,7 @@ import (
 // How much of each text is kept with a result. The kept report has the rest.
 const (
 	maxNameBytes    = 2000
-	maxMessageBytes = 4 << 10
+	maxMessageBytes = 24 << 10
 	maxOutputBytes  = 16 << 10
 )
 
@@ -113,8 +113,16 @@ func failedAttempt(message, output string, duration time.Duration) flake.Attempt
 	return flake.Attempt{
 		Outcome:  flake.Failed,
 		Duration: duration,
-		Message:  strings.Clone(flake.Clip(strings.TrimSpace(message), maxMessageBytes)),
+		Message:  flake.Clip(strings.TrimSpace(message), maxMessageBytes),
 		Output:   strings.TrimSpace(output),
+	}
+}
+
+// runError is a failure that the report has no test record for.
+func runError(suite, name string, kind flake.RunErrorKind, failure flake.Attempt) flake.Result {
+	return flake.Result{
+		Suite: suite, Name: name, RunError: kind, Unlisted: true,
+		Outcome: flake.Failed, Duration: flake.NoDuration, Attempts: []flake.Attempt{failure},
 	}
 }
 
@@ -124,7 +132,7 @@ func skipAttempts(reason string, duration time.Duration) []flake.Attempt {
 	if reason = strings.TrimSpace(reason); reason == "" {
 		return nil
 	}
-	return []flake.Attempt{{Outcome: flake.Skipped, Duration: duration, Message: strings.Clone(flake.Clip(reason, maxReasonBytes))}}
+	return []flake.Attempt{{Outcome: flake.Skipped, Duration: duration, Message: flake.Clip(reason, maxReasonBytes)}}
 }
 
 // parseSeconds reads a number of seconds in any locale. Of several separators

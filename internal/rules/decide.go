@@ -12,6 +12,9 @@ import (
 func Decide(w *flake.Window, runID string) []flake.Failure {
 	index := slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == runID })
 	failures := []flake.Failure{}
+	for _, test := range w.Unjudged {
+		failures = append(failures, flake.Failure{Test: test, Decision: flake.Blocking, Reason: "too_many_tests", Why: "More tests failed than can be judged, and doubt blocks."})
+	}
 	if index < 0 {
 		return failures
 	}
@@ -52,9 +55,17 @@ func (t trial) decide(p point) (decision flake.Decision, reason, why string) {
 	r := t.record
 	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
 
+	trunk := openStreak(filter(t.past.trunk, inEnv)).failures
+	onTrunk := t.past.topic != "" && len(trunk) > 0 && last(trunk).signature() == p.signature()
+	if onTrunk { // the branch may be older than those failures
+		inARow = max(inARow, len(trunk)+1)
+	}
+
 	switch {
 	case t.test.RunError:
 		reason, why = "run_error", "A build, collection or set-up error is never excused."
+	case !r.established() && len(t.past.topicsWithProof()) > 0:
+		reason, why = "no_flake_history", "It has flaked only on other topic branches, which excuses nothing here."
 	case !r.established():
 		reason, why = "no_flake_history", "The test is not known to flake."
 	case !r.knows(p.signature()):
@@ -69,8 +80,7 @@ func (t trial) decide(p point) (decision flake.Decision, reason, why string) {
 			flakes, flake.Plural(results, "result"))
 	}
 
-	trunk := openStreak(filter(t.past.trunk, inEnv)).failures
-	if t.past.topic != "" && len(trunk) > 0 && last(trunk).signature() == p.signature() {
+	if onTrunk {
 		return flake.Inherited, "failing_on_default_branch", fmt.Sprintf("The default branch has failed this way since run %s.", trunk[0].run.ID)
 	}
 	return flake.Blocking, reason, why

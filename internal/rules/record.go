@@ -19,8 +19,8 @@ type record struct {
 	proofs []point
 	// lone has the first failure of each short streak on the default branch.
 	lone []point
-	// mended and outages are failures that say nothing of flakiness.
-	mended, outages []point
+	// outages say nothing of flakiness. Nor do mended breaks, which are not kept.
+	outages []point
 	// signatures are the distinct errors of the flakes.
 	signatures []string
 }
@@ -44,11 +44,9 @@ func newRecord(trunk []point, topics ...[]point) *record {
 		expected := float64(len(r.lone)) * math.Pow(rate, float64(len(s.failures)-1))
 		if established && expected >= ordinaryChance && r.knows(last(s.failures).signature()) {
 			r.flakes = append(r.flakes, s.failures...)
-		} else {
-			r.mended = append(r.mended, s.failures...)
 		}
 	}
-	for _, points := range [][]point{r.flakes, r.passes, r.proofs, r.mended, r.outages} {
+	for _, points := range [][]point{r.flakes, r.passes, r.proofs, r.outages} {
 		slices.SortFunc(points, byRun)
 	}
 	return r
@@ -89,8 +87,7 @@ func (r *record) read(points []point, isTrunk bool) (long []streak) {
 			case !isTrunk:
 			case crowded && short:
 				r.outages = append(r.outages, filter(s.failures, point.inCrowd)...)
-			case crowded || everywhere:
-				r.mended = append(r.mended, s.failures...)
+			case crowded || everywhere: // a break that was mended
 			case short:
 				r.flakes, r.lone = append(r.flakes, s.failures...), append(r.lone, s.failures[0])
 			default:

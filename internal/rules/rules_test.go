@@ -29,7 +29,7 @@ func results(envs ...string) history { return history{envs: envs} }
 func (h history) on(runs string) history { h.runs = runs; return h }
 
 func (h history) window() *flake.Window {
-	w := &flake.Window{DefaultBranch: "main", Histories: []flake.History{{Test: flake.NewTest("", "cart", "adds")}}}
+	w := &flake.Window{DefaultBranch: "main", Clocks: map[string][]time.Time{}, Histories: []flake.History{{Test: flake.NewTest("", "cart", "adds")}}}
 	length := len(h.envs[0])
 	marks := strings.Repeat(" ", length-len(h.runs)) + h.runs
 	for i, mark := range marks {
@@ -41,7 +41,7 @@ func (h history) window() *flake.Window {
 		if mark >= 'A' {
 			run.Branch = strings.ToLower(string(mark))
 		}
-		w.Runs, w.Clock = append(w.Runs, run), append(w.Clock, run.StartedAt)
+		w.Runs, w.Clocks[""] = append(w.Runs, run), append(w.Clocks[""], run.StartedAt)
 
 		for e, env := range h.envs {
 			if chain, ok := chains[env[i]]; ok {
@@ -171,17 +171,18 @@ func TestDecisionsOnTheLastRun(t *testing.T) {
 		history
 		want string
 	}{
-		"recovered":                   {results("r"), "excused recovered"},
-		"known flake":                 {results(flaky + "f"), "excused known_flake"},
-		"first failure":               {results("...f"), "blocking no_flake_history"},
-		"it is no evidence of itself": {results("..f..ff"), "blocking no_flake_history"},
-		"new error":                   {results(flaky + "n"), "blocking new_error"},
-		"too many in a row":           {results(flaky + "ffff"), "blocking too_many_failures"},
-		"too many at once":            {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "blocking too_many_failures"},
-		"inherited":                   {results("..nnn").on("a"), "inherited failing_on_default_branch"},
-		"another error is not":        {results("..nnf").on("a"), "blocking no_flake_history"},
-		"own branch's recovery":       {results("..rf").on("aa"), "excused known_flake"},
-		"another branch's recovery":   {results("..rrf").on("abc"), "blocking no_flake_history"},
+		"recovered":                        {results("r"), "excused recovered"},
+		"known flake":                      {results(flaky + "f"), "excused known_flake"},
+		"first failure":                    {results("...f"), "blocking no_flake_history"},
+		"it is no evidence of itself":      {results("..f..ff"), "blocking no_flake_history"},
+		"new error":                        {results(flaky + "n"), "blocking new_error"},
+		"too many in a row":                {results(flaky + "ffff"), "blocking too_many_failures"},
+		"too many at once":                 {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "blocking too_many_failures"},
+		"inherited":                        {results("..nnn").on("a"), "inherited failing_on_default_branch"},
+		"on a branch older than the break": {results(flaky + ".fffffff").on("a      a"), "inherited failing_on_default_branch"},
+		"another error is not":             {results("..nnf").on("a"), "blocking no_flake_history"},
+		"own branch's recovery":            {results("..rf").on("aa"), "excused known_flake"},
+		"another branch's recovery":        {results("..rrf").on("abc"), "blocking no_flake_history"},
 	} {
 		w := c.window()
 		f := rules.Decide(w, w.Runs[len(w.Runs)-1].ID)[0]

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"crypto/sha256"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ const (
 )
 
 var (
+	goLog = regexp.MustCompile(`^(?:Test\S*: )?\S+\.go:\d+:`)
 	// traceLine starts the stack trace, which moves with every edit.
 	traceLine = regexp.MustCompile(`^(?:at \S+.*[:(]|File ".*", line \d|Traceback \(most recent|goroutine \d+ \[|[=-]{5,}|Stack for <|stack backtrace:|Call log:)`)
 
@@ -65,6 +67,9 @@ func apply(masks []mask, text string) string {
 // masked: addresses, ports, times, temporary paths and ids. Other numbers stay,
 // since a 503 is not a 403.
 func Signature(message string) string {
+	if goLog.MatchString(message) {
+		return logSignature(message)
+	}
 	var lines []string
 	size := 0
 	for _, line := range errorLines(message) {
@@ -77,6 +82,29 @@ func Signature(message string) string {
 		}
 	}
 	return flake.Clip(strings.Join(lines, "\n"), signatureBytes)
+}
+
+// logSignature is for a Go test's log, in which any line may be the error. Every
+// distinct line counts: the last few are shown, and a hash stands for the rest.
+func logSignature(log string) string {
+	var lines []string
+	seen := map[string]bool{}
+	for line := range strings.Lines(log) {
+		if line = maskLine(line); line != "" && !seen[line] {
+			lines, seen[line] = append(lines, line), true
+		}
+	}
+	whole := strings.Join(lines, "\n")
+	shown := flake.Clip(strings.Join(lines[max(0, len(lines)-signatureLines):], "\n"), signatureBytes)
+	if shown == whole {
+		return whole
+	}
+	sum := sha256.Sum256([]byte(whole))
+	letters := sum[:12] // not digits, which may be allowed to vary
+	for i := range letters {
+		letters[i] = 'a' + letters[i]%26
+	}
+	return shown + "\n(and more: " + string(letters) + ")"
 }
 
 // errorLines returns the lines that state the error, without the stack trace.

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"strings"
 	"testing"
 )
 
@@ -23,6 +24,22 @@ func TestSignatureMasksWhatVaries(t *testing.T) {
 		if got := Signature(message); got != want {
 			t.Errorf("Signature(%q)\n got %q\nwant %q", message, got, want)
 		}
+	}
+}
+
+func TestEveryLineOfAGoLogCounts(t *testing.T) {
+	log := func(problem string, polls int) string {
+		var steps string
+		for _, step := range "abcdefghij" {
+			steps += "x_test.go:1: step " + string(step) + "\n"
+		}
+		return steps + strings.Repeat("x_test.go:2: waiting 5ms\n", polls) + "x_test.go:3: " + problem + "\n" + strings.ToUpper(steps)
+	}
+	if Signature(log("timeout", 1)) != Signature(log("timeout", 7)) {
+		t.Error("one error has two signatures")
+	}
+	if matchesAny(Signature(log("wrong total", 1)), []string{Signature(log("timeout", 1)), Signature(log("refused", 1))}) {
+		t.Error("a new error hides among the log lines")
 	}
 }
 

@@ -133,6 +133,17 @@ func (t timeline) line() []point {
 	return append(filter(t.trunk, func(p point) bool { return p.Run < own[0].Run }), own...)
 }
 
+// topicsWithProof returns the other topic branches on which the test has flaked.
+func (t timeline) topicsWithProof() [][]point {
+	var topics [][]point
+	for _, name := range slices.Sorted(maps.Keys(t.topics)) {
+		if points := t.topics[name]; name != t.topic && len(newRecord(nil, points).proofs) > 0 {
+			topics = append(topics, points)
+		}
+	}
+	return topics
+}
+
 // streak is consecutive failures in one env.
 type streak struct {
 	failures []point
@@ -193,9 +204,6 @@ func currentLanes(points []point) [][]point {
 // retired by a busy day.
 func hasStopped(seen []int, total int) bool {
 	const minAbsence, gapsMissed, recent = 10, 3, 20
-	if len(seen) == 0 {
-		return true
-	}
 	gap := 1
 	for i := max(1, len(seen)-recent); i < len(seen); i++ {
 		gap = max(gap, seen[i]-seen[i-1])

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -44,7 +43,7 @@ func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
 
 	// A flake on one topic branch may be that change's own. On two, it is not.
 	topics := [][]point{j.timeline.topics[topic]}
-	elsewhere := j.topicsWithProof()
+	elsewhere := j.timeline.topicsWithProof()
 	if len(elsewhere) >= 2 {
 		topics = append(topics, elsewhere...)
 	}
@@ -64,7 +63,7 @@ func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
 	default:
 		j.passing()
 	}
-	if j.isRetired(w.Clock) {
+	if j.isRetired(w.Clocks[h.Test.Component]) {
 		j.Traits = append(j.Traits, flake.Retired)
 	}
 	j.summarise(w.DefaultBranch)
@@ -73,17 +72,6 @@ func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
 
 func (j *judgement) conclude(verdict flake.Verdict, reason, why string, args ...any) {
 	j.Verdict, j.Reason, j.Why = verdict, reason, fmt.Sprintf(why, args...)
-}
-
-// topicsWithProof returns the other topic branches on which the test has flaked.
-func (j *judgement) topicsWithProof() [][]point {
-	var topics [][]point
-	for _, name := range slices.Sorted(maps.Keys(j.timeline.topics)) {
-		if points := j.timeline.topics[name]; name != j.timeline.topic && len(newRecord(nil, points).proofs) > 0 {
-			topics = append(topics, points)
-		}
-	}
-	return topics
 }
 
 // failing judges a test whose newest failures have not lasted long enough to be a break.
@@ -219,8 +207,16 @@ func (j *judgement) passesSince(failure point) int {
 }
 
 func (j *judgement) isRetired(clock []time.Time) bool {
+	all := j.timeline.all
+	if len(all) == 0 {
+		return true
+	}
+	// A burst of partial runs, as of one package, must not hide the other tests.
+	if len(clock) == 0 || last(clock).Sub(last(all).run.StartedAt) < day {
+		return false
+	}
 	var seen []int
-	for _, p := range j.timeline.all {
+	for _, p := range all {
 		// The last of the runs that started at this instant.
 		after, _ := slices.BinarySearchFunc(clock, p.run.StartedAt.Add(1), time.Time.Compare)
 		seen = append(seen, after-1)

@@ -22,9 +22,9 @@ type rule struct {
 }
 
 const (
-	secretName = `(?:pass(?:word|wd|phrase)|[_.-]pwd|secret|token|(?:api|access|account|private|secret|signing|encryption)[_.-]?key(?:_base)?|credentials?)`
+	secretName = `(?:pass(?:word|wd|phrase)|[_.-]p(?:wd|ass)|secret|token|(?:api|access|account|private|secret|signing|encryption)[_.-]?key(?:_base)?|credentials?)`
 	// value is a quoted string, possibly inside another one, or a bare word.
-	value = `(?:\\+"(.*?)\\+"|b?"((?:[^"\\]|\\.)*)"|b?'((?:[^'\\]|\\.)*)'|([^\s"',;&=<>(){}\[\]][^\s"',;&<>]*))`
+	value = `(?:\\+"(.*?)\\+"|b?"((?:[^"\\]|\\.)*)"|b?'((?:[^'\\]|\\.)*)'|([^\s"',;&=<>(){}\[\]][^\s"',&<>]*))`
 )
 
 func has(hints ...string) func(string) bool {
@@ -34,7 +34,7 @@ func has(hints ...string) func(string) bool {
 }
 
 // nameEndings are the ways that secretName can end.
-var nameEndings = []string{"password", "passwd", "passphrase", "pwd", "secret", "token", "key", "key_base", "credential", "credentials"}
+var nameEndings = []string{"password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key", "key_base", "credential", "credentials"}
 
 // namesSecret returns a test for a secret-like name that stands in some context.
 func namesSecret(context func(before, after string) bool) func(string) bool {
@@ -66,7 +66,9 @@ func isFlag(before, _ string) bool {
 }
 
 var rules = []rule{
-	{has("://"), regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)},
+	{has("://"), regexp.MustCompile(`://[^\s/:@\[]*:([^\s/]+)@`)},
+	// A password with a slash in it, as opposed to a port and a path.
+	{has("://"), regexp.MustCompile(`://[^\s/:@\[]*:([^\s/@]*[^\s/@\d][^\s/@]*/[^\s@"']*)@`)},
 	{has("://"), regexp.MustCompile(`://([\w-]{20,})@`)},
 	{has("hooks.slack.com"), regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)`)},
 	{has("sig=", "signature=", "key="), regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>]{12,})`)},
@@ -87,7 +89,7 @@ var rules = []rule{
 var (
 	wholeName = regexp.MustCompile(`(?i)` + secretName + `$`)
 	// prose matches where "token" is a parser's word, as in "unexpected token: }".
-	prose    = regexp.MustCompile(`(?i)(?:unexpected|expected|unknown|unrecognized) $`)
+	prose    = regexp.MustCompile(`(?i)(?:expected|unknown|unrecognized) token: $`)
 	keyBegin = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
 	keyEnd   = regexp.MustCompile(`-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
 	keyBody  = regexp.MustCompile(`[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]+=*\s*$`)
@@ -153,7 +155,7 @@ func (r rule) mask(line string) string {
 			group -= 2
 		}
 		start, end := match[group], match[group+1]
-		if start == end || prose.MatchString(line[max(0, match[0]-16):match[0]]) {
+		if start == end || prose.MatchString(line[max(0, start-24):start]) {
 			continue
 		}
 		out.WriteString(line[done:start])

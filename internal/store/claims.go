@@ -89,7 +89,9 @@ func (s Snapshot) claim(ctx context.Context, t *tx, c Claim) (Investigation, Ori
 		}
 	}
 	if !c.Again {
-		inv, ok, err := s.newest(ctx, t, `subject_run = $2 AND subject_test = $3 AND claim_key = $4`, c.Run, c.Test, c.Key)
+		// One of a later snapshot will do too: it overtook this claim on its way here.
+		inv, ok, err := s.newest(ctx, t, `subject_run = $2 AND subject_test = $3 AND (claim_key = $4 OR through_upload_id > $5 AND rules = $6)`,
+			c.Run, c.Test, c.Key, s.Through, c.Rules)
 		if ok || err != nil {
 			return inv, Existing, err
 		}

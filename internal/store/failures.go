@@ -44,7 +44,7 @@ func newFailureWriter(t *tx, sign func(string) string, uploads *table) *failureW
 	w := &failureWriter{tx: t, sign: sign, marked: map[int64]bool{}}
 	w.texts = t.dictionary("failure_texts", "message output")
 	w.signatures = t.dictionary("signatures", "signature")
-	w.attempts = t.table("attempts", "test_id upload_id position outcome duration text_id signature_id peers", uploads, w.texts.table, w.signatures.table)
+	w.attempts = t.table("attempts", "test_id upload_id position outcome run_error duration text_id signature_id peers", uploads, w.texts.table, w.signatures.table)
 	return w
 }
 
@@ -74,7 +74,7 @@ func (w *failureWriter) save(ctx context.Context, upload int64, results []flake.
 				}
 			}
 			duration := sql.NullInt64{Int64: a.Duration.Microseconds(), Valid: a.Duration >= 0}
-			if err := w.attempts.add(ctx, testIDs[i], upload, position, a.Outcome.String(), duration, text, signature, crowd); err != nil {
+			if err := w.attempts.add(ctx, testIDs[i], upload, position, a.Outcome.String(), r.RunError.String(), duration, text, signature, crowd); err != nil {
 				return err
 			}
 		}
@@ -117,6 +117,12 @@ func (t *tx) rebuildSignatures(ctx context.Context) error {
 	if changed, err := result.RowsAffected(); err != nil || changed == 0 { // another process was first
 		return err
 	}
+	// Counted before the delete, so that no id is used again: a read that is under
+	// way may then miss a signature, but cannot get a wrong one.
+	signatures := t.dictionary("signatures", "signature")
+	if _, err := signatures.wasEmpty(ctx); err != nil {
+		return err
+	}
 	if _, err := t.ExecContext(ctx, `DELETE FROM signatures WHERE project_id = $1`, t.project); err != nil {
 		return err
 	}
@@ -153,7 +159,6 @@ func (t *tx) rebuildSignatures(ctx context.Context) error {
 		return err
 	}
 
-	signatures := t.dictionary("signatures", "signature")
 	update, err := t.prepared(ctx, `UPDATE attempts SET signature_id = $5, peers = $6 WHERE project_id = $1 AND test_id = $2 AND upload_id = $3 AND position = $4`)
 	if err != nil {
 		return err

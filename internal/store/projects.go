@@ -36,13 +36,17 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 	case !ok:
 		return Project{}, flake.Errorf(flake.ErrNotFound, "there is no project %q: check the name, or create it by sending it a report", ref.Project)
 	case version > s.signatureVersion:
-		return Project{}, flake.Errorf(flake.ErrConflict, "project %q was last used by a newer Inquest: upgrade this one", ref.Project)
+		return Project{}, usedByNewer(ref.Project)
 	case version < s.signatureVersion:
 		if err := s.write(ctx, p.id, func(t *tx) error { return t.rebuildSignatures(ctx) }); err != nil {
 			return Project{}, fmt.Errorf("rebuild the signatures of %s: %w", ref.Project, err)
 		}
 	}
 	return p, json.Unmarshal(policy, &p.Policy)
+}
+
+func usedByNewer(project string) error {
+	return flake.Errorf(flake.ErrConflict, "project %q was last used by a newer Inquest: upgrade this one", project)
 }
 
 // EnsureProject finds a project, creating it in its org if need be.
@@ -75,7 +79,8 @@ func (p Project) SetPolicy(ctx context.Context, policy flake.Policy) error {
 }
 
 // DefaultBranch returns the configured branch, else main or master, else the
-// one with the most runs. Pull requests have no say.
+// one with the most runs. Pull requests have no say, and runs without a branch
+// count as one.
 func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 	if p.Policy.DefaultBranch != "" {
 		return p.Policy.DefaultBranch, nil
@@ -84,7 +89,7 @@ func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 	for _, query := range []string{
 		runs + `branch = 'main' LIMIT 1`,
 		runs + `branch = 'master' LIMIT 1`,
-		runs + `branch <> '' GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`,
+		runs + `TRUE GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`,
 	} {
 		var branch string
 		if ok, err := found(p.store.db.QueryRowContext(ctx, query, p.id).Scan(&branch)); ok || err != nil {

@@ -62,6 +62,19 @@ func TestAFailedSaveLeavesNothing(t *testing.T) {
 	})
 }
 
+func TestARunIsOfOneStateOfTheCode(t *testing.T) {
+	conform(t, func(f *fixture) {
+		f.save(with(upload(1, "a"), func(u *flake.Upload) { u.Run.Commit = "" }), upload(1, "b"))
+		for _, change := range []func(*flake.Upload){
+			func(u *flake.Upload) { u.Run.Commit = "another" },
+			func(u *flake.Upload) { u.Run.Dirty = true },
+		} {
+			_, err := f.project.SaveUploads(f.Context(), []flake.Upload{with(upload(1, "a"), change)}, epoch)
+			f.wantError(err, flake.ErrConflict)
+		}
+	})
+}
+
 func TestOnlyALaterAttemptOfTheSameJobRecovers(t *testing.T) {
 	conform(t, func(f *fixture) {
 		for n, c := range []struct {
@@ -89,8 +102,8 @@ func TestASnapshotIgnoresLaterUploads(t *testing.T) {
 
 		want(f, "then", f.strip(before, "a"), "f")
 		want(f, "tests then", must(before.CountTests(f.Context())), 1)
-		want(f, "uploads then", must(before.Run(f.Context(), "r2")).Uploads, 1)
-		want(f, "runs then", len(must(before.Clock(f.Context(), epoch, farFuture))), 1)
+		want(f, "uploads then", must(before.Run(f.Context(), "r2")).LastUpload, 1)
+		want(f, "runs then", len(must(before.Runs(f.Context(), epoch, farFuture))), 1)
 		_, err := before.Run(f.Context(), "r3")
 		f.wantError(err, flake.ErrNotFound)
 		want(f, "now", f.strip(f.snapshot(), "a"), "prp")
@@ -140,7 +153,7 @@ func TestFailingTestsAreFoundByRunAndByTime(t *testing.T) {
 func TestDefaultBranch(t *testing.T) {
 	conform(t, func(f *fixture) {
 		for n, c := range []struct{ branch, pullRequest, want string }{
-			{"", "", ""}, {"one", "", "one"}, {"two", "", "one"}, {"two", "", "two"},
+			{"", "", ""}, {"one", "", ""}, {"two", "", ""}, {"two", "", "two"},
 			{"main", "7", "two"}, {"master", "", "master"}, {"main", "", "main"},
 		} {
 			f.save(with(upload(n, "a"), func(u *flake.Upload) { u.Run.Branch, u.Run.PullRequest = c.branch, c.pullRequest }))
@@ -241,7 +254,7 @@ func TestDetailsKeepOrderDurationsAndSkipReasons(t *testing.T) {
 		positions := binary.AppendVarint(binary.AppendVarint(nil, 1), -1)
 		durations := binary.AppendUvarint(binary.AppendUvarint(nil, 1501), 0)
 		want(f, "details", string(details), string(positions)+string(durations)+"\x00\x02no")
-		want(f, "report", string(body), "\x00\x01")
+		want(f, "report", string(body), "\x01\x00\x01")
 	})
 }
 

@@ -45,8 +45,8 @@ func findRun(ctx context.Context, q querier, project int64, name string) (*store
 		func() error { run.digests[digest(d)] = true; return nil })
 }
 
-// Snapshot is a project as it stood after one of its uploads. Later uploads do
-// not change what is read through it.
+// Snapshot is a project as it stood after one of its uploads. Later uploads add
+// no result to what is read through it. The default branch is always today's.
 type Snapshot struct {
 	Project
 	// Through is the id of its last upload.
@@ -63,15 +63,12 @@ func (p Project) Snapshot(ctx context.Context) (Snapshot, error) {
 	return s, nil
 }
 
-// hasUpload is the condition that run r is in the snapshot whose Through is $2.
-const hasUpload = `EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)`
-
-// Run is a stored run with its uploads.
+// Run is a stored run.
 type Run struct {
 	flake.Run
-	// Uploads counts them. Uploads are only ever added, so it also identifies them.
-	Uploads int
-	id      int64
+	// LastUpload is the greatest of its uploads' ids, and so identifies them.
+	LastUpload int64
+	id         int64
 }
 
 // Run finds a run by the id that CI gave it.
@@ -80,17 +77,17 @@ func (s Snapshot) Run(ctx context.Context, id string) (Run, error) {
 		return Run{}, err
 	}
 	var r storedRun
-	var uploads int
+	var lastUpload int64
 	ok, err := found(s.store.db.QueryRowContext(ctx, `
-		SELECT `+runColumns+`, (SELECT COUNT(*) FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
-		FROM runs r WHERE project_id = $1 AND name = $3`, s.id, s.Through, id).Scan(append(r.columns(), &uploads)...))
+		SELECT `+runColumns+`, (SELECT COALESCE(MAX(u.id + 0), 0) FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
+		FROM runs r WHERE project_id = $1 AND name = $3`, s.id, s.Through, id).Scan(append(r.columns(), &lastUpload)...))
 	if err != nil {
 		return Run{}, fmt.Errorf("find run %s: %w", id, err)
 	}
-	if !ok || uploads == 0 {
+	if !ok || lastUpload == 0 {
 		return Run{}, flake.Errorf(flake.ErrNotFound, "project %q has no run %q: use the id that ingest printed, or one from a test's evidence", s.Project.Project, id)
 	}
-	return Run{Run: r.Run, Uploads: uploads, id: r.id}, nil
+	return Run{Run: r.Run, LastUpload: lastUpload, id: r.id}, nil
 }
 
 // Newest returns the start of the newest run that is not after limit, or the
@@ -98,20 +95,37 @@ func (s Snapshot) Run(ctx context.Context, id string) (Run, error) {
 func (s Snapshot) Newest(ctx context.Context, limit time.Time) (time.Time, error) {
 	var newest time.Time
 	_, err := found(s.store.db.QueryRowContext(ctx, `
-		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $3 AND `+hasUpload+`
+		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $3
+		AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
 		ORDER BY started_at DESC LIMIT 1`, s.id, s.Through, limit.UnixMicro()).Scan((*instant)(&newest)))
 	return newest, err
 }
 
-// Clock returns the start of every run from one time to another, oldest first.
-func (s Snapshot) Clock(ctx context.Context, from, to time.Time) ([]time.Time, error) {
-	var clock []time.Time
-	var started time.Time
+// RunSummary is a run, and the components that it has results of.
+type RunSummary struct {
+	flake.Run
+	Components []string
+}
+
+// Runs returns every run from one time to another, oldest first.
+func (s Snapshot) Runs(ctx context.Context, from, to time.Time) ([]RunSummary, error) {
+	var runs []RunSummary
+	var r storedRun
+	var component string
 	err := each(ctx, s.store.db, `
-		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at BETWEEN $3 AND $4 AND `+hasUpload+` ORDER BY started_at`,
-		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, []any{(*instant)(&started)},
-		func() error { clock = append(clock, started); return nil })
-	return clock, err
+		SELECT DISTINCT r.id, r.name, r.commit_id, r.head_commit, r.branch, r.pull_request, r.dirty, r.started_at, u.component
+		FROM runs r JOIN uploads u ON u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2
+		WHERE r.project_id = $1 AND r.started_at BETWEEN $3 AND $4 ORDER BY r.started_at, r.id`,
+		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, append(r.columns(), &component),
+		func() error {
+			if len(runs) == 0 || runs[len(runs)-1].ID != r.ID {
+				runs = append(runs, RunSummary{Run: r.Run})
+			}
+			run := &runs[len(runs)-1]
+			run.Components = append(run.Components, component)
+			return nil
+		})
+	return runs, err
 }
 
 // HasBranch reports whether any run was on a branch.

@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// In this package's queries, "column + 0" keeps a planner from using an index on
+// that column where another is far more selective.
+
 // querier is a database or a transaction.
 type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)

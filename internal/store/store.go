@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -33,8 +34,9 @@ import (
 type Store struct {
 	db       *sql.DB
 	postgres bool
-	// writer queues this process's writes to SQLite, which allows one at a time.
-	writer chan struct{}
+	// queues holds a chan struct{} for each project. This process's writes wait
+	// their turn there, not on a connection that other projects need.
+	queues sync.Map
 
 	signatureVersion int64
 	signature        func(message string) string
@@ -61,7 +63,6 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	s.writer = make(chan struct{}, 1)
 	return s, nil
 }
 
@@ -126,18 +127,23 @@ func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
 // write runs fn in a transaction, as the project's only writer. Project 0 means
 // that fn touches none.
 func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) error {
-	if s.writer != nil {
-		select {
-		case s.writer <- struct{}{}:
-			defer func() { <-s.writer }()
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	// Each statement must see what the project's last writer did.
+	key, options := project, &sql.TxOptions{Isolation: sql.LevelReadCommitted}
+	if !s.postgres { // SQLite has one writer for all projects
+		key, options = 0, nil
+	}
+	stored, _ := s.queues.LoadOrStore(key, make(chan struct{}, 1))
+	queue := stored.(chan struct{})
+	select {
+	case queue <- struct{}{}:
+		defer func() { <-queue }()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 	// SQLite's own wait cannot be cancelled, so it is short and repeated.
-	sqlTx, err := s.db.BeginTx(ctx, nil)
+	sqlTx, err := s.db.BeginTx(ctx, options)
 	for isBusy(err) {
-		sqlTx, err = s.db.BeginTx(ctx, nil)
+		sqlTx, err = s.db.BeginTx(ctx, options)
 	}
 	if err != nil {
 		return err

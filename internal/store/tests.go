@@ -19,13 +19,14 @@ type Test struct {
 func (s Snapshot) tests(ctx context.Context, condition string, args ...any) ([]Test, error) {
 	var tests []Test
 	var t Test
-	var hash int64
+	var names flake.Test
 	err := each(ctx, s.store.db, `
-		SELECT id, first_upload_id, hash, component, suite, name, run_error FROM tests
+		SELECT id, first_upload_id, component, suite, name, run_error FROM tests
 		WHERE project_id = $1 AND first_upload_id <= $2 AND `+condition,
-		append([]any{s.id, s.Through}, args...), []any{&t.id, &t.firstUpload, &hash, &t.Component, &t.Suite, &t.Name, &t.RunError},
+		append([]any{s.id, s.Through}, args...), []any{&t.id, &t.firstUpload, &names.Component, &names.Suite, &names.Name, &names.RunError},
 		func() error {
-			t.ID = fmt.Sprintf("%016x", uint64(hash))
+			t.Test = flake.NewTest(names.Component, names.Suite, names.Name)
+			t.RunError = names.RunError
 			tests = append(tests, t)
 			return nil
 		})

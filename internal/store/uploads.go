@@ -20,12 +20,19 @@ type Saved struct {
 }
 
 // SaveUploads stores all of the uploads or none. One that is already stored
-// changes nothing. A run keeps what its first upload said of it. A red run that
+// changes nothing. A run keeps what it was first told of itself. A red run that
 // is not imported is left with a wish to be investigated.
 func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now time.Time) (Saved, error) {
 	signatures := p.store.signAll(uploads)
 	var saved Saved
 	err := p.write(ctx, "save the upload", func(t *tx) error {
+		var version int64
+		if err := t.QueryRowContext(ctx, `SELECT signature_version FROM projects WHERE id = $1`, p.id).Scan(&version); err != nil {
+			return err
+		}
+		if version != p.store.signatureVersion {
+			return usedByNewer(p.Project)
+		}
 		w := newUploadWriter(t, signatures, now)
 		for i := range uploads {
 			if err := w.save(ctx, &uploads[i]); err != nil {
@@ -105,7 +112,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 		return err
 	}
 	for i, file := range u.Reports {
-		if err := w.reports.add(ctx, id, i, file.Name, file.Format, file.Body); err != nil {
+		if err := w.reports.add(ctx, id, i, file.Name, file.Format, append([]byte{packedZstd}, file.Body...)); err != nil {
 			return err
 		}
 	}
@@ -145,10 +152,20 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 	w.runsByName[given.ID] = run
 
 	// A pass on other code, filed under this run, would look like a recovery.
-	if given.Commit != "" && run.Commit != "" && !flake.SameCommit(given.Commit, run.Commit) {
+	switch {
+	case given.Dirty != run.Dirty:
+		return nil, flake.Errorf(flake.ErrConflict, "run %q would mix results with and without uncommitted changes: give this upload its own --run", given.ID)
+	case given.Commit == "" || flake.SameCommit(given.Commit, run.Commit):
+		return run, nil
+	case run.Commit != "":
 		return nil, flake.Errorf(flake.ErrConflict, "run %q is already stored with commit %s, not %s: give each pipeline run its own id", given.ID, run.Commit, given.Commit)
 	}
-	return run, nil
+	run.Commit = given.Commit
+	if err := w.runs.flush(ctx); err != nil {
+		return nil, err
+	}
+	_, err := w.ExecContext(ctx, `UPDATE runs SET commit_id = $3 WHERE project_id = $1 AND id = $2`, w.project, run.id, run.Commit)
+	return run, err
 }
 
 func (w *uploadWriter) env(ctx context.Context, name string) (int64, error) {
@@ -241,7 +258,7 @@ func (w *uploadWriter) findClashes(ctx context.Context, u *flake.Upload, id, run
 	err := each(ctx, w, `
 		SELECT tests FROM rosters WHERE project_id = $1 AND id IN (
 			SELECT roster_id FROM uploads WHERE project_id = $1 AND run_id = $2 AND env_id + 0 = $3 AND id <> $4
-			AND (job <> $5 OR shard <> $6 OR attempt = $7))`, // "+ 0" keeps the planner on the run's index
+			AND (job <> $5 OR shard <> $6 OR attempt = $7))`,
 		[]any{w.project, run, env, id, u.Job, u.Shard, u.Attempt}, []any{&packed},
 		func() error {
 			ids, err := unpackRoster(packed)

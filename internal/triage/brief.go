@@ -58,7 +58,7 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	case decisions[flake.Inherited] > 0:
 		answer = "This run fails only as the default branch does."
 	}
-	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(findings), "test"), tally(flake.Decisions(), decisions), headline)
+	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), tally(flake.Decisions(), decisions), headline)
 }
 
 // tally writes "2 flaky, 1 stable", leaving out zeros.

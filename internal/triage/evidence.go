@@ -21,11 +21,8 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 	if err != nil {
 		return flake.Stage{}, err
 	}
-	leftOut := ""
-	if len(tests) > maxInvestigatedTests {
-		leftOut = fmt.Sprintf(" Left out %s, past the limit.", flake.Plural(len(tests)-maxInvestigatedTests, "more failing test"))
-		tests = tests[:maxInvestigatedTests]
-	}
+	fit := min(len(tests), maxInvestigatedTests)
+	tests, unjudged := tests[:fit], tests[fit:]
 	v, err := newViewpoint(ctx, inv.Snapshot, view)
 	if err != nil {
 		return flake.Stage{}, err
@@ -38,12 +35,18 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 		return flake.Stage{}, err
 	}
 
+	for _, test := range unjudged {
+		w.Unjudged = append(w.Unjudged, test.Test)
+	}
 	results := 0
 	for _, h := range w.Histories {
 		results += len(h.Chains)
 	}
-	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.%s", flake.Plural(results, "result"), flake.Plural(len(tests), "test"),
-		flake.Plural(len(w.Runs), "run"), w.AsOf.Format("2006-01-02 15:04 UTC"), leftOut)
+	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.", flake.Plural(results, "result"), flake.Plural(len(tests), "test"),
+		flake.Plural(len(w.Runs), "run"), w.AsOf.Format("2006-01-02 15:04 UTC"))
+	if len(unjudged) > 0 {
+		summary += fmt.Sprintf(" Past the limit, %s will block unjudged.", flake.Plural(len(unjudged), "more failing test"))
+	}
 	if len(tests) == 0 {
 		summary = "The run has no failure, so there is no evidence to freeze."
 	}

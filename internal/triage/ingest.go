@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
@@ -23,6 +24,10 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 	origin.Attempt = cmp.Or(origin.Attempt, 1)
 	if origin.Run.StartedAt.IsZero() {
 		origin.Run.StartedAt = now
+	}
+
+	if err := checkStart(origin.Run, now); err != nil {
+		return flake.Receipt{}, err
 	}
 
 	upload, warnings, err := readUpload(origin, next)
@@ -57,6 +62,15 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 		Counts: flake.Count(upload.Results), RunErrors: runErrors(upload.Results),
 		Duplicate: saved.Uploads == 0, Warnings: append([]string{}, warnings...),
 	}, nil
+}
+
+// checkStart refuses a mistyped year. Windows count back from the newest run, so
+// one such run would push all real results out of them.
+func checkStart(run flake.Run, now time.Time) error {
+	if run.StartedAt.After(now.AddDate(1, 0, 0)) {
+		return flake.Errorf(flake.ErrInvalid, "run %q starts on %s, more than a year from now: correct its date", run.ID, run.StartedAt.Format(time.DateOnly))
+	}
+	return nil
 }
 
 func readUpload(origin flake.Origin, next Reports) (flake.Upload, []string, error) {
@@ -94,6 +108,9 @@ func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string,
 		return flake.ImportReceipt{}, err
 	}
 	history, err := formats.ReadHistory(name, file, s.Now())
+	if err == nil {
+		err = checkStart(history.Uploads[len(history.Uploads)-1].Run, s.Now())
+	}
 	if err != nil {
 		return flake.ImportReceipt{}, err
 	}

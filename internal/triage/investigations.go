@@ -56,7 +56,7 @@ func (s *Service) claim(ctx context.Context, ref flake.ProjectRef, c store.Claim
 	if c.Subject, uploads, err = identify(ctx, snapshot, c.Subject); err != nil {
 		return store.Investigation{}, 0, err
 	}
-	c.Key, c.Rules, c.Now = hash(uploads, rules.Version), rules.Version, s.Now()
+	c.Key, c.Rules, c.Now = hash(uploads, rules.Version, snapshot.Policy), rules.Version, s.Now()
 	return snapshot.Claim(ctx, c)
 }
 
@@ -65,7 +65,7 @@ func (s *Service) claim(ctx context.Context, ref flake.ProjectRef, c store.Claim
 func identify(ctx context.Context, snapshot store.Snapshot, subject flake.Subject) (flake.Subject, int64, error) {
 	if subject.Run != "" {
 		run, err := snapshot.Run(ctx, subject.Run)
-		return subject, int64(run.Uploads), err
+		return subject, run.LastUpload, err
 	}
 	test, err := findTest(ctx, snapshot, subject.Test)
 	if err != nil {
@@ -113,7 +113,7 @@ func (s *Service) tend(ctx context.Context, inv store.Investigation) (store.Inve
 		return s.tend(ctx, inv)
 	case state.status == flake.StatusRunning:
 		return inv, nil
-	case state.status == flake.StatusQueued && inv.Status == flake.StatusQueued:
+	case state.missing && inv.Status == flake.StatusQueued:
 		return inv, t.start(ctx, inv)
 	default:
 		return s.endAs(ctx, inv, state)
@@ -122,7 +122,7 @@ func (s *Service) tend(ctx context.Context, inv store.Investigation) (store.Inve
 
 // endAs records the end of an investigation whose workflow is no longer open.
 func (s *Service) endAs(ctx context.Context, inv store.Investigation, state ownerState) (store.Investigation, error) {
-	if state.status == flake.StatusQueued {
+	if state.missing {
 		return inv.End(ctx, flake.StatusTerminated, "Temporal no longer has its workflow", s.Now())
 	}
 	return inv.End(ctx, state.status, fmt.Sprintf("its workflow was closed in Temporal, as %s", state.status), s.Now())

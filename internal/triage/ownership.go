@@ -31,6 +31,9 @@ func (s *Service) Claim(ctx context.Context, ref flake.ProjectRef, req flake.Inv
 
 // follow takes one step with an unfinished investigation that is another's.
 func (s *Service) follow(ctx context.Context, t Temporal, inv store.Investigation, me store.Owner, startedBy string) (store.Investigation, error) {
+	if !inv.Status.Open() && inv.Owner() == (store.Owner{WorkflowID: me.WorkflowID}) {
+		return inv, flake.Errorf(flake.ErrConflict, "investigation %s was %s before this workflow began", inv.ID, inv.Status)
+	}
 	if !inv.Status.Open() {
 		return inv.TakeOver(ctx, me, startedBy)
 	}
@@ -38,7 +41,7 @@ func (s *Service) follow(ctx context.Context, t Temporal, inv store.Investigatio
 	switch {
 	case err != nil:
 		return inv, err
-	case state.status == flake.StatusQueued && inv.Status == flake.StatusQueued:
+	case state.missing && inv.Status == flake.StatusQueued:
 		return inv.TakeOver(ctx, me, startedBy)
 	case state.status != flake.StatusRunning:
 		return s.endAs(ctx, inv, state)

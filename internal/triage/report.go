@@ -25,7 +25,8 @@ type viewpoint struct {
 	store.Snapshot
 	asOf          time.Time // zero if there is no run by then
 	branch, topic string
-	clock         []time.Time
+	runs          int // in the window
+	clocks        map[string][]time.Time
 }
 
 func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v viewpoint, err error) {
@@ -39,10 +40,12 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 	if v.asOf, err = snapshot.Newest(ctx, view.AsOf); err != nil {
 		return v, err
 	}
-	if v.clock, err = snapshot.Clock(ctx, v.asOf.Add(-rules.WindowLength), v.asOf); err != nil {
+	runs, err := snapshot.Runs(ctx, v.asOf.Add(-rules.WindowLength), v.asOf)
+	if err != nil {
 		return v, err
 	}
 	defaultBranch, err := snapshot.DefaultBranch(ctx)
+	v.runs, v.clocks = len(runs), clocks(runs, defaultBranch)
 	v.branch, v.topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
 	if err != nil || v.topic == "" {
 		return v, err
@@ -54,12 +57,26 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 	return v, err
 }
 
+// clocks lists the runs in which each component's tests were due.
+func clocks(runs []store.RunSummary, defaultBranch string) map[string][]time.Time {
+	due := map[string][]time.Time{}
+	for _, run := range runs {
+		if run.Dirty || run.Topic(defaultBranch) != "" {
+			continue
+		}
+		for _, component := range run.Components {
+			due[component] = append(due[component], run.StartedAt)
+		}
+	}
+	return due
+}
+
 func (v viewpoint) window(ctx context.Context, tests []store.Test) (*flake.Window, error) {
 	w, err := v.Window(ctx, tests, v.asOf)
 	if err != nil {
 		return nil, err
 	}
-	w.Clock = v.clock
+	w.Clocks = v.clocks
 	return w, nil
 }
 
@@ -73,7 +90,7 @@ func (s *Service) Report(ctx context.Context, ref flake.ProjectRef, view View, a
 	if err != nil {
 		return flake.Report{}, err
 	}
-	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: len(v.clock), Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
+	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: v.runs, Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
 	if v.asOf.IsZero() {
 		return report, nil
 	}
@@ -116,7 +133,7 @@ func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) (
 		judged[f.ID] = true
 	}
 	const resultsPerBatch = 500_000
-	batchSize := resultsPerBatch / min(len(v.clock), rules.WindowResults)
+	batchSize := resultsPerBatch / min(v.runs, rules.WindowResults)
 	for batch := range slices.Chunk(slices.DeleteFunc(tests, func(t store.Test) bool { return judged[t.ID] }), batchSize) {
 		w, err := v.window(ctx, batch)
 		if err != nil {

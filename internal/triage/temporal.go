@@ -34,8 +34,9 @@ func workOf(inv store.Investigation) Work {
 
 // ownerState is what has become of the workflow that owns an investigation.
 type ownerState struct {
-	// status is StatusQueued if Temporal has no such workflow.
-	status flake.Status
+	// missing means that Temporal has no such workflow. Otherwise it has a status.
+	missing bool
+	status  flake.Status
 	// stranded means that it is open on a task queue that nobody polls: the process
 	// that ran it has died, and another now holds the engine.
 	stranded bool
@@ -44,7 +45,7 @@ type ownerState struct {
 func (t Temporal) describe(ctx context.Context, owner store.Owner) (ownerState, error) {
 	reply, err := t.Client.DescribeWorkflowExecution(ctx, owner.WorkflowID, owner.RunID)
 	if _, missing := errors.AsType[*serviceerror.NotFound](err); missing {
-		return ownerState{status: flake.StatusQueued}, nil
+		return ownerState{missing: true}, nil
 	}
 	if err != nil {
 		return ownerState{}, unavailable(err)

@@ -2,6 +2,7 @@ package triage_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -77,6 +78,44 @@ func TestTheClosestMatchNamesATest(t *testing.T) {
 		if err != nil && !strings.Contains(err.Error(), want) || err == nil && e.String() != want {
 			t.Errorf("%q: got %s, %v; want %s", query, e.Test, err, want)
 		}
+	}
+}
+
+func TestOtherWorkDoesNotRetireAFailingTest(t *testing.T) {
+	for name, later := range map[string]string{
+		"a topic branch":          "x%[1]d,2026-02-%02[1]d,topic,,b,ok\n",
+		"another component":       "x%[1]d,2026-02-%02[1]d,main,search,b,ok\n",
+		"a burst of partial runs": "x%[1]d,2026-01-03 10:%02[1]d,main,,b,ok\n",
+	} {
+		history := "run,started_at,branch,component,test,outcome\n1,2026-01-01,main,,a,failed\n2,2026-01-02,main,,a,failed\n3,2026-01-03,main,,a,failed\n"
+		for i := range 20 {
+			history += fmt.Sprintf(later, i+1)
+		}
+		s := newService(t)
+		must(s.Import(t.Context(), project, "history", strings.NewReader(history)))
+		if tests := must(s.Report(t.Context(), project, triage.View{}, false)).Tests; len(tests) != 1 {
+			t.Errorf("after %s, the report lists %v", name, tests)
+		}
+	}
+}
+
+func TestFailuresPastTheLimitBlock(t *testing.T) {
+	var history strings.Builder
+	history.WriteString("run,test,outcome\n1,z,failed\n")
+	for i := range 2000 {
+		fmt.Fprintf(&history, "1,a%[1]d,failed\n1,a%[1]d,passed\n", i)
+	}
+	s := newService(t)
+	must(s.Import(t.Context(), project, "history", strings.NewReader(history.String())))
+	if got := investigate(t, s, "1").Stages[1].Summary; !strings.Contains(got, "needs attention. 2001 failures of 2001 tests: 1 blocking") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAMistypedYearIsRefused(t *testing.T) {
+	_, err := newService(t).Import(t.Context(), project, "history", strings.NewReader("run,started_at,test,outcome\n1,2162-01-01,a,ok\n"))
+	if !errors.Is(err, flake.ErrInvalid) {
+		t.Errorf("got %v", err)
 	}
 }
 

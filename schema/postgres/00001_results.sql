@@ -100,7 +100,7 @@ CREATE TABLE reports (
     position   BIGINT NOT NULL,
     name       TEXT NOT NULL,
     format     TEXT NOT NULL,
-    body       BYTEA NOT NULL, -- zstd
+    body       BYTEA NOT NULL, -- packed
     PRIMARY KEY (project_id, upload_id, position),
     FOREIGN KEY (project_id, upload_id) REFERENCES uploads
 );
@@ -132,6 +132,7 @@ CREATE TABLE attempts (
     upload_id    BIGINT NOT NULL,
     position     BIGINT NOT NULL,
     outcome      TEXT NOT NULL,
+    run_error    TEXT NOT NULL, -- its kind, or empty for a test
     duration     BIGINT,
     text_id      BIGINT,          -- for a failure
     signature_id BIGINT,          -- likewise

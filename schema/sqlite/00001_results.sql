@@ -100,7 +100,7 @@ CREATE TABLE reports (
     position   INTEGER NOT NULL,
     name       TEXT NOT NULL,
     format     TEXT NOT NULL,
-    body       BLOB NOT NULL, -- zstd
+    body       BLOB NOT NULL, -- packed
     PRIMARY KEY (project_id, upload_id, position),
     FOREIGN KEY (project_id, upload_id) REFERENCES uploads
 ) STRICT;
@@ -132,6 +132,7 @@ CREATE TABLE attempts (
     upload_id    INTEGER NOT NULL,
     position     INTEGER NOT NULL,
     outcome      TEXT NOT NULL,
+    run_error    TEXT NOT NULL, -- its kind, or empty for a test
     duration     INTEGER,
     text_id      INTEGER,          -- for a failure
     signature_id INTEGER,          -- likewise

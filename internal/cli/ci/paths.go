@@ -102,7 +102,11 @@ func (r *reports) expand(path string) error {
 	return nil
 }
 
-var reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
+var (
+	reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
+	// A report is sometimes saved under these too, but most such files are logs.
+	logExtensions = []string{"", ".out", ".log", ".txt"}
+)
 
 // walk adds the reports below a folder, and counts them. Folders hold other files
 // too, so those are left out, with a warning if they are named like reports.
@@ -116,8 +120,10 @@ func (r *reports) walk(dir string) (count int, err error) {
 		if entry.IsDir() && (name == ".git" || name == "node_modules") {
 			return fs.SkipDir
 		}
+		extension := filepath.Ext(strings.TrimSuffix(name, ".gz"))
+		namedLikeReport := slices.Contains(reportExtensions, extension)
 		// "._name" holds a Mac's metadata for name.
-		if entry.IsDir() || strings.HasPrefix(name, "._") || !slices.Contains(reportExtensions, filepath.Ext(strings.TrimSuffix(name, ".gz"))) {
+		if entry.IsDir() || strings.HasPrefix(name, "._") || !namedLikeReport && (!entry.Type().IsRegular() || !slices.Contains(logExtensions, extension)) {
 			return nil
 		}
 		file, err := os.Open(path)
@@ -126,12 +132,16 @@ func (r *reports) walk(dir string) (count int, err error) {
 		}
 		defer file.Close()
 		info, err := file.Stat()
-		if err != nil || formats.IsOther(file) {
-			others = append(others, path)
+		if err != nil {
 			return err
 		}
-		r.add(path, info.Size())
-		count++
+		switch kind := formats.KindOf(file); {
+		case kind == formats.Report, kind == formats.Unclear && namedLikeReport:
+			r.add(path, info.Size())
+			count++
+		case namedLikeReport:
+			others = append(others, path)
+		}
 		return nil
 	})
 	if len(others) > 0 {

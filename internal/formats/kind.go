@@ -1,0 +1,41 @@
+package formats
+
+import (
+	"bytes"
+	"io"
+	"regexp"
+)
+
+// Kind is what the start of a file suggests that it is.
+type Kind int
+
+// The kinds of file.
+const (
+	// Other is plainly not a report that Batch.Read takes.
+	Other Kind = iota
+	// Unclear is empty or damaged, and may have been a report.
+	Unclear
+	Report
+)
+
+// xmlRoot finds the name of a document's first element.
+var xmlRoot = regexp.MustCompile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![A-Z][^>]*>)*<(?:\w+:)?([\w.-]+)[\s/>]`)
+
+// KindOf looks at the start of a file.
+func KindOf(r io.Reader) Kind {
+	in, err := openText(r, new(int64), MaxUploadBytes)
+	if err != nil {
+		return Unclear
+	}
+	head, _ := peek(in) // reading the file will report it
+	head = bytes.Trim(head, "\x00 \t\r\n")
+	root := xmlRoot.FindSubmatch(head)
+	switch {
+	case root != nil && isSuite(string(root[1])), root == nil && sniffGoTest(head):
+		return Report
+	case root == nil && (sniffXML(head) || bytes.Contains(head, []byte("<testsuite")) || bytes.HasPrefix([]byte(`{"Time":`), head)):
+		return Unclear
+	default:
+		return Other
+	}
+}
