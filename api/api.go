@@ -5,6 +5,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -31,7 +32,15 @@ func Handler(service *triage.Service, log *slog.Logger) http.Handler {
 	s.resultRoutes()
 	s.verdictRoutes()
 	s.investigationRoutes()
+	mux.HandleFunc("/", noRoute)
 	return mux
+}
+
+func noRoute(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(http.StatusNotFound)
+	problem := huma.Error404NotFound("Inquest's API has no route " + r.Method + " " + r.URL.Path + ": /openapi.json lists them")
+	_ = json.NewEncoder(w).Encode(problem) // nobody is left to tell
 }
 
 type server struct {
@@ -57,6 +66,7 @@ func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{b
 
 // route registers a handler, and translates its errors.
 func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	op.RejectUnknownQueryParameters = true // a misspelt env would be stored for good
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if err != nil {

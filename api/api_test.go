@@ -75,6 +75,8 @@ func TestRoutesInTurn(t *testing.T) {
 		{"POST ~/uploads?run=2", asForm, "--X--\r\n", 400, "no files"},
 		{"POST ~/uploads?run=2", "", strings.Repeat("<testsuite>", 300), 413, "nested"},
 		{"POST ~/uploads?run=a%00b", "", report, 400, "control character"},
+		{"POST ~/uploads?evn=linux", "", report, 422, "query.evn"},
+		{"DELETE ~/report", "", "", 404, "/openapi.json lists them"},
 		{"POST ~/uploads?tag=bare", "", report, 400, "name=value"},
 		{"POST /v1/projects/Not%20A%20Slug/uploads", "", report, 400, "not a project name"},
 		{"GET ~/report", "", "", 200, `"runs":1,`},

@@ -48,11 +48,14 @@ func drawReport(p *console.Page, r flake.Report, timeGiven bool) {
 		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
 		return
 	case r.AsOf == nil:
-		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
+		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Check --data, or send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
 		return
 	}
 	p.Line(0, console.Bold.Text(reportHeadline(r)))
-	p.Line(0, console.Dim.Sprintf("Project %s, branch %s, %s up to %s, %s.", r.Project, cmp.Or(r.Branch, "unnamed"), flake.Plural(r.Runs, "run"), formatTime(*r.AsOf), r.Rules))
+	p.Line(0, console.Dim.Sprintf("Project %s, %s on %s up to %s, %s.", r.Project, flake.Plural(r.Runs, "run"), cmp.Or(r.Branch, "the default branch"), formatTime(*r.AsOf), r.Rules))
+	if r.OtherRuns > r.Runs {
+		p.Line(0, console.Yellow.Sprintf("Another %s on other branches or uncommitted changes: see a branch with --branch.", flake.Plural(r.OtherRuns, "run")))
+	}
 
 	for start := 0; start < len(r.Tests); {
 		title, style := sectionOf(r.Tests[start])
@@ -83,7 +86,7 @@ func reportHeadline(r flake.Report) string {
 	var breaks, flakes, doubts int
 	for _, f := range r.Tests {
 		switch {
-		case f.Has(flake.Retired) || f.LastFailedAt == nil && f.Signature == "":
+		case f.Has(flake.Retired) || len(f.Evidence) == 0:
 		case f.Verdict.IsBreak():
 			breaks++
 		case f.Verdict == flake.Flaky:
@@ -106,6 +109,8 @@ func sectionOf(f flake.Finding) (string, console.Style) {
 		return "RETIRED", console.Dim
 	case f.Has(flake.WasFlaky):
 		return "WAS FLAKY, NOW REALLY FAILING", console.Red
+	case f.Verdict == flake.Inconclusive && len(f.Evidence) == 0:
+		return "INCONCLUSIVE, WITH NO RESULT THAT COUNTS", console.Dim
 	case f.Verdict == flake.Inconclusive && len(f.FailingEnvs) > 0:
 		return "INCONCLUSIVE, FAILING NOW", console.Cyan
 	default:

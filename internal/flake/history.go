@@ -90,9 +90,6 @@ type Part struct {
 // one chain whatever their job, and without attempt numbers any pass is a recovery.
 func JoinParts(parts []Part) (Outcome, []Link) {
 	for i, part := range parts {
-		if part.Imported {
-			parts[i].Job, parts[i].Shard = "", ""
-		}
 		// A runner takes a cached pass for a recovery, but the test did not run.
 		if n := len(part.Links); part.Outcome == Recovered && n > 0 && part.Links[n-1].Outcome == Cached {
 			parts[i].Outcome = part.Links[0].Outcome.Worse(Cached)
@@ -101,10 +98,14 @@ func JoinParts(parts []Part) (Outcome, []Link) {
 	if len(parts) == 1 {
 		return parts[0].Outcome, parts[0].Links
 	}
-	slices.SortStableFunc(parts, func(a, b Part) int {
-		return cmp.Or(cmp.Compare(a.Job, b.Job), cmp.Compare(a.Shard, b.Shard),
-			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(severity[b.Outcome], severity[a.Outcome]))
-	})
+	sortParts(parts)
+	parts = slices.CompactFunc(parts, func(a, b Part) bool { return a.Job == b.Job && a.Shard == b.Shard && a.Attempt == b.Attempt })
+	for i := range parts {
+		if parts[i].Imported {
+			parts[i].Job, parts[i].Shard = "", ""
+		}
+	}
+	sortParts(parts)
 
 	var worst, job Part
 	for i, part := range parts {
@@ -125,6 +126,14 @@ func JoinParts(parts []Part) (Outcome, []Link) {
 		return worst.Outcome, nil
 	}
 	return worst.Outcome, worst.Links
+}
+
+// sortParts orders parts by job, shard and attempt, and then worst first.
+func sortParts(parts []Part) {
+	slices.SortStableFunc(parts, func(a, b Part) int {
+		return cmp.Or(cmp.Compare(a.Job, b.Job), cmp.Compare(a.Shard, b.Shard),
+			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(severity[b.Outcome], severity[a.Outcome]))
+	})
 }
 
 func (p Part) links() []Link {

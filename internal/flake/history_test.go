@@ -24,6 +24,7 @@ func TestJoinParts(t *testing.T) {
 		"a re-run skips it":                 {[]flake.Part{part("a", 1, fail), part("a", 2, skip)}, "f fs"},
 		"a re-run replays a cached pass":    {[]flake.Part{part("a", 1, fail), part("a", 2, flake.Cached)}, "f fc"},
 		"so does the runner's own retry":    {[]flake.Part{{Outcome: flake.Recovered, Links: []flake.Link{{Outcome: fail}, {Outcome: flake.Cached}}}}, "f fc"},
+		"a corrected file is no retry":      {[]flake.Part{part("i1", 0, fail), part("i1", 0, pass)}, "f f"},
 		"both pass":                         {[]flake.Part{part("a", 1, pass), part("a", 2, pass)}, "p "},
 		"two matrix cells without an env":   {[]flake.Part{part("a", 1, pass), part("a", 1, fail)}, "f f"},
 		"and only one passes when re-run":   {[]flake.Part{part("a", 1, fail), part("a", 2, pass), part("a", 2, fail)}, "f ff"},

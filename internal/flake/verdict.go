@@ -148,7 +148,8 @@ type Report struct {
 	Rules     string     `json:"rules"`
 	AsOf      *time.Time `json:"as_of,omitempty" doc:"Absent while the project has no results."`
 	Branch    string     `json:"branch"`
-	Runs      int        `json:"runs" doc:"Runs in the window."`
+	Runs      int        `json:"runs" doc:"The branch's runs in the window."`
+	OtherRuns int        `json:"other_runs" doc:"Those on other branches, or with uncommitted changes."`
 	Known     int        `json:"known_tests" doc:"Every test that the project has seen, listed or not."`
 	Tests     []Finding  `json:"tests"`
 	Incidents []Incident `json:"incidents"`

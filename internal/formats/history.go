@@ -22,9 +22,11 @@ const (
 // History is a history file, grouped into uploads.
 type History struct {
 	// Uploads are in time order.
-	Uploads  []flake.Upload
-	Runs     int
-	Rows     int
+	Uploads []flake.Upload
+	Runs    int
+	Rows    int
+	// Undated means that the file has no times, and the runs were given some.
+	Undated  bool
 	Warnings []string
 }
 
@@ -95,11 +97,7 @@ func readHistory(r io.Reader, now time.Time) (History, error) {
 		return History{}, err
 	}
 
-	history := History{Uploads: h.finish(), Runs: len(h.runs), Rows: h.rows, Warnings: table.warnings}
-	if !timed {
-		history.Warnings = append(history.Warnings, "the file has no started_at, so runs are taken to be in the order of their ids")
-	}
-	return history, nil
+	return History{Uploads: h.finish(), Runs: len(h.runs), Rows: h.rows, Undated: !timed, Warnings: table.warnings}, nil
 }
 
 func (h *historyReader) add(row *historyRow, line int) error {

@@ -95,7 +95,7 @@ func TestRunsWithoutTimesFollowTheirIDs(t *testing.T) {
 	for _, u := range history.Uploads {
 		ids = append(ids, u.Run.ID)
 	}
-	if got := strings.Join(ids, " "); got != "run-9 run-10 run-100" || len(history.Warnings) != 2 {
+	if got := strings.Join(ids, " "); got != "run-9 run-10 run-100" || len(history.Warnings) != 1 || !history.Undated {
 		t.Errorf("got %s with warnings %q", got, history.Warnings)
 	}
 }

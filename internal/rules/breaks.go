@@ -62,8 +62,8 @@ func (j *judgement) broke(lasting []streak) {
 
 	switch passed := passOnOnsetCommit(lasting, onset); {
 	case len(lead.before) == 0:
-		j.conclude(flake.Broken, "never_passed", "Never seen passing: failed %s.", inARow)
-		j.cite(flake.EvidenceOnset, &onset, "Its first result%s, run %s on %s, already failed.", in(onset.Env), onset.run.ID, date(onset))
+		j.conclude(flake.Broken, "never_passed", "No pass on record in its window: failed %s.", inARow)
+		j.cite(flake.EvidenceOnset, &onset, "Its first result in the window%s, run %s on %s, already failed.", in(onset.Env), onset.run.ID, date(onset))
 	case passed != nil:
 		commit := flake.ShortCommit(passed.run.Commit)
 		j.conclude(flake.EnvironmentBreak, "same_commit_passed", "Failing since %s (%s), though commit %s had passed before: something outside the code changed.",

@@ -13,19 +13,21 @@ import (
 func WorstFirst(a, b flake.Finding) int {
 	return cmp.Or(
 		first(!a.Has(flake.Retired), !b.Has(flake.Retired)),
-		first(a.Failures > 0, b.Failures > 0),
 		first(a.Has(flake.WasFlaky), b.Has(flake.WasFlaky)),
 		cmp.Compare(urgency(a), urgency(b)),
 		cmp.Compare(len(b.FailingEnvs), len(a.FailingEnvs)),
-		cmp.Compare(b.Failures*a.Results, a.Failures*b.Results),
+		cmp.Compare(b.Failures*max(a.Results, 1), a.Failures*max(b.Results, 1)),
 		a.Compare(b.Test),
 	)
 }
 
 // urgency is the verdict's rank, except that a doubt about a test that passes
-// now matters less than a known flake.
+// now matters less than a known flake, and one about a test that never ran least.
 func urgency(f flake.Finding) int {
 	verdicts := flake.Verdicts()
+	if f.Verdict == flake.Inconclusive && len(f.Evidence) == 0 {
+		return 2 * len(verdicts)
+	}
 	if f.Verdict == flake.Inconclusive && len(f.FailingEnvs) == 0 {
 		return 2*slices.Index(verdicts, flake.Flaky) + 1
 	}

@@ -17,7 +17,7 @@ type record struct {
 	flakes, passes []point
 	// proofs are flakes with a pass on the same code: in the chain, or next on the commit.
 	proofs []point
-	// lone has the first failure of each short streak on the default branch.
+	// lone has the first failure of each short or recurring streak on the default branch.
 	lone []point
 	// outages say nothing of flakiness. Nor do mended breaks, which are not kept.
 	outages []point
@@ -68,15 +68,15 @@ func (r *record) read(points []point, isTrunk bool) (long []streak) {
 
 	widespread := widespreadRuns(points)
 	for _, lane := range groups(points, envOf) {
-		for _, s := range streaksOf(lane) {
-			if s.end == nil {
-				continue
-			}
+		streaks := filter(streaksOf(lane), func(s streak) bool { return s.end != nil })
+		recurring := recurringBursts(streaks)
+		for _, s := range streaks {
 			short := len(s.failures) <= loneStreak
 			crowded := slices.ContainsFunc(s.failures, point.inCrowd)
 			everywhere := slices.ContainsFunc(s.failures, func(p point) bool { return widespread[p.Run] })
 			final := last(s.failures)
-			proven := short && !crowded && !everywhere && flake.SameCommit(final.run.Commit, s.end.run.Commit)
+			isFlake := short && !crowded && !everywhere || s.isBurst() && recurring[final.signature()]
+			proven := isFlake && flake.SameCommit(final.run.Commit, s.end.run.Commit)
 			if proven {
 				r.proofs = append(r.proofs, final)
 			}
@@ -85,17 +85,36 @@ func (r *record) read(points []point, isTrunk bool) (long []streak) {
 			case !isTrunk && proven:
 				r.flakes = append(r.flakes, final)
 			case !isTrunk:
+			case isFlake:
+				r.flakes, r.lone = append(r.flakes, s.failures...), append(r.lone, s.failures[0])
 			case crowded && short:
 				r.outages = append(r.outages, filter(s.failures, point.inCrowd)...)
 			case crowded || everywhere: // a break that was mended
-			case short:
-				r.flakes, r.lone = append(r.flakes, s.failures...), append(r.lone, s.failures[0])
 			default:
 				long = append(long, s)
 			}
 		}
 	}
 	return long
+}
+
+func (s streak) isBurst() bool {
+	return len(s.failures) < burstLimit && !slices.ContainsFunc(s.failures, point.inCrowd)
+}
+
+// recurringBursts finds the errors whose streaks in one env come and go too often
+// to be breaks that someone mended.
+func recurringBursts(streaks []streak) map[string]bool {
+	bursts, onOneCommit, recurring := map[string]int{}, map[string]int{}, map[string]bool{}
+	for _, s := range filter(streaks, streak.isBurst) {
+		signature := last(s.failures).signature()
+		bursts[signature]++
+		if len(s.before) > 0 && flake.SameCommit(last(s.before).run.Commit, s.end.run.Commit) {
+			onOneCommit[signature]++
+		}
+		recurring[signature] = bursts[signature] >= recurrences || onOneCommit[signature] >= 2
+	}
+	return recurring
 }
 
 // widespreadRuns finds the runs in which the test failed in all of several envs,

@@ -25,6 +25,11 @@ const (
 	loneStreak    = 2
 	lastingStreak = 3
 
+	// Streaks shorter than burstLimit that keep coming back with one error are
+	// flakes too: recurrences times, or twice with no change of commit.
+	burstLimit  = 6
+	recurrences = 4
+
 	// outageSize is how many tests of a job must fail alike for the job to take
 	// the blame.
 	outageSize = 10

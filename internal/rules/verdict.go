@@ -95,7 +95,7 @@ func (j *judgement) failing() {
 		j.conclude(flake.Inconclusive, "too_many_failures", "Flaky before, but failing in %d of %d envs at once is beyond its rate.", failed, len(run))
 		j.citeRate()
 	case !slices.ContainsFunc(j.line, func(p point) bool { return p.Outcome.IsPass() }):
-		j.conclude(flake.Inconclusive, "insufficient_history", "Failed in its only %s: too little history to tell.", flake.Plural(len(j.line), "result"))
+		j.conclude(flake.Inconclusive, "insufficient_history", "Failed, with only %s so far: too little history to tell.", flake.Plural(len(j.line), "result"))
 	case failed > 1:
 		j.conclude(flake.Inconclusive, "new_failure", "Just failed in %d of %d envs and is not known to flake: %s.", failed, len(run), tooShort)
 	default:
@@ -123,7 +123,7 @@ func (j *judgement) flaky() {
 	where, confined := confinement(r)
 	confined = confined && !slices.ContainsFunc(j.open, func(s streak) bool { return !where.holds(last(s.failures)) })
 	if confined {
-		measured += ", only " + where.name
+		measured += fmt.Sprintf(", only %s (%s there)", where.name, percent(flakes, where.results))
 	}
 
 	retried := filter(r.proofs, point.flaked)
@@ -196,7 +196,7 @@ func (j *judgement) passing() {
 	case clean == 0:
 		j.conclude(flake.Stable, "env_retired", "Last failed%s, where it no longer runs.", in(newest.Env))
 	default:
-		j.conclude(flake.Stable, "mended", "Last failed on %s, and has %s since.", date(newest), flake.Plural(clean, "pass"))
+		j.conclude(flake.Stable, "mended", "Failed %s, last on %s, and has %s since.", flake.Plural(len(failures), "time"), date(newest), flake.Plural(clean, "pass"))
 	}
 	j.citeFailure(newest)
 }

@@ -24,7 +24,7 @@ type rule struct {
 const (
 	secretName = `(?:pass(?:word|wd|phrase)|[_.-]p(?:wd|ass)|secret|token|(?:api|access|account|private|secret|signing|encryption)[_.-]?key(?:_base)?|credentials?)`
 	// value is a quoted string, possibly inside another one, or a bare word.
-	value = `(?:\\+"(.*?)\\+"|b?"((?:[^"\\]|\\.)*)"|b?'((?:[^'\\]|\\.)*)'|([^\s"',;&=<>(){}\[\]][^\s"',&<>]*))`
+	value = `\[?(?:b?\\+["'](.*?)\\+["']|b?"((?:[^"\\]|\\.)*)"|b?'((?:[^'\\]|\\.)*)'|([^\s"',;&=<>(){}\[\]][^\s"',&<>\]]*))`
 )
 
 func has(hints ...string) func(string) bool {
@@ -59,6 +59,8 @@ func isAssigned(_, after string) bool {
 	return strings.HasPrefix(after, "=") || strings.HasPrefix(after, ":")
 }
 
+func isElement(_, after string) bool { return strings.HasPrefix(after, ">") }
+
 func isFlag(before, _ string) bool {
 	const longestFlag = 64
 	before = before[max(0, len(before)-longestFlag):]
@@ -70,8 +72,12 @@ var rules = []rule{
 	// A password with a slash in it, as opposed to a port and a path.
 	{has("://"), regexp.MustCompile(`://[^\s/:@\[]*:([^\s/@]*[^\s/@\d][^\s/@]*/[^\s@"']*)@`)},
 	{has("://"), regexp.MustCompile(`://([\w-]{20,})@`)},
+	{has("@tcp(", "@unix("), regexp.MustCompile(`\w:(\S+)@(?:tcp|unix)\(`)},
+	{has("curl"), regexp.MustCompile(`curl\b.*\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)`)},
+	{has("pwd="), regexp.MustCompile(`(?i)\bpwd=([^\s;/"'][^\s;"']*)`)}, // not the shell's PWD, which is a path
+	{namesSecret(isElement), regexp.MustCompile(`(?i)<[\w:.-]*` + secretName + `>([^<]+)</`)},
 	{has("hooks.slack.com"), regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)`)},
-	{has("sig=", "signature=", "key="), regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>]{12,})`)},
+	{has("sig=", "signature=", "key="), regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>\[]{8,}[^\s&"'<>]*)`)},
 	{has("authorization"), regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=,][\s\\"'\[]*(?:bearer|basic|token|digest|negotiate)\s+([^\s"'\\,\[\]]+)`)},
 	{has("authorization"), regexp.MustCompile(`(?i)authorization[\\"']*\s*[:=][\s\\"'\[]*([\w.~+/=-]{20,})`)},
 	{has("bearer "), regexp.MustCompile(`(?i)bearer ([\w.~+/=-]{16,})`)},
@@ -155,7 +161,7 @@ func (r rule) mask(line string) string {
 			group -= 2
 		}
 		start, end := match[group], match[group+1]
-		if start == end || prose.MatchString(line[max(0, start-24):start]) {
+		if start == end || strings.HasPrefix(line[max(0, start-1):], Masked) || prose.MatchString(line[max(0, start-24):start]) {
 			continue
 		}
 		out.WriteString(line[done:start])

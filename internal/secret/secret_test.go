@@ -17,6 +17,12 @@ func TestMasksSecretsAndKeepsTheirContext(t *testing.T) {
 		{"db://app:Zm9v/YmFy@db/x", "db://app:[masked]@db/x"},
 		{"expected ghp_" + random, "expected [masked]"},
 		{"unknown password=a;b DB_PASS=c", "unknown password=[masked] DB_PASS=[masked]"},
+		{"<db><password>x y</password></db>", "<db><password>[masked]</password></db>"},
+		{"Uid=sa;Pwd=x1;Port=1", "Uid=sa;Pwd=[masked];Port=1"},
+		{"map[X-Api-Key:[x1]]", "map[X-Api-Key:[[masked]]]"},
+		{"open root:x1@tcp(db:3306)/shop", "open root:[masked]@tcp(db:3306)/shop"},
+		{"curl -s -u admin:x1 localhost", "curl -s -u admin:[masked] localhost"},
+		{`secret=b\'x1\'`, `secret=b\'[masked]\'`},
 		{"GET /a?api_key=abc123&q=1", "GET /a?api_key=[masked]&q=1"},
 		{"GET /a?X-Amz-Signature=" + random + " failed", "GET /a?X-Amz-Signature=[masked] failed"},
 		{"Authorization: Basic dXNlcjpwdw==", "Authorization: Basic [masked]"},
@@ -51,6 +57,7 @@ func TestLeavesOrdinaryErrorsAlone(t *testing.T) {
 		"GET http://localhost:8080/users/@me",
 		"task-scheduler-did-not-start-in-time",
 		"password=''",
+		"PWD=/home/ci",
 		"tokenizer.py:12: in split",
 	} {
 		if got := secret.Mask(text); got != text {

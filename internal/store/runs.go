@@ -13,6 +13,7 @@ type storedRun struct {
 	flake.Run
 	id      int64
 	digests map[digest]bool // of its uploads
+	isNew   bool            // in this transaction
 }
 
 const runColumns = `id, name, commit_id, head_commit, branch, pull_request, dirty, started_at`
@@ -132,4 +133,11 @@ func (s Snapshot) Runs(ctx context.Context, from, to time.Time) ([]RunSummary, e
 func (s Snapshot) HasBranch(ctx context.Context, branch string) (bool, error) {
 	var id int64
 	return found(s.store.db.QueryRowContext(ctx, `SELECT id FROM runs WHERE project_id = $1 AND branch = $2 ORDER BY id DESC LIMIT 1`, s.id, branch).Scan(&id))
+}
+
+// FirstIngested returns the start of the oldest run that was not imported, or the
+// zero time if there is none.
+func (p Project) FirstIngested(ctx context.Context) (first time.Time, err error) {
+	err = p.store.db.QueryRowContext(ctx, `SELECT MIN(started_at) FROM uploads WHERE project_id = $1 AND NOT imported`, p.id).Scan((*instant)(&first))
+	return first, err
 }

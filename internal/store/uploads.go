@@ -14,6 +14,8 @@ import (
 type Saved struct {
 	// Uploads counts those that were not already stored.
 	Uploads int
+	// ToStoredRuns counts those of them whose run was.
+	ToStoredRuns int
 	// Clashes are tests that another upload of the same run and env also has, and
 	// not as an earlier or later attempt of the same job.
 	Clashes []flake.Test
@@ -87,6 +89,9 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	}
 	run.digests[u.Digest] = true
 	w.saved.Uploads++
+	if !run.isNew {
+		w.saved.ToStoredRuns++
+	}
 
 	id, err := w.uploads.nextID(ctx)
 	if err != nil {
@@ -143,7 +148,7 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 		if err != nil {
 			return nil, err
 		}
-		run = &storedRun{Run: given, id: id, digests: map[digest]bool{}}
+		run = &storedRun{Run: given, id: id, isNew: true, digests: map[digest]bool{}}
 		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.Dirty, given.StartedAt.UnixMicro())
 		if err != nil {
 			return nil, err

@@ -29,7 +29,7 @@ func (s *Service) Brief(ctx context.Context, inv store.Investigation) (flake.Sta
 	if len(ranked) > briefed {
 		lines = append(lines, fmt.Sprintf("The investigation has %s.", flake.Plural(len(ranked)-briefed, "more test")))
 	}
-	stage := flake.Stage{Name: flake.StageBrief, Status: flake.StageDone, Summary: fmt.Sprintf("Wrote the brief, covering %s.", flake.Plural(min(briefed, len(ranked)), "test"))}
+	stage := flake.Stage{Name: flake.StageBrief, Status: flake.StageDone, Summary: "Wrote the brief. Read it with: inquest investigations show " + inv.ID}
 	return s.save(ctx, inv, stage, store.Output{Brief: strings.Join(lines, "\n")})
 }
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
+	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/store"
 )
 
 // Reports yields an upload's files one by one, and then io.EOF.
@@ -26,6 +28,11 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 		origin.Run.StartedAt = now
 	}
 
+	for name, value := range origin.Tags {
+		if origin.Tags[name] = secret.Mask(value); secret.IsName(name) {
+			origin.Tags[name] = secret.Masked
+		}
+	}
 	if err := checkStart(origin.Run, now); err != nil {
 		return flake.Receipt{}, err
 	}
@@ -118,9 +125,32 @@ func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string,
 	if err != nil {
 		return flake.ImportReceipt{}, err
 	}
+	if history.Undated {
+		if err := placeBeforeIngested(ctx, project, history.Uploads); err != nil {
+			return flake.ImportReceipt{}, err
+		}
+		history.Warnings = append(history.Warnings, "the file has no started_at, so its runs are taken to be in the order of their ids, and before any that were ingested")
+	}
 	saved, err := project.SaveUploads(ctx, history.Uploads, s.Now())
 	if err != nil {
 		return flake.ImportReceipt{}, err
 	}
+	if saved.ToStoredRuns > 0 {
+		history.Warnings = append(history.Warnings, "some rows are new to runs that were already stored. They were added and replace nothing: where they disagree, a failure stands")
+	}
 	return flake.ImportReceipt{Runs: history.Runs, Results: history.Rows, Duplicate: saved.Uploads == 0, Warnings: append([]string{}, history.Warnings...)}, nil
+}
+
+// placeBeforeIngested moves undated runs to before the first that CI sent, as a
+// history is of the past.
+func placeBeforeIngested(ctx context.Context, project store.Project, uploads []flake.Upload) error {
+	first, err := project.FirstIngested(ctx)
+	if err != nil || first.IsZero() {
+		return err
+	}
+	shift := first.Sub(uploads[len(uploads)-1].Run.StartedAt) - time.Millisecond
+	for i := range uploads {
+		uploads[i].Run.StartedAt = uploads[i].Run.StartedAt.Add(shift)
+	}
+	return nil
 }

@@ -25,8 +25,9 @@ type viewpoint struct {
 	store.Snapshot
 	asOf          time.Time // zero if there is no run by then
 	branch, topic string
-	runs          int // in the window
-	clocks        map[string][]time.Time
+	// The window has runs on the branch, and others.
+	runs, otherRuns int
+	clocks          map[string][]time.Time
 }
 
 func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v viewpoint, err error) {
@@ -45,9 +46,14 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 		return v, err
 	}
 	defaultBranch, err := snapshot.DefaultBranch(ctx)
-	v.runs, v.clocks = len(runs), clocks(runs, defaultBranch)
+	v.clocks = clocks(runs, defaultBranch)
 	v.branch, v.topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
-	if err != nil || v.topic == "" {
+	for _, run := range runs {
+		if !run.Dirty && run.Topic(defaultBranch) == v.topic {
+			v.runs++
+		}
+	}
+	if v.otherRuns = len(runs) - v.runs; err != nil || v.topic == "" {
 		return v, err
 	}
 	known, err := snapshot.HasBranch(ctx, v.topic)
@@ -90,7 +96,7 @@ func (s *Service) Report(ctx context.Context, ref flake.ProjectRef, view View, a
 	if err != nil {
 		return flake.Report{}, err
 	}
-	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: v.runs, Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
+	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: v.runs, OtherRuns: v.otherRuns, Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
 	if v.asOf.IsZero() {
 		return report, nil
 	}
@@ -133,7 +139,7 @@ func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) (
 		judged[f.ID] = true
 	}
 	const resultsPerBatch = 500_000
-	batchSize := resultsPerBatch / min(v.runs, rules.WindowResults)
+	batchSize := resultsPerBatch / min(v.runs+v.otherRuns, rules.WindowResults)
 	for batch := range slices.Chunk(slices.DeleteFunc(tests, func(t store.Test) bool { return judged[t.ID] }), batchSize) {
 		w, err := v.window(ctx, batch)
 		if err != nil {

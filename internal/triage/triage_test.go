@@ -112,6 +112,15 @@ func TestFailuresPastTheLimitBlock(t *testing.T) {
 	}
 }
 
+func TestAnUndatedHistoryComesBeforeWhatWasIngested(t *testing.T) {
+	s := newService(t)
+	must(s.Ingest(t.Context(), project, flake.Origin{}, reports(`<testsuite><testcase name="a"/></testsuite>`)))
+	must(s.Import(t.Context(), project, "history", strings.NewReader("run,test,outcome\n1,a,failed\n2,a,failed\n3,a,failed\n")))
+	if e := must(s.Explain(t.Context(), project, "a", triage.View{})); fmt.Sprint(e.Recent) != "[failed failed failed passed]" {
+		t.Errorf("got %v", e.Recent)
+	}
+}
+
 func TestAMistypedYearIsRefused(t *testing.T) {
 	_, err := newService(t).Import(t.Context(), project, "history", strings.NewReader("run,started_at,test,outcome\n1,2162-01-01,a,ok\n"))
 	if !errors.Is(err, flake.ErrInvalid) {

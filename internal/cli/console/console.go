@@ -104,8 +104,12 @@ func (c *Console) Show(value any, draw func(*Page)) error {
 			return err
 		}
 	} else {
-		colour := c.outFile == "" && c.isTerminal(c.Out) && c.Getenv("NO_COLOR") == ""
-		draw(&Page{out: &out, markdown: c.format == "md", colour: colour})
+		page := &Page{out: &out, markdown: c.format == "md"}
+		if c.outFile == "" && !page.markdown && c.isTerminal(c.Out) {
+			page.colour = c.Getenv("NO_COLOR") == ""
+			page.width, _, _ = term.GetSize(int(c.Out.(*os.File).Fd())) // 0 if unknown
+		}
+		draw(page)
 	}
 	if c.outFile != "" {
 		return os.WriteFile(c.outFile, out.Bytes(), 0o666)

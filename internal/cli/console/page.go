@@ -15,6 +15,7 @@ import (
 type Page struct {
 	out              *bytes.Buffer
 	markdown, colour bool
+	width            int // of the terminal, or 0
 }
 
 // Style is how a span looks. The values are terminal codes.
@@ -66,7 +67,8 @@ func (p *Page) Gap() {
 func (p *Page) Line(depth int, spans ...Span) {
 	switch {
 	case !p.markdown:
-		p.out.WriteString(strings.TrimRight(strings.Repeat("  ", depth)+p.render(spans), " ") + "\n")
+		indent := strings.Repeat("  ", depth)
+		p.out.WriteString(p.wrap(strings.TrimRight(indent+p.render(spans), " "), indent+"  ") + "\n")
 	case depth == 0:
 		p.Gap()
 		p.out.WriteString(p.render(spans) + "\n\n")
@@ -125,6 +127,28 @@ func (p *Page) render(spans []Span) string {
 		default:
 			out.WriteString(activeWord.ReplaceAllStringFunc(text, codeSpan))
 		}
+	}
+	return out.String()
+}
+
+var colourCode = regexp.MustCompile("\x1b\\[\\d+m")
+
+// wrap breaks a line between words to fit the terminal, indenting what follows.
+func (p *Page) wrap(line, indent string) string {
+	if p.width == 0 {
+		return line
+	}
+	var out strings.Builder
+	column := 0
+	for word := range strings.SplitAfterSeq(line, " ") {
+		width := uniseg.StringWidth(colourCode.ReplaceAllString(word, ""))
+		// A word too long for any line stays where it is.
+		if column+width > p.width && len(indent)+width <= p.width {
+			out.WriteString("\n" + indent)
+			column = len(indent)
+		}
+		out.WriteString(word)
+		column += width
 	}
 	return out.String()
 }
