@@ -54,6 +54,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/hypothesis
             - github.com/inquest-ci/inquest/internal/rules
+            - github.com/inquest-ci/inquest/internal/secret
             - github.com/inquest-ci/inquest/internal/store
             - github.com/inquest-ci/inquest/starter
         callers:

@@ -44,6 +44,8 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 type Result struct {
 	// Summary says in plain words what was decided.
 	Summary string `json:"summary"`
+	// Tests has the worst twenty.
+	Tests []Test `json:"tests"`
 	// ID identifies the investigation. Several workflows can give the same one.
 	ID       string `json:"id"`
 	Revision int    `json:"revision"`
@@ -53,22 +55,20 @@ type Result struct {
 	Rules      string `json:"rules"`
 	// Verdicts counts all of the tests by verdict.
 	Verdicts map[string]int `json:"verdicts"`
-	// Tests has the worst twenty.
-	Tests  []Test  `json:"tests"`
-	Stages []Stage `json:"stages"`
+	Stages   []Stage        `json:"stages"`
 }
 
 // Test is the verdict on one test.
 type Test struct {
 	// Test is its suite::name.
 	Test    string `json:"test"`
-	ID      string `json:"id"`
 	Verdict string `json:"verdict"`
 	Why     string `json:"why"`
 	// Decision is the worst decision on its failures in the run: blocking,
 	// inherited or excused. DecisionWhy is the reason for that.
 	Decision    string `json:"decision,omitempty"`
 	DecisionWhy string `json:"decision_why,omitempty"`
+	ID          string `json:"id"`
 }
 
 // Stage is how one stage ended.

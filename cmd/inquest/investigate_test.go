@@ -131,7 +131,7 @@ func TestAnUnknownRunFailsAtTheFirstAttempt(t *testing.T) {
 func TestCancellingIsRecordedAndAskingAgainTakesItUp(t *testing.T) {
 	s := newFolder(t).serve(never)
 	s.ingestRedRun("1", "linux")
-	release := s.stall(flake.StageVerdict)
+	release := s.stall()
 	s.post(`{"run":"1"}`, "", http.StatusAccepted)
 	inv := s.waitForOnly(flake.StatusRunning, 1)
 
@@ -164,7 +164,7 @@ func TestCancellingIsRecordedAndAskingAgainTakesItUp(t *testing.T) {
 func TestTerminationIsRecordedAndASecondWorkflowTakesOver(t *testing.T) {
 	s := newFolder(t).serve(never)
 	s.ingestRedRun("1", "linux")
-	release := s.stall(flake.StageVerdict)
+	release := s.stall()
 	first := s.start(runOne)
 	s.waitForOnly(flake.StatusRunning, 1)
 	if err := s.temporal.TerminateWorkflow(t.Context(), first, "", "by an operator"); err != nil {
@@ -216,7 +216,7 @@ func TestAKilledProcessEndsInExactlyOneInvestigation(t *testing.T) {
 				return cmd
 			}
 			f.ingestRedRun("1", "linux")
-			release := f.stall(flake.StageVerdict)
+			release := f.stall()
 			victim := start(c[0])
 			before := f.waitForOnly(flake.StatusRunning, 1)
 			kill(t, victim)
@@ -238,7 +238,7 @@ func TestAKilledProcessEndsInExactlyOneInvestigation(t *testing.T) {
 func TestACommandCarriesOnWhenTheServeItUsedDies(t *testing.T) {
 	s := newFolder(t).serve(never)
 	s.ingestRedRun("1", "linux")
-	release := s.stall(flake.StageVerdict)
+	release := s.stall()
 	var command sync.WaitGroup
 	command.Go(func() { result[flake.Investigation](s.folder, s.command("investigate", "1")) })
 	s.waitForOnly(flake.StatusRunning, 1)

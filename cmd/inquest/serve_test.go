@@ -129,10 +129,10 @@ func (f folder) execSQL(database, statement string) {
 	}
 }
 
-// stall makes the database fail to store a stage until the returned function is
+// stall makes the database fail to store the verdict stage until the returned function is
 // called. The workflow takes that for a transient error, and keeps trying.
-func (f folder) stall(stage flake.StageName) (release func()) {
-	f.execSQL("inquest.db", `CREATE TRIGGER stall BEFORE INSERT ON stages WHEN NEW.name = '`+string(stage)+`' BEGIN SELECT RAISE(ABORT, 'stalled'); END`)
+func (f folder) stall() (release func()) {
+	f.execSQL("inquest.db", `CREATE TRIGGER stall BEFORE INSERT ON stages WHEN NEW.name = 'verdict' BEGIN SELECT RAISE(ABORT, 'stalled'); END`)
 	return func() { f.execSQL("inquest.db", `DROP TRIGGER stall`) }
 }
 

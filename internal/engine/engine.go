@@ -4,7 +4,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -90,7 +89,6 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 			dynamicconfig.MatchingNumTaskqueueWritePartitions.Key():          1,
 			dynamicconfig.FrontendShutdownDrainDuration.Key():                time.Duration(0),
 			dynamicconfig.FrontendShutdownFailHealthCheckDuration.Key():      time.Duration(0),
-			dynamicconfig.FrontendEnableWorkerVersioningWorkflowAPIs.Key():   false,
 			dynamicconfig.FrontendMaxNamespaceVisibilityRPSPerInstance.Key(): 100,
 		}),
 	)
@@ -119,7 +117,7 @@ func allocatePorts(ctx context.Context, shared bool) (map[string]config.Service,
 			if listener.Addr().(*net.TCPAddr).Port == usualPort {
 				port = usualPort
 			}
-			if err := listener.Close(); err != nil && !errors.Is(err, net.ErrClosed) {
+			if err := listener.Close(); err != nil {
 				return nil, nil, err
 			}
 		}

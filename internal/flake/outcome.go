@@ -2,9 +2,10 @@ package flake
 
 import "fmt"
 
-// Outcome is how an attempt, or a chain of them, ended. The byte values are
-// stored, so they never change.
-type Outcome byte
+// Outcome is how an attempt, or a chain of them, ended. Its letter is stored
+// as one byte, and never changes. The type is wider so that encoders do not take
+// a list of outcomes for binary data.
+type Outcome uint16
 
 // The outcomes.
 const (

@@ -201,8 +201,8 @@ type dictionary struct {
 
 type digest [16]byte
 
-func (t *tx) dictionary(name, columns string, parents ...*table) dictionary {
-	return dictionary{t.table(name, "id digest "+columns, parents...), map[digest]int64{}}
+func (t *tx) dictionary(name, columns string) dictionary {
+	return dictionary{t.table(name, "id digest "+columns), map[digest]int64{}}
 }
 
 // id returns the id of the value with this digest. If there is none yet, it adds
