@@ -45,6 +45,13 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/rules
             - github.com/inquest-ci/inquest/schema
+        backtest:
+          files: ["**/internal/backtest/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/rules
         use-cases:
           files: ["**/internal/triage/*.go", "!$test"]
           list-mode: lax

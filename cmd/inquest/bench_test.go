@@ -33,7 +33,7 @@ func megabytesIn(path string) (total float64) {
 }
 
 // BenchmarkImportAndReport sets import beside sqlite3, which is handed the same
-// history already unpacked, and report beside import.
+// history already unpacked, and report and backtest beside import.
 func BenchmarkImportAndReport(b *testing.B) {
 	sqlite := testenv.Program(b, "sqlite3", "sqlite3")
 	packed := testenv.Shared(b, "histories/dask-distributed/results.csv.gz")
@@ -42,19 +42,21 @@ func BenchmarkImportAndReport(b *testing.B) {
 		b.Fatal(err)
 	}
 
-	var baseline, imported, reported, baselineSize, size float64
+	var baseline, imported, reported, replayed, baselineSize, size float64
 	for b.Loop() {
 		f := newFolder(b)
 		database := filepath.Join(f.dir, "baseline.db")
 		baseline += timed(b, exec.CommandContext(b.Context(), sqlite, database, ".import --csv "+plain+" results", "CREATE INDEX by_test ON results (suite, test)"))
 		imported += timed(b, f.command("import", packed))
 		reported += timed(b, f.command("report"))
+		replayed += timed(b, f.command("backtest", packed))
 		baselineSize, size = megabytesIn(database), megabytesIn(f.data())
 	}
 	for unit, value := range map[string]float64{
 		"ns/op": 0, "sqlite3-s": baseline / float64(b.N), "import-s": imported / float64(b.N), "report-s": reported / float64(b.N),
 		"sqlite3-MB": baselineSize, "data-MB": size,
 		"import/sqlite3": imported / baseline, "data/sqlite3": size / baselineSize, "report/import": reported / imported,
+		"backtest-s": replayed / float64(b.N), "backtest/import": replayed / imported,
 	} {
 		b.ReportMetric(value, unit)
 	}

@@ -39,7 +39,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	c.Bind(root)
 	root.AddCommand(
 		demoCommand(c), ci.Ingest(c), importCommand(c), reportCommand(c), explainCommand(c),
-		investigateCommand(c), investigationsCommand(c), serveCommand(c), versionCommand(c),
+		investigateCommand(c), investigationsCommand(c), backtestCommand(c), serveCommand(c), versionCommand(c),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())

@@ -129,13 +129,12 @@ func drawDecisions(p *console.Page, test string, failures []flake.Failure) {
 				envs[f.Reason] = append(envs[f.Reason], f.Env)
 			}
 		}
-		style := map[flake.Decision]console.Style{flake.Blocking: console.Red, flake.Inherited: console.Yellow, flake.Excused: console.Green}[decision]
 		for _, f := range reasons {
 			where := ""
 			if len(envs[f.Reason]) > 0 {
 				where = " on " + flake.Some(envs[f.Reason], 3)
 			}
-			p.Line(1, style.Text(string(decision)), console.Plain.Text(where+": "+f.Why))
+			p.Line(1, decisionSpan(decision), console.Plain.Text(where+": "+f.Why))
 		}
 	}
 }

@@ -14,6 +14,9 @@ type Window struct {
 	// Runs holds every run that the histories mention, oldest first.
 	Runs      []Run     `json:"runs"`
 	Histories []History `json:"histories"`
+	// Related are other tests that have failed as these did in the run in question.
+	// They are evidence, and get no verdict.
+	Related []History `json:"related,omitempty"`
 	// Clocks holds, for each component, the start of each run in which its tests
 	// were due: clean runs of the default branch, oldest first. Only telling
 	// whether a test is retired needs them.
@@ -29,6 +32,12 @@ type History struct {
 	Chains []Chain `json:"chains"`
 	// Examples has the newest failure of each recent signature, newest first.
 	Examples []Example `json:"examples,omitempty"`
+}
+
+// From returns the index of the first chain in a run or after it.
+func (h History) From(run int) int {
+	i, _ := slices.BinarySearchFunc(h.Chains, run, func(c Chain, run int) int { return c.Run - run })
+	return i
 }
 
 // Chain is one test's attempts in one run and env.
@@ -61,6 +70,20 @@ func (c Chain) LastFailure() (Link, bool) {
 		}
 	}
 	return Link{}, false
+}
+
+// CountPeers counts the tests of an upload that failed with each signature.
+func CountPeers(results []Result, sign func(string) string) map[string]int {
+	peers, lastCounted := map[string]int{}, map[string]int{}
+	for i, r := range results {
+		for _, a := range r.Attempts {
+			if a.Outcome == Failed && lastCounted[sign(a.Message)] != i+1 {
+				lastCounted[sign(a.Message)] = i + 1
+				peers[sign(a.Message)]++
+			}
+		}
+	}
+	return peers
 }
 
 // Example is one failure in full.

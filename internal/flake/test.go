@@ -57,3 +57,12 @@ func (t Test) Compare(other Test) int {
 		strings.Compare(t.Name, other.Name),
 	)
 }
+
+// Scope is the package or module that a run error is about.
+func (t Test) Scope() string { return cmp.Or(t.Suite, t.Name) }
+
+// Stops reports whether a run error keeps the tests of a suite from running.
+func (t Test) Stops(component, suite string) bool {
+	rest, ok := strings.CutPrefix(suite, t.Scope())
+	return ok && component == t.Component && (rest == "" || rest[0] == '.' || rest[0] == ' ')
+}

@@ -268,7 +268,7 @@ func (h *historyReader) finish() []flake.Upload {
 		if a.Run.ID != b.Run.ID {
 			return cmp.Or(a.Run.StartedAt.Compare(b.Run.StartedAt), compareNatural(a.Run.ID, b.Run.ID))
 		}
-		return cmp.Or(cmp.Compare(a.Attempt, b.Attempt), slices.Compare(a.Digest[:], b.Digest[:]))
+		return cmp.Or(cmp.Compare(a.Attempt, b.Attempt), compareNatural(a.Job, b.Job), cmp.Compare(a.Env, b.Env), slices.Compare(a.Digest[:], b.Digest[:]))
 	})
 	return uploads
 }

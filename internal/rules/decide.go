@@ -10,7 +10,7 @@ import (
 // Decide answers "is this failure real?" for each failure of one run in the
 // window. It uses that run and earlier ones, and nothing later. Doubt blocks.
 func Decide(w *flake.Window, runID string) []flake.Failure {
-	index := slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == runID })
+	index := indexOf(w, runID)
 	failures := []flake.Failure{}
 	for _, test := range w.Unjudged {
 		failures = append(failures, flake.Failure{Test: test, Decision: flake.Blocking, Reason: "too_many_tests", Why: "More tests failed than can be judged, and doubt blocks."})
@@ -18,17 +18,12 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	if index < 0 {
 		return failures
 	}
-	topic := w.Runs[index].Topic(w.DefaultBranch)
+	court := &court{window: w, index: index, others: map[*flake.History]*record{}}
 	for i := range w.Histories {
 		h := &w.Histories[i]
-		var run []point
-		for c := range h.Chains {
-			if h.Chains[c].Run == index && (h.Chains[c].Outcome.IsPass() || h.Chains[c].Outcome == flake.Failed) {
-				run = append(run, point{&h.Chains[c], &w.Runs[index]})
-			}
-		}
-		past := newTimeline(w, h, topic, index)
-		c := trial{test: h.Test, past: past, record: newRecord(past.trunk, past.topics[topic]), run: run}
+		run := pointsIn(w, h, index)
+		c := trial{court: court, test: h.Test, past: court.past(h), run: run}
+		c.record = c.past.record()
 		for _, p := range filter(run, point.hasFailure) {
 			f := flake.Failure{Test: h.Test, Env: p.Env, Signature: p.signature()}
 			f.Decision, f.Reason, f.Why = c.decide(p)
@@ -38,8 +33,27 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	return failures
 }
 
+func indexOf(w *flake.Window, runID string) int {
+	return slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == runID })
+}
+
+// court is what is known when a run is judged.
+type court struct {
+	window *flake.Window
+	index  int                        // of the run
+	others map[*flake.History]*record // worked out on demand
+}
+
+func (c *court) past(h *flake.History) timeline {
+	return newTimeline(c.window, h, c.window.Runs[c.index].Topic(c.window.DefaultBranch), c.index)
+}
+
+// record is what counts for a decision: the default branch, and this one alone.
+func (t timeline) record() *record { return newRecord(t.trunk, t.topics[t.topic]) }
+
 // trial is what is known of one test when a run is judged.
 type trial struct {
+	*court
 	test   flake.Test
 	past   timeline
 	record *record
@@ -61,16 +75,22 @@ func (t trial) decide(p point) (decision flake.Decision, reason, why string) {
 		inARow = max(inARow, len(trunk)+1)
 	}
 
+	// One earlier lone failure makes no verdict, but the same error once more, and
+	// only once, is likelier a flake than a break.
+	flakesBefore := r.established() || inARow == 1 && slices.Contains(r.signatures, p.signature())
+
 	switch {
 	case t.test.RunError:
 		reason, why = "run_error", "A build, collection or set-up error is never excused."
-	case !r.established() && len(t.past.topicsWithProof()) > 0:
+	case !flakesBefore && len(t.past.topicsWithProof()) > 0:
 		reason, why = "no_flake_history", "It has flaked only on other topic branches, which excuses nothing here."
-	case !r.established():
+	case !flakesBefore:
 		reason, why = "no_flake_history", "The test is not known to flake."
-	case !r.knows(p.signature()):
+	case !matchesAny(p.signature(), r.signatures):
 		reason, why = "new_error", "The test flakes, but never with this error."
-	case r.chanceOfStreak(p.Env, inARow) < blockChance && inARow > 1:
+	case inARow > mostInARow:
+		reason, why = "too_many_failures", fmt.Sprintf("It has failed %d times in a row, and no flake is excused more than %d.", inARow, mostInARow)
+	case !r.allowsStreak(p.Env, inARow):
 		reason, why = "too_many_failures", fmt.Sprintf("%d failures in a row are too many for a flake rate of %s.", inARow, percent(flakes, results))
 	case r.chanceAcross(t.run) < blockChance:
 		reason, why = "too_many_failures", fmt.Sprintf("Failing in %d of %d envs at once is too much for a flake rate of %s.",
@@ -80,8 +100,26 @@ func (t trial) decide(p point) (decision flake.Decision, reason, why string) {
 			flakes, flake.Plural(results, "result"))
 	}
 
+	// A test's first flake often has an error that is familiar from other tests.
+	if inARow == 1 && !t.test.RunError && failedAlone(t.run) {
+		if other, ok := t.otherFlake(t.test, p.signature()); ok {
+			return flake.Excused, "known_error", fmt.Sprintf("%s flakes with this error, nothing else in the job failed with it, and this test passed in the run's %d other envs.",
+				flake.Clip(other.String(), 200), len(t.run)-1)
+		}
+	}
 	if onTrunk {
 		return flake.Inherited, "failing_on_default_branch", fmt.Sprintf("The default branch has failed this way since run %s.", trunk[0].run.ID)
 	}
 	return flake.Blocking, reason, why
+}
+
+// pointsIn returns a test's passes and failures in one run, even a dirty one.
+func pointsIn(w *flake.Window, h *flake.History, run int) []point {
+	var points []point
+	for i := h.From(run); i < len(h.Chains) && h.Chains[i].Run == run; i++ {
+		if c := &h.Chains[i]; c.Outcome.IsPass() || c.Outcome == flake.Failed {
+			points = append(points, point{c, &w.Runs[run]})
+		}
+	}
+	return points
 }

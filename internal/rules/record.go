@@ -21,6 +21,8 @@ type record struct {
 	lone []point
 	// outages say nothing of flakiness. Nor do mended breaks, which are not kept.
 	outages []point
+	// bursts means that one of those streaks was longer than one.
+	bursts bool
 	// signatures are the distinct errors of the flakes.
 	signatures []string
 }
@@ -87,6 +89,7 @@ func (r *record) read(points []point, isTrunk bool) (long []streak) {
 			case !isTrunk:
 			case isFlake:
 				r.flakes, r.lone = append(r.flakes, s.failures...), append(r.lone, s.failures[0])
+				r.bursts = r.bursts || len(s.failures) > 1
 			case crowded && short:
 				r.outages = append(r.outages, filter(s.failures, point.inCrowd)...)
 			case crowded || everywhere: // a break that was mended
@@ -189,6 +192,13 @@ func (r *record) chanceOfStreak(env string, n int) float64 {
 		chance *= (failures + float64(i)) / (results + float64(i))
 	}
 	return chance
+}
+
+// allowsStreak reports whether flakes account for n failures in a row in an env.
+// Real flakes come in bursts more often than their rate predicts, so a test that
+// has flaked twice in a row before may do so again.
+func (r *record) allowsStreak(env string, n int) bool {
+	return n == 1 || n == loneStreak && r.bursts || r.chanceOfStreak(env, n) >= blockChance
 }
 
 // chanceAcross is the probability that flakes alone fail at least as many envs

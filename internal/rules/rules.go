@@ -30,6 +30,9 @@ const (
 	burstLimit  = 6
 	recurrences = 4
 
+	// mostInARow bounds how long even the worst flake can hide a break.
+	mostInARow = 3
+
 	// outageSize is how many tests of a job must fail alike for the job to take
 	// the blame.
 	outageSize = 10

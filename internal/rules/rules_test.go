@@ -174,23 +174,47 @@ func TestDecisionsOnTheLastRun(t *testing.T) {
 		history
 		want string
 	}{
-		"recovered":                        {results("r"), "excused recovered"},
-		"known flake":                      {results(flaky + "f"), "excused known_flake"},
-		"first failure":                    {results("...f"), "blocking no_flake_history"},
-		"it is no evidence of itself":      {results("..f..ff"), "blocking no_flake_history"},
-		"new error":                        {results(flaky + "n"), "blocking new_error"},
-		"too many in a row":                {results(flaky + "ffff"), "blocking too_many_failures"},
-		"too many at once":                 {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "blocking too_many_failures"},
-		"inherited":                        {results("..nnn").on("a"), "inherited failing_on_default_branch"},
-		"on a branch older than the break": {results(flaky + ".fffffff").on("a      a"), "inherited failing_on_default_branch"},
-		"another error is not":             {results("..nnf").on("a"), "blocking no_flake_history"},
-		"own branch's recovery":            {results("..rf").on("aa"), "excused known_flake"},
-		"another branch's recovery":        {results("..rrf").on("abc"), "blocking no_flake_history"},
+		"recovered":                          {results("r"), "excused recovered"},
+		"known flake":                        {results(flaky + "f"), "excused known_flake"},
+		"first failure":                      {results("...f"), "blocking no_flake_history"},
+		"it is no evidence of itself":        {results("..f..ff"), "blocking no_flake_history"},
+		"the same error once before":         {results("..f..f"), "excused known_flake"},
+		"twice is too many for a rare flake": {results(passes(99) + "f..f..ff"), "blocking too_many_failures"},
+		"unless it has had bursts":           {results(passes(99) + "f..ff..ff"), "excused known_flake"},
+		"three in a row for a frequent one":  {results(strings.Repeat("f.", 20) + "fff"), "excused known_flake"},
+		"but never four":                     {results(strings.Repeat("f.", 20) + "ffff"), "blocking too_many_failures"},
+		"new error":                          {results(flaky + "n"), "blocking new_error"},
+		"too many in a row":                  {results(flaky + "ffff"), "blocking too_many_failures"},
+		"too many at once":                   {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "blocking too_many_failures"},
+		"inherited":                          {results("..nnn").on("a"), "inherited failing_on_default_branch"},
+		"on a branch older than the break":   {results(flaky + ".fffffff").on("a      a"), "inherited failing_on_default_branch"},
+		"another error is not":               {results("..nnf").on("a"), "blocking no_flake_history"},
+		"own branch's recovery":              {results("..rf").on("aa"), "excused known_flake"},
+		"another branch's recovery":          {results("..rrf").on("abc"), "blocking no_flake_history"},
 	} {
 		w := c.window()
 		f := rules.Decide(w, w.Runs[len(w.Runs)-1].ID)[0]
 		if got := fmt.Sprint(f.Decision, " ", f.Reason); got != c.want {
 			t.Errorf("%s: got %q (%s), want %q", name, got, f.Why, c.want)
+		}
+	}
+}
+
+func TestAnotherTestsFlakeExcusesOnlyAFailureThatStandsAlone(t *testing.T) {
+	for name, c := range map[string]struct {
+		history
+		want string
+	}{
+		"alone":            {results("....f", ".....", "....."), "known_error"},
+		"one other env":    {results("....f", "....."), "no_flake_history"},
+		"in two envs":      {results("....f", "....f", ".....", "....."), "no_flake_history"},
+		"twice in a row":   {results("...ff", ".....", "....."), "no_flake_history"},
+		"with a new error": {results("....n", ".....", "....."), "no_flake_history"},
+	} {
+		w := c.window()
+		w.Related = []flake.History{{Test: flake.NewTest("", "cart", "other"), Chains: results(".r...").window().Histories[0].Chains}}
+		if f := rules.Decide(w, "r4")[0]; f.Reason != c.want {
+			t.Errorf("%s: got %s (%s)", name, f.Reason, f.Why)
 		}
 	}
 }

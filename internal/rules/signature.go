@@ -21,11 +21,11 @@ const (
 var (
 	goLog = regexp.MustCompile(`^(?:Test\S*: )?\S+\.go:\d+:`)
 	// traceLine starts the stack trace, which moves with every edit.
-	traceLine = regexp.MustCompile(`^(?:at \S+.*[:(]|File ".*", line \d|Traceback \(most recent|goroutine \d+ \[|[=-]{5,}|Stack for <|stack backtrace:|Call log:)`)
+	traceLine = regexp.MustCompile(`^(?:at \S+.*[:(]|File ".*", line \d|Traceback \(most recent|goroutine \d+ \[|[=-]{5,}|Stack for <|stack backtrace:|Call log:|Full diff:|\? [ +^-]+$)`)
 
 	// Masks for what a number means by the words around it.
 	phraseMasks = []mask{
-		{regexp.MustCompile(`(?i)\b(pid|ppid|port|goroutine|thread|process|daemon|seed|line|fd|task|worker|id)([ =:#-]{1,2})\d+\b`), "$1$2<n>"},
+		{regexp.MustCompile(`(?i)\b(pid|ppid|port|goroutine|thread|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#-]{1,2})\d+\b`), "$1$2<n>"},
 		{regexp.MustCompile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`), "<duration>"},
 		{regexp.MustCompile(`(<ip>|localhost)(['"], ?)\d+`), "$1$2<port>"},
 	}
@@ -38,6 +38,8 @@ var (
 	}
 	numberMasks = []mask{
 		{regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>"},
+		// What is left of an id that the runner cut short.
+		{regexp.MustCompile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>"},
 		{regexp.MustCompile(`0x[[:xdigit:]]{5,}`), "<address>"},
 		{regexp.MustCompile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>"},
 		{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>"},
@@ -47,8 +49,9 @@ var (
 		{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>"},
 		{regexp.MustCompile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>"},
 	}
-	hexID  = regexp.MustCompile(`\b[0-9a-f]{8,}\b`)
-	number = regexp.MustCompile(`\d+(?:\.\d+)?`)
+	hexID = regexp.MustCompile(`\b[0-9a-f]{8,}\b`)
+	// value is a part of an error that may vary: a list, a quoted string, or a word with a digit.
+	value = regexp.MustCompile(`\[[^\[\]]*\]|\{[^{}]*\}|'[^'\n]*'|"[^"\n]*"|[\w.-]*\d[\w.-]*`)
 )
 
 type mask struct {
@@ -154,27 +157,24 @@ func maskLine(line string) string {
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // matchesAny reports whether a signature is one of the known ones, or differs
-// from them only in numbers that already vary among them.
+// from them only in values that already vary among them.
 func matchesAny(signature string, known []string) bool {
 	if slices.Contains(known, signature) {
 		return true
 	}
-	if !hasDigit(signature) {
-		return false
-	}
-	shape := number.ReplaceAllLiteralString(signature, "0")
+	shape := value.ReplaceAllLiteralString(signature, "0")
 	var seen [][]string
 	for _, k := range known {
-		if hasDigit(k) && number.ReplaceAllLiteralString(k, "0") == shape {
-			seen = append(seen, number.FindAllString(k, -1))
+		if value.ReplaceAllLiteralString(k, "0") == shape {
+			seen = append(seen, value.FindAllString(k, -1))
 		}
 	}
 	if len(seen) == 0 {
 		return false
 	}
-	for i, value := range number.FindAllString(signature, -1) {
+	for i, v := range value.FindAllString(signature, -1) {
 		varies := slices.ContainsFunc(seen, func(values []string) bool { return values[i] != seen[0][i] })
-		if value != seen[0][i] && !varies {
+		if v != seen[0][i] && !varies {
 			return false
 		}
 	}

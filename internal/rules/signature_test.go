@@ -19,6 +19,7 @@ func TestSignatureMasksWhatVaries(t *testing.T) {
 		"cart_test.go:41: GET http://shop:8080/v1/cart: 503 != 200":   "cart_test.go:<n>: GET http://shop:<port>/v1/cart: 503 != 200",
 		"NullPointerException\n\tat shop.Cart.add(Cart.java:12)":      "NullPointerException",
 		"Traceback (most recent call last):\n  File x\nKeyError: 'a'": "KeyError: 'a'",
+		"key 'sum-4e0...9c1d2e4f' with {'port': 4991}":                "key 'sum-<id>' with {'port': <n>}",
 		"expected 100000 but got 100001":                              "expected 100000 but got 100001",
 	} {
 		if got := Signature(message); got != want {
@@ -43,7 +44,7 @@ func TestEveryLineOfAGoLogCounts(t *testing.T) {
 	}
 }
 
-func TestANumberMayDifferOnlyWhereTheFlakesVary(t *testing.T) {
+func TestAValueMayDifferOnlyWhereTheFlakesVary(t *testing.T) {
 	for _, c := range []struct {
 		signature string
 		known     []string
@@ -53,6 +54,9 @@ func TestANumberMayDifferOnlyWhereTheFlakesVary(t *testing.T) {
 		{"403 == 200", []string{"503 == 200"}, false},
 		{"7 == 10", []string{"8 == 10", "9 == 10"}, true},
 		{"8 == 11", []string{"8 == 10", "9 == 10"}, false},
+		{"'a' in ['z']", []string{"'a' in ['x']", "'a' in ['x', 'y']"}, true},
+		{"'b' in ['x']", []string{"'a' in ['x']", "'a' in ['x', 'y']"}, false},
+		{"KeyError: 'b'", []string{"KeyError: 'a'"}, false},
 		{"7 != 10", []string{"8 == 10", "9 == 10"}, false},
 	} {
 		if got := matchesAny(c.signature, c.known); got != c.want {

@@ -106,11 +106,10 @@ type timeline struct {
 // newTimeline takes the history before the run with index end.
 func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timeline {
 	t := timeline{topic: topic, topics: map[string][]point{}}
-	for i := range h.Chains {
+	n := h.From(end)
+	t.all, t.trunk = make([]point, 0, n), make([]point, 0, n)
+	for i := range n {
 		p := point{&h.Chains[i], &w.Runs[h.Chains[i].Run]}
-		if p.Run >= end {
-			break
-		}
 		t.all = append(t.all, p)
 		switch on := p.run.Topic(w.DefaultBranch); {
 		case !p.counts():

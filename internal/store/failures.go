@@ -49,7 +49,7 @@ func newFailureWriter(t *tx, sign func(string) string, uploads *table) *failureW
 }
 
 func (w *failureWriter) save(ctx context.Context, upload int64, results []flake.Result, testIDs []int64) error {
-	peers := countPeers(results, w.sign)
+	peers := flake.CountPeers(results, w.sign)
 	for i, r := range results {
 		if !r.HasFailure() {
 			continue
@@ -80,20 +80,6 @@ func (w *failureWriter) save(ctx context.Context, upload int64, results []flake.
 		}
 	}
 	return nil
-}
-
-// countPeers counts the tests that failed with each signature.
-func countPeers(results []flake.Result, sign func(string) string) map[string]int {
-	peers, lastCounted := map[string]int{}, map[string]int{}
-	for i, r := range results {
-		for _, a := range r.Attempts {
-			if a.Outcome == flake.Failed && lastCounted[sign(a.Message)] != i+1 {
-				lastCounted[sign(a.Message)] = i + 1
-				peers[sign(a.Message)]++
-			}
-		}
-	}
-	return peers
 }
 
 func (w *failureWriter) textID(ctx context.Context, a flake.Attempt) (int64, error) {

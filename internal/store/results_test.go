@@ -146,6 +146,7 @@ func TestFailingTestsAreFoundByRunAndByTime(t *testing.T) {
 		s := f.snapshot()
 		want(f, "by run", fmt.Sprint(must(s.FailedIn(f.Context(), must(s.Run(f.Context(), "r1"))))), "[s::a]")
 		want(f, "by time", fmt.Sprint(must(s.FailedBetween(f.Context(), epoch.Add(2*time.Hour), farFuture))), "[s::b]")
+		want(f, "by signature", fmt.Sprint(must(s.FailedWith(f.Context(), "boom", must(s.Run(f.Context(), "r2")), 5))), "[s::a]")
 		want(f, "by id", fmt.Sprint(must(s.TestWithID(f.Context(), flake.NewTest("", "s", "b").ID))), "[s::b]")
 	})
 }

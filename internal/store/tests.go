@@ -3,9 +3,11 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
 )
 
 // Test is a stored test.
@@ -69,14 +71,22 @@ func (s Snapshot) FailedBetween(ctx context.Context, from, to time.Time) ([]Test
 	return s.tests(ctx, failedIn+`env_id IN (SELECT id FROM envs WHERE project_id = $1) AND started_at BETWEEN $3 AND $4))`, from.UnixMicro(), to.UnixMicro())
 }
 
+// FailedWith returns the tests that last failed with a signature before a run,
+// within its window, up to limit.
+func (s Snapshot) FailedWith(ctx context.Context, signature string, before Run, limit int) ([]Test, error) {
+	key := digestOf([]byte(signature))
+	return s.tests(ctx, `id IN (
+		SELECT a.test_id FROM attempts a JOIN uploads u ON u.project_id = a.project_id AND u.id = a.upload_id
+		WHERE a.project_id = $1 AND a.signature_id = (SELECT id FROM signatures WHERE project_id = $1 AND digest = $3)
+		AND a.upload_id <= $2 AND u.started_at BETWEEN $4 AND $5 AND u.run_id <> $6
+		GROUP BY a.test_id ORDER BY MAX(u.started_at) DESC, a.test_id LIMIT $7)`,
+		key[:], before.StartedAt.Add(-rules.WindowLength).UnixMicro(), before.StartedAt.UnixMicro(), before.id, limit)
+}
+
 // within returns the tests of the package or module that a run error is about.
 func (s Snapshot) within(ctx context.Context, runError Test) ([]Test, error) {
-	scope := runError.Suite
-	if scope == "" {
-		scope = runError.Name
-	}
-	return s.tests(ctx, `NOT run_error AND component = $3 AND (suite = $4 OR substr(suite, 1, length(CAST($4 AS TEXT)) + 1) IN ($5, $6))`,
-		runError.Component, scope, scope+".", scope+" ")
+	tests, err := s.tests(ctx, `NOT run_error AND substr(suite, 1, length(CAST($3 AS TEXT))) = $3`, runError.Scope())
+	return slices.DeleteFunc(tests, func(t Test) bool { return !runError.Stops(t.Component, t.Suite) }), err
 }
 
 // LastUpload identifies the uploads that have a test, within the window that

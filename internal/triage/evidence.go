@@ -27,7 +27,7 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 	if err != nil {
 		return flake.Stage{}, err
 	}
-	w, err := v.window(ctx, tests)
+	w, err := v.windowWithRelated(ctx, tests, inv.Run)
 	if err == nil {
 		err = v.AddExamples(ctx, w)
 	}
@@ -53,6 +53,40 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 	return s.save(ctx, inv, flake.Stage{Name: flake.StageCollect, Status: flake.StageDone, Summary: summary}, store.Output{Evidence: w})
 }
 
+// windowWithRelated returns the tests' window, with the histories of any others
+// that the decisions on a run need.
+func (v viewpoint) windowWithRelated(ctx context.Context, tests []store.Test, runID string) (*flake.Window, error) {
+	w, err := v.window(ctx, tests)
+	if err != nil {
+		return nil, err
+	}
+	signatures := rules.LoneSignatures(w, runID)
+	if len(signatures) == 0 {
+		return w, nil
+	}
+	run, err := v.Run(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	var related []store.Test
+	for _, signature := range signatures {
+		others, err := v.FailedWith(ctx, signature, run, rules.RelatedTests)
+		if err != nil {
+			return nil, err
+		}
+		related = append(related, others...)
+	}
+	slices.SortFunc(related, byName)
+	// Read together, so that all of the histories share one list of runs.
+	if w, err = v.window(ctx, slices.Concat(tests, slices.Compact(related))); err != nil {
+		return nil, err
+	}
+	w.Histories, w.Related = w.Histories[:len(tests)], w.Histories[len(tests):]
+	return w, nil
+}
+
+func byName(a, b store.Test) int { return a.Compare(b.Test) }
+
 func subjectTests(ctx context.Context, inv store.Investigation) ([]store.Test, View, error) {
 	if inv.Test != "" {
 		tests, err := inv.Snapshot.TestWithID(ctx, inv.Test)
@@ -63,7 +97,7 @@ func subjectTests(ctx context.Context, inv store.Investigation) ([]store.Test, V
 		return nil, View{}, err
 	}
 	tests, err := inv.Snapshot.FailedIn(ctx, run)
-	slices.SortFunc(tests, func(a, b store.Test) int { return a.Compare(b.Test) })
+	slices.SortFunc(tests, byName)
 	return tests, View{AsOf: run.StartedAt}, err
 }
 

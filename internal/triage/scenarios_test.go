@@ -37,7 +37,7 @@ func newService(t *testing.T) *triage.Service {
 func investigate(t *testing.T, s *triage.Service, run string) flake.Investigation {
 	t.Helper()
 	snapshot := must(must(s.Store.Project(t.Context(), project)).Snapshot(t.Context()))
-	inv, _, err := snapshot.Claim(t.Context(), store.Claim{Subject: flake.Subject{Run: run}, Rules: rules.Version, Owner: store.Owner{WorkflowID: "w", RunID: "r"}})
+	inv, _, err := snapshot.Claim(t.Context(), store.Claim{Subject: flake.Subject{Run: run}, Rules: rules.Version, Owner: store.Owner{WorkflowID: "w", RunID: run}})
 	if err == nil {
 		_, err = s.Collect(t.Context(), inv)
 	}

@@ -143,3 +143,4 @@ CREATE TABLE attempts (
     FOREIGN KEY (project_id, text_id) REFERENCES failure_texts
 );
 CREATE INDEX attempts_by_upload ON attempts (project_id, upload_id);
+CREATE INDEX attempts_by_signature ON attempts (project_id, signature_id, upload_id);

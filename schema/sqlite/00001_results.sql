@@ -143,6 +143,7 @@ CREATE TABLE attempts (
     FOREIGN KEY (project_id, text_id) REFERENCES failure_texts
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX attempts_by_upload ON attempts (project_id, upload_id);
+CREATE INDEX attempts_by_signature ON attempts (project_id, signature_id, upload_id);
 
 -- Left to guess, SQLite takes project_id alone to select a handful of rows, and
 -- scans a whole project to find a few ids. These are the proportions of a large
@@ -165,5 +166,6 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('signatures', 'sqlite_autoindex_signatures_1', '1000000 1000000 1'),
     ('signatures', 'sqlite_autoindex_signatures_2', '1000000 1000000 1'),
     ('attempts', 'attempts', '10000000 10000000 100 1 1'),
+    ('attempts', 'attempts_by_signature', '10000000 10000000 100 1'),
     ('attempts', 'attempts_by_upload', '10000000 10000000 3');
 ANALYZE sqlite_schema;

@@ -1,0 +1,209 @@
+package backtest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+)
+
+// memory stands in for the store: it gives the window that the store would have.
+type memory struct {
+	defaultBranch string
+	runs          []flake.Run
+	envs          [][]string         // of each run, in the order uploaded
+	failing       [][]*flake.History // in each run
+	// failures lists who failed with each signature, in order of run.
+	failures map[string][]sighting
+}
+
+type sighting struct {
+	run     int
+	history *flake.History
+}
+
+type testKey struct{ component, suite, name string }
+
+func remember(uploads []flake.Upload, defaultBranch string) *memory {
+	m := &memory{failures: map[string][]sighting{}}
+	signatures := map[string]string{}
+	sign := func(message string) string {
+		if _, ok := signatures[message]; !ok {
+			signatures[message] = rules.Signature(message)
+		}
+		return signatures[message]
+	}
+	histories := failingTests(uploads)
+	stoppedBy := runErrorsByTest(uploads, histories)
+
+	for len(uploads) > 0 {
+		n := 1
+		for n < len(uploads) && uploads[n].Run.ID == uploads[0].Run.ID {
+			n++
+		}
+		m.addRun(uploads[:n], histories, stoppedBy, sign)
+		uploads = uploads[n:]
+	}
+	m.defaultBranch = cmp.Or(defaultBranch, usualBranch(m.runs))
+	return m
+}
+
+// failingTests starts a history for each test that ever failed. No other is asked about.
+func failingTests(uploads []flake.Upload) map[testKey]*flake.History {
+	histories := map[testKey]*flake.History{}
+	for _, u := range uploads {
+		for _, r := range u.Results {
+			if !r.HasFailure() {
+				continue
+			}
+			key := testKey{u.Component, r.Suite, r.Name}
+			if histories[key] == nil {
+				histories[key] = &flake.History{Test: flake.NewTest(u.Component, r.Suite, r.Name)}
+			}
+			histories[key].Test.RunError = histories[key].Test.RunError || r.RunError != 0
+		}
+	}
+	return histories
+}
+
+// runErrorsByTest finds, for each component and suite, the run errors that would
+// have stopped its tests.
+func runErrorsByTest(uploads []flake.Upload, histories map[testKey]*flake.History) map[testKey][]*flake.History {
+	runErrors := slices.DeleteFunc(slices.Collect(maps.Values(histories)), func(h *flake.History) bool { return !h.Test.RunError })
+	stoppedBy := map[testKey][]*flake.History{}
+	for _, u := range uploads {
+		for _, r := range u.Results {
+			key := testKey{component: u.Component, suite: r.Suite}
+			if _, ok := stoppedBy[key]; !ok {
+				stoppedBy[key] = slices.DeleteFunc(slices.Clone(runErrors), func(h *flake.History) bool { return !h.Test.Stops(u.Component, r.Suite) })
+			}
+		}
+	}
+	return stoppedBy
+}
+
+func (m *memory) addRun(uploads []flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(string) string) {
+	run := len(m.runs)
+	m.runs, m.envs, m.failing = append(m.runs, uploads[0].Run), append(m.envs, nil), append(m.failing, nil)
+	parts := map[string]map[*flake.History][]flake.Part{} // by env
+	for _, u := range uploads {
+		if parts[u.Env] == nil {
+			parts[u.Env], m.envs[run] = map[*flake.History][]flake.Part{}, append(m.envs[run], u.Env)
+		}
+		for h, part := range partsOf(u, histories, stoppedBy, sign) {
+			parts[u.Env][h] = append(parts[u.Env][h], part)
+		}
+	}
+
+	for _, env := range slices.Sorted(maps.Keys(parts)) {
+		for h, parts := range parts[env] {
+			chain := flake.Chain{Run: run, Env: env}
+			chain.Outcome, chain.Links = flake.JoinParts(parts)
+			h.Chains = append(h.Chains, chain)
+			if failure, ok := chain.LastFailure(); ok {
+				m.failing[run] = append(m.failing[run], h)
+				m.failures[failure.Signature] = append(m.failures[failure.Signature], sighting{run, h})
+			}
+		}
+	}
+	slices.SortFunc(m.failing[run], byTest)
+	m.failing[run] = slices.Compact(m.failing[run])
+}
+
+func byTest(a, b *flake.History) int { return a.Test.Compare(b.Test) }
+
+func partsOf(u flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(string) string) map[*flake.History]flake.Part {
+	parts := map[*flake.History]flake.Part{}
+	pass := flake.Part{Job: u.Job, Shard: u.Shard, Attempt: u.Attempt, Imported: u.Imported, Outcome: flake.Passed}
+	peers := flake.CountPeers(u.Results, sign)
+	for _, r := range u.Results {
+		for _, runError := range stoppedBy[testKey{component: u.Component, suite: r.Suite}] {
+			if _, ok := parts[runError]; !ok {
+				parts[runError] = pass
+			}
+		}
+		h := histories[testKey{u.Component, r.Suite, r.Name}]
+		if h == nil {
+			continue
+		}
+		part := pass
+		part.Outcome = r.Outcome
+		for i := 0; r.HasFailure() && i < len(r.Attempts); i++ {
+			link := flake.Link{Outcome: r.Attempts[i].Outcome}
+			if link.Outcome == flake.Failed {
+				link.Signature = sign(r.Attempts[i].Message)
+				link.Peers = peers[link.Signature]
+			}
+			part.Links = append(part.Links, link)
+		}
+		parts[h] = part
+	}
+	return parts
+}
+
+// usualBranch is main or master, else the branch with the most runs.
+func usualBranch(runs []flake.Run) (usual string) {
+	counts := map[string]int{}
+	for _, run := range runs {
+		if counts[run.Branch]++; counts[run.Branch] > counts[usual] {
+			usual = run.Branch
+		}
+	}
+	for _, name := range []string{"main", "master"} {
+		if counts[name] > 0 {
+			return name
+		}
+	}
+	return usual
+}
+
+// window returns what is known when a run is judged.
+func (m *memory) window(run int) *flake.Window {
+	w := &flake.Window{AsOf: m.runs[run].StartedAt, DefaultBranch: m.defaultBranch, Runs: m.runs[:run+1]}
+	oldest, _ := slices.BinarySearchFunc(m.runs, w.AsOf.Add(-rules.WindowLength), func(r flake.Run, t time.Time) int { return r.StartedAt.Compare(t) })
+	for _, h := range m.failing[run] {
+		w.Histories = append(w.Histories, m.between(h, oldest, run))
+	}
+
+	var related []*flake.History
+	for _, signature := range rules.LoneSignatures(w, m.runs[run].ID) {
+		var recent []*flake.History
+		for _, s := range slices.Backward(m.failures[signature]) {
+			if s.run < run && s.run >= oldest && len(recent) < rules.RelatedTests && !slices.Contains(recent, s.history) {
+				recent = append(recent, s.history)
+			}
+		}
+		related = append(related, recent...)
+	}
+	slices.SortFunc(related, byTest)
+	for _, h := range slices.Compact(related) {
+		w.Related = append(w.Related, m.between(h, oldest, run))
+	}
+	return w
+}
+
+// between returns a history from one run to another, capped in results as the
+// store caps it.
+func (m *memory) between(h *flake.History, oldest, newest int) flake.History {
+	chains := h.Chains[h.From(oldest):h.From(newest+1)]
+	if newest-oldest < rules.WindowResults {
+		return flake.History{Test: h.Test, Chains: chains}
+	}
+	kept := make([]flake.Chain, 0, len(chains))
+	trunk, topic := map[string]int{}, map[string]int{}
+	for _, chain := range slices.Backward(chains) {
+		count := topic
+		if m.runs[chain.Run].Topic(m.defaultBranch) == "" {
+			count = trunk
+		}
+		if trunk[chain.Env] < rules.WindowResults && count[chain.Env] < rules.WindowResults {
+			count[chain.Env]++
+			kept = append(kept, chain)
+		}
+	}
+	slices.Reverse(kept)
+	return flake.History{Test: h.Test, Chains: kept}
+}

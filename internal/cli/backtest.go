@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/backtest"
+	"github.com/inquest-ci/inquest/internal/cli/ci"
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+)
+
+func backtestCommand(c *console.Console) *cobra.Command {
+	var options backtest.Options
+	var decisions string
+	cmd := &cobra.Command{
+		Use:   "backtest FILE",
+		Short: "Show what the rules would have decided over a history CSV",
+		Long: `Replay a history CSV in time order, and decide each failure from its own run and
+earlier ones. It works in memory, and stores nothing.`,
+		Example: "  inquest backtest results.csv.gz --decisions decisions.csv",
+		Args:    oneArgument("the history file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			runs, err := replay(cmd.Context(), c, args[0], options)
+			if err == nil && decisions != "" {
+				err = writeDecisions(decisions, runs)
+			}
+			if err != nil {
+				return err
+			}
+			summary := backtest.Summarise(runs)
+			return c.Show(summary, func(p *console.Page) { drawBacktest(p, summary) })
+		},
+	}
+	cmd.Flags().StringVar(&decisions, "decisions", "", "write every decision to this CSV `file`")
+	cmd.Flags().BoolVar(&options.PerJob, "per-job", false, "let each job see only the jobs of its run that came before it")
+	cmd.Flags().StringVar(&options.DefaultBranch, "default-branch", "", "its `name` (default: main, master, or the most seen)")
+	return cmd
+}
+
+func replay(ctx context.Context, c *console.Console, path string, options backtest.Options) ([]backtest.Run, error) {
+	file, err := ci.Open(c, path)
+	if err != nil {
+		return nil, fmt.Errorf("%w: check the path", err)
+	}
+	defer file.Close()
+	reading := c.Progress("Reading", -1)
+	history, err := formats.ReadHistory(ci.DisplayName(path), file, time.Now())
+	reading.Done()
+	if err != nil {
+		return nil, err
+	}
+	c.Warn(history.Warnings...)
+
+	const label = "Replaying"
+	progress := c.Progress(label, int64(history.Runs))
+	defer progress.Done()
+	options.Progress = func(done int) { progress.Set(done, label) }
+	return backtest.Replay(ctx, history.Uploads, options)
+}
+
+func writeDecisions(path string, runs []backtest.Run) error {
+	rows := [][]string{{"run", "env", "suite", "test", "decision", "reason"}}
+	for _, run := range runs {
+		for _, f := range run.Failures {
+			rows = append(rows, []string{asText(run.ID), asText(f.Env), asText(f.Suite), asText(f.Name), string(f.Decision), f.Reason})
+		}
+	}
+	var out bytes.Buffer
+	if err := csv.NewWriter(&out).WriteAll(rows); err != nil {
+		return err
+	}
+	return os.WriteFile(path, out.Bytes(), 0o666)
+}
+
+// asText keeps a spreadsheet from running a cell as a formula.
+func asText(cell string) string {
+	if strings.IndexAny(cell, "=+-@") == 0 {
+		return "'" + cell
+	}
+	return cell
+}
+
+func drawBacktest(p *console.Page, s backtest.Summary) {
+	p.Line(0, console.Bold.Sprintf("Of %s, %d had a failure. In %d of those, every failure would have been excused.", flake.Plural(s.Runs, "run"), s.RedRuns, s.ExcusedRuns))
+	p.Line(0, console.Dim.Sprintf("%s, decided by %s.", flake.Plural(s.Failures, "failure"), s.Rules))
+	var rows [][]console.Span
+	for _, t := range s.Decisions {
+		rows = append(rows, []console.Span{
+			decisionSpan(t.Decision), console.Plain.Text(t.Reason),
+			console.Plain.Sprintf("%d", t.Failures), console.Dim.Sprintf("%.1f%%", 100*float64(t.Failures)/float64(s.Failures)),
+		})
+	}
+	if len(rows) > 0 {
+		p.Table([]string{"Decision", "Reason", "Failures", "Share"}, rows)
+	}
+}
