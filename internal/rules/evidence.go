@@ -81,7 +81,7 @@ func in(env string) string {
 // someEnvs names one or two envs, and counts more.
 func someEnvs(envs []string, total int) string {
 	switch {
-	case len(envs) == total:
+	case len(envs) == total && total > 2:
 		return fmt.Sprintf("all %d envs", total)
 	case len(envs) <= 2:
 		return envList(envs)

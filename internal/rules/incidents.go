@@ -37,7 +37,7 @@ func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
 	for _, incident := range found {
 		slices.Sort(incident.Tests)
 		incident.Tests = slices.Compact(incident.Tests)
-		if len(incident.Tests) >= outageSize || incident.Open && len(incident.Tests) >= 2 {
+		if len(incident.Tests) >= OutageSize || incident.Open && len(incident.Tests) >= 2 {
 			incidents = append(incidents, *incident)
 		}
 	}

@@ -33,9 +33,9 @@ const (
 	// mostInARow bounds how long even the worst flake can hide a break.
 	mostInARow = 3
 
-	// outageSize is how many tests of a job must fail alike for the job to take
+	// OutageSize is how many tests of a job must fail alike for the job to take
 	// the blame.
-	outageSize = 10
+	OutageSize = 10
 
 	// How unlikely something must be as a run of flakes before the rules deny it.
 	// Blocking a build is cheap to undo and calling a regression is loud, so the

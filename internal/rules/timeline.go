@@ -50,7 +50,7 @@ func (p point) peers() int {
 // inCrowd reports whether the failure was one of many alike. Retries that left
 // no error behind are not known to be alike.
 func (p point) inCrowd() bool {
-	return p.peers() >= outageSize && (p.signature() != "" || p.Outcome == flake.Failed)
+	return p.peers() >= OutageSize && (p.signature() != "" || p.Outcome == flake.Failed)
 }
 
 func byRun(a, b point) int { return cmp.Or(cmp.Compare(a.Run, b.Run), cmp.Compare(a.Env, b.Env)) }

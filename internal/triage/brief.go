@@ -3,10 +3,12 @@ package triage
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
@@ -18,6 +20,9 @@ func (s *Service) Brief(ctx context.Context, inv store.Investigation) (flake.Sta
 	}
 	const briefed = 3
 	lines := []string{Headline(full.Tests, full.Failures)}
+	if signature, _ := sharedError(full.Failures); signature != "" {
+		lines = append(lines, "That error: "+flake.Clip(flake.FirstLine(signature), 200))
+	}
 	ranked := full.Ranked()
 	for i, f := range ranked[:min(briefed, len(ranked))] {
 		line := fmt.Sprintf("%d. %s (%s). %s", i+1, f.Test, f.Verdict, f.Why)
@@ -58,7 +63,25 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	case decisions[flake.Inherited] > 0:
 		answer = "This run fails only as the default branch does."
 	}
+	if _, tests := sharedError(failures); tests > 0 {
+		headline += fmt.Sprintf(" %d tests fail with one error, so look for one cause first.", tests)
+	}
 	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), tally(flake.Decisions(), decisions), headline)
+}
+
+// sharedError returns the error that the most tests failed with, if so many did
+// that it matters more than any one of them.
+func sharedError(failures []flake.Failure) (signature string, tests int) {
+	counts := map[string]int{}
+	for _, f := range flake.WorstFailures(failures) {
+		counts[f.Signature]++
+	}
+	for _, s := range slices.Sorted(maps.Keys(counts)) {
+		if s != "" && counts[s] >= rules.OutageSize && counts[s] > tests {
+			signature, tests = s, counts[s]
+		}
+	}
+	return signature, tests
 }
 
 // tally writes "2 flaky, 1 stable", leaving out zeros.

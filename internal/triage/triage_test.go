@@ -112,6 +112,17 @@ func TestFailuresPastTheLimitBlock(t *testing.T) {
 	}
 }
 
+func TestTheHeadlineCountsASharedErrorWithoutQuotingIt(t *testing.T) {
+	var failures []flake.Failure
+	for i := range 12 {
+		failures = append(failures, flake.Failure{Test: flake.NewTest("", "s", fmt.Sprint(i)), Decision: flake.Blocking, Signature: "disk full"})
+	}
+	got := triage.Headline([]flake.Finding{{Verdict: flake.Inconclusive}}, failures)
+	if !strings.Contains(got, "12 tests fail with one error") || strings.Contains(got, "disk") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAnUndatedHistoryComesBeforeWhatWasIngested(t *testing.T) {
 	s := newService(t)
 	must(s.Ingest(t.Context(), project, flake.Origin{}, reports(`<testsuite><testcase name="a"/></testsuite>`)))
