@@ -33,6 +33,7 @@ func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flak
 
 	body, sink := io.Pipe()
 	defer body.Close()
+	defer context.AfterFunc(ctx, func() { sink.CloseWithError(ctx.Err()) })() // standard input may never end
 	form := multipart.NewWriter(sink)
 	unreadable := make(chan error, 1)
 	go func() {

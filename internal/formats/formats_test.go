@@ -171,6 +171,7 @@ func TestLimitsEndEndlessInput(t *testing.T) {
 	for want, report := range map[string]io.Reader{
 		"nested more than 200 deep":    strings.NewReader(strings.Repeat("<testsuite>", 201)),
 		"one tag is longer":            io.MultiReader(strings.NewReader(`<testsuite name="`), endless('a')),
+		"inflates more than 500 times": strings.NewReader(gzipped(t, io.MultiReader(strings.NewReader("<testsuite/>"), io.LimitReader(endless(' '), 40<<20)))),
 		"the line is longer":           io.MultiReader(strings.NewReader(goEvents("start p")), endless('a')),
 		"at most 2000000 test records": strings.NewReader("<testsuite name='s'>" + strings.Repeat("<testcase/>", 2_000_001)),
 	} {

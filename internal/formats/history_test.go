@@ -60,6 +60,7 @@ func TestDoubtfulHistoriesAreRefusedWithLineAndCause(t *testing.T) {
 		header:                             "a header and no rows",
 		"title\nrun,suite,test\n":          "line 2: the header lacks the column outcome",
 		"run,test,Test,outcome\n":          "two test columns",
+		header + "1,a,ok,,,,\n2,a,ok,":     "line 3: the last row has fewer cells",
 		"<testsuite/>":                     "inquest ingest",
 		header + "1,a,flaky":               `line 2: unknown outcome "flaky"`,
 		header + "1,a,passed\n2,a":         "line 3: the outcome is empty",

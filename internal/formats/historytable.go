@@ -50,6 +50,9 @@ type table struct {
 	skipped   int   // lines above the header
 	row       historyRow
 	warnings  []string
+
+	fullRows, shortRows int
+	endsShortAt         int // the line of the latest row, if that is short
 }
 
 // openTable finds the header, which titles and notes may precede.
@@ -226,6 +229,10 @@ func (t *table) next() error {
 			return flake.Errorf(flake.ErrInvalid, "line %d: a quoted cell is cut off or has a stray quote (%w): check that the file is whole, and double each quote inside a cell",
 				t.skipped+parse.StartLine, parse.Err)
 		}
+		// Some tools leave out empty cells at the end of a row, but not just once.
+		if errors.Is(err, io.EOF) && t.shortRows == 1 && t.fullRows > 0 && t.endsShortAt > 0 {
+			return flake.Errorf(flake.ErrInvalid, "line %d: the last row has fewer cells than all the others, so the file looks truncated: export it again, or complete the row", t.endsShortAt)
+		}
 		if err != nil {
 			return err
 		}
@@ -235,6 +242,11 @@ func (t *table) next() error {
 		if len(cells) > len(t.columns) && !isBlank(cells[len(t.columns):]) {
 			return flake.Errorf(flake.ErrInvalid, "line %d: the row has %d cells and the header %d: put quotes around any cell that holds %q",
 				t.line(), len(cells), len(t.columns), t.delimiter)
+		}
+		if len(cells) < len(t.columns) {
+			t.shortRows, t.endsShortAt = t.shortRows+1, t.line()
+		} else {
+			t.fullRows, t.endsShortAt = t.fullRows+1, 0
 		}
 		t.row = historyRow{}
 		for i, column := range t.columns {

@@ -67,7 +67,7 @@ func peek(in *bufio.Reader) ([]byte, error) {
 // A gzip bomb inflates a thousandfold, and the most repetitive report far less.
 // Past bombSize, that ratio is refused without inflating up to the limit.
 const (
-	bombSize  = 128 << 20
+	bombSize  = 32 << 20
 	bombRatio = 500
 )
 
