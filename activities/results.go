@@ -2,7 +2,6 @@ package activities
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/triage"
@@ -33,7 +32,7 @@ func publicStage(s flake.Stage) starter.Stage {
 
 func publicTests(findings []flake.Finding, failures []flake.Failure) []starter.Test {
 	worst := flake.WorstFailures(failures)
-	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b flake.Finding) int { return worst[a.ID].Decision.Compare(worst[b.ID].Decision) })
+	findings = flake.BlockingFirst(findings, worst)
 	tests := []starter.Test{}
 	for _, f := range findings[:min(namedTests, len(findings))] {
 		tests = append(tests, starter.Test{

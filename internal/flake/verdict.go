@@ -127,6 +127,12 @@ func WorstFailures(failures []Failure) map[string]Failure {
 	return worst
 }
 
+// BlockingFirst returns the findings in order of their worst decision, and
+// otherwise as they were. Worst is from WorstFailures.
+func BlockingFirst(findings []Finding, worst map[string]Failure) []Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b Finding) int { return worst[a.ID].Decision.Compare(worst[b.ID].Decision) })
+}
+
 // Incident is failures that share a cause.
 type Incident struct {
 	Kind      string    `json:"kind" doc:"shared_error, or outage: many tests of one job failed alike and it was gone by the next run."`

@@ -22,7 +22,7 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	for i := range w.Histories {
 		h := &w.Histories[i]
 		run := pointsIn(w, h, index)
-		c := trial{court: court, test: h.Test, past: court.past(h), run: run}
+		c := trial{court: court, test: h.Test, past: court.timelineOf(h), run: run}
 		c.record = c.past.record()
 		for _, p := range filter(run, point.hasFailure) {
 			f := flake.Failure{Test: h.Test, Env: p.Env, Signature: p.signature()}
@@ -44,7 +44,7 @@ type court struct {
 	others map[*flake.History]*record // worked out on demand
 }
 
-func (c *court) past(h *flake.History) timeline {
+func (c *court) timelineOf(h *flake.History) timeline {
 	return newTimeline(c.window, h, c.window.Runs[c.index].Topic(c.window.DefaultBranch), c.index)
 }
 

@@ -43,7 +43,7 @@ func (c *court) otherFlake(test flake.Test, signature string) (flake.Test, bool)
 				continue
 			}
 			if c.others[h] == nil {
-				c.others[h] = c.past(h).record()
+				c.others[h] = c.timelineOf(h).record()
 			}
 			if r := c.others[h]; slices.Contains(r.signatures, signature) && r.established() {
 				return h.Test, true

@@ -48,6 +48,10 @@ func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
 		topics = append(topics, elsewhere...)
 	}
 	j.record = newRecord(j.timeline.trunk, topics...)
+	var topicProof *point
+	if len(elsewhere) == 1 {
+		topicProof = new(last(newRecord(nil, elsewhere[0]).proofs))
+	}
 
 	switch lasting := j.lastingStreaks(); {
 	case len(lasting) > 0:
@@ -56,8 +60,8 @@ func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
 		j.failing()
 	case j.record.established():
 		j.flakyOrStopped()
-	case len(elsewhere) == 1 && j.passesSince(last(newRecord(nil, elsewhere[0]).proofs)) < minCleanResults:
-		j.flakedOnTopic(last(newRecord(nil, elsewhere[0]).proofs), w.DefaultBranch)
+	case topicProof != nil && j.passesSince(*topicProof) < minCleanResults:
+		j.flakedOnTopic(*topicProof, w.DefaultBranch)
 	case len(j.line) == 0:
 		j.unseen()
 	default:

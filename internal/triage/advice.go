@@ -58,17 +58,17 @@ func (s *Service) Prioritize(ctx context.Context, inv store.Investigation) (flak
 		return s.skip(ctx, inv, flake.StagePrioritize, flake.NothingToDo, "There is no test to rank.")
 	}
 	worst := flake.WorstFailures(full.Failures)
-	slices.SortStableFunc(full.Tests, func(a, b flake.Finding) int { return worst[a.ID].Decision.Compare(worst[b.ID].Decision) })
+	ranked := flake.BlockingFirst(full.Tests, worst)
 
 	var out store.Output
-	for i, f := range full.Tests {
+	for i, f := range ranked {
 		why := fmt.Sprintf("%s; failed in %d of %s", f.Verdict, f.Failures, flake.Plural(f.Results, "result"))
 		if failure, ok := worst[f.ID]; ok {
 			why = fmt.Sprintf("%s; %s", failure.Decision, why)
 		}
 		out.Priorities = append(out.Priorities, flake.Priority{Rank: i + 1, Test: f.ID, Why: why})
 	}
-	summary := fmt.Sprintf("No ranking model is configured, so rules ranked %s. First: %s.", flake.Plural(len(full.Tests), "test"), flake.Clip(full.Tests[0].String(), 200))
+	summary := fmt.Sprintf("No ranking model is configured, so rules ranked %s. First: %s.", flake.Plural(len(ranked), "test"), flake.Clip(ranked[0].String(), 200))
 	return s.save(ctx, inv, flake.Stage{Name: flake.StagePrioritize, Status: flake.StageFallback, Reason: flake.NotConfigured, Summary: summary}, out)
 }
 

@@ -71,11 +71,11 @@ func identify(ctx context.Context, snapshot store.Snapshot, subject flake.Subjec
 	if err != nil {
 		return subject, 0, err
 	}
-	v, err := newViewpoint(ctx, snapshot, View{})
+	newest, err := snapshot.Newest(ctx, endOfTime)
 	if err != nil {
 		return subject, 0, err
 	}
-	last, err := snapshot.LastUpload(ctx, test, v.asOf)
+	last, err := snapshot.LastUpload(ctx, test, newest)
 	return flake.Subject{Test: test.ID}, last, err
 }
 

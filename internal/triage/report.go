@@ -20,6 +20,9 @@ type View struct {
 	Branch string
 }
 
+// endOfTime is later than every run.
+var endOfTime = time.UnixMicro(math.MaxInt64)
+
 // viewpoint is a View worked out for one project.
 type viewpoint struct {
 	store.Snapshot
@@ -36,7 +39,7 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 	}
 	v.Snapshot = snapshot
 	if view.AsOf.IsZero() {
-		view.AsOf = time.UnixMicro(math.MaxInt64)
+		view.AsOf = endOfTime
 	}
 	if v.asOf, err = snapshot.Newest(ctx, view.AsOf); err != nil {
 		return v, err
@@ -46,6 +49,9 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 		return v, err
 	}
 	defaultBranch, err := snapshot.DefaultBranch(ctx)
+	if err != nil {
+		return v, err
+	}
 	v.clocks = clocks(runs, defaultBranch)
 	v.branch, v.topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
 	for _, run := range runs {
@@ -53,8 +59,9 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 			v.runs++
 		}
 	}
-	if v.otherRuns = len(runs) - v.runs; err != nil || v.topic == "" {
-		return v, err
+	v.otherRuns = len(runs) - v.runs
+	if v.topic == "" {
+		return v, nil
 	}
 	known, err := snapshot.HasBranch(ctx, v.topic)
 	if err == nil && !known {
