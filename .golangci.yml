@@ -30,7 +30,7 @@ linters:
           allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake]
           deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
         leaves:
-          files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "!$test"]
+          files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "**/internal/runner/*.go", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/inquest-ci/inquest, desc: that is a higher layer}]
           allow:
@@ -94,6 +94,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/runner
         temporal-server:
           files: ["!**/internal/engine/*.go"]
           deny: [{pkg: go.temporal.io/server, desc: only internal/engine links the server}]

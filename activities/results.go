@@ -15,7 +15,7 @@ func publicResult(inv flake.Investigation) starter.Result {
 	result := starter.Result{
 		Summary: triage.Headline(inv.Tests, inv.Failures),
 		ID:      inv.ID, Revision: inv.Revision, WorkflowID: inv.WorkflowID, Status: string(inv.Status), Rules: inv.Rules,
-		Verdicts: countVerdicts(inv.Tests), Tests: publicTests(inv.Tests, inv.Failures),
+		Verdicts: countVerdicts(inv.Tests), Tests: publicTests(inv.Tests, inv.Failures), GateAnswers: publicAnswers(inv.Answers),
 	}
 	if inv.Status != flake.StatusCompleted {
 		result.Summary = fmt.Sprintf("Recorded as %s, after %s.", inv.Status, flake.Plural(len(inv.Stages), "stage"))
@@ -41,6 +41,21 @@ func publicTests(findings []flake.Finding, failures []flake.Failure) []starter.T
 		})
 	}
 	return tests
+}
+
+func publicAnswers(answers []flake.Answer) (public []starter.GateAnswer) {
+	answers = answers[max(0, len(answers)-namedTests):]
+	for _, a := range answers {
+		answer := starter.GateAnswer{Pass: a.Pass, Summary: a.Summary, AnsweredAt: a.AnsweredAt}
+		if a.Job != nil {
+			answer.Job = flake.Clip(a.Job.String(), 300)
+		}
+		for _, f := range a.Failures[:min(len(a.Failures), namedTests/len(answers))] {
+			answer.Decisions = append(answer.Decisions, fmt.Sprintf("%s: %s (%s). %s", flake.Clip(f.String(), 300), f.Decision, f.Reason, f.Why))
+		}
+		public = append(public, answer)
+	}
+	return public
 }
 
 func countVerdicts(findings []flake.Finding) map[string]int {

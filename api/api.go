@@ -31,6 +31,8 @@ func Handler(service *triage.Service, log *slog.Logger) http.Handler {
 	route(s, huma.Operation{Method: http.MethodGet, Path: "/healthz", OperationID: "health", Summary: "Check that the server and its database answer"}, s.health)
 	s.resultRoutes()
 	s.verdictRoutes()
+	s.gateRoutes()
+	s.changeRoutes()
 	s.investigationRoutes()
 	mux.HandleFunc("/", noRoute)
 	return mux
@@ -98,10 +100,10 @@ func (s *server) problem(ctx context.Context, operation string, err error) error
 	}
 }
 
-type health struct {
+type liveness struct {
 	Status string `json:"status"`
 }
 
-func (s *server) health(ctx context.Context, _ *struct{}) (*reply[health], error) {
-	return replyWith(health{"ok"}, s.triage.Store.Ping(ctx))
+func (s *server) health(ctx context.Context, _ *struct{}) (*reply[liveness], error) {
+	return replyWith(liveness{"ok"}, s.triage.Store.Ping(ctx))
 }

@@ -27,11 +27,16 @@ func (s *server) resultRoutes() {
 		Method: http.MethodPost, Path: projectPath + "/uploads", OperationID: "ingest", Summary: "Store one job's test reports",
 		Description: "The body is one report, or several as a multipart form. They are stored whole or not at all, and sending them again changes nothing.",
 	}, s.ingest)
+	route(s, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/reruns", OperationID: "rerun", Summary: "Store one more attempt of some of an upload's failed tests",
+		Description: "The body is as for an upload, and its other tests are left out. Send only a rerun in which each test ran after those that it first ran after: a pass here proves a flake.",
+	}, s.rerun)
 	route(s, huma.Operation{Method: http.MethodPost, Path: projectPath + "/imports", OperationID: "import", Summary: "Store a history CSV, plain or gzipped"}, s.importHistory)
 
 	// Described only now, or huma would read these bodies into memory.
 	paths := s.api.OpenAPI().Paths
 	paths[projectPath+"/uploads"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file, "multipart/form-data": files}}
+	paths[projectPath+"/reruns"].Post.RequestBody = paths[projectPath+"/uploads"].Post.RequestBody
 	paths[projectPath+"/imports"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": file}}
 }
 
@@ -84,6 +89,18 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 		return nil, formats.TooLarge(formats.MaxUploadBytes)
 	}
 	return replyWith(s.triage.Ingest(ctx, in.ref(), origin, in.reports()))
+}
+
+type rerunRequest struct {
+	InProject
+	Streamed
+	Run    string   `query:"run" required:"true"`
+	Upload int64    `query:"upload" required:"true" doc:"From the receipt of the upload in which the tests failed."`
+	Tests  []string `query:"test,explode" required:"true" doc:"A test's id."`
+}
+
+func (s *server) rerun(ctx context.Context, in *rerunRequest) (*reply[flake.Receipt], error) {
+	return replyWith(s.triage.Rerun(ctx, in.ref(), flake.RerunOf{Run: in.Run, Upload: in.Upload, Tests: in.Tests}, in.reports()))
 }
 
 func (s *Streamed) reports() triage.Reports {

@@ -14,8 +14,6 @@ import (
 func (s *server) verdictRoutes() {
 	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
 	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test"}, s.explain)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/policy", OperationID: "get-policy", Summary: "Show the project's policy"}, s.policy)
-	route(s, huma.Operation{Method: http.MethodPut, Path: projectPath + "/policy", OperationID: "set-policy", Summary: "Replace the project's policy"}, s.setPolicy)
 }
 
 // Viewed is the part of a request that says where and when to judge from.
@@ -42,17 +40,4 @@ type explainRequest struct {
 
 func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
 	return replyWith(s.triage.Explain(ctx, in.ref(), in.Test, triage.View(in.Viewed)))
-}
-
-func (s *server) policy(ctx context.Context, in *InProject) (*reply[flake.Policy], error) {
-	return replyWith(s.triage.Policy(ctx, in.ref()))
-}
-
-type policyRequest struct {
-	InProject
-	Body flake.Policy
-}
-
-func (s *server) setPolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
-	return replyWith(in.Body, s.triage.SetPolicy(ctx, in.ref(), in.Body))
 }

@@ -3,6 +3,7 @@ package starter
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // Request is the input of the Investigate workflow. Give either Run or Test.
@@ -46,6 +47,9 @@ type Result struct {
 	Summary string `json:"summary"`
 	// Tests has the worst twenty.
 	Tests []Test `json:"tests"`
+	// GateAnswers has the last twenty things that the gate said of the run. The
+	// decisions in Tests are made afresh, with all of the run's uploads in sight.
+	GateAnswers []GateAnswer `json:"gate_answers,omitempty"`
 	// ID identifies the investigation. Several workflows can give the same one.
 	ID       string `json:"id"`
 	Revision int    `json:"revision"`
@@ -69,6 +73,17 @@ type Test struct {
 	Decision    string `json:"decision,omitempty"`
 	DecisionWhy string `json:"decision_why,omitempty"`
 	ID          string `json:"id"`
+}
+
+// GateAnswer is what the gate told CI at the time.
+type GateAnswer struct {
+	// Job is empty in an answer on the whole run.
+	Job        string    `json:"job,omitempty"`
+	Pass       bool      `json:"pass"`
+	Summary    string    `json:"summary"`
+	AnsweredAt time.Time `json:"answered_at"`
+	// Decisions has a sentence on each of the worst few failures.
+	Decisions []string `json:"decisions,omitempty"`
 }
 
 // Stage is how one stage ended.

@@ -95,7 +95,7 @@ func drawBacktest(p *console.Page, s backtest.Summary) {
 	var rows [][]console.Span
 	for _, t := range s.Decisions {
 		rows = append(rows, []console.Span{
-			decisionSpan(t.Decision), console.Plain.Text(t.Reason),
+			ci.DecisionSpan(t.Decision), console.Plain.Text(t.Reason),
 			console.Plain.Sprintf("%d", t.Failures), console.Dim.Sprintf("%.1f%%", 100*float64(t.Failures)/float64(s.Failures)),
 		})
 	}

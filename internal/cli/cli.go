@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -15,13 +16,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/cli/ci"
 	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/rules"
-)
-
-// The exit codes. 1 is kept for commands whose answer can be "no".
-const (
-	exitFine   = 0
-	exitFailed = 2 // bad usage or input, or the job could not be done
 )
 
 // Run runs one command and returns its exit code.
@@ -38,8 +34,9 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	}
 	c.Bind(root)
 	root.AddCommand(
-		demoCommand(c), ci.Ingest(c), importCommand(c), reportCommand(c), explainCommand(c),
-		investigateCommand(c), investigationsCommand(c), backtestCommand(c), serveCommand(c), versionCommand(c),
+		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), reportCommand(c), explainCommand(c),
+		investigateCommand(c), investigationsCommand(c), backtestCommand(c),
+		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c), serveCommand(c), versionCommand(c),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
@@ -48,19 +45,33 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.SetOut(out)
 	root.SetErr(errOut)
 
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	switch code, chosen := errors.AsType[console.Exit](err); {
 	case err == nil:
-		return exitFine
+		return 0
+	case chosen:
+		return int(code)
 	case ctx.Err() != nil:
 		c.Notice("inquest: interrupted. Nothing is left half stored, and the same command will carry on.")
 	default:
 		c.Notice("inquest: " + strings.TrimSpace(err.Error()))
 	}
-	return exitFailed
+	return console.ExitFailed
 }
 
 func openApp(ctx context.Context, c *console.Console) (*app.App, error) {
 	return app.Open(ctx, app.Config{DataDir: c.Data, DatabaseURL: c.Getenv("INQUEST_DATABASE_URL"), Notice: c.Notice})
+}
+
+// show is the whole of a command that asks the API for one thing.
+func show[T any](cmd *cobra.Command, c *console.Console, ask func(*client.Client) (T, error), draw func(*console.Page, T)) error {
+	return c.WithClient(cmd.Context(), func(api *client.Client) error {
+		result, err := ask(api)
+		if err != nil {
+			return err
+		}
+		return c.Show(result, func(p *console.Page) { draw(p, result) })
+	})
 }
 
 // oneArgument demands exactly one argument, and says what it is for.

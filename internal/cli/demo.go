@@ -81,7 +81,7 @@ func runDemo(ctx context.Context, c *console.Console, dest string) (err error) {
 	return errors.Join(checkCompleted(result.Investigation), c.Show(result, func(p *console.Page) {
 		p.Line(0, console.Cyan.Text(result.Notice))
 		p.Gap()
-		drawReport(p, result.Report, false)
+		drawReport(p, result.Report, false, false)
 		p.Gap()
 		drawInvestigation(p, result.Investigation)
 		p.Gap()

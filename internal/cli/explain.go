@@ -23,13 +23,7 @@ func explainCommand(c *console.Console) *cobra.Command {
 		Example: "  inquest explain shop.checkout::test_total\n  inquest explain test_total --branch new-cart",
 		Args:    oneArgument("the test's name or id"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.WithClient(cmd.Context(), func(api *client.Client) error {
-				explanation, err := api.Explain(cmd.Context(), args[0], view)
-				if err != nil {
-					return err
-				}
-				return c.Show(explanation, func(p *console.Page) { drawExplanation(p, explanation) })
-			})
+			return show(cmd, c, func(api *client.Client) (flake.Explanation, error) { return api.Explain(cmd.Context(), args[0], view) }, drawExplanation)
 		},
 	}
 	bindView(cmd, &view)
@@ -53,6 +47,9 @@ func drawExplanation(p *console.Page, e flake.Explanation) {
 		p.Heading(console.Plain.Text("Evidence"))
 		for _, evidence := range e.Evidence {
 			p.Line(1, console.Plain.Text(evidence.Summary))
+		}
+		if e.Flakiness != nil {
+			p.Line(1, console.Plain.Text(describeFlakiness(e.Flakiness)))
 		}
 	}
 	if len(e.Causes) > 0 {

@@ -51,10 +51,6 @@ func verdictStyle(v flake.Verdict) console.Style {
 	}
 }
 
-func decisionSpan(d flake.Decision) console.Span {
-	return map[flake.Decision]console.Style{flake.Blocking: console.Red, flake.Inherited: console.Yellow, flake.Excused: console.Green}[d].Text(string(d))
-}
-
 func nameAndTraits(f flake.Finding) []console.Span {
 	spans := []console.Span{console.Name.Text(f.String())}
 	for _, trait := range f.Traits {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/inquest-ci/inquest/internal/cli/ci"
 	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -97,6 +98,17 @@ func drawInvestigation(p *console.Page, inv flake.Investigation) {
 		p.Line(0, console.Dim.Sprintf("And %s, in --format json.", flake.Plural(len(ranked)-shown, "more test")))
 	}
 
+	if len(inv.Answers) > 0 {
+		p.Heading(console.Plain.Text("What the gate said at the time"))
+		for _, a := range inv.Answers {
+			subject := "the whole run"
+			if a.Job != nil {
+				subject = fmt.Sprintf("job %s, attempt %d", a.Job, a.Job.Attempt)
+			}
+			p.Line(1, console.Dim.Text(formatTime(a.AnsweredAt)+"  "), console.Plain.Text(subject+"  "), ci.SummarySpan(a))
+		}
+	}
+
 	if len(inv.Stages) > 0 {
 		p.Heading(console.Plain.Text("Stages"))
 		var rows [][]console.Span
@@ -134,7 +146,7 @@ func drawDecisions(p *console.Page, test string, failures []flake.Failure) {
 			if len(envs[f.Reason]) > 0 {
 				where = " on " + flake.Some(envs[f.Reason], 3)
 			}
-			p.Line(1, decisionSpan(decision), console.Plain.Text(where+": "+f.Why))
+			p.Line(1, ci.DecisionSpan(decision), console.Plain.Text(where+": "+f.Why))
 		}
 	}
 }

@@ -25,13 +25,9 @@ func listCommand(c *console.Console) *cobra.Command {
 		Example: "  inquest investigations list --limit 5",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.WithClient(cmd.Context(), func(api *client.Client) error {
-				page, err := api.Investigations(cmd.Context(), limit)
-				if err != nil {
-					return err
-				}
-				return c.Show(page, func(p *console.Page) { drawInvestigations(p, page) })
-			})
+			return show(cmd, c, func(api *client.Client) (flake.InvestigationPage, error) {
+				return api.Investigations(cmd.Context(), limit)
+			}, drawInvestigations)
 		},
 	}
 	cmd.Flags().IntVar(&limit, "limit", 50, "how many to list, up to 1000")

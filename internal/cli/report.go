@@ -15,11 +15,12 @@ import (
 func reportCommand(c *console.Console) *cobra.Command {
 	var view client.View
 	var all bool
+	var budget budgetFlag
 	cmd := &cobra.Command{
 		Use:     "report",
 		Short:   "List the tests that are broken or flaky, worst first",
-		Example: "  inquest report\n  inquest report --all --as-of 2026-01-31 --format json",
-		Args:    cobra.NoArgs,
+		Example: "  inquest report\n  inquest report --all --as-of 2026-01-31 --format json\n  inquest report --budget=2",
+		Args:    budget.args,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return c.WithClient(cmd.Context(), func(api *client.Client) error {
 				progress := c.Progress("Judging", -1)
@@ -28,11 +29,15 @@ func reportCommand(c *console.Console) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return c.Show(report, func(p *console.Page) { drawReport(p, report, !view.AsOf.IsZero()) })
+				if err := c.Show(report, func(p *console.Page) { drawReport(p, report, all, !view.AsOf.IsZero()) }); err != nil {
+					return err
+				}
+				return budget.check(c, report.Health)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also list stable and retired tests")
+	budget.bind(cmd)
 	bindView(cmd, &view)
 	return cmd
 }
@@ -42,7 +47,7 @@ func bindView(cmd *cobra.Command, view *client.View) {
 	cmd.Flags().StringVar(&view.Branch, "branch", "", "judge as seen from this `branch`, not the default one")
 }
 
-func drawReport(p *console.Page, r flake.Report, timeGiven bool) {
+func drawReport(p *console.Page, r flake.Report, all, timeGiven bool) {
 	switch {
 	case r.AsOf == nil && timeGiven:
 		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
@@ -57,6 +62,10 @@ func drawReport(p *console.Page, r flake.Report, timeGiven bool) {
 		p.Line(0, console.Yellow.Sprintf("Another %s on other branches or uncommitted changes: see a branch with --branch.", flake.Plural(r.OtherRuns, "run")))
 	}
 
+	drawIncidents(p, r)
+	if !all {
+		r.Tests = withoutLargeIncidents(r)
+	}
 	for start := 0; start < len(r.Tests); {
 		title, style := sectionOf(r.Tests[start])
 		end := start + 1
@@ -71,10 +80,13 @@ func drawReport(p *console.Page, r flake.Report, timeGiven bool) {
 			if f.Reason != "no_failures" {
 				p.Line(2, console.Plain.Text(f.Why))
 			}
+			if f.Verdict == flake.Flaky {
+				drawFlakiness(p, 2, f)
+			}
 		}
 		start = end
 	}
-	drawIncidents(p, r)
+	drawHealth(p, r.Health)
 	if len(r.Tests) > 0 {
 		p.Gap()
 		p.Line(0, console.Dim.Text(stripLegend))
@@ -115,29 +127,5 @@ func sectionOf(f flake.Finding) (string, console.Style) {
 		return "INCONCLUSIVE, FAILING NOW", console.Cyan
 	default:
 		return strings.ToUpper(strings.ReplaceAll(string(f.Verdict), "_", " ")), verdictStyle(f.Verdict)
-	}
-}
-
-func drawIncidents(p *console.Page, r flake.Report) {
-	const shown = 8
-	if len(r.Incidents) == 0 {
-		return
-	}
-	p.Heading(console.Plain.Sprintf("SHARED ERRORS (%d)", len(r.Incidents)))
-	var rows [][]console.Span
-	for _, incident := range r.Incidents[:min(shown, len(r.Incidents))] {
-		when := "last on "
-		if incident.Kind == flake.Outage {
-			when = "outage on "
-		}
-		rows = append(rows, []console.Span{
-			console.Plain.Text(flake.Plural(len(incident.Tests), "test")),
-			console.Dim.Text(when + incident.LastSeen.Format("2006-01-02")),
-			console.Name.Text(cmp.Or(flake.Clip(flake.FirstLine(incident.Signature), 100), "(no error given)")),
-		})
-	}
-	p.Table([]string{"Tests", "When", "Error"}, rows)
-	if len(r.Incidents) > shown {
-		p.Line(1, console.Dim.Sprintf("and %d more, in --format json", len(r.Incidents)-shown))
 	}
 }

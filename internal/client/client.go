@@ -18,6 +18,9 @@ import (
 
 // Client works on one project.
 type Client struct {
+	// Actor is who the audit log is to name for a change.
+	Actor string
+
 	http    *http.Client
 	server  *url.URL
 	project string
@@ -57,6 +60,9 @@ func call[T any](ctx context.Context, c *Client, r request) (result T, err error
 		req.Header = r.header
 	}
 	req.Header.Set("User-Agent", "inquest/1")
+	if c.Actor != "" {
+		req.Header.Set("Inquest-Actor", c.Actor)
+	}
 	if c.token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
@@ -77,8 +83,39 @@ func call[T any](ctx context.Context, c *Client, r request) (result T, err error
 	return result, nil
 }
 
-// problem turns an error reply back into an error with the server's own words.
+// callJSON is call with a value for the body.
+func callJSON[T any](ctx context.Context, c *Client, r request, value any) (result T, err error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return result, err
+	}
+	r.body, r.header = bytes.NewReader(body), http.Header{"Content-Type": {"application/json"}}
+	return call[T](ctx, c, r)
+}
+
+func post[T any](ctx context.Context, c *Client, path string, value any) (T, error) {
+	return callJSON[T](ctx, c, request{method: http.MethodPost, path: path}, value)
+}
+
+// kinds are the errors that a caller can act on, by status. A proxy answers for a
+// server that is down with 502 or 504.
+var kinds = map[int]error{
+	http.StatusBadRequest: flake.ErrInvalid, http.StatusNotFound: flake.ErrNotFound, http.StatusRequestEntityTooLarge: flake.ErrTooLarge,
+	http.StatusInternalServerError: flake.ErrUnavailable, http.StatusBadGateway: flake.ErrUnavailable,
+	http.StatusServiceUnavailable: flake.ErrUnavailable, http.StatusGatewayTimeout: flake.ErrUnavailable,
+}
+
+// problem turns an error reply back into an error of its kind.
 func (c *Client) problem(response *http.Response) error {
+	err := c.words(response)
+	if kind, ok := kinds[response.StatusCode]; ok {
+		return flake.Errorf(kind, "%w", err)
+	}
+	return err
+}
+
+// words returns an error with the server's own words.
+func (c *Client) words(response *http.Response) error {
 	var problem struct {
 		Detail string
 		Errors []struct{ Location, Message string }

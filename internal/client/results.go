@@ -30,7 +30,10 @@ func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flak
 	for name, value := range o.Tags {
 		query.Add("tag", name+"="+value)
 	}
+	return c.upload(ctx, "/uploads", query, files)
+}
 
+func (c *Client) upload(ctx context.Context, path string, query url.Values, files []File) (flake.Receipt, error) {
 	body, sink := io.Pipe()
 	defer body.Close()
 	defer context.AfterFunc(ctx, func() { sink.CloseWithError(ctx.Err()) })() // standard input may never end
@@ -45,7 +48,7 @@ func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flak
 	}()
 
 	receipt, err := call[flake.Receipt](ctx, c, request{
-		method: http.MethodPost, path: "/uploads", query: query, body: body, header: http.Header{"Content-Type": {form.FormDataContentType()}},
+		method: http.MethodPost, path: path, query: query, body: body, header: http.Header{"Content-Type": {form.FormDataContentType()}},
 	})
 	select {
 	case err = <-unreadable: // the cause of whatever the server said

@@ -17,6 +17,10 @@ type Window struct {
 	// Related are other tests that have failed as these did in the run in question.
 	// They are evidence, and get no verdict.
 	Related []History `json:"related,omitempty"`
+	// Beside are other tests that often fail in the same jobs as these, out of
+	// Failing tests that have failed in the window. They too get no verdict.
+	Beside  []History `json:"beside,omitempty"`
+	Failing int       `json:"failing,omitempty"`
 	// Clocks holds, for each component, the start of each run in which its tests
 	// were due: clean runs of the default branch, oldest first. Only telling
 	// whether a test is retired needs them.
@@ -28,6 +32,10 @@ type Window struct {
 // History is one test's results in a window.
 type History struct {
 	Test Test `json:"test"`
+	// NeverExcused is set if the policy names the test. Override is a person's
+	// entry in the quarantine, while it lasts.
+	NeverExcused bool         `json:"never_excused,omitempty"`
+	Override     *Quarantined `json:"override,omitempty"`
 	// Chains are in order of run, then env.
 	Chains []Chain `json:"chains"`
 	// Examples has the newest failure of each recent signature, newest first.
@@ -49,6 +57,19 @@ type Chain struct {
 	Outcome Outcome           `json:"outcome"`
 	// Links is nil unless an attempt failed.
 	Links []Link `json:"links,omitempty"`
+	// Detail is nil where only decisions are wanted, which never need it.
+	Detail *Detail `json:"detail,omitempty"`
+}
+
+// Detail is how a chain's first upload, or the one in which it failed, ran the test.
+type Detail struct {
+	// Duration is the test's own, or NoDuration. JobDuration is the sum for the upload.
+	Duration    time.Duration `json:"duration"`
+	JobDuration time.Duration `json:"job_duration,omitempty"`
+	// FailedJob means that no retry within the upload made up for a failure.
+	FailedJob bool `json:"failed_job,omitempty"`
+	// After names the test that ran just before, if that is known.
+	After string `json:"after,omitempty"`
 }
 
 // Link is one attempt in a chain, with its error reduced to a signature.
@@ -58,6 +79,8 @@ type Link struct {
 	// Peers counts the tests of the same upload that failed with this signature,
 	// this one included.
 	Peers int `json:"peers,omitempty"`
+	// Duration is zero if it is unknown.
+	Duration time.Duration `json:"duration,omitempty"`
 	// Text is the store's key to the failure's full text.
 	Text int64 `json:"-"`
 }
@@ -98,19 +121,21 @@ type Example struct {
 // Part is what one upload adds to a chain.
 type Part struct {
 	Job, Shard string
-	Attempt    int64
-	Imported   bool
-	Outcome    Outcome
-	Links      []Link
+	// Rerun counts the gate's reruns within an attempt; the job's own run is 0.
+	Attempt, Rerun int64
+	Imported       bool
+	Outcome        Outcome
+	Links          []Link
 }
 
 // JoinParts rebuilds a chain from the uploads of one run and env, reordering
 // parts as it does so.
 //
 // Only a later attempt of the same job and shard is a retry. Any other meeting
-// of names is a clash, and the worse result stands alone: a pass elsewhere is no
-// recovery. A history file promises more: its rows for a test, run and env are
-// one chain whatever their job, and without attempt numbers any pass is a recovery.
+// of names is a clash, and the worse result stands: a pass elsewhere is no
+// recovery, and a different error elsewhere is kept, so that a familiar one cannot
+// hide it. A history file promises more: its rows for a test, run and env are one
+// chain whatever their job, and without attempt numbers any pass is a recovery.
 func JoinParts(parts []Part) (Outcome, []Link) {
 	for i, part := range parts {
 		// A runner takes a cached pass for a recovery, but the test did not run.
@@ -121,8 +146,16 @@ func JoinParts(parts []Part) (Outcome, []Link) {
 	if len(parts) == 1 {
 		return parts[0].Outcome, parts[0].Links
 	}
+	parts = withoutAmbiguousReruns(parts)
 	sortParts(parts)
-	parts = slices.CompactFunc(parts, func(a, b Part) bool { return a.Job == b.Job && a.Shard == b.Shard && a.Attempt == b.Attempt })
+	var clashing []Part
+	parts = slices.CompactFunc(parts, func(a, b Part) bool {
+		same := a.Job == b.Job && a.Shard == b.Shard && a.Attempt == b.Attempt && a.Rerun == b.Rerun
+		if same {
+			clashing = append(clashing, a, b)
+		}
+		return same
+	})
 	for i := range parts {
 		if parts[i].Imported {
 			parts[i].Job, parts[i].Shard = "", ""
@@ -136,26 +169,62 @@ func JoinParts(parts []Part) (Outcome, []Link) {
 		switch {
 		case !sameJob:
 			job = part
-		case part.Attempt > job.Attempt || part.Attempt == 0:
+		case part.Attempt > job.Attempt || part.Attempt == 0 || part.Rerun > job.Rerun:
 			job.Links = slices.Concat(job.links(), part.links())
-			job.Outcome, job.Attempt = job.Outcome.Then(part.Outcome), part.Attempt
+			job.Outcome, job.Attempt, job.Rerun = job.Outcome.Then(part.Outcome), part.Attempt, part.Rerun
 		}
 		jobEnds := i+1 == len(parts) || parts[i+1].Job != job.Job || parts[i+1].Shard != job.Shard
-		if jobEnds && worst.Outcome.Worse(job.Outcome) != worst.Outcome {
+		if !jobEnds {
+			continue
+		}
+		if clashing = append(clashing, job); worst.Outcome.Worse(job.Outcome) != worst.Outcome {
 			worst = job
 		}
 	}
-	if !worst.Outcome.IsFailure() && worst.Outcome != Recovered {
+	switch worst.Outcome {
+	case Failed:
+		return Failed, withErrorsOf(clashing, worst.Links)
+	case SubtestFailed, Recovered:
+		return worst.Outcome, worst.Links
+	default:
 		return worst.Outcome, nil
 	}
-	return worst.Outcome, worst.Links
 }
 
-// sortParts orders parts by job, shard and attempt, and then worst first.
+// withoutAmbiguousReruns drops the reruns of an attempt in which the test failed
+// in several uploads. A pass in one of them must not speak for the others.
+func withoutAmbiguousReruns(parts []Part) []Part {
+	if !slices.ContainsFunc(parts, func(p Part) bool { return p.Rerun > 0 }) {
+		return parts
+	}
+	failures := map[Job]int{}
+	for _, p := range parts {
+		if p.Rerun == 0 && p.Outcome.IsFailure() {
+			failures[Job{Name: p.Job, Shard: p.Shard, Attempt: p.Attempt}]++
+		}
+	}
+	return slices.DeleteFunc(parts, func(p Part) bool {
+		return p.Rerun > 0 && failures[Job{Name: p.Job, Shard: p.Shard, Attempt: p.Attempt}] > 1
+	})
+}
+
+// withErrorsOf adds to links each error that a failed part ended with and they
+// lack.
+func withErrorsOf(parts []Part, links []Link) []Link {
+	for _, part := range parts {
+		failure, ok := Chain{Links: part.Links}.LastFailure()
+		if ok && part.Outcome == Failed && !slices.ContainsFunc(links, func(l Link) bool { return l.Outcome == Failed && l.Signature == failure.Signature }) {
+			links = append(slices.Clip(links), failure)
+		}
+	}
+	return links
+}
+
+// sortParts orders parts by job, shard, attempt and rerun, and then worst first.
 func sortParts(parts []Part) {
 	slices.SortStableFunc(parts, func(a, b Part) int {
 		return cmp.Or(cmp.Compare(a.Job, b.Job), cmp.Compare(a.Shard, b.Shard),
-			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(severity[b.Outcome], severity[a.Outcome]))
+			cmp.Compare(a.Attempt, b.Attempt), cmp.Compare(a.Rerun, b.Rerun), cmp.Compare(severity[b.Outcome], severity[a.Outcome]))
 	})
 }
 

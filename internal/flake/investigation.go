@@ -114,6 +114,7 @@ type Investigation struct {
 	Stages   []Stage   `json:"stages"`
 	Tests    []Finding `json:"tests"`
 	Failures []Failure `json:"failures" doc:"For a run: the decision on each of its failures."`
+	Answers  []Answer  `json:"gate_answers" doc:"For a run: what the gate said of it at the time, oldest first."`
 	Advice
 	Provenance *Provenance `json:"provenance,omitempty"`
 }

@@ -1,6 +1,12 @@
 package flake
 
-import "regexp"
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Every store starts with this org and, in it, this project.
 const (
@@ -16,7 +22,54 @@ type ProjectRef struct {
 
 // Policy is what a team has chosen for one project.
 type Policy struct {
-	DefaultBranch string `json:"default_branch" required:"false" maxLength:"1000" doc:"Empty means main, else master, else the branch with the most runs."`
+	DefaultBranch string   `json:"default_branch" required:"false" maxLength:"1000" doc:"Empty means main, else master, else the branch with the most runs."`
+	NeverExcuse   Patterns `json:"never_excuse" required:"false" maxItems:"1000" doc:"Tests whose failures always block, each as an id, a name or a suite::name, in which * stands for any text."`
+	FlakeBudget   float64  `json:"flake_budget" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
+}
+
+// UnmarshalJSON gives what is left out its default.
+func (p *Policy) UnmarshalJSON(text []byte) error {
+	type fields Policy
+	*p = DefaultPolicy()
+	return json.Unmarshal(text, (*fields)(p))
+}
+
+// DefaultPolicy is a project's policy until someone changes it.
+func DefaultPolicy() Policy { return Policy{NeverExcuse: Patterns{}, FlakeBudget: 5} }
+
+// Check refuses a policy that could not be shown, or that names nothing.
+func (p Policy) Check() error {
+	err := CheckLabel("default branch", p.DefaultBranch)
+	for _, pattern := range p.NeverExcuse {
+		if pattern == "" {
+			return Errorf(ErrInvalid, "a test that is never excused has an empty name: give an id, a name or a suite::name")
+		}
+		err = errors.Join(err, CheckLabel("test pattern", pattern))
+	}
+	return err
+}
+
+// Patterns name tests. Only * is special, since test names are full of brackets.
+type Patterns []string
+
+// Match reports whether a pattern names the test.
+func (ps Patterns) Match(t Test) bool {
+	return slices.ContainsFunc(ps, func(pattern string) bool {
+		return pattern == t.ID || Wildcard(pattern, t.Name) || Wildcard(pattern, t.Suite+"::"+t.Name) || Wildcard(pattern, t.String())
+	})
+}
+
+// Wildcard reports whether a name fits a pattern in which * stands for any text.
+func Wildcard(pattern, name string) bool {
+	pieces := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, pieces[0])
+	if len(pieces) == 1 {
+		return ok && rest == ""
+	}
+	for i := 1; ok && i < len(pieces)-1; i++ {
+		_, rest, ok = strings.Cut(rest, pieces[i])
+	}
+	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
 var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)

@@ -104,6 +104,10 @@ type Upload struct {
 	// Reports are the files behind the results. An imported upload has none.
 	Reports  []ReportFile
 	Imported bool
+	// Rerun counts the gate's reruns within an attempt; the job's own run is 0.
+	Rerun int64
+	// CutShort says how the reports show that the runner died, if they do.
+	CutShort string
 	// Digest identifies the upload within its run: sending it again changes nothing.
 	Digest [16]byte
 }
@@ -116,6 +120,7 @@ type ReportFile struct {
 
 // Receipt is the answer to an upload.
 type Receipt struct {
+	Upload  int64  `json:"upload" doc:"Its id, for the gate."`
 	Run     string `json:"run"`
 	Attempt int64  `json:"attempt"`
 	Job     string `json:"job"`

@@ -51,6 +51,9 @@ type Finding struct {
 	FirstBadCommit string   `json:"first_bad_commit"`
 	FirstBadRange  []string `json:"first_bad_range,omitempty" doc:"Oldest first: the commits that may be the first bad one, when the first failures may have been flakes."`
 
+	FailingSince string     `json:"failing_since,omitempty" doc:"The run in which the failures that have not ended began."`
+	Flakiness    *Flakiness `json:"flakiness,omitempty" doc:"Present if the test is known to flake."`
+
 	Results      int        `json:"results" doc:"Chains in the window that passed or failed."`
 	Failures     int        `json:"failures" doc:"Those with a failed attempt."`
 	FailingEnvs  []string   `json:"failing_envs" doc:"Envs whose newest result is a failure."`
@@ -75,6 +78,21 @@ const (
 	EvidenceCorrelation EvidenceKind = "correlation"
 	EvidenceRate        EvidenceKind = "rate"
 	EvidenceOutage      EvidenceKind = "outage"
+	EvidenceChange      EvidenceKind = "change"
+)
+
+// Factor is what a test's failures can be correlated with.
+type Factor string
+
+// The factors.
+const (
+	ByEnv         Factor = "env"
+	ByTag         Factor = "tag"
+	ByWeekday     Factor = "weekday"
+	ByAttempt     Factor = "attempt"
+	ByPredecessor Factor = "predecessor"
+	ByDuration    Factor = "duration"
+	ByCoFailure   Factor = "co_failure"
 )
 
 // Evidence is a fact that a verdict or a claim cites.
@@ -82,6 +100,8 @@ type Evidence struct {
 	ID      string       `json:"id"`
 	Kind    EvidenceKind `json:"kind"`
 	Summary string       `json:"summary"`
+	Factor  Factor       `json:"factor,omitempty" doc:"For a correlation: env, tag, weekday, attempt, predecessor, duration or co_failure."`
+	Value   string       `json:"value,omitempty" doc:"The factor's value that the failures go with."`
 	Run     string       `json:"run,omitempty"`
 	Env     string       `json:"env,omitempty"`
 	Commit  string       `json:"commit,omitempty"`
@@ -109,12 +129,32 @@ func (d Decision) Compare(other Decision) int {
 // Failure is one test's failure in one env of a run, with the decision on it.
 type Failure struct {
 	Test
-	Env       string   `json:"env"`
-	Decision  Decision `json:"decision"`
-	Reason    string   `json:"reason"`
-	Why       string   `json:"why"`
-	Signature string   `json:"signature"`
+	Env       string     `json:"env"`
+	Decision  Decision   `json:"decision"`
+	Reason    string     `json:"reason"`
+	Why       string     `json:"why"`
+	Signature string     `json:"signature"`
+	Undecided bool       `json:"undecided,omitempty" doc:"It blocks only for want of history, so a rerun could still prove it a flake."`
+	Touched   string     `json:"touched,omitempty" doc:"What the change touches, if the changed files are known: test, stack_trace or neither."`
+	Evidence  []Evidence `json:"evidence"`
 }
+
+// The reasons for a decision.
+const (
+	ReasonRecovered       = "recovered"
+	ReasonKnownFlake      = "known_flake"
+	ReasonKnownError      = "known_error"
+	ReasonQuarantined     = "quarantined"
+	ReasonOnDefaultBranch = "failing_on_default_branch"
+	ReasonRunError        = "run_error"
+	ReasonNeverExcused    = "never_excused"
+	ReasonNoFlakeHistory  = "no_flake_history"
+	ReasonNewError        = "new_error"
+	ReasonTooManyFailures = "too_many_failures"
+	ReasonTooManyTests    = "too_many_tests"
+	ReasonPassesOnlyAlone = "passes_only_alone"
+	ReasonNotRerun        = "not_rerun"
+)
 
 // WorstFailures returns the failure with the worst decision for each test id.
 func WorstFailures(failures []Failure) map[string]Failure {
@@ -135,8 +175,9 @@ func BlockingFirst(findings []Finding, worst map[string]Failure) []Finding {
 
 // Incident is failures that share a cause.
 type Incident struct {
-	Kind      string    `json:"kind" doc:"shared_error, or outage: many tests of one job failed alike and it was gone by the next run."`
-	Signature string    `json:"signature"`
+	Kind      string    `json:"kind" doc:"shared_error; shared_onset: tests that began failing in one run, with several errors; or outage: many tests of one job failed alike and it was gone by the next run."`
+	Signature string    `json:"signature" doc:"The commonest among its tests."`
+	Since     string    `json:"since,omitempty" doc:"The run in which all of its tests began failing, if they share one."`
 	Open      bool      `json:"open"`
 	LastSeen  time.Time `json:"last_seen"`
 	Tests     []string  `json:"tests" doc:"Test ids."`
@@ -145,6 +186,7 @@ type Incident struct {
 // The kinds of incident.
 const (
 	SharedError = "shared_error"
+	SharedOnset = "shared_onset"
 	Outage      = "outage"
 )
 
@@ -157,6 +199,7 @@ type Report struct {
 	Runs      int        `json:"runs" doc:"The branch's runs in the window."`
 	OtherRuns int        `json:"other_runs" doc:"Those on other branches, or with uncommitted changes."`
 	Known     int        `json:"known_tests" doc:"Every test that the project has seen, listed or not."`
+	Health    *Health    `json:"health,omitempty" doc:"Absent while the branch has no runs."`
 	Tests     []Finding  `json:"tests"`
 	Incidents []Incident `json:"incidents"`
 }

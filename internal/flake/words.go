@@ -51,3 +51,22 @@ func ShortCommit(commit string) string {
 	}
 	return commit
 }
+
+// Percent writes a share for a sentence.
+func Percent(share float64) string {
+	if share < 0.1 {
+		return fmt.Sprintf("%.2g%%", 100*share)
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
+
+// Tally writes "2 flaky, 1 stable", leaving out zeros.
+func Tally[K ~string](order []K, counts map[K]int) string {
+	var parts []string
+	for _, key := range order {
+		if counts[key] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -47,6 +47,7 @@ type Batch struct {
 	files    []flake.ReportFile
 	digests  map[string]bool // of the kept files
 	warnings []string
+	cutShort string
 	records  int32
 	size     int64
 	encoder  *zstd.Encoder
@@ -171,7 +172,7 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 	for _, digest := range slices.Sorted(maps.Keys(b.digests)) {
 		hash.Write([]byte(digest))
 	}
-	return flake.Upload{Origin: origin, Results: b.results, Reports: b.files, Digest: [16]byte(hash.Sum(nil))}, b.warnings
+	return flake.Upload{Origin: origin, Results: b.results, Reports: b.files, CutShort: b.cutShort, Digest: [16]byte(hash.Sum(nil))}, b.warnings
 }
 
 // ClashWarning tells of tests whose names met somewhere other than in a retry.

@@ -53,6 +53,8 @@ func isCrash(line string) bool {
 
 var (
 	goFraming  = regexp.MustCompile(`^\s*(?:=== [A-Z]+\s|--- [A-Z]+: |(?:FAIL|PASS|ok)(?:\s*$| *\t)|coverage: |exit status \d+$|-test\.shuffle )`)
+	goCrash    = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
+	goTestName = regexp.MustCompile(`^(?:Test|Fuzz|Example)`)
 	goLogEntry = regexp.MustCompile(`^\s*(?:Test\S*: )?\S+\.go:\d+:`)
 )
 

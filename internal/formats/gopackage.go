@@ -65,6 +65,9 @@ func (p *goPackage) end(e goEvent) error {
 		}
 		r.Outcome, r.Attempts = attempt.Outcome, []flake.Attempt{attempt}
 		p.failed = true
+		if t.output.crash != "" {
+			p.reader.batch.diedIn(p.name, e.Test)
+		}
 		for i := range len(e.Test) {
 			if e.Test[i] == '/' && p.running[e.Test[:i]] != nil {
 				p.running[e.Test[:i]].subtestFailed = true
@@ -77,6 +80,7 @@ func (p *goPackage) end(e goEvent) error {
 
 // abandon fails a test that started and never ended.
 func (p *goPackage) abandon(name, crash string) error {
+	p.reader.batch.diedIn(p.name, name)
 	if t := p.running[name]; !t.subtestFailed && t.output.crash == "" {
 		t.output.crash = cmp.Or(crash, t.output.message(), "the test did not finish")
 	}
@@ -110,6 +114,9 @@ func (p *goPackage) close(failed bool) error {
 			}
 		}
 	}
+	if failed && crash != "" {
+		p.reader.batch.diedIn(p.name, "")
+	}
 	if failed && !p.failed {
 		message := cmp.Or(p.output.message(), "the package failed although none of its tests did")
 		return p.reader.runError(p.name, flake.SetupError, message, p.output.String())
@@ -122,3 +129,11 @@ func (p *goPackage) truncated() error {
 }
 
 func isBenchmark(name string) bool { return strings.HasPrefix(name, "Benchmark") }
+
+// diedIn notes that a Go test binary ended early, so that its later tests never ran.
+func (b *Batch) diedIn(pkg, test string) {
+	if test != "" {
+		pkg += ", in " + test
+	}
+	b.cutShort = cmp.Or(b.cutShort, "a panic, timeout or exit ended the tests of "+flake.Clip(pkg, 300))
+}

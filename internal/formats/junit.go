@@ -151,6 +151,10 @@ func (r *junitReader) addCase(c *junitCase) error {
 
 	result := c.result(suite.producer)
 	result.Suite, result.Name, result.RunError = suite.identity(c, result)
+	// Only gotestsum says who it is, but other converters keep Go's output too.
+	if result.Outcome == flake.Failed && goTestName.MatchString(result.Name) && goCrash.MatchString(result.Attempts[0].Output) {
+		r.batch.diedIn(result.Suite, result.Name)
+	}
 	return r.add(result)
 }
 

@@ -43,15 +43,28 @@ func FromRules(f flake.Finding) []flake.Hypothesis {
 			propose(m.cause, m.summary, m.next, flake.Claim{Kind: "quote", Evidence: e.ID, Quote: m.quote})
 		}
 	}
-	if e, ok := evidence[flake.EvidenceCorrelation]; ok {
-		propose("platform", "It fails in some places and not in others.",
-			"Reproduce it where it fails, and compare that with where it passes.", flake.Claim{Kind: "concentration", Evidence: e.ID})
+	for _, e := range f.Evidence {
+		c, ok := correlated[e.Factor]
+		if ok && !slices.ContainsFunc(hypotheses, func(h flake.Hypothesis) bool { return h.Cause == c.cause }) {
+			propose(c.cause, c.summary, c.next, flake.Claim{Kind: "concentration", Evidence: e.ID})
+		}
 	}
 	if e, ok := evidence[flake.EvidenceRate]; ok && len(hypotheses) == 0 && f.Verdict == flake.Flaky {
 		propose("nondeterminism", "Its result varies from run to run, and its error does not say why.",
 			"Repeat it in shuffled order and under load; look for randomness, clocks, threads and shared state.", flake.Claim{Kind: "interleaved", Evidence: e.ID})
 	}
 	return hypotheses
+}
+
+var platform = symptom{cause: "platform", summary: "It fails in some places and not in others.", next: "Reproduce it where it fails, and compare that with where it passes."}
+
+// correlated has the cause that a correlation with each factor points to, if any.
+var correlated = map[flake.Factor]symptom{
+	flake.ByEnv:         platform,
+	flake.ByTag:         platform,
+	flake.ByPredecessor: {cause: "order", summary: "It fails mostly after one other test.", next: "Run the two in that order, and look for state that the first leaves behind."},
+	flake.ByCoFailure:   {cause: "shared_resource", summary: "It fails together with another test.", next: "Look for a fixture or service that both use."},
+	flake.ByWeekday:     {cause: "clock", summary: "It fails mostly on one day of the week.", next: "Look for date arithmetic in the test, and for scheduled work on what it uses."},
 }
 
 type match struct {

@@ -57,7 +57,7 @@ func TestCausesFromTheWordsOfAnError(t *testing.T) {
 func TestCausesFromTheShapeOfAHistory(t *testing.T) {
 	onset := flake.Evidence{ID: "onset", Kind: flake.EvidenceOnset}
 	for want, f := range map[string]flake.Finding{
-		"code_change platform": {Verdict: flake.Regression, LastGoodCommit: "a", FirstBadCommit: "b", Evidence: []flake.Evidence{onset, {ID: "c", Kind: flake.EvidenceCorrelation}}},
+		"code_change platform": {Verdict: flake.Regression, LastGoodCommit: "a", FirstBadCommit: "b", Evidence: []flake.Evidence{onset, {ID: "c", Kind: flake.EvidenceCorrelation, Factor: flake.ByEnv}}},
 		"environment_change":   {Verdict: flake.EnvironmentBreak, Evidence: []flake.Evidence{onset}},
 		"outage":               {Verdict: flake.Inconclusive, Evidence: []flake.Evidence{{ID: "o", Kind: flake.EvidenceOutage}}},
 		"":                     {Verdict: flake.Stable},

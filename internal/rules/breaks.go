@@ -53,6 +53,7 @@ func (j *judgement) broke(lasting []streak) {
 		lead = j.sharedOnset(lasting)
 	}
 	onset, newest := lead.failures[0], last(lead.failures)
+	j.FailingSince = onset.run.ID
 	var envs []string
 	for _, s := range lasting {
 		envs = append(envs, s.failures[0].Env)
@@ -81,7 +82,7 @@ func (j *judgement) broke(lasting []streak) {
 	}
 	if spared := j.sparedEnvs(onset); len(spared) > 0 {
 		j.Traits = append(j.Traits, flake.PlatformSpecific)
-		j.cite(flake.EvidenceCorrelation, nil, "It keeps failing in %s, and has gone on passing in %s.", envList(envs), envList(spared))
+		j.citeCorrelation(flake.ByEnv, envList(envs), "It keeps failing in %s, and has gone on passing in %s.", envList(envs), envList(spared))
 	}
 	j.citeFailure(newest)
 }

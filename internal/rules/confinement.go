@@ -6,10 +6,14 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // place is some envs, or one value of a tag.
 type place struct {
+	factor flake.Factor
+	value  string
 	// name fits in a one-line reason; detail is for the evidence.
 	name, detail string
 	results      int
@@ -19,7 +23,7 @@ type place struct {
 // confinement finds a place that holds all of a test's flakes, where chance
 // would not have put them, allowing for how many places could have been picked.
 func confinement(r *record) (place, bool) {
-	all := slices.Concat(r.flakes, r.passes)
+	all := r.results()
 	// Failures in a row are not independent, so each streak counts once.
 	events := max(len(r.lone)+len(filter(r.proofs, point.flaked)), len(r.proofs))
 	beyondChance := func(results int, logChoices float64) bool {
@@ -32,7 +36,7 @@ func confinement(r *record) (place, bool) {
 	inThose := func(p point) bool { return slices.Contains(envs, p.Env) }
 	inEnvs := len(filter(all, inThose))
 	if beyondChance(inEnvs, combin.LogGeneralizedBinomial(float64(len(distinct(all, envOf))), float64(len(envs)))) {
-		return place{"in " + someEnvs(envs, len(distinct(all, envOf))), "in " + envList(envs), inEnvs, inThose}, true
+		return place{flake.ByEnv, envList(envs), "in " + someEnvs(envs, len(distinct(all, envOf))), "in " + envList(envs), inEnvs, inThose}, true
 	}
 
 	tags := r.flakes[0].Tags
@@ -46,7 +50,7 @@ func confinement(r *record) (place, bool) {
 		tagged := len(filter(all, hasValue))
 		if beyondChance(tagged, math.Log(float64(len(tags)*len(distinct(all, valueOf))))) {
 			with := "with " + name + "=" + tags[name]
-			return place{with, with, tagged, hasValue}, true
+			return place{flake.ByTag, name + "=" + tags[name], with, with, tagged, hasValue}, true
 		}
 	}
 	return place{}, false

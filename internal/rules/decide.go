@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -13,7 +15,9 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	index := indexOf(w, runID)
 	failures := []flake.Failure{}
 	for _, test := range w.Unjudged {
-		failures = append(failures, flake.Failure{Test: test, Decision: flake.Blocking, Reason: "too_many_tests", Why: "More tests failed than can be judged, and doubt blocks."})
+		failures = append(failures, flake.Failure{
+			Test: test, Decision: flake.Blocking, Reason: flake.ReasonTooManyTests, Why: "More tests failed than can be judged, and doubt blocks.", Evidence: []flake.Evidence{},
+		})
 	}
 	if index < 0 {
 		return failures
@@ -21,13 +25,10 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	court := &court{window: w, index: index, others: map[*flake.History]*record{}}
 	for i := range w.Histories {
 		h := &w.Histories[i]
-		run := pointsIn(w, h, index)
-		c := trial{court: court, test: h.Test, past: court.timelineOf(h), run: run}
-		c.record = c.past.record()
-		for _, p := range filter(run, point.hasFailure) {
-			f := flake.Failure{Test: h.Test, Env: p.Env, Signature: p.signature()}
-			f.Decision, f.Reason, f.Why = c.decide(p)
-			failures = append(failures, f)
+		t := trial{court: court, history: h, past: court.timelineOf(h), run: pointsIn(w, h, index)}
+		t.record = t.past.record()
+		for _, p := range filter(t.run, point.hasFailure) {
+			failures = append(failures, t.decide(p))
 		}
 	}
 	return failures
@@ -54,63 +55,136 @@ func (t timeline) record() *record { return newRecord(t.trunk, t.topics[t.topic]
 // trial is what is known of one test when a run is judged.
 type trial struct {
 	*court
-	test   flake.Test
-	past   timeline
-	record *record
-	run    []point // its results in the run, in every env
+	history *flake.History
+	past    timeline
+	record  *record
+	run     []point // its results in the run, in every env
 }
 
-func (t trial) decide(p point) (decision flake.Decision, reason, why string) {
-	if p.Outcome == flake.Recovered {
-		return flake.Excused, "recovered", "It failed and then passed on a retry."
-	}
+// hearing is one failure of a trial, with the decision in the making.
+type hearing struct {
+	trial
+	flake.Failure
+	at point
+	// inARow counts this failure and those just before it in its env.
+	inARow int
+	// onTrunk has the default branch's failures, if it is failing this way now and
+	// the run is on another branch.
+	onTrunk []point
+}
+
+func (t trial) decide(p point) flake.Failure {
+	h := &hearing{trial: t, at: p, Failure: flake.Failure{Test: t.history.Test, Env: p.Env, Signature: p.signature()}}
+	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
 	inEnv := func(q point) bool { return q.Env == p.Env }
-	inARow := len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
-	r := t.record
-	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
-
-	trunk := openStreak(filter(t.past.trunk, inEnv)).failures
-	onTrunk := t.past.topic != "" && len(trunk) > 0 && last(trunk).signature() == p.signature()
-	if onTrunk { // the branch may be older than those failures
-		inARow = max(inARow, len(trunk)+1)
+	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
+	if trunk := openStreak(filter(t.past.trunk, inEnv)).failures; t.past.topic != "" && len(trunk) > 0 && last(trunk).signature() == p.signature() {
+		// The branch may be older than those failures.
+		h.onTrunk, h.inARow = trunk, max(h.inARow, len(trunk)+1)
 	}
-
-	// One earlier lone failure makes no verdict, but the same error once more, and
-	// only once, is likelier a flake than a break.
-	flakesBefore := r.established() || inARow == 1 && slices.Contains(r.signatures, p.signature())
 
 	switch {
-	case t.test.RunError:
-		reason, why = "run_error", "A build, collection or set-up error is never excused."
-	case !flakesBefore && len(t.past.topicsWithProof()) > 0:
-		reason, why = "no_flake_history", "It has flaked only on other topic branches, which excuses nothing here."
-	case !flakesBefore:
-		reason, why = "no_flake_history", "The test is not known to flake."
-	case !matchesAny(p.signature(), r.signatures):
-		reason, why = "new_error", "The test flakes, but never with this error."
-	case inARow > mostInARow:
-		reason, why = "too_many_failures", fmt.Sprintf("It has failed %d times in a row, and no flake is excused more than %d.", inARow, mostInARow)
-	case !r.allowsStreak(p.Env, inARow):
-		reason, why = "too_many_failures", fmt.Sprintf("%d failures in a row are too many for a flake rate of %s.", inARow, percent(flakes, results))
-	case r.chanceAcross(t.run) < blockChance:
-		reason, why = "too_many_failures", fmt.Sprintf("Failing in %d of %d envs at once is too much for a flake rate of %s.",
-			len(filter(t.run, point.failed)), len(t.run), percent(flakes, results))
+	case t.history.NeverExcused:
+		h.conclude(flake.Blocking, flake.ReasonNeverExcused, "The project's policy never excuses this test.")
+	case p.Outcome == flake.Recovered:
+		h.conclude(flake.Excused, flake.ReasonRecovered, "It failed and then passed on a retry.")
+		h.Evidence = append(h.Evidence, chainEvidence(h.ID, p))
+	case h.knownFlake(), h.knownError(), h.quarantined(), h.inherited():
 	default:
-		return flake.Excused, "known_flake", fmt.Sprintf("It has flaked with this error before (%d of %s), and this failure fits that rate.",
-			flakes, flake.Plural(results, "result"))
+		h.Undecided = h.inARow < lastingStreak && (h.Reason == flake.ReasonNoFlakeHistory || h.Reason == flake.ReasonNewError)
+	}
+	return h.Failure
+}
+
+// conclude reports whether the decision is anything but blocking.
+func (h *hearing) conclude(decision flake.Decision, reason, why string, args ...any) bool {
+	h.Decision, h.Reason, h.Why = decision, reason, fmt.Sprintf(why, args...)
+	return decision != flake.Blocking
+}
+
+// knownFlake excuses the failure by the test's own record, or else says why that blocks.
+func (h *hearing) knownFlake() bool {
+	r := h.record
+	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
+	// One earlier lone failure makes no verdict, but the same error once more, and
+	// only once, is likelier a flake than a break.
+	flakesBefore := r.established() || h.inARow == 1 && slices.Contains(r.signatures, h.Signature)
+	block := func(reason, why string, args ...any) bool { return h.conclude(flake.Blocking, reason, why, args...) }
+
+	switch {
+	case h.RunError:
+		return block(flake.ReasonRunError, "A build, collection or set-up error is never excused.")
+	case !flakesBefore && len(h.past.topicsWithProof()) > 0:
+		return block(flake.ReasonNoFlakeHistory, "It has flaked only on other topic branches, which excuses nothing here.")
+	case !flakesBefore && h.inARow > 1:
+		return block(flake.ReasonNoFlakeHistory, "It has failed %d times in a row, and is not known to flake.", h.inARow)
+	case !flakesBefore && results == 0:
+		return block(flake.ReasonNoFlakeHistory, "It has no earlier result, so it is not known to flake.")
+	case !flakesBefore:
+		return block(flake.ReasonNoFlakeHistory, "It is not known to flake, after %s.", flake.Plural(len(r.passes), "earlier pass"))
 	}
 
-	// A test's first flake often has an error that is familiar from other tests.
-	if inARow == 1 && !t.test.RunError && failedAlone(t.run) {
-		if other, ok := t.otherFlake(t.test, p.signature()); ok {
-			return flake.Excused, "known_error", fmt.Sprintf("%s flakes with this error, nothing else in the job failed with it, and this test passed in the run's %d other envs.",
-				flake.Clip(other.String(), 200), len(t.run)-1)
-		}
+	h.Evidence = append(h.Evidence, rateEvidence(h.ID, r))
+	switch {
+	case !h.allErrorsKnown():
+		return block(flake.ReasonNewError, "It flakes (%d of %s), but never with this error.", flakes, flake.Plural(results, "result"))
+	case h.inARow > mostInARow:
+		return block(flake.ReasonTooManyFailures, "It has failed %d times in a row, and no flake is excused more than %d.", h.inARow, mostInARow)
+	case !r.allowsStreak(h.Env, h.inARow):
+		return block(flake.ReasonTooManyFailures, "%d failures in a row are too many for a flake rate of %s.", h.inARow, percent(flakes, results))
+	case r.chanceAcross(h.run) < blockChance:
+		return block(flake.ReasonTooManyFailures, "Failing in %d of %d envs at once is too much for a flake rate of %s.",
+			len(filter(h.run, point.failed)), len(h.run), percent(flakes, results))
 	}
-	if onTrunk {
-		return flake.Inherited, "failing_on_default_branch", fmt.Sprintf("The default branch has failed this way since run %s.", trunk[0].run.ID)
+	alike := filter(r.flakes, func(p point) bool { return p.signature() == h.Signature })
+	if len(alike) == 0 { // it differs from them only in a value that varies
+		alike = r.flakes
 	}
-	return flake.Blocking, reason, why
+	return h.conclude(flake.Excused, flake.ReasonKnownFlake, "It flaked with this error in run %s, and this failure fits its rate (%d of %s).",
+		last(alike).run.ID, flakes, flake.Plural(results, "result"))
+}
+
+// allErrorsKnown reports whether the test flakes with the error of every failed
+// attempt. Some runners write down only the last attempt's.
+func (h *hearing) allErrorsKnown() bool {
+	return matchesAny(h.Signature, h.record.signatures) && !slices.ContainsFunc(h.at.Links, func(l flake.Link) bool {
+		return l.Outcome == flake.Failed && l.Signature != "" && !matchesAny(l.Signature, h.record.signatures)
+	})
+}
+
+// knownError excuses a test's first flake, which often has an error that is
+// familiar from other tests.
+func (h *hearing) knownError() bool {
+	if h.inARow > 1 || h.RunError || !failedAlone(h.run) {
+		return false
+	}
+	other, ok := h.otherFlake(h.Test, h.Signature)
+	return ok && h.conclude(flake.Excused, flake.ReasonKnownError, "%s flakes with this error, nothing else in the job failed with it, and this test passed in the run's %d other envs.",
+		flake.Clip(other.String(), 200), len(h.run)-1)
+}
+
+// quarantined excuses a test on a person's word, unless it is lastingly broken.
+func (h *hearing) quarantined() bool {
+	override := h.history.Override
+	if override == nil || h.RunError {
+		return false
+	}
+	soFar := *h.window
+	soFar.Runs = soFar.Runs[:h.index+1]
+	if judge(&soFar, h.history, h.past.topic).Verdict.IsBreak() {
+		return h.conclude(flake.Blocking, flake.ReasonTooManyFailures, "It is quarantined, but it keeps failing, and quarantine does not cover a break.")
+	}
+	return h.conclude(flake.Excused, flake.ReasonQuarantined, "Quarantined by %s until %s: %s", override.AddedBy, override.ExpiresAt.UTC().Format(time.DateOnly), override.Reason)
+}
+
+func (h *hearing) inherited() bool {
+	if len(h.onTrunk) == 0 {
+		return false
+	}
+	since := h.onTrunk[0]
+	h.Evidence = append(h.Evidence, evidence(h.ID, flake.EvidenceOnset, &since, "%s has failed%s %s in a row, from %s.",
+		cmp.Or(h.window.DefaultBranch, "The default branch"), in(h.Env), flake.Plural(len(h.onTrunk), "time"), describeRun(since)))
+	return h.conclude(flake.Inherited, flake.ReasonOnDefaultBranch, "The default branch has failed this way since run %s.", since.run.ID)
 }
 
 // pointsIn returns a test's passes and failures in one run, even a dirty one.

@@ -9,53 +9,69 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// cite adds a piece of evidence, about one point if at is not nil. A finding has
-// at most one of each kind, so the test and the kind make its id.
-func (j *judgement) cite(kind flake.EvidenceKind, at *point, summary string, args ...any) {
-	e := flake.Evidence{ID: j.ID + "-" + string(kind), Kind: kind, Summary: fmt.Sprintf(summary, args...)}
+// evidence states a fact about a test, and about one point if at is not nil. A
+// finding or a failure has at most one of each kind, so the test and the kind make
+// its id; a correlation adds its factor.
+func evidence(test string, kind flake.EvidenceKind, at *point, summary string, args ...any) flake.Evidence {
+	e := flake.Evidence{ID: test + "-" + string(kind), Kind: kind, Summary: fmt.Sprintf(summary, args...)}
 	if at != nil {
 		e.Run, e.Env, e.Commit = at.run.ID, at.Env, at.run.Commit
 	}
-	j.Evidence = append(j.Evidence, e)
+	return e
 }
 
-// citeFailure makes a failure the one that the verdict is about.
-func (j *judgement) citeFailure(p point) {
-	j.Signature = p.signature()
-	j.cite(flake.EvidenceFailure, &p, "Failed%s in %s: %s", in(p.Env), describeRun(p),
-		cmp.Or(flake.Clip(flake.FirstLine(j.Signature), 200), "the report gives no error"))
-
-	e := &j.Evidence[len(j.Evidence)-1]
-	e.Text = j.Signature
-	for _, example := range j.history.Examples {
-		if example.Signature != j.Signature {
-			continue
-		}
-		if e.Text = example.Output; !strings.Contains(example.Output, example.Message) {
-			e.Text = strings.TrimSpace(example.Message + "\n\n" + example.Output)
-		}
-	}
+func failureEvidence(test string, p point) flake.Evidence {
+	return evidence(test, flake.EvidenceFailure, &p, "Failed%s in %s: %s", in(p.Env), describeRun(p),
+		cmp.Or(flake.Clip(flake.FirstLine(p.signature()), 200), "the report gives no error"))
 }
 
-func (j *judgement) citeChain(p point) {
+func chainEvidence(test string, p point) flake.Evidence {
 	if !p.flaked() {
-		j.cite(flake.EvidenceChain, &p, "Failed%s in %s, and passed in the next run there, on the same commit.", in(p.Env), describeRun(p))
-		return
+		return evidence(test, flake.EvidenceChain, &p, "Failed%s in %s, and passed in the next run there, on the same commit.", in(p.Env), describeRun(p))
 	}
 	var attempts []string
 	for _, link := range p.Links {
 		attempts = append(attempts, link.Outcome.String())
 	}
-	j.cite(flake.EvidenceChain, &p, "Attempts%s in %s: %s.", in(p.Env), describeRun(p), flake.Some(attempts, 10))
+	return evidence(test, flake.EvidenceChain, &p, "Attempts%s in %s: %s.", in(p.Env), describeRun(p), flake.Some(attempts, 10))
 }
 
-func (j *judgement) citeRate() {
-	r := j.record
+func rateEvidence(test string, r *record) flake.Evidence {
 	results := len(r.flakes) + len(r.passes)
-	j.cite(flake.EvidenceRate, nil, "%s in %s (%s), the first on %s and the last on %s; breaks and outages are not counted.",
-		flake.Plural(len(r.flakes), "flake"), flake.Plural(results, "result"), percent(len(r.flakes), results),
+	low, high := wilson(len(r.flakes), results)
+	return evidence(test, flake.EvidenceRate, nil, "%s in %s (%s; 95%% interval %s to %s), the first on %s and the last on %s; breaks and outages are not counted.",
+		flake.Plural(len(r.flakes), "flake"), flake.Plural(results, "result"), percent(len(r.flakes), results), flake.Percent(low), flake.Percent(high),
 		date(r.flakes[0]), date(last(r.flakes)))
 }
+
+// failureText is the newest failure with a signature in full, if the history has its example.
+func failureText(h *flake.History, signature string) string {
+	for _, example := range h.Examples {
+		switch {
+		case example.Signature != signature:
+		case strings.Contains(example.Output, example.Message):
+			return example.Output
+		default:
+			return strings.TrimSpace(example.Message + "\n\n" + example.Output)
+		}
+	}
+	return signature
+}
+
+func (j *judgement) cite(kind flake.EvidenceKind, at *point, summary string, args ...any) {
+	j.Evidence = append(j.Evidence, evidence(j.ID, kind, at, summary, args...))
+}
+
+// citeFailure makes a failure the one that the verdict is about.
+func (j *judgement) citeFailure(p point) {
+	e := failureEvidence(j.ID, p)
+	j.Signature, e.Text = p.signature(), failureText(j.history, p.signature())
+	j.Evidence = append(j.Evidence, e)
+}
+
+func (j *judgement) citeChain(p point) { j.Evidence = append(j.Evidence, chainEvidence(j.ID, p)) }
+
+func (j *judgement) citeRate() { j.Evidence = append(j.Evidence, rateEvidence(j.ID, j.record)) }
 
 func (j *judgement) citeOutage(p point) {
 	j.cite(flake.EvidenceOutage, &p, "%d tests of one job failed with one error%s in %s.", p.peers(), in(p.Env), describeRun(p))
@@ -98,10 +114,4 @@ func envList(envs []string) string {
 	return flake.Some(names, 6)
 }
 
-func percent(part, whole int) string {
-	share := 100 * float64(part) / float64(whole)
-	if share < 10 {
-		return fmt.Sprintf("%.2g%%", share)
-	}
-	return fmt.Sprintf("%.0f%%", share)
-}
+func percent(part, whole int) string { return flake.Percent(float64(part) / float64(whole)) }

@@ -2,48 +2,84 @@ package rules
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// Incidents groups failures that share a signature: among tests that need
-// attention now, and in each past outage. Findings are Judge's for this window.
-func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
-	type key struct{ kind, signature, run string }
-	found := map[key]*flake.Incident{}
-	add := func(k key, test string, seen time.Time) {
-		if found[k] == nil {
-			found[k] = &flake.Incident{Kind: k.kind, Signature: k.signature, Open: k.kind == flake.SharedError}
-		}
-		incident := found[k]
-		incident.Tests = append(incident.Tests, test)
-		if seen.After(incident.LastSeen) {
-			incident.LastSeen = seen
-		}
-	}
+// member is one test's part in an incident.
+type member struct {
+	test, signature, since string
+	seen                   time.Time
+}
 
+// Incidents groups failures that share a cause: among tests that need attention
+// now, those with one onset and then those with one signature; and each past
+// outage. Findings are Judge's for this window.
+func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
+	type outage struct{ signature, run string }
+	byOnset, outages := map[string][]member{}, map[outage][]member{}
 	for i, f := range findings {
-		if f.Verdict != flake.Stable && !f.Has(flake.Retired) && f.Signature != "" && f.LastFailedAt != nil {
-			add(key{flake.SharedError, f.Signature, ""}, f.ID, *f.LastFailedAt)
+		if f.Verdict != flake.Stable && !f.Has(flake.Retired) && f.LastFailedAt != nil {
+			m := member{f.ID, f.Signature, f.FailingSince, *f.LastFailedAt}
+			// A flake has no onset, and that of a test which never passed is only the window's edge.
+			if f.Verdict == flake.Flaky || f.Verdict == flake.Broken {
+				m.since = ""
+			}
+			byOnset[m.since] = append(byOnset[m.since], m)
 		}
 		for _, p := range newRecord(newTimeline(w, &w.Histories[i], "", len(w.Runs)).trunk).outages {
-			add(key{flake.Outage, p.signature(), p.run.ID}, f.ID, p.run.StartedAt)
+			key := outage{p.signature(), p.run.ID}
+			outages[key] = append(outages[key], member{f.ID, p.signature(), p.run.ID, p.run.StartedAt})
 		}
 	}
 
 	incidents := []flake.Incident{}
-	for _, incident := range found {
-		slices.Sort(incident.Tests)
-		incident.Tests = slices.Compact(incident.Tests)
-		if len(incident.Tests) >= OutageSize || incident.Open && len(incident.Tests) >= 2 {
-			incidents = append(incidents, *incident)
+	add := func(kind string, members []member, fewest int) {
+		if incident := newIncident(kind, members); len(incident.Tests) >= fewest {
+			incidents = append(incidents, incident)
 		}
 	}
+	bySignature := map[string][]member{}
+	for since, members := range byOnset {
+		if since != "" && slices.ContainsFunc(members, func(m member) bool { return m.signature != members[0].signature || m.signature == "" }) {
+			add(flake.SharedOnset, members, 2)
+			continue
+		}
+		for _, m := range filter(members, func(m member) bool { return m.signature != "" }) {
+			bySignature[m.signature] = append(bySignature[m.signature], m)
+		}
+	}
+	for _, members := range bySignature {
+		add(flake.SharedError, members, 2)
+	}
+	for _, members := range outages {
+		add(flake.Outage, members, OutageSize)
+	}
 	slices.SortFunc(incidents, func(a, b flake.Incident) int {
-		return cmp.Or(cmp.Compare(b.Kind, a.Kind), cmp.Compare(len(b.Tests), len(a.Tests)), b.LastSeen.Compare(a.LastSeen),
-			cmp.Compare(a.Signature, b.Signature), slices.Compare(a.Tests, b.Tests))
+		return cmp.Or(first(a.Open, b.Open), cmp.Compare(len(b.Tests), len(a.Tests)), b.LastSeen.Compare(a.LastSeen),
+			cmp.Compare(a.Signature, b.Signature), slices.Compare(a.Tests, b.Tests), cmp.Compare(a.Since, b.Since))
 	})
 	return incidents
+}
+
+func newIncident(kind string, members []member) flake.Incident {
+	incident := flake.Incident{Kind: kind, Open: kind != flake.Outage, Since: members[0].since}
+	signatures := map[string]int{}
+	for _, m := range members {
+		signatures[m.signature]++
+		incident.Tests = append(incident.Tests, m.test)
+		if m.seen.After(incident.LastSeen) {
+			incident.LastSeen = m.seen
+		}
+		if m.since != incident.Since {
+			incident.Since = ""
+		}
+	}
+	slices.Sort(incident.Tests)
+	incident.Tests = slices.Compact(incident.Tests)
+	incident.Signature = slices.MaxFunc(slices.Sorted(maps.Keys(signatures)), func(a, b string) int { return cmp.Compare(signatures[a], signatures[b]) })
+	return incident
 }

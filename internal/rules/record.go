@@ -161,6 +161,9 @@ func (r *record) established() bool {
 	return slices.ContainsFunc(groups(r.lone, point.signature), func(alike []point) bool { return occasions(alike) >= 2 })
 }
 
+// results are what the flake rate is measured on.
+func (r *record) results() []point { return slices.Concat(r.flakes, r.passes) }
+
 // occasions counts separate commits, as one bad commit can fail several envs.
 func occasions(points []point) int {
 	return len(distinct(points, func(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }))
@@ -224,16 +227,15 @@ func binomialTail(n, k int, p float64) float64 {
 // flaked, and says how many would make the old rate implausible.
 func (r *record) cleanSpell() (clean, needed int) {
 	envs := distinct(r.flakes, envOf)
-	before := len(r.flakes) + imaginedPasses
-	for _, p := range r.passes {
-		switch {
-		case !slices.Contains(envs, p.Env):
-		case p.Run > last(r.flakes).Run:
-			clean++
-		default:
-			before++
-		}
-	}
-	rate := float64(len(r.flakes)) / float64(before)
-	return clean, max(minCleanResults, int(math.Ceil(math.Log(patternChance)/math.Log(1-rate))))
+	after := filter(r.passes, func(p point) bool { return p.Run > last(r.flakes).Run && slices.Contains(envs, p.Env) })
+	return len(after), r.passesToClear(patternChance)
+}
+
+// passesToClear is how many passes in a row have less than a chance at the rate
+// that the test flaked at, up to its last flake and in the envs that have flaked.
+func (r *record) passesToClear(chance float64) int {
+	envs := distinct(r.flakes, envOf)
+	before := filter(r.passes, func(p point) bool { return p.Run <= last(r.flakes).Run && slices.Contains(envs, p.Env) })
+	rate := float64(len(r.flakes)) / float64(len(r.flakes)+len(before)+imaginedPasses)
+	return max(minCleanResults, int(math.Ceil(math.Log(chance)/math.Log(1-rate))))
 }

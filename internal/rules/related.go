@@ -14,6 +14,9 @@ const RelatedTests = 20
 // wants to know whether other tests flake with them.
 func LoneSignatures(w *flake.Window, runID string) []string {
 	index := indexOf(w, runID)
+	if index < 0 {
+		return nil
+	}
 	var signatures []string
 	for i := range w.Histories {
 		if run := pointsIn(w, &w.Histories[i], index); failedAlone(run) {

@@ -82,6 +82,8 @@ func groups(points []point, key func(point) string) [][]point {
 
 func envOf(p point) string { return p.Env }
 
+func runOf(p point) string { return p.run.ID }
+
 // distinct returns the sorted values that points have for key.
 func distinct(points []point, key func(point) string) []string {
 	values := make([]string, len(points))

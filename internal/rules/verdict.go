@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -12,8 +13,17 @@ import (
 // branch, or from the default branch if topic is empty.
 func Judge(w *flake.Window, topic string) []flake.Finding {
 	findings := make([]flake.Finding, len(w.Histories))
+	others := sync.OnceValue(func() []companion { return companions(w) })
 	for i := range w.Histories {
-		findings[i] = judge(w, &w.Histories[i], topic)
+		j := judge(w, &w.Histories[i], topic)
+		if j.Verdict == flake.Flaky {
+			j.correlate(others)
+		}
+		if j.record.established() {
+			j.Flakiness = j.record.flakiness()
+		}
+		j.summarise(w.DefaultBranch)
+		findings[i] = j.Finding
 	}
 	return findings
 }
@@ -21,6 +31,7 @@ func Judge(w *flake.Window, topic string) []flake.Finding {
 // judgement is one test's verdict in the making.
 type judgement struct {
 	flake.Finding
+	window   *flake.Window
 	history  *flake.History
 	timeline timeline
 	record   *record
@@ -29,8 +40,8 @@ type judgement struct {
 	open     []streak  // each of those envs' failures that have not ended
 }
 
-func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
-	j := &judgement{history: h, timeline: newTimeline(w, h, topic, len(w.Runs))}
+func judge(w *flake.Window, h *flake.History, topic string) *judgement {
+	j := &judgement{window: w, history: h, timeline: newTimeline(w, h, topic, len(w.Runs))}
 	j.Finding = flake.Finding{Test: h.Test, Traits: []flake.Trait{}, FailingEnvs: []string{}, Evidence: []flake.Evidence{}}
 	j.line = j.timeline.line()
 	j.lanes = currentLanes(j.line)
@@ -70,8 +81,7 @@ func judge(w *flake.Window, h *flake.History, topic string) flake.Finding {
 	if j.isRetired(w.Clocks[h.Test.Component]) {
 		j.Traits = append(j.Traits, flake.Retired)
 	}
-	j.summarise(w.DefaultBranch)
-	return j.Finding
+	return j
 }
 
 func (j *judgement) conclude(verdict flake.Verdict, reason, why string, args ...any) {
@@ -81,6 +91,7 @@ func (j *judgement) conclude(verdict flake.Verdict, reason, why string, args ...
 // failing judges a test whose newest failures have not lasted long enough to be a break.
 func (j *judgement) failing() {
 	newest := last(slices.MaxFunc(j.open, func(a, b streak) int { return byRun(last(a.failures), last(b.failures)) }).failures)
+	j.FailingSince = slices.MinFunc(j.open, func(a, b streak) int { return byRun(a.failures[0], b.failures[0]) }).failures[0].run.ID
 	run := filter(j.line, func(p point) bool { return p.Run == newest.Run })
 	failed := len(filter(run, point.failed))
 	const tooShort = "a flake and the start of a break look alike so far"
@@ -151,7 +162,7 @@ func (j *judgement) flaky() {
 	}
 	if confined {
 		j.Traits = append(j.Traits, flake.PlatformSpecific)
-		j.cite(flake.EvidenceCorrelation, nil, "All %d flakes were %s, against %s of all results.", flakes, where.detail, percent(where.results, results))
+		j.citeCorrelation(where.factor, where.value, "All %d flakes were %s, against %s of all results.", flakes, where.detail, percent(where.results, results))
 	}
 }
 

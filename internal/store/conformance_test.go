@@ -44,6 +44,7 @@ func conform(t *testing.T, test func(f *fixture)) {
 var (
 	defaultRef = flake.ProjectRef{Org: flake.DefaultOrg, Project: flake.DefaultProject}
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	act        = flake.Act{At: epoch, Actor: "ci", Why: "a reason"}
 	farFuture  = epoch.AddDate(100, 0, 0)
 )
 
@@ -114,7 +115,7 @@ func (f *fixture) snapshot() Snapshot { return must(f.project.Snapshot(f.Context
 
 func (f *fixture) window(s Snapshot, name string) *flake.Window {
 	tests := slices.DeleteFunc(must(s.Tests(f.Context())), func(t Test) bool { return t.Name != name })
-	return must(s.Window(f.Context(), tests, must(s.Newest(f.Context(), farFuture))))
+	return must(s.Window(f.Context(), tests, must(s.Newest(f.Context(), farFuture)), Outcomes))
 }
 
 // strip writes a test's outcomes in order, a letter each.

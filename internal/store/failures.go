@@ -96,11 +96,8 @@ func signatureID(ctx context.Context, signatures dictionary, signature string) (
 
 // rebuildSignatures derives the project's signatures again from its failure texts.
 func (t *tx) rebuildSignatures(ctx context.Context) error {
-	result, err := t.ExecContext(ctx, `UPDATE projects SET signature_version = $2 WHERE id = $1 AND signature_version < $2`, t.project, t.store.signatureVersion)
-	if err != nil {
-		return err
-	}
-	if changed, err := result.RowsAffected(); err != nil || changed == 0 { // another process was first
+	ok, err := changed(t.ExecContext(ctx, `UPDATE projects SET signature_version = $2 WHERE id = $1 AND signature_version < $2`, t.project, t.store.signatureVersion))
+	if !ok { // another process may have been first
 		return err
 	}
 	// Counted before the delete, so that no id is used again: a read that is under

@@ -142,7 +142,7 @@ func (s *Store) OpenInvestigations(ctx context.Context) ([]Investigation, error)
 func (inv Investigation) Read(ctx context.Context) (flake.Investigation, error) {
 	full := flake.Investigation{
 		InvestigationSummary: inv.InvestigationSummary,
-		Stages:               []flake.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{},
+		Stages:               []flake.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{}, Answers: []flake.Answer{},
 		Advice: flake.Advice{Hypotheses: []flake.Hypothesis{}, Priorities: []flake.Priority{}},
 	}
 	if err := inv.read(ctx, &full); err != nil {

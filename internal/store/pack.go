@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -139,4 +140,37 @@ func packDetails(results []flake.Result) []byte {
 		out = append(binary.AppendUvarint(out, uint64(len(reason))), reason...)
 	}
 	return pack(out)
+}
+
+// details are the first two columns that packDetails writes.
+type details struct {
+	positions []int32
+	durations []time.Duration
+}
+
+func unpackDetails(packed []byte, results int) (details, error) {
+	in, err := unpack(packed)
+	if err != nil {
+		return details{}, err
+	}
+	d := details{make([]int32, results), make([]time.Duration, results)}
+	position := int64(0)
+	for i := range results {
+		distance, n := binary.Varint(in)
+		if n <= 0 {
+			return details{}, errDamaged
+		}
+		position, in = position+distance, in[n:]
+		d.positions[i] = int32(position)
+	}
+	for i := range results {
+		micros, n := binary.Uvarint(in)
+		if n <= 0 {
+			return details{}, errDamaged
+		}
+		if d.durations[i], in = flake.NoDuration, in[n:]; micros > 0 {
+			d.durations[i] = time.Duration(micros-1) * time.Microsecond
+		}
+	}
+	return d, nil
 }

@@ -66,14 +66,17 @@ func (s *Store) EnsureProject(ctx context.Context, ref flake.ProjectRef) (Projec
 	return s.Project(ctx, ref)
 }
 
-// SetPolicy replaces the project's policy.
-func (p Project) SetPolicy(ctx context.Context, policy flake.Policy) error {
+// SetPolicy replaces the project's policy, and audits any change.
+func (p Project) SetPolicy(ctx context.Context, policy flake.Policy, act flake.Act) error {
 	text, err := json.Marshal(policy)
 	if err != nil {
 		return err
 	}
 	return p.write(ctx, "set the policy", func(t *tx) error {
-		_, err := t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1`, p.id, string(text))
+		ok, err := changed(t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1 AND policy <> $2`, p.id, string(text)))
+		if ok {
+			_, err = t.audit(ctx, flake.SetPolicy, string(text), act)
+		}
 		return err
 	})
 }

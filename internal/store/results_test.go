@@ -160,7 +160,7 @@ func TestDefaultBranch(t *testing.T) {
 			f.save(with(upload(n, "a"), func(u *flake.Upload) { u.Run.Branch, u.Run.PullRequest = c.branch, c.pullRequest }))
 			want(f, fmt.Sprint("after run ", n), must(f.project.DefaultBranch(f.Context())), c.want)
 		}
-		f.check(f.project.SetPolicy(f.Context(), flake.Policy{DefaultBranch: "trunk"}))
+		f.check(f.project.SetPolicy(f.Context(), flake.Policy{DefaultBranch: "trunk"}, act))
 		want(f, "configured", must(must(f.store.Project(f.Context(), defaultRef)).DefaultBranch(f.Context())), "trunk")
 	})
 }

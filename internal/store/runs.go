@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -11,15 +12,16 @@ import (
 
 type storedRun struct {
 	flake.Run
-	id      int64
-	digests map[digest]bool // of its uploads
-	isNew   bool            // in this transaction
+	id       int64
+	excluded bool
+	digests  map[digest]int64 // its uploads' ids
+	isNew    bool             // in this transaction
 }
 
-const runColumns = `id, name, commit_id, head_commit, branch, pull_request, dirty, started_at`
+const runColumns = `id, name, commit_id, head_commit, branch, pull_request, dirty, started_at, excluded`
 
 func (r *storedRun) columns() []any {
-	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.Dirty, (*instant)(&r.StartedAt)}
+	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.Dirty, (*instant)(&r.StartedAt), &r.excluded}
 }
 
 // instant scans a time. NULL is the zero time.
@@ -36,22 +38,33 @@ func (i *instant) Scan(src any) error {
 
 // findRun returns nil if there is no such run.
 func findRun(ctx context.Context, q querier, project int64, name string) (*storedRun, error) {
-	run := &storedRun{digests: map[digest]bool{}}
+	run := &storedRun{digests: map[digest]int64{}}
 	ok, err := found(q.QueryRowContext(ctx, `SELECT `+runColumns+` FROM runs WHERE project_id = $1 AND name = $2`, project, name).Scan(run.columns()...))
 	if !ok {
 		return nil, err
 	}
 	var d []byte
-	return run, each(ctx, q, `SELECT digest FROM uploads WHERE project_id = $1 AND run_id = $2`, []any{project, run.id}, []any{&d},
-		func() error { run.digests[digest(d)] = true; return nil })
+	var id int64
+	return run, each(ctx, q, `SELECT digest, id FROM uploads WHERE project_id = $1 AND run_id = $2`, []any{project, run.id}, []any{&d, &id},
+		func() error { run.digests[digest(d)] = id; return nil })
 }
 
 // Snapshot is a project as it stood after one of its uploads. Later uploads add
-// no result to what is read through it. The default branch is always today's.
+// no result to what is read through it. The default branch, aliases and excluded
+// runs are always today's.
 type Snapshot struct {
 	Project
 	// Through is the id of its last upload.
 	Through int64
+	// judged is the run that is read even if it is excluded.
+	judged int64
+}
+
+// Judging returns the snapshot for decisions on a run, whose failures must be
+// seen even if it is excluded from the history of others.
+func (s Snapshot) Judging(run Run) Snapshot {
+	s.judged = run.id
+	return s
 }
 
 // Snapshot returns the project as it stands now.
@@ -96,37 +109,62 @@ func (s Snapshot) Run(ctx context.Context, id string) (Run, error) {
 func (s Snapshot) Newest(ctx context.Context, limit time.Time) (time.Time, error) {
 	var newest time.Time
 	_, err := found(s.store.db.QueryRowContext(ctx, `
-		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $3
+		SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $3 AND (NOT excluded OR id = $4)
 		AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
-		ORDER BY started_at DESC LIMIT 1`, s.id, s.Through, limit.UnixMicro()).Scan((*instant)(&newest)))
+		ORDER BY started_at DESC LIMIT 1`, s.id, s.Through, limit.UnixMicro(), s.judged).Scan((*instant)(&newest)))
 	return newest, err
 }
 
-// RunSummary is a run, and the components that it has results of.
+// RunSummary is a run, and the components and envs that it has results of.
 type RunSummary struct {
 	flake.Run
-	Components []string
+	Components, Envs []string
 }
 
-// Runs returns every run from one time to another, oldest first.
+// Runs returns every run from one time to another that is not excluded, oldest first.
 func (s Snapshot) Runs(ctx context.Context, from, to time.Time) ([]RunSummary, error) {
 	var runs []RunSummary
 	var r storedRun
-	var component string
+	var component, env string
 	err := each(ctx, s.store.db, `
-		SELECT DISTINCT r.id, r.name, r.commit_id, r.head_commit, r.branch, r.pull_request, r.dirty, r.started_at, u.component
+		SELECT DISTINCT r.id, r.name, r.commit_id, r.head_commit, r.branch, r.pull_request, r.dirty, r.started_at, r.excluded, u.component, e.name
 		FROM runs r JOIN uploads u ON u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2
-		WHERE r.project_id = $1 AND r.started_at BETWEEN $3 AND $4 ORDER BY r.started_at, r.id`,
-		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, append(r.columns(), &component),
+		JOIN envs e ON e.project_id = u.project_id AND e.id = u.env_id + 0
+		WHERE r.project_id = $1 AND NOT r.excluded AND r.started_at BETWEEN $3 AND $4 ORDER BY r.started_at, r.id`,
+		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, append(r.columns(), &component, &env),
 		func() error {
 			if len(runs) == 0 || runs[len(runs)-1].ID != r.ID {
 				runs = append(runs, RunSummary{Run: r.Run})
 			}
 			run := &runs[len(runs)-1]
-			run.Components = append(run.Components, component)
+			if !slices.Contains(run.Components, component) {
+				run.Components = append(run.Components, component)
+			}
+			if !slices.Contains(run.Envs, env) {
+				run.Envs = append(run.Envs, env)
+			}
 			return nil
 		})
 	return runs, err
+}
+
+// Exclude makes a run's results count for nothing, or count again.
+func (p Project) Exclude(ctx context.Context, run Run, excluded bool, act flake.Act) (entry flake.AuditEntry, err error) {
+	action, already := flake.ExcludeRun, "is already excluded"
+	if !excluded {
+		action, already = flake.IncludeRun, "is not excluded"
+	}
+	err = p.write(ctx, "exclude the run", func(t *tx) error {
+		ok, err := changed(t.ExecContext(ctx, `UPDATE runs SET excluded = $3 WHERE project_id = $1 AND id = $2 AND excluded <> $3`, p.id, run.id, excluded))
+		if err == nil && !ok {
+			err = flake.Errorf(flake.ErrConflict, "run %q %s, so nothing changed", run.ID, already)
+		}
+		if err == nil {
+			entry, err = t.audit(ctx, action, run.ID, act)
+		}
+		return err
+	})
+	return entry, err
 }
 
 // HasBranch reports whether any run was on a branch.

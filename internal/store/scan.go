@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -18,12 +20,15 @@ type scan struct {
 	Snapshot
 	tests         []Test
 	asOf          time.Time
+	depth         Depth
 	defaultBranch string
 
 	// watchers says which of the tests care about a test id. A run error has no
 	// passes of its own, so it also watches the tests that it would have stopped.
 	watchers map[int64][]int
-	hits     map[int64][]hit // by roster id
+	others   map[int64][]Test  // the other names of a renamed test
+	rosters  map[int64][]int64 // by id, kept only for details
+	hits     map[int64][]hit   // by roster id
 	runs     map[int64]*storedRun
 	tags     map[string]map[string]string // parsed, by their JSON
 	parts    [][]part                     // for each test
@@ -31,20 +36,26 @@ type scan struct {
 
 // hit is a wanted test's place in a roster. A place of -1 means that the test is
 // a run error that did not occur.
-type hit struct{ test, place int }
+type hit struct {
+	test, place int
+	id          int64 // of the name that it has there
+}
 
 type part struct {
 	upload  *scannedUpload
 	outcome flake.Outcome
+	id      int64 // of the name that the test had
+	detail  *flake.Detail
+	after   int64 // the test that ran before it, or 0
 }
 
 type scannedUpload struct {
-	id, runID, rosterID int64
-	startedAt, attempt  int64
-	env, job, shard     string
-	imported            bool
-	tags                map[string]string
-	outcomes            []byte
+	id, runID, rosterID       int64
+	startedAt, attempt, rerun int64
+	env, job, shard           string
+	imported                  bool
+	tags                      map[string]string
+	outcomes, details         []byte
 }
 
 // room counts the results that one test has in one env so far.
@@ -55,9 +66,9 @@ type room struct {
 	full         bool
 }
 
-func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time) (*scan, error) {
+func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time, depth Depth) (*scan, error) {
 	sc := &scan{
-		Snapshot: s, tests: tests, asOf: asOf, parts: make([][]part, len(tests)),
+		Snapshot: s, tests: tests, asOf: asOf, depth: depth, rosters: map[int64][]int64{}, parts: make([][]part, len(tests)),
 		watchers: map[int64][]int{}, hits: map[int64][]hit{}, runs: map[int64]*storedRun{}, tags: map[string]map[string]string{},
 	}
 	if err := sc.readAll(ctx); err != nil {
@@ -70,8 +81,13 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if sc.defaultBranch, err = sc.DefaultBranch(ctx); err != nil {
 		return err
 	}
+	if sc.others, err = sc.otherNames(ctx); err != nil {
+		return err
+	}
 	for i, test := range sc.tests {
-		sc.watchers[test.id] = append(sc.watchers[test.id], i)
+		for _, name := range sc.names(test) {
+			sc.watchers[name.id] = append(sc.watchers[name.id], i)
+		}
 		if !test.RunError {
 			continue
 		}
@@ -100,6 +116,9 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	return nil
 }
 
+// names returns a test, and then any other names that it has had.
+func (sc *scan) names(test Test) []Test { return append([]Test{test}, sc.others[test.id]...) }
+
 func (sc *scan) readEnv(ctx context.Context, env int64, name string) error {
 	const pageSize = rules.WindowResults + 20 // one page usually does it
 	rooms := make([]room, len(sc.tests))
@@ -107,7 +126,7 @@ func (sc *scan) readEnv(ctx context.Context, env int64, name string) error {
 	for {
 		floor := int64(math.MaxInt64) // no upload below it has a test that is still wanted
 		for i, test := range sc.tests {
-			if test.RunError && !rooms[i].full {
+			if (test.RunError || len(sc.others[test.id]) > 0) && !rooms[i].full {
 				floor = 0
 			} else if !rooms[i].full {
 				floor = min(floor, test.firstUpload)
@@ -139,12 +158,16 @@ func (sc *scan) readPage(ctx context.Context, env int64, before *scannedUpload, 
 	var newRuns, newRosters []int64
 	var u scannedUpload
 	var tags string
+	details := "NULL"
+	if sc.depth == Details {
+		details = "details"
+	}
 	err := each(ctx, sc.store.db, `
-		SELECT id, run_id, roster_id, started_at, attempt, job, shard, imported, tags, outcomes FROM uploads
+		SELECT id, run_id, roster_id, started_at, attempt, rerun, job, shard, imported, tags, outcomes, `+details+` FROM uploads
 		WHERE project_id = $1 AND env_id = $2 AND started_at BETWEEN $3 AND $4 AND (started_at < $4 OR id < $5)
 		AND id + 0 BETWEEN $6 AND $7 ORDER BY started_at DESC, id DESC LIMIT $8`,
 		[]any{sc.id, env, sc.asOf.Add(-rules.WindowLength).UnixMicro(), before.startedAt, before.id, floor, sc.Through, limit},
-		[]any{&u.id, &u.runID, &u.rosterID, &u.startedAt, &u.attempt, &u.job, &u.shard, &u.imported, &tags, &u.outcomes},
+		[]any{&u.id, &u.runID, &u.rosterID, &u.startedAt, &u.attempt, &u.rerun, &u.job, &u.shard, &u.imported, &tags, &u.outcomes, &u.details},
 		func() error {
 			if _, ok := sc.runs[u.runID]; !ok {
 				sc.runs[u.runID], newRuns = nil, append(newRuns, u.runID)
@@ -176,41 +199,46 @@ func (sc *scan) readPage(ctx context.Context, env int64, before *scannedUpload, 
 	return page, eachIn(ctx, sc.store.db, `SELECT id, tests FROM rosters WHERE project_id = $1 AND id IN`, newRosters, []any{sc.id}, []any{&roster, &packed},
 		func() error {
 			ids, err := unpackRoster(packed)
-			sc.hits[roster] = sc.findHits(ids)
+			if sc.hits[roster] = sc.findHits(ids); sc.depth == Details && len(sc.hits[roster]) > 0 {
+				sc.rosters[roster] = ids
+			}
 			return err
 		})
 }
 
 func (sc *scan) findHits(roster []int64) []hit {
-	places := map[int]int{}
+	hits := map[int]hit{}
 	for place, id := range roster {
 		for _, test := range sc.watchers[id] {
-			if sc.tests[test].id == id {
-				places[test] = place
-			} else if _, ok := places[test]; !ok {
-				places[test] = -1
+			wanted := sc.tests[test].id
+			held, ok := hits[test]
+			switch {
+			case id == wanted, (!ok || held.place < 0) && slices.ContainsFunc(sc.others[wanted], func(t Test) bool { return t.id == id }):
+				hits[test] = hit{test, place, id}
+			case !ok:
+				hits[test] = hit{test, -1, wanted}
 			}
 		}
 	}
-	hits := make([]hit, 0, len(places))
-	for test, place := range places {
-		hits = append(hits, hit{test, place})
-	}
-	return hits
+	return slices.Collect(maps.Values(hits))
 }
 
 // take adds an upload's outcomes to the tests that have room for them.
 func (sc *scan) take(upload *scannedUpload, rooms []room) error {
-	hits := sc.hits[upload.rosterID]
-	if len(hits) == 0 {
+	hits, run := sc.hits[upload.rosterID], sc.runs[upload.runID]
+	if len(hits) == 0 || run.excluded && run.id != sc.judged {
 		return nil
 	}
 	outcomes, err := unpack(upload.outcomes)
 	if err != nil {
 		return err
 	}
-	upload.outcomes = nil
-	onTrunk := sc.runs[upload.runID].Topic(sc.defaultBranch) == ""
+	describe, err := sc.describer(upload)
+	if err != nil {
+		return err
+	}
+	upload.outcomes, upload.details = nil, nil
+	onTrunk := run.Topic(sc.defaultBranch) == ""
 	for _, h := range hits {
 		outcome := flake.Passed
 		if h.place >= len(outcomes) {
@@ -219,7 +247,7 @@ func (sc *scan) take(upload *scannedUpload, rooms []room) error {
 			outcome = flake.Outcome(outcomes[h.place])
 		}
 		if rooms[h.test].admit(upload, onTrunk) {
-			sc.parts[h.test] = append(sc.parts[h.test], part{upload, outcome})
+			sc.parts[h.test] = append(sc.parts[h.test], describe(part{upload: upload, outcome: outcome, id: h.id}, h.place))
 		}
 	}
 	return nil

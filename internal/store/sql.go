@@ -41,18 +41,24 @@ func each(ctx context.Context, q querier, query string, args, dest []any, fn fun
 
 // eachIn is each for a query that ends in "IN", with any number of ids.
 func eachIn(ctx context.Context, q querier, query string, ids []int64, args, dest []any, fn func() error) error {
-	const idsPerQuery = 1000
 	for chunk := range slices.Chunk(ids, idsPerQuery) {
-		list := []byte(query + " (")
-		for _, id := range chunk {
-			list = append(strconv.AppendInt(list, id, 10), ',')
-		}
-		list[len(list)-1] = ')'
-		if err := each(ctx, q, string(list), args, dest, fn); err != nil {
+		if err := each(ctx, q, query+" "+idList(chunk), args, dest, fn); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+const idsPerQuery = 1000
+
+// idList writes one or more ids as SQL.
+func idList(ids []int64) string {
+	list := []byte("(")
+	for _, id := range ids {
+		list = append(strconv.AppendInt(list, id, 10), ',')
+	}
+	list[len(list)-1] = ')'
+	return string(list)
 }
 
 // found turns "no rows" into false.
@@ -61,6 +67,15 @@ func found(err error) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// changed reports whether a statement affected any row.
+func changed(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
 }
 
 func fromMicros(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
@@ -132,6 +147,18 @@ func (t *table) add(ctx context.Context, values ...any) error {
 		return nil
 	}
 	return t.flush(ctx)
+}
+
+// append writes one row at once, under the next id, which is its first column.
+func (t *table) append(ctx context.Context, values ...any) (int64, error) {
+	id, err := t.nextID(ctx)
+	if err == nil {
+		err = t.add(ctx, append([]any{id}, values...)...)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return id, t.flush(ctx)
 }
 
 // batchRows is large where a statement costs a round trip. SQLite is fastest with

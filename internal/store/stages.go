@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -16,6 +14,7 @@ type Output struct {
 	Evidence   *flake.Window      `json:"-"`
 	Findings   []flake.Finding    `json:"-"`
 	Failures   []flake.Failure    `json:"failures,omitempty"`
+	Answers    []flake.Answer     `json:"gate_answers,omitempty"`
 	Hypotheses []flake.Hypothesis `json:"hypotheses,omitempty"`
 	Priorities []flake.Priority   `json:"priorities,omitempty"`
 	Brief      string             `json:"brief,omitempty"`
@@ -32,11 +31,9 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 	var evidence []byte
 	var hash string
 	if out.Evidence != nil {
-		text, err := json.Marshal(out.Evidence)
-		if err != nil {
+		if evidence, hash, err = freeze(out.Evidence); err != nil {
 			return err
 		}
-		evidence, hash = pack(text), fmt.Sprintf("%x", sha256.Sum256(text))
 	}
 
 	_, err = inv.change(ctx, "save stage "+string(stage.Name), func(t *tx, current *Investigation) error {

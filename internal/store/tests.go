@@ -38,8 +38,44 @@ func (s Snapshot) tests(ctx context.Context, condition string, args ...any) ([]T
 	return tests, nil
 }
 
-// Tests returns every test.
+func (s Snapshot) testsByID(ctx context.Context, ids []int64) (map[int64]Test, error) {
+	byID := make(map[int64]Test, len(ids))
+	for chunk := range slices.Chunk(ids, idsPerQuery) {
+		tests, err := s.tests(ctx, `id IN `+idList(chunk))
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range tests {
+			byID[t.id] = t
+		}
+	}
+	return byID, nil
+}
+
+// Tests returns every test, under each name that it has had.
 func (s Snapshot) Tests(ctx context.Context) ([]Test, error) { return s.tests(ctx, `TRUE`) }
+
+// SeenSince returns the tests that have a result in a run that started then or later.
+func (s Snapshot) SeenSince(ctx context.Context, since time.Time) ([]Test, error) {
+	seen := map[int64]bool{}
+	var packed []byte
+	err := each(ctx, s.store.db, `
+		SELECT tests FROM rosters WHERE project_id = $1 AND id IN (
+			SELECT roster_id FROM uploads WHERE project_id = $1 AND env_id IN (SELECT id FROM envs WHERE project_id = $1) AND started_at >= $2)`,
+		[]any{s.id, since.UnixMicro()}, []any{&packed},
+		func() error {
+			ids, err := unpackRoster(packed)
+			for _, id := range ids {
+				seen[id] = true
+			}
+			return err
+		})
+	if err != nil {
+		return nil, fmt.Errorf("list recent tests: %w", err)
+	}
+	tests, err := s.Tests(ctx)
+	return slices.DeleteFunc(tests, func(t Test) bool { return !seen[t.id] }), err
+}
 
 // CountTests counts every test.
 func (s Snapshot) CountTests(ctx context.Context) (int, error) {
@@ -66,9 +102,31 @@ func (s Snapshot) FailedIn(ctx context.Context, run Run) ([]Test, error) {
 	return s.tests(ctx, failedIn+`run_id = $3))`, run.id)
 }
 
-// FailedBetween returns the tests with a failed attempt from one time to another.
+// FailedInUpload returns the tests with a failed attempt in an upload.
+func (s Snapshot) FailedInUpload(ctx context.Context, upload Upload) ([]Test, error) {
+	return s.tests(ctx, failedIn+`id = $3))`, upload.ID)
+}
+
+// FailedBetween returns the tests with a failed attempt from one time to another,
+// under their current names.
 func (s Snapshot) FailedBetween(ctx context.Context, from, to time.Time) ([]Test, error) {
-	return s.tests(ctx, failedIn+`env_id IN (SELECT id FROM envs WHERE project_id = $1) AND started_at BETWEEN $3 AND $4))`, from.UnixMicro(), to.UnixMicro())
+	tests, err := s.tests(ctx, failedIn+`env_id IN (SELECT id FROM envs WHERE project_id = $1) AND started_at BETWEEN $3 AND $4))`, from.UnixMicro(), to.UnixMicro())
+	if err != nil {
+		return nil, err
+	}
+	return s.Current(ctx, tests)
+}
+
+// FailedBeside returns the tests that failed in the most uploads with a test, in
+// the window that ends at asOf, as far as rules.BesideTests and rules.FewestCoincidences ask.
+func (s Snapshot) FailedBeside(ctx context.Context, test Test, asOf time.Time) ([]Test, error) {
+	return s.tests(ctx, `id IN (
+		SELECT b.test_id FROM attempts a CROSS JOIN uploads u CROSS JOIN attempts b
+		WHERE a.project_id = $1 AND a.test_id = $3 AND a.upload_id <= $2 AND a.position = 0 AND a.peers < $4
+		AND u.project_id = $1 AND u.id = a.upload_id AND u.started_at BETWEEN $5 AND $6
+		AND b.project_id = $1 AND b.upload_id = a.upload_id AND b.position = 0 AND b.test_id <> $3
+		GROUP BY b.test_id HAVING COUNT(*) >= $7 ORDER BY COUNT(*) DESC, b.test_id LIMIT $8)`,
+		test.id, rules.OutageSize, asOf.Add(-rules.WindowLength).UnixMicro(), asOf.UnixMicro(), rules.FewestCoincidences, rules.BesideTests)
 }
 
 // FailedWith returns the tests that last failed with a signature before a run,
@@ -92,7 +150,7 @@ func (s Snapshot) within(ctx context.Context, runError Test) ([]Test, error) {
 // LastUpload identifies the uploads that have a test, within the window that
 // ends at asOf, by the greatest of their ids. Zero means that there are none.
 func (s Snapshot) LastUpload(ctx context.Context, test Test, asOf time.Time) (int64, error) {
-	scan, err := s.scan(ctx, []Test{test}, asOf)
+	scan, err := s.scan(ctx, []Test{test}, asOf, Outcomes)
 	if err != nil {
 		return 0, err
 	}

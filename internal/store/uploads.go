@@ -14,6 +14,8 @@ import (
 type Saved struct {
 	// Uploads counts those that were not already stored.
 	Uploads int
+	// Last is the id of the last upload given, whenever it was stored.
+	Last int64
 	// ToStoredRuns counts those of them whose run was.
 	ToStoredRuns int
 	// Clashes are tests that another upload of the same run and env also has, and
@@ -68,7 +70,7 @@ func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uplo
 	w.envs = t.table("envs", "id name")
 	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
 	w.rosters = t.dictionary("rosters", "tests")
-	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt component imported tags outcomes details",
+	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt rerun cut_short component imported tags outcomes details",
 		w.runs, w.envs, w.rosters.table)
 	w.reports = t.table("reports", "upload_id position name format body", w.uploads)
 	w.failures = newFailureWriter(t, signatures, w.uploads)
@@ -84,10 +86,12 @@ func (w *uploadWriter) flush(ctx context.Context) error {
 
 func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	run, err := w.run(ctx, u.Run)
-	if err != nil || run.digests[u.Digest] {
+	if err != nil {
 		return err
 	}
-	run.digests[u.Digest] = true
+	if w.saved.Last = run.digests[u.Digest]; w.saved.Last != 0 {
+		return nil
+	}
 	w.saved.Uploads++
 	if !run.isNew {
 		w.saved.ToStoredRuns++
@@ -97,6 +101,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if err != nil {
 		return err
 	}
+	run.digests[u.Digest], w.saved.Last = id, id
 	env, err := w.env(ctx, u.Env)
 	if err != nil {
 		return err
@@ -112,7 +117,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 		}
 	}
 	err = w.uploads.add(ctx, id, run.id, env, roster, run.StartedAt.UnixMicro(), w.now.UnixMicro(), u.Digest[:],
-		u.Job, u.Shard, u.Attempt, u.Component, u.Imported, string(tags), packOutcomes(u.Results), packDetails(u.Results))
+		u.Job, u.Shard, u.Attempt, u.Rerun, u.CutShort, u.Component, u.Imported, string(tags), packOutcomes(u.Results), packDetails(u.Results))
 	if err != nil {
 		return err
 	}
@@ -148,7 +153,7 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 		if err != nil {
 			return nil, err
 		}
-		run = &storedRun{Run: given, id: id, isNew: true, digests: map[digest]bool{}}
+		run = &storedRun{Run: given, id: id, isNew: true, digests: map[digest]int64{}}
 		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.Dirty, given.StartedAt.UnixMicro())
 		if err != nil {
 			return nil, err
@@ -207,10 +212,7 @@ func (w *uploadWriter) roster(ctx context.Context, u *flake.Upload, uploadID int
 		return []any{packRoster(testIDs)}, err
 	})
 	if err == nil && !known {
-		var packed []byte
-		if err = w.QueryRowContext(ctx, `SELECT tests FROM rosters WHERE project_id = $1 AND id = $2`, w.project, id).Scan(&packed); err == nil {
-			testIDs, err = unpackRoster(packed)
-		}
+		testIDs, err = readRoster(ctx, w, w.project, id)
 	}
 	w.rosterIDs[key] = testIDs
 	return id, testIDs, err
@@ -263,8 +265,8 @@ func (w *uploadWriter) findClashes(ctx context.Context, u *flake.Upload, id, run
 	err := each(ctx, w, `
 		SELECT tests FROM rosters WHERE project_id = $1 AND id IN (
 			SELECT roster_id FROM uploads WHERE project_id = $1 AND run_id = $2 AND env_id + 0 = $3 AND id <> $4
-			AND (job <> $5 OR shard <> $6 OR attempt = $7))`,
-		[]any{w.project, run, env, id, u.Job, u.Shard, u.Attempt}, []any{&packed},
+			AND (job <> $5 OR shard <> $6 OR attempt = $7 AND rerun = $8))`,
+		[]any{w.project, run, env, id, u.Job, u.Shard, u.Attempt, u.Rerun}, []any{&packed},
 		func() error {
 			ids, err := unpackRoster(packed)
 			for _, id := range ids {

@@ -13,15 +13,19 @@ import (
 )
 
 // Window returns the tests' histories, in their order, in the window that ends
-// at asOf. It has no examples and no clock.
-func (s Snapshot) Window(ctx context.Context, tests []Test, asOf time.Time) (*flake.Window, error) {
-	sc, err := s.scan(ctx, tests, asOf)
+// at asOf. It has no examples, overrides or clock.
+func (s Snapshot) Window(ctx context.Context, tests []Test, asOf time.Time, depth Depth) (*flake.Window, error) {
+	sc, err := s.scan(ctx, tests, asOf, depth)
 	if err != nil {
 		return nil, err
 	}
 	links, err := sc.links(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the failures: %w", err)
+	}
+
+	if err := sc.namePredecessors(ctx); err != nil {
+		return nil, err
 	}
 
 	w := &flake.Window{AsOf: asOf, DefaultBranch: sc.defaultBranch, Histories: make([]flake.History, len(tests))}
@@ -35,20 +39,22 @@ func (s Snapshot) Window(ctx context.Context, tests []Test, asOf time.Time) (*fl
 			return cmp.Or(cmp.Compare(a.upload.env, b.upload.env), cmp.Compare(a.upload.id, b.upload.id))
 		})
 		h := flake.History{Test: tests[i].Test, Chains: make([]flake.Chain, 0, len(parts))}
+		for _, name := range sc.names(tests[i]) {
+			h.NeverExcused = h.NeverExcused || s.Policy.NeverExcuse.Match(name.Test)
+		}
 		for len(parts) > 0 {
-			first := parts[0].upload
-			tags := first.tags
+			first, telling := parts[0].upload, parts[0]
 			for chain = chain[:0]; len(parts) > 0 && parts[0].upload.runID == first.runID && parts[0].upload.env == first.env; parts = parts[1:] {
 				u := parts[0].upload
 				chain = append(chain, flake.Part{
-					Job: u.job, Shard: u.shard, Attempt: u.attempt, Imported: u.imported,
-					Outcome: parts[0].outcome, Links: links[resultKey{tests[i].id, u.id}],
+					Job: u.job, Shard: u.shard, Attempt: u.attempt, Rerun: u.rerun, Imported: u.imported,
+					Outcome: parts[0].outcome, Links: links[resultKey{parts[0].id, u.id}],
 				})
-				if parts[0].outcome.IsFailure() { // tags matter for where it failed
-					tags = u.tags
+				if parts[0].outcome.IsFailure() && !telling.outcome.IsFailure() { // what matters is how it ran when it failed
+					telling = parts[0]
 				}
 			}
-			c := flake.Chain{Run: runIndex[first.runID], Env: first.env, Tags: tags}
+			c := flake.Chain{Run: runIndex[first.runID], Env: first.env, Tags: telling.upload.tags, Detail: telling.detail}
 			c.Outcome, c.Links = flake.JoinParts(chain)
 			h.Chains = append(h.Chains, c)
 		}
@@ -80,17 +86,13 @@ type resultKey struct{ test, upload int64 }
 
 // links reads the attempts of the results that the scan found.
 func (sc *scan) links(ctx context.Context) (map[resultKey][]flake.Link, error) {
-	var testIDs []int64
+	testIDs := map[int64]bool{}
 	lowest, highest := int64(math.MaxInt64), int64(0)
-	for i, parts := range sc.parts {
-		wanted := false
+	for _, parts := range sc.parts {
 		for _, p := range parts {
 			if p.outcome.IsFailure() || p.outcome == flake.Recovered {
-				wanted, lowest, highest = true, min(lowest, p.upload.id), max(highest, p.upload.id)
+				testIDs[p.id], lowest, highest = true, min(lowest, p.upload.id), max(highest, p.upload.id)
 			}
-		}
-		if wanted {
-			testIDs = append(testIDs, sc.tests[i].id)
 		}
 	}
 
@@ -102,9 +104,9 @@ func (sc *scan) links(ctx context.Context) (map[resultKey][]flake.Link, error) {
 	var signature int64
 	var link flake.Link
 	err := eachIn(ctx, sc.store.db, `
-		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), peers FROM attempts
-		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN`, testIDs,
-		[]any{sc.id, lowest, highest}, []any{&key.test, &key.upload, &position, &outcome, &link.Text, &signature, &link.Peers},
+		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), peers, COALESCE(duration, 0) * 1000 FROM attempts
+		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN`, slices.Collect(maps.Keys(testIDs)),
+		[]any{sc.id, lowest, highest}, []any{&key.test, &key.upload, &position, &outcome, &link.Text, &signature, &link.Peers, &link.Duration},
 		func() error {
 			if missing := position + 1 - len(links[key]); missing > 0 {
 				links[key] = append(links[key], make([]flake.Link, missing)...)

@@ -43,7 +43,7 @@ func (s *Service) Hypothesize(ctx context.Context, inv store.Investigation) (fla
 	summary := "No model is configured, and no rule recognised a cause."
 	if len(causes) > 0 {
 		names := slices.SortedFunc(maps.Keys(causes), func(a, b string) int { return cmp.Or(cmp.Compare(causes[b], causes[a]), cmp.Compare(a, b)) })
-		summary = fmt.Sprintf("No model is configured, so rules proposed %s: %s.", flake.Plural(len(out.Hypotheses), "cause"), tally(names, causes))
+		summary = fmt.Sprintf("No model is configured, so rules proposed %s: %s.", flake.Plural(len(out.Hypotheses), "cause"), flake.Tally(names, causes))
 	}
 	return s.save(ctx, inv, flake.Stage{Name: flake.StageHypothesize, Status: flake.StageFallback, Reason: flake.NotConfigured, Summary: summary}, out)
 }

@@ -51,7 +51,7 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	for _, f := range failures {
 		decisions[f.Decision]++
 	}
-	headline := "Verdicts: " + tally(flake.Verdicts(), verdicts) + "."
+	headline := "Verdicts: " + flake.Tally(flake.Verdicts(), verdicts) + "."
 	if len(failures) == 0 {
 		return headline
 	}
@@ -66,7 +66,7 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	if _, tests := sharedError(failures); tests > 0 {
 		headline += fmt.Sprintf(" %d tests fail with one error, so look for one cause first.", tests)
 	}
-	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), tally(flake.Decisions(), decisions), headline)
+	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), flake.Tally(flake.Decisions(), decisions), headline)
 }
 
 // sharedError returns the error that the most tests failed with, if so many did
@@ -82,15 +82,4 @@ func sharedError(failures []flake.Failure) (signature string, tests int) {
 		}
 	}
 	return signature, tests
-}
-
-// tally writes "2 flaky, 1 stable", leaving out zeros.
-func tally[K ~string](order []K, counts map[K]int) string {
-	var parts []string
-	for _, key := range order {
-		if counts[key] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

@@ -4,30 +4,25 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/rules"
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
-// maxInvestigatedTests bounds the frozen evidence of a run in which everything failed.
-const maxInvestigatedTests = 2000
+// maxJudgedTests bounds the evidence of a run in which everything failed.
+const maxJudgedTests = 2000
 
 // Collect freezes an investigation's evidence: the windows of its tests, as they
 // stood when it was claimed. A run is seen as of its own start, a test as of the
 // newest result.
 func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.Stage, error) {
-	tests, view, err := subjectTests(ctx, inv)
+	tests, v, err := subjectTests(ctx, inv)
 	if err != nil {
 		return flake.Stage{}, err
 	}
-	fit := min(len(tests), maxInvestigatedTests)
-	tests, unjudged := tests[:fit], tests[fit:]
-	v, err := newViewpoint(ctx, inv.Snapshot, view)
-	if err != nil {
-		return flake.Stage{}, err
-	}
-	w, err := v.windowWithRelated(ctx, tests, inv.Run)
+	w, err := v.evidence(ctx, tests, inv.Run, store.Details, inv.CreatedAt)
 	if err == nil {
 		err = v.AddExamples(ctx, w)
 	}
@@ -35,17 +30,14 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 		return flake.Stage{}, err
 	}
 
-	for _, test := range unjudged {
-		w.Unjudged = append(w.Unjudged, test.Test)
-	}
 	results := 0
 	for _, h := range w.Histories {
 		results += len(h.Chains)
 	}
-	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.", flake.Plural(results, "result"), flake.Plural(len(tests), "test"),
+	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.", flake.Plural(results, "result"), flake.Plural(len(w.Histories), "test"),
 		flake.Plural(len(w.Runs), "run"), w.AsOf.Format("2006-01-02 15:04 UTC"))
-	if len(unjudged) > 0 {
-		summary += fmt.Sprintf(" Past the limit, %s will block unjudged.", flake.Plural(len(unjudged), "more failing test"))
+	if len(w.Unjudged) > 0 {
+		summary += fmt.Sprintf(" Past the limit, %s will block unjudged.", flake.Plural(len(w.Unjudged), "more failing test"))
 	}
 	if len(tests) == 0 {
 		summary = "The run has no failure, so there is no evidence to freeze."
@@ -53,16 +45,46 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 	return s.save(ctx, inv, flake.Stage{Name: flake.StageCollect, Status: flake.StageDone, Summary: summary}, store.Output{Evidence: w})
 }
 
-// windowWithRelated returns the tests' window, with the histories of any others
-// that the decisions on a run need.
-func (v viewpoint) windowWithRelated(ctx context.Context, tests []store.Test, runID string) (*flake.Window, error) {
-	w, err := v.window(ctx, tests)
+// evidence returns the tests' window as it stands at now, with the histories of any
+// others that the decisions on a run need, and at depth those that correlations do.
+func (v viewpoint) evidence(ctx context.Context, tests []store.Test, runID string, depth store.Depth, now time.Time) (*flake.Window, error) {
+	slices.SortFunc(tests, byName)
+	fit := min(len(tests), maxJudgedTests)
+	tests, unjudged := tests[:fit], tests[fit:]
+	w, err := v.window(ctx, tests, depth)
 	if err != nil {
 		return nil, err
 	}
+	related, err := v.related(ctx, w, runID)
+	if err != nil {
+		return nil, err
+	}
+	var beside []store.Test
+	var failing int
+	if depth == store.Details {
+		if beside, failing, err = v.beside(ctx, w, tests); err != nil {
+			return nil, err
+		}
+	}
+	if len(related)+len(beside) > 0 {
+		// Read together, so that all of the histories share one list of runs.
+		if w, err = v.window(ctx, slices.Concat(tests, related, beside), depth); err != nil {
+			return nil, err
+		}
+		w.Histories, w.Related, w.Beside = w.Histories[:fit], w.Histories[fit:fit+len(related)], w.Histories[fit+len(related):]
+	}
+	w.Failing = failing
+	for _, test := range unjudged {
+		w.Unjudged = append(w.Unjudged, test.Test)
+	}
+	return w, v.AddOverrides(ctx, w, now)
+}
+
+// related returns the other tests that have failed as a run's have.
+func (v viewpoint) related(ctx context.Context, w *flake.Window, runID string) ([]store.Test, error) {
 	signatures := rules.LoneSignatures(w, runID)
 	if len(signatures) == 0 {
-		return w, nil
+		return nil, nil
 	}
 	run, err := v.Run(ctx, runID)
 	if err != nil {
@@ -77,28 +99,51 @@ func (v viewpoint) windowWithRelated(ctx context.Context, tests []store.Test, ru
 		related = append(related, others...)
 	}
 	slices.SortFunc(related, byName)
-	// Read together, so that all of the histories share one list of runs.
-	if w, err = v.window(ctx, slices.Concat(tests, slices.Compact(related))); err != nil {
-		return nil, err
+	return slices.Compact(related), nil
+}
+
+// beside returns the other tests that often fail with the window's first few flaky
+// ones, and how many tests have failed at all.
+func (v viewpoint) beside(ctx context.Context, w *flake.Window, tests []store.Test) (beside []store.Test, failing int, err error) {
+	const mostFlaky = 20
+	flaky := 0
+	for i, f := range rules.Judge(w, v.topic) {
+		if f.Verdict != flake.Flaky || flaky == mostFlaky {
+			continue
+		}
+		others, err := v.FailedBeside(ctx, tests[i], v.asOf)
+		if err != nil {
+			return nil, 0, err
+		}
+		flaky, beside = flaky+1, append(beside, others...)
 	}
-	w.Histories, w.Related = w.Histories[:len(tests)], w.Histories[len(tests):]
-	return w, nil
+	if flaky == 0 {
+		return nil, 0, nil
+	}
+	if beside, err = v.Current(ctx, beside); err != nil {
+		return nil, 0, err
+	}
+	slices.SortFunc(beside, byName)
+	all, err := v.FailedBetween(ctx, v.asOf.Add(-rules.WindowLength), v.asOf)
+	return slices.DeleteFunc(slices.Compact(beside), func(t store.Test) bool { return slices.Contains(tests, t) }), len(all), err
 }
 
 func byName(a, b store.Test) int { return a.Compare(b.Test) }
 
-func subjectTests(ctx context.Context, inv store.Investigation) ([]store.Test, View, error) {
+func subjectTests(ctx context.Context, inv store.Investigation) (tests []store.Test, v viewpoint, err error) {
+	snapshot, view := inv.Snapshot, View{}
 	if inv.Test != "" {
-		tests, err := inv.Snapshot.TestWithID(ctx, inv.Test)
-		return tests, View{}, err
+		tests, err = snapshot.TestWithID(ctx, inv.Test)
+	} else if run, missing := snapshot.Run(ctx, inv.Run); missing != nil {
+		err = missing
+	} else {
+		snapshot, view = snapshot.Judging(run), View{AsOf: run.StartedAt}
+		tests, err = snapshot.FailedIn(ctx, run)
 	}
-	run, err := inv.Snapshot.Run(ctx, inv.Run)
-	if err != nil {
-		return nil, View{}, err
+	if err == nil {
+		v, err = newViewpoint(ctx, snapshot, view)
 	}
-	tests, err := inv.Snapshot.FailedIn(ctx, run)
-	slices.SortFunc(tests, byName)
-	return tests, View{AsOf: run.StartedAt}, err
+	return tests, v, err
 }
 
 // Judge applies the rules to the frozen evidence, and stores what they say.
@@ -116,6 +161,11 @@ func (s *Service) Judge(ctx context.Context, inv store.Investigation) (flake.Sta
 	}
 	out := store.Output{Findings: rules.Judge(w, topic), Failures: rules.Decide(w, inv.Run)}
 	slices.SortFunc(out.Findings, rules.WorstFirst)
+	if inv.Run != "" {
+		if out.Answers, err = inv.Snapshot.Answers(ctx, inv.Run); err != nil {
+			return flake.Stage{}, store.Output{}, err
+		}
+	}
 	stage, err := s.save(ctx, inv, flake.Stage{Name: flake.StageVerdict, Status: flake.StageDone, Summary: Headline(out.Findings, out.Failures)}, out)
 	return stage, out, err
 }

@@ -48,6 +48,10 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 	if err != nil {
 		return flake.Receipt{}, err
 	}
+	return s.store(ctx, project, upload, warnings)
+}
+
+func (s *Service) store(ctx context.Context, project store.Project, upload flake.Upload, warnings []string) (flake.Receipt, error) {
 	saved, err := project.SaveUploads(ctx, []flake.Upload{upload}, s.Now())
 	if err != nil {
 		return flake.Receipt{}, err
@@ -64,7 +68,7 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 		warnings = append(warnings, "the checkout has uncommitted changes, so these results are stored but count towards no verdict")
 	}
 	return flake.Receipt{
-		Run: upload.Run.ID, Attempt: upload.Attempt, Job: upload.Job, Shard: upload.Shard, Env: upload.Env,
+		Upload: saved.Last, Run: upload.Run.ID, Attempt: upload.Attempt, Job: upload.Job, Shard: upload.Shard, Env: upload.Env,
 		Commit: upload.Run.Commit, Branch: upload.Run.Branch,
 		Counts: flake.Count(upload.Results), RunErrors: runErrors(upload.Results),
 		Duplicate: saved.Uploads == 0, Warnings: append([]string{}, warnings...),

@@ -56,7 +56,11 @@ func (s *Service) claim(ctx context.Context, ref flake.ProjectRef, c store.Claim
 	if c.Subject, uploads, err = identify(ctx, snapshot, c.Subject); err != nil {
 		return store.Investigation{}, 0, err
 	}
-	c.Key, c.Rules, c.Now = hash(uploads, rules.Version, snapshot.Policy), rules.Version, s.Now()
+	revision, err := snapshot.Revision(ctx, c.Run)
+	if err != nil {
+		return store.Investigation{}, 0, err
+	}
+	c.Key, c.Rules, c.Now = hash(uploads, rules.Version, revision), rules.Version, s.Now()
 	return snapshot.Claim(ctx, c)
 }
 
@@ -67,7 +71,7 @@ func identify(ctx context.Context, snapshot store.Snapshot, subject flake.Subjec
 		run, err := snapshot.Run(ctx, subject.Run)
 		return subject, run.LastUpload, err
 	}
-	test, err := findTest(ctx, snapshot, subject.Test)
+	test, err := findCurrentTest(ctx, snapshot, subject.Test)
 	if err != nil {
 		return subject, 0, err
 	}

@@ -28,9 +28,10 @@ type viewpoint struct {
 	store.Snapshot
 	asOf          time.Time // zero if there is no run by then
 	branch, topic string
-	// The window has runs on the branch, and others.
-	runs, otherRuns int
-	clocks          map[string][]time.Time
+	// The window has runs on the branch, oldest first, and others.
+	runs      []rules.Matrix
+	otherRuns int
+	clocks    map[string][]time.Time
 }
 
 func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v viewpoint, err error) {
@@ -56,10 +57,10 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 	v.branch, v.topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
 	for _, run := range runs {
 		if !run.Dirty && run.Topic(defaultBranch) == v.topic {
-			v.runs++
+			v.runs = append(v.runs, rules.Matrix{Run: run.Run, Envs: len(run.Envs)})
 		}
 	}
-	v.otherRuns = len(runs) - v.runs
+	v.otherRuns = len(runs) - len(v.runs)
 	if v.topic == "" {
 		return v, nil
 	}
@@ -84,8 +85,8 @@ func clocks(runs []store.RunSummary, defaultBranch string) map[string][]time.Tim
 	return due
 }
 
-func (v viewpoint) window(ctx context.Context, tests []store.Test) (*flake.Window, error) {
-	w, err := v.Window(ctx, tests, v.asOf)
+func (v viewpoint) window(ctx context.Context, tests []store.Test, depth store.Depth) (*flake.Window, error) {
+	w, err := v.Window(ctx, tests, v.asOf, depth)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (s *Service) Report(ctx context.Context, ref flake.ProjectRef, view View, a
 	if err != nil {
 		return flake.Report{}, err
 	}
-	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: v.runs, OtherRuns: v.otherRuns, Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
+	report := flake.Report{Project: ref.Project, Rules: rules.Version, Branch: v.branch, Runs: len(v.runs), OtherRuns: v.otherRuns, Tests: []flake.Finding{}, Incidents: []flake.Incident{}}
 	if v.asOf.IsZero() {
 		return report, nil
 	}
@@ -116,12 +117,15 @@ func (s *Service) Report(ctx context.Context, ref flake.ProjectRef, view View, a
 	if err != nil {
 		return flake.Report{}, err
 	}
-	w, err := v.window(ctx, failed)
+	w, err := v.window(ctx, failed, store.Details)
 	if err != nil {
 		return flake.Report{}, err
 	}
 	report.Tests = rules.Judge(w, v.topic)
 	report.Incidents = rules.Incidents(w, report.Tests)
+	if report.Health, err = v.health(ctx, w); err != nil {
+		return flake.Report{}, err
+	}
 
 	if all {
 		if report.Tests, err = v.judgeTheRest(ctx, report.Tests); err != nil {
@@ -138,6 +142,9 @@ func (s *Service) Report(ctx context.Context, ref flake.ProjectRef, view View, a
 // bound memory.
 func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) ([]flake.Finding, error) {
 	tests, err := v.Tests(ctx)
+	if err == nil {
+		tests, err = v.Current(ctx, tests)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -146,9 +153,9 @@ func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) (
 		judged[f.ID] = true
 	}
 	const resultsPerBatch = 500_000
-	batchSize := resultsPerBatch / min(v.runs+v.otherRuns, rules.WindowResults)
+	batchSize := resultsPerBatch / min(len(v.runs)+v.otherRuns, rules.WindowResults)
 	for batch := range slices.Chunk(slices.DeleteFunc(tests, func(t store.Test) bool { return judged[t.ID] }), batchSize) {
-		w, err := v.window(ctx, batch)
+		w, err := v.window(ctx, batch, store.Outcomes)
 		if err != nil {
 			return nil, err
 		}
@@ -163,7 +170,7 @@ func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query strin
 	if err != nil {
 		return flake.Explanation{}, err
 	}
-	test, err := findTest(ctx, snapshot, query)
+	test, err := findCurrentTest(ctx, snapshot, query)
 	if err != nil {
 		return flake.Explanation{}, err
 	}
@@ -174,7 +181,7 @@ func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query strin
 	if v.asOf.IsZero() {
 		return flake.Explanation{}, flake.Errorf(flake.ErrNotFound, "project %q has no run by %s: give a later time", ref.Project, view.AsOf.Format(time.RFC3339))
 	}
-	w, err := v.window(ctx, []store.Test{test})
+	w, err := v.evidence(ctx, []store.Test{test}, "", store.Details, s.Now())
 	if err == nil {
 		err = v.AddExamples(ctx, w)
 	}

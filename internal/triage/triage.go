@@ -4,6 +4,8 @@ package triage
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,25 +36,33 @@ func (s *Service) Policy(ctx context.Context, ref flake.ProjectRef) (flake.Polic
 }
 
 // SetPolicy replaces a project's policy, creating the project if need be.
-func (s *Service) SetPolicy(ctx context.Context, ref flake.ProjectRef, policy flake.Policy) error {
-	if err := flake.CheckLabel("default branch", policy.DefaultBranch); err != nil {
+func (s *Service) SetPolicy(ctx context.Context, ref flake.ProjectRef, policy flake.Policy, actor, reason string) error {
+	act, err := s.act(actor, reason)
+	if err := errors.Join(err, policy.Check()); err != nil {
 		return err
 	}
 	project, err := s.Store.EnsureProject(ctx, ref)
 	if err != nil {
 		return err
 	}
-	return project.SetPolicy(ctx, policy)
+	return project.SetPolicy(ctx, policy, act)
+}
+
+// findCurrentTest is findTest, except that it follows a test to its newest name.
+func findCurrentTest(ctx context.Context, snapshot store.Snapshot, query string) (store.Test, error) {
+	return matchTest(ctx, snapshot, query, func(tests []store.Test) ([]store.Test, error) { return snapshot.Current(ctx, tests) })
 }
 
 // findTest resolves a test's id, its suite::name, or a part of that. The closest
 // kind of match wins, and must be the only one of its kind.
 func findTest(ctx context.Context, snapshot store.Snapshot, query string) (store.Test, error) {
+	return matchTest(ctx, snapshot, query, func(tests []store.Test) ([]store.Test, error) { return tests, nil })
+}
+
+// matchTest passes the tests that match through rename before it counts them.
+func matchTest(ctx context.Context, snapshot store.Snapshot, query string, rename func([]store.Test) ([]store.Test, error)) (store.Test, error) {
 	tests, err := snapshot.TestWithID(ctx, query)
-	if len(tests) == 1 {
-		return tests[0], nil
-	}
-	if err == nil {
+	if err == nil && len(tests) == 0 {
 		tests, err = snapshot.Tests(ctx)
 	}
 	if err != nil {
@@ -61,20 +71,22 @@ func findTest(ctx context.Context, snapshot store.Snapshot, query string) (store
 
 	lower := strings.ToLower(query)
 	for _, matches := range []func(name string) bool{
-		func(name string) bool { return name == query },
+		func(name string) bool { return name == query || len(tests) == 1 && tests[0].ID == query },
 		func(name string) bool { return strings.HasSuffix(name, "::"+query) },
+		func(name string) bool { return strings.HasSuffix(name, query) && strings.Contains(query, "::") },
 		func(name string) bool { return strings.Contains(name, query) },
 		func(name string) bool { return strings.Contains(strings.ToLower(name), lower) },
 	} {
-		var found store.Test
-		var names []string
-		for _, t := range tests {
-			if matches(t.String()) {
-				found, names = t, append(names, t.ID+"  "+t.String())
-			}
+		found, err := rename(slices.DeleteFunc(slices.Clone(tests), func(t store.Test) bool { return !matches(t.String()) }))
+		if err != nil {
+			return store.Test{}, err
 		}
-		if len(names) == 1 {
-			return found, nil
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		var names []string
+		for _, t := range found {
+			names = append(names, t.ID+"  "+t.String())
 		}
 		if len(names) > 1 {
 			const listed = 10

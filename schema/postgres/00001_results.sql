@@ -31,6 +31,7 @@ CREATE TABLE runs (
     pull_request TEXT NOT NULL,
     dirty        BOOLEAN NOT NULL,
     started_at   BIGINT NOT NULL,
+    excluded     BOOLEAN NOT NULL DEFAULT FALSE, -- by a person, as a bad run
     PRIMARY KEY (project_id, id),
     UNIQUE (project_id, name)
 );
@@ -80,6 +81,8 @@ CREATE TABLE uploads (
     job         TEXT NOT NULL,
     shard       TEXT NOT NULL,
     attempt     BIGINT NOT NULL, -- 0 if unknown
+    rerun       BIGINT NOT NULL, -- counts the gate's reruns within the attempt
+    cut_short   TEXT NOT NULL, -- how the reports show that the runner died, or empty
     component   TEXT NOT NULL,
     imported    BOOLEAN NOT NULL,
     tags        TEXT NOT NULL,  -- a JSON object, or empty

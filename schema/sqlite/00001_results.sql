@@ -31,6 +31,7 @@ CREATE TABLE runs (
     pull_request TEXT NOT NULL,
     dirty        INTEGER NOT NULL,
     started_at   INTEGER NOT NULL,
+    excluded     INTEGER NOT NULL DEFAULT FALSE, -- by a person, as a bad run
     PRIMARY KEY (project_id, id),
     UNIQUE (project_id, name)
 ) STRICT, WITHOUT ROWID;
@@ -80,6 +81,8 @@ CREATE TABLE uploads (
     job         TEXT NOT NULL,
     shard       TEXT NOT NULL,
     attempt     INTEGER NOT NULL, -- 0 if unknown
+    rerun       INTEGER NOT NULL, -- counts the gate's reruns within the attempt
+    cut_short   TEXT NOT NULL, -- how the reports show that the runner died, or empty
     component   TEXT NOT NULL,
     imported    INTEGER NOT NULL,
     tags        TEXT NOT NULL,  -- a JSON object, or empty

@@ -5,7 +5,6 @@ package ci
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime/debug"
 
@@ -18,8 +17,6 @@ import (
 
 // Ingest returns the ingest command.
 func Ingest(c *console.Console) *cobra.Command {
-	var given flake.Origin
-	var tags []string
 	cmd := &cobra.Command{
 		Use:   "ingest PATH...",
 		Short: "Store one job's test reports",
@@ -37,60 +34,56 @@ rest come from the flags, else from the CI system's variables, else from git.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			if cmd.Flags().Changed("attempt") && given.Attempt < 1 {
-				return fmt.Errorf("--attempt is %d: attempts count from 1", given.Attempt)
-			}
-			if given.Tags, err = flake.ParseTags(tags); err != nil {
-				return err
-			}
-			return ingest(cmd.Context(), c, paths, given)
-		},
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&given.Run.ID, "run", "", "the CI run's `id`, shared by all of its jobs")
-	flags.Int64Var(&given.Attempt, "attempt", 0, "which try of the job this is, from 1; a later one is a retry")
-	flags.StringVar(&given.Job, "job", "", "the job's `name`")
-	flags.StringVar(&given.Shard, "shard", "", "which `part` of the job's tests these are")
-	flags.StringVar(&given.Env, "env", "", "the matrix `cell`, such as linux-py3.12")
-	flags.StringVar(&given.Component, "component", "", "the `service` in a monorepo that the tests belong to")
-	flags.StringVar(&given.Run.Commit, "commit", "", "the commit's `id`")
-	flags.StringVar(&given.Run.Branch, "branch", "", "the branch's `name`")
-	flags.Var(console.TimeFlag{Time: &given.Run.StartedAt}, "started-at", "when the run started (default: now)")
-	flags.StringArrayVar(&tags, "tag", nil, "a fact about the job, as `name=value`; repeatable")
-	return cmd
-}
-
-func ingest(ctx context.Context, c *console.Console, paths []string, given flake.Origin) error {
-	found, err := findReports(paths)
-	if err != nil {
-		return err
-	}
-	c.Warn(found.warnings...)
-	origin := detectOrigin(ctx, given, c.Getenv, ".")
-	// Left alone, the garbage collector lets the heap grow to twice what is in use.
-	const large, frugal = 20 << 20, 8
-	if (found.size > large || found.size < 0) && c.Getenv("GOGC") == "" {
-		debug.SetGCPercent(frugal)
-	}
-
-	return c.WithClient(ctx, func(api *client.Client) error {
-		progress := c.Progress("Reading reports", found.size)
-		files := make([]client.File, len(found.paths))
-		for i, path := range found.paths {
-			files[i] = client.File{Name: DisplayName(path), Open: func() (io.ReadCloser, error) {
-				file, err := Open(c, path)
-				return progress.Reader(file), err
-			}}
-		}
-		receipt, err := api.Ingest(ctx, origin, files)
-		progress.Done()
+	origin := bindOrigin(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		given, err := origin()
 		if err != nil {
 			return err
 		}
-		c.Warn(receipt.Warnings...)
-		return c.Show(receipt, func(p *console.Page) { drawReceipt(p, receipt) })
-	})
+		found, err := findReports(paths)
+		if err != nil {
+			return err
+		}
+		return c.WithClient(cmd.Context(), func(api *client.Client) error {
+			receipt, err := found.ingest(cmd.Context(), c, api, detectOrigin(cmd.Context(), given, c.Getenv, "."))
+			if err != nil {
+				return err
+			}
+			return c.Show(receipt, func(p *console.Page) { drawReceipt(p, receipt) })
+		})
+	}
+	return cmd
+}
+
+// ingest sends the reports as one upload, and passes on any warnings.
+func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Client, origin flake.Origin) (flake.Receipt, error) {
+	c.Warn(r.warnings...)
+	// Left alone, the garbage collector lets the heap grow to twice what is in use.
+	const large, frugal = 20 << 20, 8
+	if (r.size > large || r.size < 0) && c.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(frugal))
+	}
+	progress := c.Progress("Reading reports", r.size)
+	receipt, err := api.Ingest(ctx, origin, r.files(c, progress.Reader))
+	progress.Done()
+	c.Warn(receipt.Warnings...)
+	return receipt, err
+}
+
+func (r *reports) files(c *console.Console, watch func(io.ReadCloser) io.ReadCloser) []client.File {
+	files := make([]client.File, len(r.paths))
+	for i, path := range r.paths {
+		name := DisplayName(path)
+		if path == stdin && r.spool != "" {
+			path = r.spool
+		}
+		files[i] = client.File{Name: name, Open: func() (io.ReadCloser, error) {
+			file, err := Open(c, path)
+			return watch(file), err
+		}}
+	}
+	return files
 }
 
 func drawReceipt(p *console.Page, r flake.Receipt) {

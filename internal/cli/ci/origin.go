@@ -28,26 +28,27 @@ func detectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 		return o
 	}
 
-	git := func(args ...string) string {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...)
-		out, err := cmd.Output()
-		if err != nil { // no git, or no checkout: then there is nothing to learn
-			return ""
-		}
-		return strings.TrimSpace(string(out))
-	}
-	head := git("rev-parse", "--verify", "HEAD")
+	head := git(ctx, dir, "rev-parse", "--verify", "HEAD")
 	if head == "" || o.Run.Commit != "" && !flake.SameCommit(o.Run.Commit, head) { // the checkout is not what was tested
 		return o
 	}
 	if o.Run.Commit == "" {
 		o.Run.Commit = head
 		// CI builds often rewrite tracked files, and do so alike in every run.
-		o.Run.Dirty = !inCI && getenv("CI") == "" && git("status", "--porcelain", "--untracked-files=no") != ""
+		o.Run.Dirty = !inCI && getenv("CI") == "" && git(ctx, dir, "status", "--porcelain", "--untracked-files=no") != ""
 	}
 	if o.Run.Branch == "" {
 		// A detached checkout gives "HEAD", which is rightly not the default branch.
-		o.Run.Branch = git("rev-parse", "--abbrev-ref", "HEAD")
+		o.Run.Branch = git(ctx, dir, "rev-parse", "--abbrev-ref", "HEAD")
 	}
 	return o
+}
+
+// git returns a git command's output. With no git, or no checkout, there is nothing to learn.
+func git(ctx context.Context, dir string, args ...string) string {
+	out, err := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", dir}, args...)...).Output()
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(out))
 }

@@ -42,6 +42,8 @@ type reports struct {
 	size     int64 // -1 if unknown
 	warnings []string
 	seen     map[string]bool
+	// spool, if set, is a file that holds what came as a stream.
+	spool string
 }
 
 // findReports expands files, folders and globs. Each must give at least one

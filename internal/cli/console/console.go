@@ -13,9 +13,9 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -80,6 +80,7 @@ func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error)
 		if err != nil {
 			return err
 		}
+		api.Actor = c.actor()
 		return fn(api)
 	}
 	local, err := c.OpenLocal(ctx)
@@ -88,33 +89,84 @@ func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error)
 	}
 	api, err := client.InProcess(local.Handler(), c.Project)
 	if err == nil {
+		api.Actor = c.actor()
 		err = fn(api)
 	}
 	return errors.Join(err, local.Close(ctx))
 }
 
+// actor is who the audit log is to name: whoever started the CI job, or is logged in.
+func (c *Console) actor() string {
+	for _, variable := range []string{"INQUEST_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN", "BUILDKITE_BUILD_CREATOR", "CIRCLE_USERNAME", "BUILD_REQUESTEDFOR", "USER", "USERNAME"} {
+		if name := c.Getenv(variable); name != "" && flake.CheckLabel(variable, name) == nil {
+			return name
+		}
+	}
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "cli"
+}
+
+// The exit codes other than 0.
+const (
+	ExitNo     = 1 // the answer is no
+	ExitFailed = 2 // bad usage or input, or the job could not be done
+)
+
+// Exit is the error by which a command that has said all it has to sets its exit code.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// Passthrough is where the standard output of a command that Inquest runs should
+// go: to its own, unless a program is to read the result from there.
+func (c *Console) Passthrough() io.Writer {
+	if c.format != "text" && c.outFile == "" {
+		return c.Err
+	}
+	return c.Out
+}
+
+// Interactive reports whether standard input is a terminal.
+func (c *Console) Interactive() bool {
+	file, ok := c.In.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // Show writes a command's result: the value as JSON, or else what draw makes of it.
 func (c *Console) Show(value any, draw func(*Page)) error {
-	var out bytes.Buffer
 	if c.format == "json" {
-		encoder := json.NewEncoder(&out)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(value); err != nil {
-			return err
-		}
-	} else {
-		page := &Page{out: &out, markdown: c.format == "md"}
-		if c.outFile == "" && !page.markdown && c.isTerminal(c.Out) {
-			page.colour = c.Getenv("NO_COLOR") == ""
-			page.width, _, _ = term.GetSize(int(c.Out.(*os.File).Fd())) // 0 if unknown
-		}
-		draw(page)
+		return c.ShowJSON(value)
 	}
+	var out bytes.Buffer
+	page := &Page{out: &out, markdown: c.format == "md"}
+	if c.outFile == "" && !page.markdown && c.isTerminal(c.Out) {
+		page.colour = c.Getenv("NO_COLOR") == ""
+		page.width, _, _ = term.GetSize(int(c.Out.(*os.File).Fd())) // 0 if unknown
+	}
+	draw(page)
+	return c.Write(out.Bytes())
+}
+
+// ShowJSON writes a command's result as JSON, whatever the format.
+func (c *Console) ShowJSON(value any) error {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return c.Write(out.Bytes())
+}
+
+// Write writes a command's result as it is.
+func (c *Console) Write(result []byte) error {
 	if c.outFile != "" {
-		return os.WriteFile(c.outFile, out.Bytes(), 0o666)
+		return os.WriteFile(c.outFile, result, 0o666)
 	}
-	_, err := out.WriteTo(c.Out)
+	_, err := c.Out.Write(result)
 	return err
 }
 
@@ -137,28 +189,3 @@ func (c *Console) isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd())) && c.Getenv("TERM") != "dumb"
 }
-
-// TimeFlag is a flag that holds a time. Without a zone it is in UTC.
-type TimeFlag struct {
-	*time.Time
-	// EndOfDay makes a date alone mean its last moment, not its first.
-	EndOfDay bool
-}
-
-// Set parses the flag's value.
-func (f TimeFlag) Set(text string) error {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05 -0700", "2006-01-02 15:04:05Z07:00", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			if *f.Time = t; layout == time.DateOnly && f.EndOfDay {
-				*f.Time = t.AddDate(0, 0, 1).Add(-time.Microsecond)
-			}
-			return nil
-		}
-	}
-	return errors.New("write it like 2026-01-31 or 2026-01-31T14:00:00Z")
-}
-
-func (TimeFlag) String() string { return "" }
-
-// Type names the value in the help.
-func (TimeFlag) Type() string { return "time" }

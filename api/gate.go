@@ -1,0 +1,42 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+func (s *server) gateRoutes() {
+	const manyChangedFiles = 32 << 20
+	route(s, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/gate", OperationID: "gate", Summary: "Ask whether a job or a whole run may pass", MaxBodyBytes: manyChangedFiles,
+		Description: "Answers 200 either way: read pass. The answer is stored unchanged, with the history that it saw.",
+	}, s.gate)
+	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
+}
+
+type gateRequest struct {
+	InProject
+	Body flake.GateRequest
+}
+
+func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
+	return replyWith(s.triage.Gate(ctx, in.ref(), in.Body))
+}
+
+type answersRequest struct {
+	InProject
+	Run string `query:"run" required:"true"`
+}
+
+type answerList struct {
+	Answers []flake.Answer `json:"answers"`
+}
+
+func (s *server) answers(ctx context.Context, in *answersRequest) (*reply[answerList], error) {
+	answers, err := s.triage.Answers(ctx, in.ref(), in.Run)
+	return replyWith(answerList{answers}, err)
+}

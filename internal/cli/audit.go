@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+func auditCommand(c *console.Console) *cobra.Command {
+	var limit int
+	var cursor string
+	cmd := &cobra.Command{
+		Use:     "audit",
+		Short:   "List who changed the quarantine, the record or the policy, and why",
+		Example: "  inquest audit --limit 5",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return show(cmd, c, func(api *client.Client) (flake.AuditPage, error) { return api.Audit(cmd.Context(), cursor, limit) }, drawAudit)
+		},
+	}
+	cmd.Flags().IntVar(&limit, "limit", 50, "how many to list, up to 1000")
+	cmd.Flags().StringVar(&cursor, "cursor", "", "go on from where an earlier list ended")
+	return cmd
+}
+
+func drawAudit(p *console.Page, page flake.AuditPage) {
+	if len(page.Entries) == 0 {
+		p.Line(0, console.Plain.Text("Nothing has been changed."))
+	}
+	for _, e := range page.Entries {
+		p.Line(1, console.Dim.Text(formatTime(e.At)+"  "), console.Plain.Sprintf("%s  %s  ", e.Actor, e.Action), console.Name.Text(e.Subject))
+		p.Line(2, console.Plain.Text(e.Why))
+	}
+	if page.NextCursor != "" {
+		p.Line(0, console.Dim.Text("For older ones: "), console.Name.Text("inquest audit --cursor "+page.NextCursor))
+	}
+}
+
+// drawChange confirms one change.
+func drawChange(p *console.Page, e flake.AuditEntry) {
+	done := map[flake.Action]string{
+		flake.Add: "Quarantined ", flake.Release: "Released ", flake.AliasTest: "Joined the histories: ", flake.UnaliasTest: "Parted the histories: ",
+		flake.ExcludeRun: "Excluded run ", flake.IncludeRun: "Restored run ",
+	}
+	p.Line(0, console.Plain.Text(done[e.Action]), console.Name.Text(e.Subject))
+}
+
+func bindReason(cmd *cobra.Command, reason *string) {
+	cmd.Flags().StringVar(reason, "reason", "", "`why`, for the audit log")
+}
+
+func needReason(reason string) error {
+	if reason == "" {
+		return errors.New("say why with --reason: it goes in the audit log")
+	}
+	return nil
+}

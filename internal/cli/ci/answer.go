@@ -1,0 +1,103 @@
+package ci
+
+import (
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// DecisionSpan is a decision in its colour.
+func DecisionSpan(d flake.Decision) console.Span {
+	return map[flake.Decision]console.Style{flake.Blocking: console.Red, flake.Inherited: console.Yellow, flake.Excused: console.Green}[d].Text(string(d))
+}
+
+// SummarySpan is an answer's summary in its colour.
+func SummarySpan(a flake.Answer) console.Span {
+	if a.Pass {
+		return console.Green.Text(a.Summary)
+	}
+	return console.Red.Text(a.Summary)
+}
+
+// drawAnswer ends with the summary, where the reader of a CI log looks first.
+func drawAnswer(p *console.Page, a flake.Answer) {
+	const shown = 50
+	groups := groupFailures(a.Failures)
+	for _, group := range groups[:min(shown, len(groups))] {
+		drawFailures(p, group)
+	}
+	if len(groups) > shown {
+		p.Gap()
+		p.Line(0, console.Dim.Text("The rest are in --format json."))
+	}
+	for _, problem := range a.Problems {
+		heading := []console.Span{DecisionSpan(flake.Blocking), console.Dim.Text("  " + problem.Reason)}
+		if problem.Job != nil {
+			heading = append(heading, console.Plain.Text("  job "), console.Name.Text(problem.Job.String()))
+		}
+		p.Heading(heading...)
+		p.Line(1, console.Plain.Text(problem.Why))
+	}
+	p.Gap()
+	p.Line(0, SummarySpan(a))
+	if slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Decision == flake.Inherited }) && !a.AllowInherited {
+		p.Line(0, console.Dim.Text("An inherited failure is not this change's doing. To let it pass, give "), console.Name.Text("--allow-inherited"))
+	}
+	if slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Decision == flake.Blocking }) {
+		p.Line(0, console.Dim.Text("For the history and likely causes: "), console.Name.Text("inquest investigate "+console.ShellWord(a.Run)))
+	}
+}
+
+// groupFailures puts together one test's failures that were decided alike, and
+// those of many tests that also share an error.
+func groupFailures(failures []flake.Failure) [][]flake.Failure {
+	const many = 5
+	type key struct{ test, reason, signature string }
+	tests := map[key]map[string]bool{}
+	for _, f := range failures {
+		k := key{"", f.Reason, f.Signature}
+		if tests[k] == nil {
+			tests[k] = map[string]bool{}
+		}
+		tests[k][f.ID] = true
+	}
+	var groups [][]flake.Failure
+	index := map[key]int{}
+	for _, f := range failures {
+		k := key{"", f.Reason, f.Signature}
+		if len(tests[k]) < many {
+			k.test = f.ID
+		}
+		if _, ok := index[k]; !ok {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], f)
+	}
+	return groups
+}
+
+func drawFailures(p *console.Page, group []flake.Failure) {
+	var names, envs []string
+	for _, f := range group {
+		names = append(names, f.String())
+		if f.Env != "" && !slices.Contains(envs, f.Env) {
+			envs = append(envs, f.Env)
+		}
+	}
+	f, names := group[0], slices.Compact(names)
+	heading := []console.Span{DecisionSpan(f.Decision), console.Dim.Text("  " + f.Reason + "  "), console.Name.Text(names[0])}
+	if len(names) > 1 {
+		heading = append(heading, console.Plain.Sprintf(" and %s with its error", flake.Plural(len(names)-1, "more test")))
+	}
+	if len(envs) > 0 {
+		heading = append(heading, console.Plain.Text(" on "+flake.Some(envs, 3)))
+	}
+	p.Heading(heading...)
+	p.Line(1, console.Plain.Text(f.Why))
+	for _, e := range f.Evidence {
+		if e.Kind != flake.EvidenceRate { // the sentence has it
+			p.Line(1, console.Dim.Text(e.Summary))
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package ci
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+)
+
+func readChangedFiles(path string) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("--changed-files: %w: give a file that lists them, as `git diff --name-only` does", err)
+	}
+	defer file.Close()
+	return formats.ReadPaths(path, file)
+}
+
+// changedInGit returns the files of the change under test, or none if the checkout
+// cannot tell, as a shallow one often cannot.
+func changedInGit(ctx context.Context, run flake.Run) []string {
+	head := git(ctx, ".", "rev-parse", "--verify", "HEAD")
+	if !flake.SameCommit(head, run.Commit) {
+		return nil
+	}
+	base := ""
+	for _, trunk := range []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"} {
+		if base = git(ctx, ".", "merge-base", trunk, "HEAD"); base != "" {
+			break
+		}
+	}
+	mergedByCI := run.PullRequest != "" && run.HeadCommit != "" && !flake.SameCommit(run.HeadCommit, head)
+	if mergedByCI || base == head && !run.Dirty {
+		base = "HEAD^"
+	}
+	if base == "" {
+		return nil
+	}
+	args := []string{"diff", "--name-only", "--no-renames", "--no-relative", "-z", base}
+	if !run.Dirty { // a build may have rewritten tracked files
+		args = append(args, "HEAD")
+	}
+	paths, _ := formats.ReadPaths("git diff", strings.NewReader(git(ctx, ".", append(args, "--")...))) // then they are unknown
+	return paths
+}

@@ -1,0 +1,112 @@
+package ci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/runner"
+)
+
+type gateOptions struct {
+	paths, command []string
+	origin         flake.Origin
+	allowInherited bool
+	changedFiles   string
+	rerun          string
+	rerunLimit     int
+}
+
+// Gate returns the gate command.
+func Gate(c *console.Console) *cobra.Command {
+	var o gateOptions
+	cmd := &cobra.Command{
+		Use:   "gate PATH... [-- COMMAND...]",
+		Short: "Pass a CI job unless one of its failures is real",
+		Long: `Store one job's test reports, decide each failure, and exit 0 only if none blocks.
+
+With a COMMAND it runs that first, and PATH is where it writes its reports; - is
+its standard output. Nothing is excused in a run that was cut short, or that failed
+for any reason but its tests. With --run and no PATH it judges a whole run.`,
+		Example: `  inquest gate junit.xml --env linux --rerun pytest -- pytest --junitxml=junit.xml
+  inquest gate - --rerun go -- go test -json ./...
+  inquest gate build/test-results --format json
+  inquest gate --run "$GITHUB_RUN_ID"`,
+	}
+	origin := bindOrigin(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the default branch has too")
+	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")
+	flags.StringVar(&o.rerun, "rerun", "", "rerun what history cannot decide, with pytest, go, jest or a `command` with {tests} in it")
+	flags.IntVar(&o.rerunLimit, "rerun-limit", 2, "the most `times` to rerun a test")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		o.paths = args
+		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+			if o.paths, o.command = args[:dash], args[dash:]; len(o.command) == 0 {
+				return errors.New("give the test command after --, or leave -- out")
+			}
+		}
+		if o.origin, err = origin(); err != nil {
+			return err
+		}
+		if err := o.check(); err != nil {
+			return err
+		}
+		return c.WithClient(cmd.Context(), func(api *client.Client) error { return gate(cmd.Context(), c, api, o) })
+	}
+	return cmd
+}
+
+func (o gateOptions) check() error {
+	const mostReruns = 10
+	switch {
+	case len(o.paths) == 0 && len(o.command) > 0:
+		return errors.New("say before -- where the command writes its reports: a file, a folder, a glob, or - for its standard output")
+	case len(o.paths) == 0 && o.origin.Run.ID == "":
+		return errors.New("say which reports to read, or give --run alone to judge a whole run")
+	case len(o.paths) == 0 && o.rerun != "":
+		return errors.New("--rerun needs one job's reports: give it to each job's gate, not to that of the whole run")
+	case o.rerunLimit < 1 || o.rerunLimit > mostReruns:
+		return fmt.Errorf("--rerun-limit is %d: give 1 to %d, as with enough tries almost anything passes", o.rerunLimit, mostReruns)
+	default:
+		return nil
+	}
+}
+
+func gate(ctx context.Context, c *console.Console, api *client.Client, o gateOptions) (err error) {
+	j := &job{c: c, api: api, gateOptions: o, request: flake.GateRequest{Run: o.origin.Run.ID, AllowInherited: o.allowInherited}}
+	if o.rerun != "" {
+		if j.rerunner, err = runner.NewRerunner(o.rerun, o.command, c.Getenv); err != nil {
+			return err
+		}
+	}
+	if o.changedFiles != "" {
+		if j.request.ChangedFiles, err = readChangedFiles(o.changedFiles); err != nil {
+			return err
+		}
+	}
+
+	judge := j.judge
+	if len(o.paths) == 0 {
+		judge = j.ask
+	}
+	answer, err := judge(ctx)
+	code := console.ExitNo
+	if errors.Is(err, flake.ErrUnavailable) && j.exit != nil {
+		answer, code, err = j.unjudged(err), max(j.exit.Code, console.ExitNo), nil
+	}
+	if err != nil {
+		return err
+	}
+	c.Warn(answer.Warnings...)
+	if err := c.Show(answer, func(p *console.Page) { drawAnswer(p, answer) }); err != nil || answer.Pass {
+		return err
+	}
+	return console.Exit(code)
+}

@@ -1,0 +1,192 @@
+package ci
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/runner"
+)
+
+// job is one CI job on its way through the gate.
+type job struct {
+	gateOptions
+	c        *console.Console
+	api      *client.Client
+	rerunner *runner.Rerunner // nil without --rerun
+	// scratch is a folder for what lasts only as long as the gate.
+	scratch string
+
+	request flake.GateRequest
+	exit    *runner.Exit // nil without a command
+	reports *reports     // nil if there is none to use
+}
+
+// judge runs the command, stores its reports, reruns what history cannot decide,
+// and asks for the answer.
+func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
+	if j.scratch, err = os.MkdirTemp("", "inquest-gate-"); err != nil {
+		return flake.Answer{}, err
+	}
+	defer os.RemoveAll(j.scratch)
+	// Before the tests, which may change tracked files.
+	j.origin = detectOrigin(ctx, j.origin, j.c.Getenv, ".")
+	j.request.Run = j.origin.Run.ID
+
+	if len(j.command) == 0 {
+		err = j.takeReports()
+	} else {
+		err = j.runCommand()
+	}
+	if err != nil {
+		return flake.Answer{}, err
+	}
+	if j.exit != nil && j.exit.Interrupted { // it was meant for the command, whose results are still worth keeping
+		ctx = context.WithoutCancel(ctx)
+	}
+	receipt, err := j.store(ctx)
+	if err != nil {
+		return flake.Answer{}, err
+	}
+	if j.changedFiles == "" && receipt.Failed+len(receipt.RunErrors) > 0 {
+		j.request.ChangedFiles = changedInGit(ctx, j.origin.Run)
+	}
+	if j.rerunner != nil && receipt.Failed > 0 && len(receipt.RunErrors)+len(j.request.Problems) == 0 {
+		if err := j.rerunUndecided(ctx); err != nil {
+			return flake.Answer{}, err
+		}
+	}
+	return j.ask(ctx)
+}
+
+// takeReports finds reports that were written before the gate began.
+func (j *job) takeReports() (err error) {
+	if j.reports, err = findReports(j.paths); err != nil || !slices.Contains(j.paths, stdin) {
+		return err
+	}
+	return j.spool(func(file io.Writer) error {
+		_, err := io.Copy(file, j.c.In)
+		return err
+	})
+}
+
+func (j *job) spoolPath() string { return filepath.Join(j.scratch, "stream") }
+
+// spool keeps the report that comes as a stream, which reruns need to read again.
+func (j *job) spool(write func(io.Writer) error) error {
+	return writeFile(j.spoolPath(), write)
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+func (j *job) runCommand() error {
+	before := watchReports(j.paths)
+	j.origin.Run.StartedAt = cmp.Or(j.origin.Run.StartedAt, before.since)
+	run := func(also io.Writer) error {
+		exit, err := runner.Process{
+			Args: j.command, Stdin: j.c.In, Stdout: io.MultiWriter(also, j.c.Passthrough()), Stderr: j.c.Err, OnTerminal: j.c.Interactive(),
+		}.Run()
+		j.exit, j.request.ExitCode = &exit, &exit.Code
+		return err
+	}
+	var err error
+	if slices.Contains(j.paths, stdin) {
+		err = j.spool(run)
+	} else {
+		err = run(io.Discard)
+	}
+	if err != nil {
+		return err
+	}
+
+	found, stale, err := before.fresh()
+	const advice = "check that the tests ran, and where they write their reports"
+	switch {
+	case err != nil:
+		j.problem(flake.ReasonMissingReport, "There is no report to read: %s.", err)
+	case len(found.paths) == 0:
+		j.problem(flake.ReasonStaleReport, "The command did not write %s, which is from before it began: %s.", flake.Some(stale, 3), advice)
+	case len(stale) > 0 && j.exit.Code != 0:
+		j.reports = found
+		j.problem(flake.ReasonStaleReport, "The command failed and did not write %s, so those tests may not have run: delete old reports first.", flake.Some(stale, 3))
+	case len(stale) > 0:
+		j.c.Warn(fmt.Sprintf("left out %s from before the command began: %s", flake.Plural(len(stale), "report"), flake.Some(stale, 3)))
+		fallthrough
+	default:
+		j.reports = found
+	}
+	return nil
+}
+
+func (j *job) problem(reason, why string, args ...any) {
+	j.request.Problems = append(j.request.Problems, flake.Problem{Reason: reason, Why: flake.Clip(fmt.Sprintf(why, args...), 1500)})
+}
+
+// store sends the reports, and notes what the command's end says beside them.
+func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
+	if j.reports != nil {
+		ctx, cancel := j.patience(ctx, j.reports.size)
+		defer cancel()
+		j.reports.spool = j.spoolPath()
+		receipt, err = j.reports.ingest(ctx, j.c, j.api, j.origin)
+		if j.exit != nil && (errors.Is(err, flake.ErrInvalid) || errors.Is(err, flake.ErrTooLarge)) {
+			j.problem(flake.ReasonUnreadableReport, "The report cannot be read: %s.", err)
+			err = nil
+		}
+	}
+	if j.request.Upload = receipt.Upload; receipt.Upload != 0 {
+		j.request.Run = receipt.Run
+	} else {
+		o := j.origin
+		j.request.Job = &flake.Job{Name: o.Job, Shard: o.Shard, Env: o.Env, Component: o.Component, Attempt: max(o.Attempt, 1)}
+	}
+	if j.exit != nil && err == nil {
+		j.request.Problems = append(j.request.Problems, runner.Problems(j.command, j.c.Getenv, *j.exit, receipt.Failed)...)
+	}
+	return receipt, err
+}
+
+// patience bounds the wait for a server to take some bytes, so that one that hangs
+// is as one that is down.
+func (j *job) patience(ctx context.Context, size int64) (context.Context, context.CancelFunc) {
+	if j.c.Server == "" {
+		return ctx, func() {}
+	}
+	const slowestRate = 500_000 // bytes a second
+	return context.WithTimeout(ctx, 2*time.Minute+time.Duration(max(size, 0)/slowestRate)*time.Second)
+}
+
+func (j *job) ask(ctx context.Context) (flake.Answer, error) {
+	ctx, cancel := j.patience(ctx, 0)
+	defer cancel()
+	return j.api.Gate(ctx, j.request)
+}
+
+// unjudged is the answer when the server gives none: the command's own.
+func (j *job) unjudged(cause error) flake.Answer {
+	a := flake.Answer{
+		Pass: j.exit.Code == 0 && len(j.request.Problems) == 0, Run: j.request.Run, ExitCode: &j.exit.Code, AllowInherited: j.allowInherited, AnsweredAt: time.Now().UTC(),
+		Failures: []flake.Failure{}, Problems: append([]flake.Problem{}, j.request.Problems...),
+		Summary:  fmt.Sprintf("Not judged: the command's own exit code, %d, stands.", j.exit.Code),
+		Warnings: []string{fmt.Sprintf("nothing was judged or excused, and the results may not be stored: %s", cause)},
+	}
+	if !a.Pass && j.exit.Code == 0 {
+		a.Summary = "Not judged, and blocked although the command passed."
+	}
+	return a
+}

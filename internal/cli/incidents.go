@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+const (
+	shownIncidents = 8
+	// From largeIncident tests on, an incident's line stands for them.
+	largeIncident = 5
+)
+
+func drawIncidents(p *console.Page, r flake.Report) {
+	if len(r.Incidents) == 0 {
+		return
+	}
+	p.Heading(console.Plain.Sprintf("INCIDENTS (%d)", len(r.Incidents)))
+	for _, incident := range r.Incidents[:min(shownIncidents, len(r.Incidents))] {
+		what := "share an error, last on " + incident.LastSeen.Format("2006-01-02")
+		switch {
+		case incident.Kind == flake.Outage:
+			what = "failed in an outage on " + incident.LastSeen.Format("2006-01-02")
+		case incident.Kind == flake.SharedOnset:
+			what = "began failing in run " + incident.Since + ", most often with"
+		case incident.Since != "":
+			what = "began failing in run " + incident.Since + " with"
+		}
+		p.Line(1, console.Plain.Sprintf("%s %s: ", flake.Plural(len(incident.Tests), "test"), what),
+			console.Name.Text(cmp.Or(flake.Clip(flake.FirstLine(incident.Signature), 100), "(no error given)")))
+
+		if folded := foldedInto(incident, r.Tests); len(folded) > 0 {
+			verdicts := map[flake.Verdict]int{}
+			for _, f := range folded {
+				verdicts[f.Verdict]++
+			}
+			p.Line(2, verdictStyle(folded[0].Verdict).Text(flake.Tally(flake.Verdicts(), verdicts)), console.Plain.Text(", such as "),
+				console.Name.Text(folded[0].String()), console.Plain.Text(". "+folded[0].Why), console.Dim.Text(" --all lists them."))
+		}
+	}
+	if len(r.Incidents) > shownIncidents {
+		p.Line(1, console.Dim.Sprintf("and %d more, in --format json", len(r.Incidents)-shownIncidents))
+	}
+}
+
+// foldedInto returns the findings that an incident's line stands for. Flakes, and
+// flaky tests that have really broken, are each worth a line of their own.
+func foldedInto(incident flake.Incident, findings []flake.Finding) []flake.Finding {
+	folded := slices.DeleteFunc(slices.Clone(findings), func(f flake.Finding) bool {
+		_, in := slices.BinarySearch(incident.Tests, f.ID)
+		return !in || f.Verdict == flake.Flaky || f.Has(flake.WasFlaky)
+	})
+	if !incident.Open || len(folded) < largeIncident {
+		return nil
+	}
+	return folded
+}
+
+func withoutLargeIncidents(r flake.Report) []flake.Finding {
+	folded := map[string]bool{}
+	for _, incident := range r.Incidents[:min(shownIncidents, len(r.Incidents))] {
+		for _, f := range foldedInto(incident, r.Tests) {
+			folded[f.ID] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.Tests), func(f flake.Finding) bool { return folded[f.ID] })
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// group is a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return fmt.Errorf("say what to do (see `%s --help`)", cmd.CommandPath())
+		},
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func testsCommand(c *console.Console) *cobra.Command {
+	var req flake.AliasRequest
+	alias := &cobra.Command{
+		Use:     "alias OLD NEW",
+		Short:   "Carry a test's history over a rename",
+		Long:    "Carry a test's history over a rename. Both names must have been in a report.",
+		Example: "  inquest tests alias shop.cart::test_add shop.basket::test_add",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 || args[0] == "" || args[1] == "" {
+				return errors.New("give the test's old name and then its new one")
+			}
+			req.Old, req.New = args[0], args[1]
+			if req.Undo && !cmd.Flags().Changed("reason") {
+				req.Reason = "not a rename"
+			}
+			return show(cmd, c, func(api *client.Client) (flake.AuditEntry, error) { return api.Alias(cmd.Context(), req) }, drawChange)
+		},
+	}
+	alias.Flags().StringVar(&req.Reason, "reason", "renamed", "`why`, for the audit log")
+	alias.Flags().BoolVar(&req.Undo, "undo", false, "part the two histories again")
+	return group("tests", "Mend the record of a test", alias)
+}
+
+func runsCommand(c *console.Console) *cobra.Command {
+	var req flake.ExclusionRequest
+	exclude := &cobra.Command{
+		Use:     "exclude RUN --reason TEXT",
+		Short:   "Void a bad run, so that its results count towards nothing",
+		Example: `  inquest runs exclude 9929727643 --reason "the runner's disk was full"`,
+		Args:    oneArgument("the run's id"),
+		PreRunE: func(*cobra.Command, []string) error { return needReason(req.Reason) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			req.Run = args[0]
+			return show(cmd, c, func(api *client.Client) (flake.AuditEntry, error) { return api.Exclude(cmd.Context(), req) }, drawChange)
+		},
+	}
+	bindReason(exclude, &req.Reason)
+	exclude.Flags().BoolVar(&req.Undo, "undo", false, "let the run count again")
+	return group("runs", "Mend the record of a run", exclude)
+}

@@ -1,0 +1,54 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Quarantine lists the quarantined tests.
+func (c *Client) Quarantine(ctx context.Context) (flake.Quarantine, error) {
+	return call[flake.Quarantine](ctx, c, request{path: "/quarantine"})
+}
+
+// AddToQuarantine lets the gate excuse a test until a time.
+func (c *Client) AddToQuarantine(ctx context.Context, req flake.QuarantineRequest) (flake.AuditEntry, error) {
+	return post[flake.AuditEntry](ctx, c, "/quarantine", req)
+}
+
+// Release takes a test out of quarantine.
+func (c *Client) Release(ctx context.Context, req flake.ReleaseRequest) (flake.AuditEntry, error) {
+	return post[flake.AuditEntry](ctx, c, "/quarantine/release", req)
+}
+
+// SyncQuarantine admits, evicts and releases tests by their verdicts.
+func (c *Client) SyncQuarantine(ctx context.Context, dryRun bool) (flake.QuarantineSync, error) {
+	return call[flake.QuarantineSync](ctx, c, request{method: http.MethodPost, path: "/quarantine/sync", query: values("dry_run", strconv.FormatBool(dryRun))})
+}
+
+// Alias carries a test's history over a rename.
+func (c *Client) Alias(ctx context.Context, req flake.AliasRequest) (flake.AuditEntry, error) {
+	return post[flake.AuditEntry](ctx, c, "/aliases", req)
+}
+
+// Exclude voids a bad run.
+func (c *Client) Exclude(ctx context.Context, req flake.ExclusionRequest) (flake.AuditEntry, error) {
+	return post[flake.AuditEntry](ctx, c, "/exclusions", req)
+}
+
+// Policy returns the project's policy.
+func (c *Client) Policy(ctx context.Context) (flake.Policy, error) {
+	return call[flake.Policy](ctx, c, request{path: "/policy"})
+}
+
+// SetPolicy replaces the project's policy.
+func (c *Client) SetPolicy(ctx context.Context, policy flake.Policy, reason string) (flake.Policy, error) {
+	return callJSON[flake.Policy](ctx, c, request{method: http.MethodPut, path: "/policy", query: values("reason", reason)}, policy)
+}
+
+// Audit lists part of the audit log, newest first.
+func (c *Client) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
+	return call[flake.AuditPage](ctx, c, request{path: "/audit", query: values("cursor", cursor, "limit", strconv.Itoa(limit))})
+}

@@ -1,0 +1,20 @@
+package client
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Gate asks whether a job or a whole run may pass.
+func (c *Client) Gate(ctx context.Context, req flake.GateRequest) (flake.Answer, error) {
+	return post[flake.Answer](ctx, c, "/gate", req)
+}
+
+// Rerun streams the reports of one more attempt of some of an upload's failed tests.
+func (c *Client) Rerun(ctx context.Context, of flake.RerunOf, files []File) (flake.Receipt, error) {
+	query := values("run", of.Run, "upload", strconv.FormatInt(of.Upload, 10))
+	query["test"] = of.Tests
+	return c.upload(ctx, "/reruns", query, files)
+}

@@ -1,0 +1,70 @@
+package flake
+
+import (
+	"strings"
+	"time"
+)
+
+// Action is a kind of change in the audit log.
+type Action string
+
+// The actions.
+const (
+	Admit       Action = "quarantine_admit"
+	Add         Action = "quarantine_add"
+	Evict       Action = "quarantine_evict"
+	Release     Action = "quarantine_release"
+	Expire      Action = "quarantine_expire"
+	AliasTest   Action = "test_alias"
+	UnaliasTest Action = "test_unalias"
+	ExcludeRun  Action = "run_exclude"
+	IncludeRun  Action = "run_include"
+	SetPolicy   Action = "policy_set"
+)
+
+// Act is who changes something, when and why.
+type Act struct {
+	At    time.Time `json:"at"`
+	Actor string    `json:"actor" doc:"As the caller named itself."`
+	Why   string    `json:"why"`
+}
+
+// Check refuses an act that does not say why, or that could not be shown.
+func (a Act) Check() error {
+	if strings.TrimSpace(a.Why) == "" {
+		return Errorf(ErrInvalid, "give a reason: it goes in the audit log")
+	}
+	if err := CheckLabel("reason", a.Why); err != nil {
+		return err
+	}
+	return CheckLabel("caller's name", a.Actor)
+}
+
+// AuditEntry is one change to what a project's decisions rest on.
+type AuditEntry struct {
+	ID      int64  `json:"id"`
+	Action  Action `json:"action"`
+	Subject string `json:"subject" doc:"The test, run or setting, in words."`
+	Act
+}
+
+// AuditPage is part of the audit log, newest first.
+type AuditPage struct {
+	Entries    []AuditEntry `json:"entries"`
+	NextCursor string       `json:"next_cursor,omitempty"`
+}
+
+// AliasRequest says that a test was renamed, so that its two names share a history.
+type AliasRequest struct {
+	Old    string `json:"old" doc:"A test's id; or its suite::name, or a part of that which only one test has."`
+	New    string `json:"new" doc:"Likewise."`
+	Reason string `json:"reason"`
+	Undo   bool   `json:"undo,omitempty"`
+}
+
+// ExclusionRequest says that a run's results are to count for nothing.
+type ExclusionRequest struct {
+	Run    string `json:"run"`
+	Reason string `json:"reason"`
+	Undo   bool   `json:"undo,omitempty"`
+}

@@ -1,0 +1,105 @@
+package flake
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// Job is one try of one job of a run.
+type Job struct {
+	Name      string `json:"name,omitempty"`
+	Shard     string `json:"shard,omitempty"`
+	Env       string `json:"env,omitempty"`
+	Component string `json:"component,omitempty"`
+	Attempt   int64  `json:"attempt,omitempty" minimum:"0"`
+}
+
+// AnyAttempt returns what all tries of the job have in common.
+func (j Job) AnyAttempt() Job {
+	j.Attempt = 0
+	return j
+}
+
+func (j Job) String() string {
+	var parts []string
+	for _, label := range [][2]string{{"", j.Name}, {"", j.Component}, {"shard ", j.Shard}, {"on ", j.Env}} {
+		if label[1] != "" {
+			parts = append(parts, label[0]+label[1])
+		}
+	}
+	return cmp.Or(strings.Join(parts, " "), "(unnamed)")
+}
+
+// GateRequest asks whether a job, or a whole run, may pass.
+type GateRequest struct {
+	Run    string `json:"run" required:"false" doc:"Alone, it asks about the whole run."`
+	Upload int64  `json:"upload,omitempty" minimum:"0" doc:"Asks about the job that sent this upload of the run; from its receipt."`
+	Job    *Job   `json:"job,omitempty" doc:"In place of upload, for a job that left no usable report. It must come with a problem."`
+
+	AllowInherited bool      `json:"allow_inherited,omitempty"`
+	ExitCode       *int      `json:"exit_code,omitempty" doc:"The test command's, if the caller ran it."`
+	Problems       []Problem `json:"problems,omitempty" maxItems:"100" doc:"What only the caller could see. Each blocks."`
+	PassAlone      []string  `json:"passes_only_alone,omitempty" doc:"Ids of tests that failed again after those that ran before them, but passed alone."`
+	NotRerun       []string  `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
+	ChangedFiles   []string  `json:"changed_files,omitempty" doc:"Paths from the repository's root. They are evidence, and alter no decision."`
+	Preview        bool      `json:"preview,omitempty" doc:"Do not store the answer."`
+}
+
+// Problem is something that blocks, other than a failed test.
+type Problem struct {
+	Reason string `json:"reason" pattern:"^[a-z_]{1,40}$" doc:"Such as incomplete_run, unexplained_exit, missing_report, stale_report or unreadable_report."`
+	Why    string `json:"why" maxLength:"2000"`
+	Job    *Job   `json:"job,omitempty" doc:"Whose problem it is, in an answer on a whole run."`
+}
+
+// The reasons for a problem.
+const (
+	ReasonIncompleteRun    = "incomplete_run"
+	ReasonUnexplainedExit  = "unexplained_exit"
+	ReasonMissingReport    = "missing_report"
+	ReasonStaleReport      = "stale_report"
+	ReasonUnreadableReport = "unreadable_report"
+)
+
+// Answer is what the gate said.
+type Answer struct {
+	Pass     bool      `json:"pass"`
+	Summary  string    `json:"summary"`
+	Failures []Failure `json:"failures" doc:"Worst first."`
+	Problems []Problem `json:"problems"`
+	Warnings []string  `json:"warnings"`
+
+	Run            string    `json:"run"`
+	Job            *Job      `json:"job,omitempty" doc:"Absent in an answer on a whole run."`
+	Upload         int64     `json:"upload,omitempty"`
+	ExitCode       *int      `json:"exit_code,omitempty" doc:"The test command's, if the gate ran it."`
+	AllowInherited bool      `json:"allow_inherited"`
+	Rules          string    `json:"rules"`
+	EvidenceHash   string    `json:"evidence_hash" doc:"SHA-256 of the history that it saw, which is stored with it."`
+	AnsweredAt     time.Time `json:"answered_at"`
+}
+
+// RerunOf says which failures a rerun tried again.
+type RerunOf struct {
+	Run    string
+	Upload int64
+	Tests  []string // ids
+}
+
+// Attendance is which of its usual tests one upload has.
+type Attendance struct {
+	Job
+	Upload int64
+	Tests  int
+	// Red means that a test failed in the end.
+	Red bool
+	// CutShort is the reports' own sign that the runner died, or empty.
+	CutShort string
+	// Usual counts the tests that the job usually has. Missing are those of them
+	// that no upload of this run has in the job's env.
+	Usual   int
+	Missing []Test
+	// Ran has the results in the order in which they ran, if any test is missing.
+	Ran []Result
+}

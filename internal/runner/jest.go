@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// jestFlags keeps a command's flags and paths, since a report need not say which
+// file a test is in, but not its choice of names.
+func jestFlags(args []string) []string {
+	names := []string{"t", "testNamePattern"}
+	return flagsOnly(args, func(string) bool { return false }, names, append(names, "coverage", "collectCoverage"))
+}
+
+// jest selects tests by their full titles. Where those are unknown or too many,
+// everything runs.
+func jest(tests []flake.Test, report string) (s selection) {
+	s.Env = []string{"JEST_JUNIT_OUTPUT_FILE=" + report}
+	var titles []string
+	for _, t := range tests {
+		title, ok := jestTitle(t)
+		if !ok {
+			return s
+		}
+		titles = append(titles, title)
+	}
+	if pattern := "^" + jestAnyOf(titles); len(pattern) <= longestArgument {
+		s.tests = []string{"--testNamePattern=" + pattern}
+	}
+	return s
+}
+
+var repeatNumber = regexp.MustCompile(` #\d+$`)
+
+// jestTitle returns what Jest's name pattern is matched against: a test's describe
+// blocks and title. By default jest-junit writes that as both suite and name.
+func jestTitle(t flake.Test) (string, bool) {
+	for _, title := range []string{t.Name, repeatNumber.ReplaceAllString(t.Name, "")} {
+		if t.Suite == title || strings.HasSuffix(t.Suite, " › "+title) || strings.HasSuffix(t.Suite, "/"+title) {
+			return title, true
+		}
+	}
+	return "", false
+}
+
+// jestAnyOf matches the rest of a string if that is one of the titles. Reports
+// lose the spaces around a title.
+func jestAnyOf(titles []string) string {
+	quoted := make([]string, len(titles))
+	for i, title := range titles {
+		quoted[i] = regexp.QuoteMeta(title)
+	}
+	return `\s*(?:` + strings.Join(quoted, "|") + `)\s*$`
+}

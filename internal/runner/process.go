@@ -1,0 +1,88 @@
+// Package runner knows test runners: how to run one, how to tell that it stopped
+// early, and how to make it run or leave out exactly some tests. Test names reach
+// a runner only as arguments, never through a shell.
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// Process is a command to run, and its surroundings.
+type Process struct {
+	Args []string
+	// Env is added to this process's own.
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// OnTerminal means that the keyboard's signals reach the command by themselves.
+	OnTerminal bool
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	// Code is 128 plus the signal's number for a command that was killed, as in a shell.
+	Code int
+	// Signal is the one that killed the command, or that was passed on to it.
+	Signal os.Signal
+	// Interrupted means that this process got a signal too.
+	Interrupted bool
+	// Tail is the end of its standard output, and then of its standard error.
+	Tail string
+}
+
+// Run runs the command to its end, passing on its output, and the signals that
+// this process gets meanwhile. A command that fails is a result, not an error.
+func (p Process) Run() (Exit, error) {
+	var stdout, stderr tail
+	cmd := exec.Command(p.Args[0], p.Args[1:]...)
+	cmd.Env = append(cmd.Environ(), p.Env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Stdin, io.MultiWriter(&stdout, p.Stdout), io.MultiWriter(&stderr, p.Stderr)
+	cmd.WaitDelay = 5 * time.Second // a server that the tests left running may hold the pipes for ever
+
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer signal.Stop(signals)
+	if err := cmd.Start(); err != nil {
+		return Exit{}, fmt.Errorf("cannot run %s (%w): check its name and PATH", p.Args[0], err)
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+
+	var exit Exit
+	for {
+		select {
+		case exit.Signal = <-signals:
+			exit.Interrupted = true
+			if fromKeyboard := exit.Signal == os.Interrupt || exit.Signal == syscall.SIGQUIT; !fromKeyboard || !p.OnTerminal {
+				_ = cmd.Process.Signal(exit.Signal) // it may have just ended
+			}
+		case err := <-ended:
+			if _, failed := errors.AsType[*exec.ExitError](err); err != nil && !failed && !errors.Is(err, exec.ErrWaitDelay) {
+				return Exit{}, fmt.Errorf("pass on the output of %s: %w", p.Args[0], err)
+			}
+			exit.Code, exit.Tail = cmd.ProcessState.ExitCode(), string(stdout)+"\n"+string(stderr)
+			if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+				exit.Code, exit.Signal = 128+int(status.Signal()), status.Signal()
+			}
+			return exit, nil
+		}
+	}
+}
+
+// tail keeps the end of what is written to it, where runners say why they stopped.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 256 << 10
+	if *t = append(*t, data...); len(*t) > 2*kept {
+		*t = append((*t)[:0], (*t)[len(*t)-kept:]...)
+	}
+	return len(data), nil
+}

@@ -1,0 +1,133 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// pytestFlags keeps a command's flags, but not its paths or what it writes besides its report.
+func pytestFlags(args []string) []string {
+	valued := strings.Fields("c k m n o p W r rootdir confcutdir basetemp ignore deselect junitxml junit-xml log-file html cov cov-report cov-config cov-fail-under")
+	unwanted := strings.Fields("junitxml junit-xml html cov cov-report cov-config cov-fail-under cov-append cov-branch lf last-failed ff failed-first nf new-first random-order")
+	return flagsOnly(args, func(word string) bool { return exists(pathOf(word)) }, valued, unwanted)
+}
+
+func pathOf(nodeID string) string {
+	path, _, _ := strings.Cut(nodeID, "::")
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// pytest selects tests by node id, in one process and in the order given.
+func (r *Rerunner) pytest(tests []flake.Test, report string) (s selection, err error) {
+	// A module that is skipped whole has a record and no suite.
+	tests = slices.DeleteFunc(slices.Clone(tests), func(t flake.Test) bool { return t.Suite == "" })
+	root, ids, err := nodeIDs(tests, slices.Concat(r.command, r.template))
+	if err != nil {
+		return s, err
+	}
+	const mostNamed = 500 // pytest is slow to collect more, and a command line has its limits
+	for i, id := range ids {
+		if len(ids) > mostNamed && pathOf(id) != pathOf(ids[len(ids)-1]) {
+			ids[i] = pathOf(id)
+		}
+	}
+	for _, id := range slices.Compact(ids) {
+		s.tests = append(s.tests, root+"/"+id)
+	}
+	s.last, s.ordered = []string{"--rootdir=" + root, "--junitxml=" + report, "--maxfail=0", "-p", "no:randomly"}, true
+	if r.usesXdist(root) {
+		s.last = append(s.last, "-n0")
+	}
+	return s, nil
+}
+
+var xdistFlag = regexp.MustCompile(`(?:^|[\s"'=])(?:-n[\s"',=]*(?:auto|logical|\d)|--numprocesses)`)
+
+func (r *Rerunner) usesXdist(root string) bool {
+	settings := strings.Join(r.template, " ") + " " + r.getenv("PYTEST_ADDOPTS")
+	for _, name := range []string{"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"} {
+		text, _ := os.ReadFile(filepath.Join(root, name)) // most are absent
+		if _, options, ok := strings.Cut(string(text), "addopts"); ok {
+			options, _, _ = strings.Cut(options, "\n[")
+			settings += " " + options
+		}
+	}
+	return xdistFlag.MatchString(settings)
+}
+
+// nodeIDs turns report names back into node ids. A report writes a file's path
+// with dots and adds its classes, so only the files themselves can say where the
+// path ends. They are looked for from this folder, from those above it, and from
+// those that hints name; root is the one that has them all.
+func nodeIDs(tests []flake.Test, hints []string) (root string, ids []string, err error) {
+	var lost flake.Test
+	for _, root := range rootCandidates(hints) {
+		prefixes := map[string]string{}
+		ids = ids[:0]
+		for _, t := range tests {
+			if _, ok := prefixes[t.Suite]; !ok {
+				prefixes[t.Suite] = nodePrefix(root, "", strings.Split(t.Suite, "."))
+			}
+			if prefixes[t.Suite] == "" {
+				if lost.Name == "" || len(ids) > 0 {
+					lost = t
+				}
+				break
+			}
+			ids = append(ids, prefixes[t.Suite]+"::"+t.Name)
+		}
+		if len(ids) == len(tests) {
+			return filepath.ToSlash(root), ids, nil
+		}
+	}
+	return "", nil, fmt.Errorf("no Python file here has the name of the test %s: run this in pytest's rootdir", lost)
+}
+
+func rootCandidates(hints []string) []string {
+	roots := []string{"."}
+	for _, hint := range hints {
+		if _, value, ok := strings.Cut(hint, "="); ok && strings.HasPrefix(hint, "-") {
+			hint = value
+		}
+		for dir := filepath.Clean(pathOf(hint)); exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			roots = append(roots, dir)
+		}
+	}
+	here, _ := os.Getwd() // without it there is nothing above to try
+	for up := ".."; here != filepath.Dir(here); here, up = filepath.Dir(here), filepath.Join(up, "..") {
+		roots = append(roots, up)
+	}
+	return roots
+}
+
+// nodePrefix reads the parts of a dotted name as folders below dir, a file, and
+// classes. A folder's or file's own name may have dots. It returns "" if no file fits.
+func nodePrefix(root, dir string, parts []string) string {
+	for n := 1; n <= len(parts); n++ {
+		name := dir + strings.Join(parts[:n], ".")
+		info, err := os.Stat(filepath.Join(root, name))
+		if err == nil && info.IsDir() {
+			if prefix := nodePrefix(root, name+"/", parts[n:]); prefix != "" {
+				return prefix
+			}
+		}
+		if exists(filepath.Join(root, name+".py")) {
+			return strings.Join(append([]string{name + ".py"}, parts[n:]...), "::")
+		}
+		if err == nil && info.Mode().IsRegular() && n > 1 { // a doctest, or a plugin's kind of test
+			return strings.Join(append([]string{name}, parts[n:]...), "::")
+		}
+	}
+	return ""
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// aliases maps each renamed test's id to that of its next name.
+type aliases map[int64]int64
+
+func readAliases(ctx context.Context, q querier, project int64) (aliases, error) {
+	all := aliases{}
+	var old, next int64
+	return all, each(ctx, q, `SELECT old_test_id, new_test_id FROM aliases WHERE project_id = $1`, []any{project}, []any{&old, &next},
+		func() error { all[old] = next; return nil })
+}
+
+// current follows a test to its newest name.
+func (a aliases) current(id int64) int64 {
+	for a[id] != 0 {
+		id = a[id]
+	}
+	return id
+}
+
+// otherNames returns, for each renamed test and each that it became, the others
+// that share its history.
+func (s Snapshot) otherNames(ctx context.Context) (map[int64][]Test, error) {
+	renamed, err := readAliases(ctx, s.store.db, s.id)
+	if err != nil || len(renamed) == 0 {
+		return nil, err
+	}
+	tests, err := s.testsByID(ctx, slices.Concat(slices.Collect(maps.Keys(renamed)), slices.Collect(maps.Values(renamed))))
+	groups, others := map[int64][]Test{}, map[int64][]Test{}
+	for _, id := range slices.Sorted(maps.Keys(tests)) {
+		groups[renamed.current(id)] = append(groups[renamed.current(id)], tests[id])
+	}
+	for id := range tests {
+		others[id] = slices.DeleteFunc(slices.Clone(groups[renamed.current(id)]), func(t Test) bool { return t.id == id })
+	}
+	return others, err
+}
+
+// Current gives each test once, under its newest name.
+func (s Snapshot) Current(ctx context.Context, tests []Test) ([]Test, error) {
+	renamed, err := readAliases(ctx, s.store.db, s.id)
+	if err != nil || len(renamed) == 0 {
+		return tests, err
+	}
+	newer, err := s.testsByID(ctx, slices.Collect(maps.Values(renamed)))
+	var current []Test
+	seen := map[int64]bool{}
+	for _, t := range tests {
+		if newest, ok := newer[renamed.current(t.id)]; ok {
+			t = newest
+		}
+		if !seen[t.id] {
+			seen[t.id], current = true, append(current, t)
+		}
+	}
+	return current, err
+}
+
+// Alias makes two names share one history. A place in the quarantine goes to the new name.
+func (p Project) Alias(ctx context.Context, old, next Test, act flake.Act) (entry flake.AuditEntry, err error) {
+	err = p.write(ctx, "save the alias", func(t *tx) error {
+		renamed, err := readAliases(ctx, t, p.id)
+		switch {
+		case err != nil:
+			return err
+		case renamed.current(old.id) == renamed.current(next.id):
+			return flake.Errorf(flake.ErrConflict, "%s and %s already share one history", old, next)
+		case renamed[old.id] != 0:
+			return flake.Errorf(flake.ErrConflict, "%s already has a new name: give that as the old one, or undo that alias", old)
+		}
+		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, old.id, next.id); err != nil {
+			return err
+		}
+		_, err = t.ExecContext(ctx, `
+			UPDATE quarantine SET test_id = $3 WHERE project_id = $1 AND test_id = $2
+			AND NOT EXISTS (SELECT 1 FROM quarantine WHERE project_id = $1 AND test_id = $3)`, p.id, old.id, renamed.current(next.id))
+		if err != nil {
+			return err
+		}
+		if _, err := t.ExecContext(ctx, `DELETE FROM quarantine WHERE project_id = $1 AND test_id = $2`, p.id, old.id); err != nil {
+			return err
+		}
+		entry, err = t.audit(ctx, flake.AliasTest, fmt.Sprintf("%s → %s", old, next), act)
+		return err
+	})
+	return entry, err
+}
+
+// Unalias parts the histories that Alias joined.
+func (p Project) Unalias(ctx context.Context, old, next Test, act flake.Act) (entry flake.AuditEntry, err error) {
+	err = p.write(ctx, "remove the alias", func(t *tx) error {
+		ok, err := changed(t.ExecContext(ctx, `DELETE FROM aliases WHERE project_id = $1 AND old_test_id = $2 AND new_test_id = $3`, p.id, old.id, next.id))
+		if err == nil && !ok {
+			err = flake.Errorf(flake.ErrNotFound, "there is no alias from %s to %s: `inquest audit` shows those that were made", old, next)
+		}
+		if err == nil {
+			entry, err = t.audit(ctx, flake.UnaliasTest, fmt.Sprintf("%s → %s", old, next), act)
+		}
+		return err
+	})
+	return entry, err
+}
+
+// RanTogether returns a run in which one job had both tests, or "" if none did.
+// It looks at the uploads that came since both were known.
+func (s Snapshot) RanTogether(ctx context.Context, a, b Test) (string, error) {
+	var run, name string
+	var packed []byte
+	err := each(ctx, s.store.db, `
+		SELECT o.tests, r.name FROM (
+			SELECT roster_id, MAX(run_id) AS run_id FROM uploads WHERE project_id = $1 AND id >= $2 GROUP BY roster_id) u
+		JOIN rosters o ON o.project_id = $1 AND o.id = u.roster_id JOIN runs r ON r.project_id = $1 AND r.id = u.run_id WHERE NOT r.excluded`,
+		[]any{s.id, max(a.firstUpload, b.firstUpload)}, []any{&packed, &name},
+		func() error {
+			ids, err := unpackRoster(packed)
+			if slices.Contains(ids, a.id) && slices.Contains(ids, b.id) {
+				run = name
+			}
+			return err
+		})
+	return run, err
+}

@@ -1,0 +1,182 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// Gate says whether a job or a whole run may pass. Unless it is a preview, the
+// answer is stored with the history that it saw.
+func (s *Service) Gate(ctx context.Context, ref flake.ProjectRef, req flake.GateRequest) (flake.Answer, error) {
+	if err := checkGateRequest(req); err != nil {
+		return flake.Answer{}, err
+	}
+	for i, p := range req.Problems { // it may quote the command's output
+		req.Problems[i].Why = secret.Mask(p.Why)
+	}
+	find := s.Store.Project
+	if req.Job != nil { // no upload has created it
+		find = s.Store.EnsureProject
+	}
+	project, err := find(ctx, ref)
+	if err != nil {
+		return flake.Answer{}, err
+	}
+
+	c, w := rules.Case{GateRequest: req}, new(flake.Window)
+	if req.Job == nil {
+		if w, err = s.hear(ctx, project, &c); err != nil {
+			return flake.Answer{}, err
+		}
+	}
+	answer := rules.Gate(c)
+	answer.AnsweredAt = s.Now().UTC()
+	if req.Preview {
+		return answer, nil
+	}
+	return project.SaveAnswer(ctx, answer, w)
+}
+
+func checkGateRequest(req flake.GateRequest) error {
+	switch {
+	case req.Job == nil && req.Run == "":
+		return flake.Errorf(flake.ErrInvalid, `say what to judge: give a "run", and for one job also its "upload"`)
+	case req.Job == nil:
+		return nil
+	case req.Upload != 0 || len(req.Problems) == 0:
+		return flake.Errorf(flake.ErrInvalid, `"job" is for a job that left no usable report: give it with "problems" and no "upload"`)
+	}
+	return flake.Origin{Run: flake.Run{ID: req.Run}, Job: req.Job.Name, Shard: req.Job.Shard, Env: req.Job.Env, Component: req.Job.Component}.Check()
+}
+
+// hear completes a case from the store, and returns the window that its decisions rest on.
+func (s *Service) hear(ctx context.Context, project store.Project, c *rules.Case) (*flake.Window, error) {
+	snapshot, err := project.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, err := snapshot.Run(ctx, c.Run)
+	if err != nil {
+		return nil, err
+	}
+	h := hearing{Snapshot: snapshot.Judging(run), run: run, c: c}
+	if h.uploads, err = snapshot.Uploads(ctx, run); err != nil {
+		return nil, err
+	}
+	gather := h.wholeRun
+	if c.Upload != 0 {
+		gather = h.oneJob
+	}
+	tests, err := gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	v := viewpoint{Snapshot: h.Snapshot, asOf: run.StartedAt}
+	w, err := v.evidence(ctx, tests, run.ID, store.Outcomes, s.Now())
+	if err != nil {
+		return nil, err
+	}
+	c.Failures = slices.DeleteFunc(rules.Decide(w, run.ID), func(f flake.Failure) bool {
+		return c.Job != nil && f.Env != c.Job.Env && f.Reason != flake.ReasonTooManyTests
+	})
+	if len(c.ChangedFiles) > 0 {
+		if err := v.AddExamples(ctx, w); err != nil {
+			return nil, err
+		}
+		rules.NoteChanges(w, c.Failures, c.ChangedFiles)
+	}
+	return w, nil
+}
+
+// hearing gathers a case. Its methods return the tests that failed.
+type hearing struct {
+	store.Snapshot
+	run     store.Run
+	uploads []store.Upload // all of the run's
+	c       *rules.Case
+}
+
+func (h hearing) oneJob(ctx context.Context) ([]store.Test, error) {
+	upload, err := findUpload(h.run, h.uploads, h.c.Upload)
+	if err == nil {
+		h.c.Job = &upload.Job
+		err = h.attend(ctx, upload)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return h.FailedInUpload(ctx, upload)
+}
+
+func findUpload(run store.Run, uploads []store.Upload, id int64) (store.Upload, error) {
+	i := slices.IndexFunc(uploads, func(u store.Upload) bool { return u.ID == id && u.Rerun == 0 })
+	if i < 0 {
+		return store.Upload{}, flake.Errorf(flake.ErrNotFound, "run %q has no upload %d: use the run and upload of one receipt", run.ID, id)
+	}
+	return uploads[i], nil
+}
+
+func (h hearing) attend(ctx context.Context, upload store.Upload) error {
+	attendance, err := h.Attendance(ctx, h.run, upload, h.uploads)
+	h.c.Uploads = append(h.c.Uploads, attendance)
+	return err
+}
+
+// wholeRun takes each job as its last attempt left it.
+func (h hearing) wholeRun(ctx context.Context) ([]store.Test, error) {
+	answers, err := h.Answers(ctx, h.run.ID)
+	if err != nil {
+		return nil, err
+	}
+	answers = slices.DeleteFunc(answers, func(a flake.Answer) bool { return a.Job == nil })
+	lastAttempt := map[flake.Job]int64{}
+	var jobs []flake.Job
+	note := func(job flake.Job) {
+		lastAttempt[job.AnyAttempt()], jobs = max(lastAttempt[job.AnyAttempt()], job.Attempt), append(jobs, job.AnyAttempt())
+	}
+	for _, u := range h.uploads {
+		note(u.Job)
+	}
+	for _, a := range answers {
+		note(*a.Job)
+	}
+
+	for _, a := range answers {
+		if a.Job.Attempt == lastAttempt[a.Job.AnyAttempt()] {
+			h.c.JobAnswers = append(h.c.JobAnswers, a)
+		}
+	}
+	for _, u := range h.uploads {
+		if u.Rerun == 0 && u.Attempt == lastAttempt[u.AnyAttempt()] {
+			err = errors.Join(err, h.attend(ctx, u))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	usual, err := h.UsualJobs(ctx, h.run, jobs)
+	if err != nil {
+		return nil, err
+	}
+	h.c.MissingJobs = slices.DeleteFunc(usual, func(job flake.Job) bool { return slices.Contains(jobs, job) })
+	return h.FailedIn(ctx, h.run)
+}
+
+// Answers returns what the gate has said of a run, oldest first.
+func (s *Service) Answers(ctx context.Context, ref flake.ProjectRef, run string) ([]flake.Answer, error) {
+	if err := flake.CheckLabel("run", run); err != nil {
+		return nil, err
+	}
+	project, err := s.Store.Project(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return project.Answers(ctx, run)
+}
