@@ -17,9 +17,10 @@ test: ## Run every test
 test-race: ## Run the packages that share state between goroutines under the race detector
 	go test -race ./internal/store ./internal/triage ./api
 
-lint: ## Run golangci-lint, go vet and Temporal's workflowcheck
+lint: ## Run golangci-lint, go vet, mypy and Temporal's workflowcheck
 	golangci-lint run
 	go vet ./...
+	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
 
 generate: ## Rewrite docs/openapi.json from the routes

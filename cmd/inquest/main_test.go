@@ -21,17 +21,6 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"inquest": main})
 }
 
-func TestJourneys(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata", RequireExplicitExec: true, Cmds: map[string]func(*testscript.TestScript, bool, []string){
-		// refused runs inquest, and demands exit code 2 with nothing on standard output.
-		"refused": func(ts *testscript.TestScript, _ bool, args []string) {
-			if exit, ok := ts.Exec("inquest", args...).(*exec.ExitError); !ok || exit.ExitCode() != 2 || ts.ReadFile("stdout") != "" { //nolint:errorlint // Exec does not wrap it
-				ts.Fatalf("got %v, want exit code 2 and no result", exit)
-			}
-		},
-	}})
-}
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

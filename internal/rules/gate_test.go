@@ -1,0 +1,150 @@
+package rules_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+)
+
+// attendance draws an upload: each word is a suite's letter and then '.' for a
+// pass, 'f' for a failure, or '?' for a usual test that is missing.
+func attendance(drawn string) flake.Attendance {
+	var a flake.Attendance
+	for _, word := range strings.Fields(drawn) {
+		for i, mark := range word[1:] {
+			a.Usual++
+			if mark == '?' {
+				a.Missing = append(a.Missing, flake.Test{Suite: word[:1], Name: fmt.Sprint(i)})
+				continue
+			}
+			a.Tests, a.Red = a.Tests+1, a.Red || mark == 'f'
+			a.Ran = append(a.Ran, flake.Result{Suite: word[:1], Outcome: chains[byte(mark)].Outcome})
+		}
+	}
+	return a
+}
+
+func TestTheUsualRosterTellsOfARunCutShort(t *testing.T) {
+	renamed := attendance("a.f.. b??????")
+	renamed.Tests = renamed.Usual
+	for name, c := range map[string]struct {
+		flake.Attendance
+		want string
+	}{
+		"whole":                      {attendance("a..f"), "pass"},
+		"stops at the failure":       {attendance("a" + passes(99) + "f b?"), "block"},
+		"one package stops at it":    {attendance("a.f? b" + passes(99)), "block"},
+		"a test was removed":         {attendance("a.f.?"), "pass"},
+		"a tenth is missing":         {attendance("af" + passes(44) + "?????"), "block"},
+		"less than a tenth":          {attendance("af" + passes(45) + "?????"), "pass"},
+		"half is missing":            {attendance("af.??"), "block"},
+		"tests were renamed":         {renamed, "pass"},
+		"short, with nothing failed": {attendance("a..??"), "warn"},
+	} {
+		a := rules.Gate(rules.Case{Uploads: []flake.Attendance{c.Attendance}})
+		got := map[[2]bool]string{{true, false}: "pass", {true, true}: "warn", {false, false}: "block"}[[2]bool{a.Pass, len(a.Warnings) > 0}]
+		if got != c.want {
+			t.Errorf("%s: got %s, want %s: %+v", name, got, c.want, a)
+		}
+	}
+}
+
+func TestAJobCutShortLosesOnlyItsOwnExcuses(t *testing.T) {
+	excused := func(env, reason string) flake.Failure {
+		return flake.Failure{Env: env, Decision: flake.Excused, Reason: reason}
+	}
+	a := rules.Gate(rules.Case{
+		Failures: []flake.Failure{excused("mac", "known_flake"), excused("linux", "recovered"), excused("linux", "known_flake")},
+		Uploads:  []flake.Attendance{{Job: flake.Job{Env: "linux"}, CutShort: "a panic"}},
+	})
+	if want := "Blocked: 3 failures (1 blocking, 2 excused); incomplete run."; a.Summary != want || a.Failures[0].Env != "linux" {
+		t.Errorf("got %+v", a)
+	}
+}
+
+func TestOnlyWantOfHistoryLeavesAFailureUndecided(t *testing.T) {
+	for drawn, want := range map[string]bool{"f": true, "...ff": true, "...fff": false, flaky + "n": true, flaky + "f": false, flaky + "ffff": false} {
+		w := results(drawn).window()
+		if f := rules.Decide(w, w.Runs[len(w.Runs)-1].ID)[0]; f.Undecided != want {
+			t.Errorf("%s: got %+v", drawn, f)
+		}
+	}
+}
+
+func TestAFamiliarLastErrorDoesNotHideANewFirstOne(t *testing.T) {
+	w := results(flaky + "f").window()
+	w.Histories[0].Chains[40].Links = []flake.Link{chains['n'].Links[0], usual}
+	if f := rules.Decide(w, "r40")[0]; f.Reason != flake.ReasonNewError {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestAnOverrideCoversAnythingButABreak(t *testing.T) {
+	for run, want := range map[string]flake.Decision{"r3": flake.Excused, "r4": flake.Excused, "r5": flake.Blocking} {
+		w := results("...nnn").window()
+		w.Histories[0].Override = &flake.Quarantined{ExpiresAt: new(time.Now())}
+		if f := rules.Decide(w, run)[0]; f.Decision != want {
+			t.Errorf("%s: got %+v", run, f)
+		}
+	}
+}
+
+func TestWhatAChangeTouches(t *testing.T) {
+	for _, c := range []struct{ suite, output, changed, want string }{
+		{"tests.test_cart.TestCart", "", "tests/test_cart.py", "test"},
+		{"tests.test_cart", "", "tests.py", "neither"},
+		{"com.shop.CartTest$Empty", "", "app/src/test/java/com/shop/CartTest.java", "test"},
+		{"com.shop.CartTest", "at com.shop.Cart.add(Cart.java:12)", "src/main/java/com/shop/Cart.java", "stack_trace"},
+		{"src/cart.test.js › cart", "", "web/src/cart.test.js", "test"},
+		{"example.com/shop/cart", "cart_test.go:12: boom", "cart/cart_test.go", "test"},
+		{"example.com/shop/cart", "cart_test.go:12: boom", "tax/cart_test.go", "neither"},
+		{"example.com/shop/cart", "\t/build/shop/tax/rate.go:3 +0x1", "tax/rate.go", "stack_trace"},
+		{"tests.test_cart", `File "D:\a\shop\lib\tax.py", line 3`, "lib/tax.py", "stack_trace"},
+		{"tests.test_cart", "lib/syntax.py:3", "tax.py", "neither"},
+		{"tests.test_cart", "/usr/lib/site-packages/other/utils.py:3", "utils.py", "neither"},
+	} {
+		test := flake.NewTest("", c.suite, "a")
+		w := &flake.Window{Histories: []flake.History{{Test: test, Examples: []flake.Example{{Output: c.output}}}}}
+		failures := []flake.Failure{{Test: test}}
+		if rules.NoteChanges(w, failures, []string{c.changed}); failures[0].Touched != c.want {
+			t.Errorf("%+v: got %s", c, failures[0].Touched)
+		}
+	}
+}
+
+func TestWhatSyncDoes(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2026, 1, 1+n, 0, 0, 0, 0, time.UTC) }
+	listed := rules.Standing{Listed: true}
+	// 4 flakes in 36 results and 10 imagined ones: (1 - 4/46)^33 < 0.05 < (1 - 4/46)^32.
+	// The drawn history ends with 4 passes.
+	for name, c := range map[string]struct {
+		history
+		rules.Standing
+		want flake.Action
+	}{
+		"a flake":                     {results(flaky), rules.Standing{}, flake.Admit},
+		"one lone failure":            {results("..f.."), rules.Standing{}, ""},
+		"a break":                     {results("..fff"), rules.Standing{}, ""},
+		"a flake that may be one":     {results(flaky + "ff"), rules.Standing{}, ""},
+		"or has a new error":          {results(flaky + "n"), rules.Standing{}, ""},
+		"a flake that became one":     {results(flaky + "nnn"), listed, flake.Evict},
+		"one pass short":              {results(flaky + passes(28)), listed, ""},
+		"enough passes":               {results(flaky + passes(29)), listed, flake.Release},
+		"and it stays out":            {results(flaky + passes(29)), rules.Standing{}, ""},
+		"skips earn nothing":          {results(flaky + strings.Repeat("s", 99)), listed, ""},
+		"nor do many envs in one run": {results("rrrr.....", "rrrr.....", "rrrr....."), listed, ""},
+		"released by a person":        {results(flaky), rules.Standing{Since: day(39)}, ""},
+		"and flaked again":            {results(flaky + "f."), rules.Standing{Since: day(39)}, flake.Admit},
+		"added by a person just now":  {results(passes(30)), rules.Standing{Listed: true, Since: day(20)}, ""},
+		"and clean since":             {results(passes(31)), rules.Standing{Listed: true, Since: day(20)}, flake.Release},
+	} {
+		w := c.window()
+		if got, why := rules.Review(w, &w.Histories[0], c.Standing); got != c.want {
+			t.Errorf("%s: got %q (%s), want %q", name, got, why, c.want)
+		}
+	}
+}
