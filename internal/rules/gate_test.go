@@ -148,3 +148,19 @@ func TestWhatSyncDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorIsTheSameWhereverItsMiddleWasCut(t *testing.T) {
+	const whole = "the request to the payment service's sandbox, for the card on file, failed: timed out waiting for the connection to open"
+	cut := func(from, to int) string { return whole[:from] + "..." + whole[to:] }
+	for signature, want := range map[string]flake.Decision{
+		cut(45, 60): flake.Excused, whole: flake.Excused,
+		cut(45, 60) + " again": flake.Blocking, "T" + cut(45, 60)[1:]: flake.Blocking, cut(20, 60): flake.Blocking,
+	} {
+		w := results("r.f").window()
+		w.Histories[0].Chains[0].Links = []flake.Link{{Outcome: flake.Failed, Signature: cut(50, 70)}, {Outcome: flake.Passed}}
+		w.Histories[0].Chains[2].Links = []flake.Link{{Outcome: flake.Failed, Signature: signature}}
+		if f := rules.Decide(w, "r2")[0]; f.Decision != want {
+			t.Errorf("%q: got %s", signature, f.Decision)
+		}
+	}
+}

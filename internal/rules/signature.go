@@ -157,9 +157,9 @@ func maskLine(line string) string {
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 // matchesAny reports whether a signature is one of the known ones, or differs
-// from them only in values that already vary among them.
+// from them only in where it was cut, or in values that already vary among them.
 func matchesAny(signature string, known []string) bool {
-	if slices.Contains(known, signature) {
+	if slices.Contains(known, signature) || slices.ContainsFunc(known, func(k string) bool { return sameAroundCut(k, signature) }) {
 		return true
 	}
 	shape := value.ReplaceAllLiteralString(signature, "0")
@@ -179,4 +179,21 @@ func matchesAny(signature string, known []string) bool {
 		}
 	}
 	return true
+}
+
+// sameAroundCut reports whether two errors agree in all that both have kept, where
+// a tool has cut out their middles at different places, or that of only one.
+func sameAroundCut(a, b string) bool {
+	const cut, fewestKept = "...", 40 // bytes on each side
+	ends := func(text string) (head, tail string) {
+		if head, tail, ok := strings.Cut(text, cut); ok {
+			return head, tail
+		}
+		return text, text
+	}
+	headA, tailA := ends(a)
+	headB, tailB := ends(b)
+	head, tail := min(len(headA), len(headB)), min(len(tailA), len(tailB))
+	return (headA != a || headB != b) && min(head, tail) >= fewestKept &&
+		headA[:head] == headB[:head] && tailA[len(tailA)-tail:] == tailB[len(tailB)-tail:]
 }
