@@ -32,7 +32,7 @@ func benchReport(fails func(flaky int) bool) []byte {
 }
 
 // fill stores runs of one job, ten minutes apart, so that all are within the window's
-// days. Each flaky test fails in one run of fifty.
+// days. Each flaky test fails in one run of fifty. A second env has none of them.
 func (f folder) fill(runs int) {
 	var uploads [50]flake.Upload
 	for i := range uploads {
@@ -42,6 +42,7 @@ func (f folder) fill(runs int) {
 		}
 		uploads[i], _ = batch.Upload(flake.Origin{Attempt: 1})
 	}
+	elsewhere := flake.Upload{Origin: flake.Origin{Attempt: 1, Env: "other"}, Results: []flake.Result{{Name: "only_here", Outcome: flake.Passed}}}
 	if err := os.Mkdir(f.data(), 0o700); err != nil {
 		f.Fatal(err)
 	}
@@ -49,10 +50,13 @@ func (f folder) fill(runs int) {
 	defer db.Close()
 	project := must(db.Project(f.Context(), flake.ProjectRef{Org: flake.DefaultOrg, Project: flake.DefaultProject}))
 	for run := 0; run < runs; run += len(uploads) {
+		var others []flake.Upload
 		for i := range uploads {
 			uploads[i].Run = flake.Run{ID: fmt.Sprint(run + i), Commit: fmt.Sprint("c", run+i), Branch: "main", StartedAt: time.Now().Add(time.Duration(run+i-runs) * 10 * time.Minute)}
+			elsewhere.Run, elsewhere.Digest = uploads[i].Run, [16]byte{1}
+			others = append(others, elsewhere)
 		}
-		must(project.SaveUploads(f.Context(), uploads[:], time.Now()))
+		must(project.SaveUploads(f.Context(), append(others, uploads[:]...), time.Now()))
 	}
 }
 

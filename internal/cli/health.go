@@ -17,7 +17,8 @@ func drawFlakiness(p *console.Page, depth int, f flake.Finding) {
 		p.Line(depth, console.Dim.Sprintf("95%% interval %s to %s. %s", flake.Percent(f.Flakiness.Low), flake.Percent(f.Flakiness.High), describeFlakiness(f.Flakiness)))
 	}
 	for _, e := range f.Evidence {
-		if e.Kind == flake.EvidenceCorrelation {
+		saidByVerdict := f.Has(flake.PlatformSpecific) && (e.Factor == flake.ByEnv || e.Factor == flake.ByTag)
+		if e.Kind == flake.EvidenceCorrelation && !saidByVerdict {
 			p.Line(depth, console.Dim.Text(e.Summary))
 		}
 	}
@@ -29,7 +30,7 @@ func describeFlakiness(f *flake.Flakiness) string {
 		text += fmt.Sprintf(" and %.1f minutes of re-runs", f.RerunMinutes)
 	}
 	if f.Dispersion != nil {
-		text += fmt.Sprintf("; dispersion across %d envs %.1f (1 is even)", len(f.Envs), *f.Dispersion)
+		text += fmt.Sprintf(". Its dispersion across %d envs is %.1f, where 1 means that they flake alike", len(f.Envs), *f.Dispersion)
 	}
 	return text + "."
 }
@@ -54,7 +55,7 @@ func drawHealth(p *console.Page, h *flake.Health) {
 		var together []string // that green nothing without the next
 		for _, fix := range h.Fixes {
 			if together = append(together, fix.String()); fix.RunsGreened > before {
-				p.Line(2, console.Plain.Sprintf("+%-3d ", fix.RunsGreened-before), console.Name.Text(flake.Some(together, 1)))
+				p.Line(2, console.Plain.Sprintf("+%-3d ", fix.RunsGreened-before), console.Name.Text(flake.Some(together, 3)))
 				before, together = fix.RunsGreened, nil
 			}
 		}

@@ -23,7 +23,7 @@ func drawIncidents(p *console.Page, r flake.Report) {
 		what := "share an error, last on " + incident.LastSeen.Format("2006-01-02")
 		switch {
 		case incident.Kind == flake.Outage:
-			what = "failed in an outage on " + incident.LastSeen.Format("2006-01-02")
+			what = "failed in an outage in run " + incident.Since + ", on " + incident.LastSeen.Format("2006-01-02")
 		case incident.Kind == flake.SharedOnset:
 			what = "began failing in run " + incident.Since + ", most often with"
 		case incident.Since != "":
@@ -39,6 +39,8 @@ func drawIncidents(p *console.Page, r flake.Report) {
 			}
 			p.Line(2, verdictStyle(folded[0].Verdict).Text(flake.Tally(flake.Verdicts(), verdicts)), console.Plain.Text(", such as "),
 				console.Name.Text(folded[0].String()), console.Plain.Text(". "+folded[0].Why), console.Dim.Text(" --all lists them."))
+		} else if names := namesIn(incident, r.Tests); incident.Open && len(names) > 0 {
+			p.Line(2, console.Name.Text(flake.Some(names, 2)))
 		}
 	}
 	if len(r.Incidents) > shownIncidents {
@@ -46,13 +48,24 @@ func drawIncidents(p *console.Page, r flake.Report) {
 	}
 }
 
+func findingsIn(incident flake.Incident, findings []flake.Finding) []flake.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f flake.Finding) bool {
+		_, in := slices.BinarySearch(incident.Tests, f.ID)
+		return !in
+	})
+}
+
+func namesIn(incident flake.Incident, findings []flake.Finding) (names []string) {
+	for _, f := range findingsIn(incident, findings) {
+		names = append(names, f.String())
+	}
+	return names
+}
+
 // foldedInto returns the findings that an incident's line stands for. Flakes, and
 // flaky tests that have really broken, are each worth a line of their own.
 func foldedInto(incident flake.Incident, findings []flake.Finding) []flake.Finding {
-	folded := slices.DeleteFunc(slices.Clone(findings), func(f flake.Finding) bool {
-		_, in := slices.BinarySearch(incident.Tests, f.ID)
-		return !in || f.Verdict == flake.Flaky || f.Has(flake.WasFlaky)
-	})
+	folded := slices.DeleteFunc(findingsIn(incident, findings), func(f flake.Finding) bool { return f.Verdict == flake.Flaky || f.Has(flake.WasFlaky) })
 	if !incident.Open || len(folded) < largeIncident {
 		return nil
 	}

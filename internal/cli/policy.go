@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -39,7 +40,10 @@ func policyCommand(c *console.Console) *cobra.Command {
 				if err := cmp.Or(err, change.apply(&policy)); err != nil {
 					return policy, err
 				}
-				return api.SetPolicy(cmd.Context(), policy, change.reason)
+				if policy, err = api.SetPolicy(cmd.Context(), policy, change.reason); err == nil && (change.defaultBranch != "" || len(change.never) > 0) {
+					c.Warn(change.doubts(cmd.Context(), api)...)
+				}
+				return policy, err
 			}, drawPolicy)
 		},
 	}
@@ -77,6 +81,23 @@ func (c policyChange) apply(policy *flake.Policy) error {
 		}
 	}
 	return nil
+}
+
+// doubts points out names that match nothing, since a typo would protect no test.
+func (c policyChange) doubts(ctx context.Context, api *client.Client) (warnings []string) {
+	report, err := api.Report(ctx, client.View{}, len(c.never) > 0)
+	if err != nil || report.Known == 0 { // then there is nothing to compare with
+		return nil
+	}
+	if c.defaultBranch != "" && report.Runs == 0 {
+		warnings = append(warnings, fmt.Sprintf("no recent run is on the branch %q: check its name", c.defaultBranch))
+	}
+	for _, pattern := range c.never {
+		if !slices.ContainsFunc(report.Tests, func(f flake.Finding) bool { return flake.Patterns{pattern}.Match(f.Test) }) {
+			warnings = append(warnings, fmt.Sprintf("%q names no test that the project has seen: check it", pattern))
+		}
+	}
+	return warnings
 }
 
 func drawPolicy(p *console.Page, policy flake.Policy) {

@@ -34,7 +34,7 @@ func (j Job) String() string {
 // GateRequest asks whether a job, or a whole run, may pass.
 type GateRequest struct {
 	Run    string `json:"run" required:"false" doc:"Alone, it asks about the whole run."`
-	Upload int64  `json:"upload,omitempty" minimum:"0" doc:"Asks about the job that sent this upload of the run; from its receipt."`
+	Upload int64  `json:"upload,omitempty" minimum:"1" doc:"Asks about the job that sent this upload of the run; from its receipt."`
 	Job    *Job   `json:"job,omitempty" doc:"In place of upload, for a job that left no usable report. It must come with a problem."`
 
 	AllowInherited bool      `json:"allow_inherited,omitempty"`

@@ -40,7 +40,7 @@ type Period struct {
 	FlakyShare   float64 `json:"flaky_share" doc:"Flakes over failures."`
 	CellPassRate float64 `json:"cell_pass_rate"`
 	RunPassRate  float64 `json:"run_pass_rate"`
-	Multiplier   float64 `json:"matrix_multiplier" doc:"How many times likelier a run is to fail than one of its cells; 0 if none failed."`
+	Multiplier   float64 `json:"matrix_multiplier,omitempty" doc:"How many times likelier a run is to fail than one of its cells. Absent if none failed."`
 }
 
 // Health is how a branch has been doing lately.
@@ -48,7 +48,7 @@ type Health struct {
 	Period
 	Previous *Period `json:"previous,omitempty" doc:"The period before, if it has runs."`
 	Fixes    []Fix   `json:"fixes" doc:"The few tests whose fix would have turned the most failed runs green, in the order to fix them."`
-	Budget   float64 `json:"flake_budget" doc:"The policy's: the percentage of runs that may have a flake."`
+	Budget   float64 `json:"flake_budget_percent" doc:"The policy's: the percentage of runs that may have a flake."`
 }
 
 // OverBudget reports whether more than a percentage of the runs had a flake.

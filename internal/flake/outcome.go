@@ -49,6 +49,8 @@ var severity = [256]int8{Skipped: 1, Cached: 2, Passed: 3, Recovered: 4, Subtest
 // next. A retry that did not run the test changes nothing.
 func (o Outcome) Then(next Outcome) Outcome {
 	switch {
+	case next == SubtestFailed && o == Failed: // its own error may be hidden behind the subtest's
+		return Failed
 	case next.IsFailure():
 		return next
 	case !next.IsPass():

@@ -1,8 +1,10 @@
 package flake
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +26,7 @@ type ProjectRef struct {
 type Policy struct {
 	DefaultBranch string   `json:"default_branch" required:"false" maxLength:"1000" doc:"Empty means main, else master, else the branch with the most runs."`
 	NeverExcuse   Patterns `json:"never_excuse" required:"false" maxItems:"1000" doc:"Tests whose failures always block, each as an id, a name or a suite::name, in which * stands for any text."`
-	FlakeBudget   float64  `json:"flake_budget" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
+	FlakeBudget   float64  `json:"flake_budget_percent" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
 }
 
 // UnmarshalJSON gives what is left out its default.
@@ -49,13 +51,35 @@ func (p Policy) Check() error {
 	return err
 }
 
+// Since says in words how the policy differs from an older one.
+func (p Policy) Since(old Policy) string {
+	var changes []string
+	if p.DefaultBranch != old.DefaultBranch {
+		changes = append(changes, fmt.Sprintf("default branch %q, from %q", p.DefaultBranch, old.DefaultBranch))
+	}
+	if p.FlakeBudget != old.FlakeBudget {
+		changes = append(changes, fmt.Sprintf("flake budget %g%%, from %g%%", p.FlakeBudget, old.FlakeBudget))
+	}
+	for _, pattern := range slices.Concat(p.NeverExcuse, old.NeverExcuse) {
+		if !slices.Contains(old.NeverExcuse, pattern) {
+			changes = append(changes, "never excuse "+pattern)
+		} else if !slices.Contains(p.NeverExcuse, pattern) {
+			changes = append(changes, "may excuse "+pattern)
+		}
+	}
+	return cmp.Or(strings.Join(changes, "; "), "no change")
+}
+
 // Patterns name tests. Only * is special, since test names are full of brackets.
 type Patterns []string
 
-// Match reports whether a pattern names the test.
+// Match reports whether a pattern names the test, or one that it is a subtest or
+// a parametrized case of.
 func (ps Patterns) Match(t Test) bool {
 	return slices.ContainsFunc(ps, func(pattern string) bool {
-		return pattern == t.ID || Wildcard(pattern, t.Name) || Wildcard(pattern, t.Suite+"::"+t.Name) || Wildcard(pattern, t.String())
+		return pattern == t.ID || slices.ContainsFunc([]string{t.Name, t.Suite + "::" + t.Name, t.String()}, func(name string) bool {
+			return Wildcard(pattern, name) || Wildcard(pattern+"/*", name) || Wildcard(pattern+"[*", name)
+		})
 	})
 }
 

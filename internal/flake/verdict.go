@@ -129,14 +129,14 @@ func (d Decision) Compare(other Decision) int {
 // Failure is one test's failure in one env of a run, with the decision on it.
 type Failure struct {
 	Test
-	Env       string     `json:"env"`
-	Decision  Decision   `json:"decision"`
-	Reason    string     `json:"reason"`
-	Why       string     `json:"why"`
-	Signature string     `json:"signature"`
-	Undecided bool       `json:"undecided,omitempty" doc:"It blocks only for want of history, so a rerun could still prove it a flake."`
-	Touched   string     `json:"touched,omitempty" doc:"What the change touches, if the changed files are known: test, stack_trace or neither."`
-	Evidence  []Evidence `json:"evidence"`
+	Env        string     `json:"env"`
+	Decision   Decision   `json:"decision"`
+	Reason     string     `json:"reason"`
+	Why        string     `json:"why"`
+	Signature  string     `json:"signature"`
+	Rerunnable bool       `json:"rerunnable,omitempty" doc:"It blocks only for want of history, so a rerun could still prove it a flake."`
+	Touched    string     `json:"touched,omitempty" doc:"What the change touches, if the changed files are known: test, stack_trace or neither."`
+	Evidence   []Evidence `json:"evidence"`
 }
 
 // The reasons for a decision.

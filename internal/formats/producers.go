@@ -68,7 +68,8 @@ func (s *junitSuite) identity(c *junitCase, r flake.Result) (suite, name string,
 		if goBuildFailed.MatchString(failure.Output) {
 			kind = flake.BuildError
 		}
-	case name == "initializationError" || name == "classMethod" || name == "executionError" || c.name == "":
+	case name == "initializationError" || name == "classMethod" || name == "executionError" || c.name == "",
+		strings.HasPrefix(name, "Test execution failure: could be caused by test hooks"): // Jest
 		kind = flake.SetupError
 	}
 

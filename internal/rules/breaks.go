@@ -63,7 +63,7 @@ func (j *judgement) broke(lasting []streak) {
 
 	switch passed := passOnOnsetCommit(lasting, onset); {
 	case len(lead.before) == 0:
-		j.conclude(flake.Broken, "never_passed", "No pass on record in its window: failed %s.", inARow)
+		j.conclude(flake.Broken, "never_passed", "Failed %s, with no pass there in its window.", inARow)
 		j.cite(flake.EvidenceOnset, &onset, "Its first result in the window%s, run %s on %s, already failed.", in(onset.Env), onset.run.ID, date(onset))
 	case passed != nil:
 		commit := flake.ShortCommit(passed.run.Commit)

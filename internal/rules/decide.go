@@ -89,11 +89,25 @@ func (t trial) decide(p point) flake.Failure {
 	case p.Outcome == flake.Recovered:
 		h.conclude(flake.Excused, flake.ReasonRecovered, "It failed and then passed on a retry.")
 		h.Evidence = append(h.Evidence, chainEvidence(h.ID, p))
-	case h.knownFlake(), h.knownError(), h.quarantined(), h.inherited():
+	case h.RunError && len(h.onTrunk) > 0:
+		h.conclude(flake.Blocking, flake.ReasonRunError, "The default branch has this error too, but it kept tests from running, so it is never let pass.")
+	case h.RunError:
+		h.conclude(flake.Blocking, flake.ReasonRunError, "A build, collection or set-up error is never excused.")
 	default:
-		h.Undecided = h.inARow < lastingStreak && (h.Reason == flake.ReasonNoFlakeHistory || h.Reason == flake.ReasonNewError)
+		h.weigh()
 	}
 	return h.Failure
+}
+
+// weigh tries each ground for not blocking. If none holds, the reason is why the
+// test's own record does not excuse it.
+func (h *hearing) weigh() {
+	if len(h.at.Links) > 1 {
+		h.Evidence = append(h.Evidence, chainEvidence(h.ID, h.at))
+	}
+	if !h.knownFlake() && !h.knownError() && !h.quarantined() && !h.inherited() {
+		h.Rerunnable = h.inARow < lastingStreak && (h.Reason == flake.ReasonNoFlakeHistory || h.Reason == flake.ReasonNewError)
+	}
 }
 
 // conclude reports whether the decision is anything but blocking.
@@ -107,13 +121,11 @@ func (h *hearing) knownFlake() bool {
 	r := h.record
 	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
 	// One earlier lone failure makes no verdict, but the same error once more, and
-	// only once, is likelier a flake than a break.
-	flakesBefore := r.established() || h.inARow == 1 && slices.Contains(r.signatures, h.Signature)
+	// only once, is likelier a flake than a break, unless it has long been clean since.
+	flakesBefore := r.established() || h.inARow == 1 && slices.Contains(r.signatures, h.Signature) && !r.hasStopped()
 	block := func(reason, why string, args ...any) bool { return h.conclude(flake.Blocking, reason, why, args...) }
 
 	switch {
-	case h.RunError:
-		return block(flake.ReasonRunError, "A build, collection or set-up error is never excused.")
 	case !flakesBefore && len(h.past.topicsWithProof()) > 0:
 		return block(flake.ReasonNoFlakeHistory, "It has flaked only on other topic branches, which excuses nothing here.")
 	case !flakesBefore && h.inARow > 1:
@@ -132,7 +144,7 @@ func (h *hearing) knownFlake() bool {
 		return block(flake.ReasonTooManyFailures, "It has failed %d times in a row, and no flake is excused more than %d.", h.inARow, mostInARow)
 	case !r.allowsStreak(h.Env, h.inARow):
 		return block(flake.ReasonTooManyFailures, "%d failures in a row are too many for a flake rate of %s.", h.inARow, percent(flakes, results))
-	case r.chanceAcross(h.run) < blockChance:
+	case !r.allowsAcross(h.run):
 		return block(flake.ReasonTooManyFailures, "Failing in %d of %d envs at once is too much for a flake rate of %s.",
 			len(filter(h.run, point.failed)), len(h.run), percent(flakes, results))
 	}
@@ -155,7 +167,7 @@ func (h *hearing) allErrorsKnown() bool {
 // knownError excuses a test's first flake, which often has an error that is
 // familiar from other tests.
 func (h *hearing) knownError() bool {
-	if h.inARow > 1 || h.RunError || !failedAlone(h.run) {
+	if h.inARow > 1 || len(h.at.Links) > 1 || !failedAlone(h.run) {
 		return false
 	}
 	other, ok := h.otherFlake(h.Test, h.Signature)
@@ -166,12 +178,15 @@ func (h *hearing) knownError() bool {
 // quarantined excuses a test on a person's word, unless it is lastingly broken.
 func (h *hearing) quarantined() bool {
 	override := h.history.Override
-	if override == nil || h.RunError {
+	if override == nil {
 		return false
 	}
 	soFar := *h.window
 	soFar.Runs = soFar.Runs[:h.index+1]
-	if judge(&soFar, h.history, h.past.topic).Verdict.IsBreak() {
+	if judge(&soFar, h.history, h.past.topic).Verdict.IsBreak() || judge(&soFar, h.history, "").Verdict.IsBreak() {
+		if h.inherited() {
+			return true
+		}
 		return h.conclude(flake.Blocking, flake.ReasonTooManyFailures, "It is quarantined, but it keeps failing, and quarantine does not cover a break.")
 	}
 	return h.conclude(flake.Excused, flake.ReasonQuarantined, "Quarantined by %s until %s: %s", override.AddedBy, override.ExpiresAt.UTC().Format(time.DateOnly), override.Reason)

@@ -26,9 +26,6 @@ func failureEvidence(test string, p point) flake.Evidence {
 }
 
 func chainEvidence(test string, p point) flake.Evidence {
-	if !p.flaked() {
-		return evidence(test, flake.EvidenceChain, &p, "Failed%s in %s, and passed in the next run there, on the same commit.", in(p.Env), describeRun(p))
-	}
 	var attempts []string
 	for _, link := range p.Links {
 		attempts = append(attempts, link.Outcome.String())
@@ -70,6 +67,10 @@ func (j *judgement) citeFailure(p point) {
 }
 
 func (j *judgement) citeChain(p point) { j.Evidence = append(j.Evidence, chainEvidence(j.ID, p)) }
+
+func (j *judgement) citeSameCommit(p point) {
+	j.cite(flake.EvidenceChain, &p, "Failed%s in %s, and passed in the next run there, on the same commit.", in(p.Env), describeRun(p))
+}
 
 func (j *judgement) citeRate() { j.Evidence = append(j.Evidence, rateEvidence(j.ID, j.record)) }
 

@@ -79,7 +79,7 @@ func (g *gate) block(job *flake.Job, reason string, why func(flake.Failure) stri
 			continue
 		}
 		if sentence := why(f); sentence != "" {
-			f.Decision, f.Reason, f.Why, f.Undecided = flake.Blocking, reason, sentence, false
+			f.Decision, f.Reason, f.Why, f.Rerunnable = flake.Blocking, reason, sentence, false
 			g.answer.Failures[i] = f
 		}
 	}
@@ -119,10 +119,14 @@ func (g *gate) checkAttendance(a flake.Attendance) {
 		g.problem(&a.Job, flake.ReasonUnexplainedExit, "The command exited with %d, and no failed test in the report explains that.", *g.ExitCode)
 	case a.Tests == 0 && !a.Red && g.ExitCode == nil && !g.vouchedFor(a):
 		g.problem(&a.Job, flake.ReasonIncompleteRun, "The report holds no tests.")
-	case len(a.Missing) == 0:
+	case a.Red && !slices.ContainsFunc(g.Failures, func(f flake.Failure) bool {
+		return f.Env == a.Env && f.Component == a.Component || f.Reason == flake.ReasonTooManyTests
+	}):
+		g.problem(&a.Job, flake.ReasonUnexplainedExit, "The report has a failure that no test takes the blame for.")
+	case len(a.Missing) == 0 || a.Tests >= a.Usual: // any that are missing were renamed
 	case a.Red && stoppedAtFailure(a):
 		g.problem(&a.Job, flake.ReasonIncompleteRun, "The run stops at a failure, as with fail-fast, and lacks %s.", describeMissing(a))
-	case a.Red && muchShorter(a):
+	case a.Red && (muchShorter(a) || lacksSuite(a)):
 		g.problem(&a.Job, flake.ReasonIncompleteRun, "The run lacks %s.", describeMissing(a))
 	case muchShorter(a):
 		g.answer.Warnings = append(g.answer.Warnings, fmt.Sprintf("job %s lacks %s", a.Job, describeMissing(a)))
@@ -144,8 +148,18 @@ func stoppedAtFailure(a flake.Attendance) bool {
 	return last(a.Ran).Outcome.IsFailure() || slices.ContainsFunc(a.Missing, func(t flake.Test) bool { return lastOf[t.Suite].IsFailure() })
 }
 
+// lacksSuite reports whether none of a usual suite ran, as when a build's later
+// step is left out after a failure, or a report leaves out a file that did not load.
+func lacksSuite(a flake.Attendance) bool {
+	ran := map[string]bool{}
+	for _, r := range a.Ran {
+		ran[r.Suite] = true
+	}
+	return slices.ContainsFunc(a.Missing, func(t flake.Test) bool { return !ran[t.Suite] })
+}
+
 // muchShorter reports whether an upload has lost more tests than a change is
-// likely to remove. Renaming tests loses none.
+// likely to remove.
 func muchShorter(a flake.Attendance) bool {
 	const fewest, oneIn = 5, 10
 	lost := min(len(a.Missing), a.Usual-a.Tests)

@@ -29,7 +29,7 @@ func attendance(drawn string) flake.Attendance {
 }
 
 func TestTheUsualRosterTellsOfARunCutShort(t *testing.T) {
-	renamed := attendance("a.f.. b??????")
+	renamed := attendance("a....f b??????")
 	renamed.Tests = renamed.Usual
 	for name, c := range map[string]struct {
 		flake.Attendance
@@ -41,15 +41,22 @@ func TestTheUsualRosterTellsOfARunCutShort(t *testing.T) {
 		"a test was removed":         {attendance("a.f.?"), "pass"},
 		"a tenth is missing":         {attendance("af" + passes(44) + "?????"), "block"},
 		"less than a tenth":          {attendance("af" + passes(45) + "?????"), "pass"},
+		"a whole suite is missing":   {attendance("af" + passes(99) + " b?"), "block"},
 		"half is missing":            {attendance("af.??"), "block"},
 		"tests were renamed":         {renamed, "pass"},
 		"short, with nothing failed": {attendance("a..??"), "warn"},
 	} {
-		a := rules.Gate(rules.Case{Uploads: []flake.Attendance{c.Attendance}})
+		a := rules.Gate(rules.Case{Uploads: []flake.Attendance{c.Attendance}, Failures: []flake.Failure{{Decision: flake.Excused}}})
 		got := map[[2]bool]string{{true, false}: "pass", {true, true}: "warn", {false, false}: "block"}[[2]bool{a.Pass, len(a.Warnings) > 0}]
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s: %+v", name, got, c.want, a)
 		}
+	}
+}
+
+func TestAFailureWithNoDecisionBlocks(t *testing.T) {
+	if a := rules.Gate(rules.Case{Uploads: []flake.Attendance{attendance("a.f.")}}); a.Pass {
+		t.Errorf("got %+v", a)
 	}
 }
 
@@ -69,7 +76,7 @@ func TestAJobCutShortLosesOnlyItsOwnExcuses(t *testing.T) {
 func TestOnlyWantOfHistoryLeavesAFailureUndecided(t *testing.T) {
 	for drawn, want := range map[string]bool{"f": true, "...ff": true, "...fff": false, flaky + "n": true, flaky + "f": false, flaky + "ffff": false} {
 		w := results(drawn).window()
-		if f := rules.Decide(w, w.Runs[len(w.Runs)-1].ID)[0]; f.Undecided != want {
+		if f := rules.Decide(w, w.Runs[len(w.Runs)-1].ID)[0]; f.Rerunnable != want {
 			t.Errorf("%s: got %+v", drawn, f)
 		}
 	}
@@ -90,6 +97,22 @@ func TestAnOverrideCoversAnythingButABreak(t *testing.T) {
 		if f := rules.Decide(w, run)[0]; f.Decision != want {
 			t.Errorf("%s: got %+v", run, f)
 		}
+	}
+}
+
+func TestAnOverrideDoesNotCoverTheDefaultBranchsBreakOnAnOlderBranch(t *testing.T) {
+	w := results("....nnnnn").on("a    a").window()
+	w.Histories[0].Override = &flake.Quarantined{ExpiresAt: new(time.Now())}
+	if f := rules.Decide(w, "r8")[0]; f.Decision != flake.Inherited {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestARunErrorIsNeverInherited(t *testing.T) {
+	w := results("..nn").on("a").window()
+	w.Histories[0].Test.RunError = true
+	if f := rules.Decide(w, "r3")[0]; f.Decision != flake.Blocking {
+		t.Errorf("got %+v", f)
 	}
 }
 

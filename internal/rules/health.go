@@ -47,7 +47,9 @@ func Measure(w *flake.Window, topic string, runs []Matrix) (flake.Period, []flak
 			if failedCells[cell{p.Run, p.Env}] = true; failedRuns[p.Run] == nil {
 				failedRuns[p.Run] = map[flake.Test]bool{}
 			}
-			failedRuns[p.Run][j.Test] = true
+			if j.Verdict != flake.Stable && !j.Has(flake.Retired) { // or there is nothing left to fix
+				failedRuns[p.Run][j.Test] = true
+			}
 		}
 	}
 
@@ -59,7 +61,9 @@ func Measure(w *flake.Window, topic string, runs []Matrix) (flake.Period, []flak
 	}
 	var failing []map[flake.Test]bool
 	for _, run := range slices.Sorted(maps.Keys(failedRuns)) {
-		failing = append(failing, failedRuns[run])
+		if len(failedRuns[run]) > 0 {
+			failing = append(failing, failedRuns[run])
+		}
 	}
 	return period, fixes(failing)
 }

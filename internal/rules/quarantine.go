@@ -26,6 +26,8 @@ func Review(w *flake.Window, h *flake.History, s Standing) (flake.Action, string
 		return flake.Evict, fmt.Sprintf("Its verdict is %s. %s", j.Verdict, j.Why)
 	case s.Listed && h.NeverExcused:
 		return flake.Evict, "The project's policy never excuses this test."
+	case s.Listed && earned && len(j.record.flakes) == 0:
+		return flake.Release, fmt.Sprintf("It has passed %d times in a row, and has no flake on record.", clean)
 	case s.Listed && earned:
 		return flake.Release, fmt.Sprintf("It has passed %d times in a row, and %d make it 95%% sure that its flake has stopped.", clean, needed)
 	case s.Listed, j.Verdict != flake.Flaky, j.Has(flake.Retired), j.RunError, h.NeverExcused:

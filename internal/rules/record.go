@@ -204,6 +204,16 @@ func (r *record) allowsStreak(env string, n int) bool {
 	return n == 1 || n == loneStreak && r.bursts || r.chanceOfStreak(env, n) >= blockChance
 }
 
+// allowsAcross reports whether flakes account for the envs of one run that failed.
+// All of three or more is what a break looks like, so that must be no surprise at all.
+func (r *record) allowsAcross(run []point) bool {
+	const several = 3
+	if len(run) >= several && !slices.ContainsFunc(run, func(p point) bool { return !p.failed() }) {
+		return r.chanceAcross(run) >= ordinaryChance
+	}
+	return r.chanceAcross(run) >= blockChance
+}
+
 // chanceAcross is the probability that flakes alone fail at least as many envs
 // of one run as did, given that one of them failed.
 func (r *record) chanceAcross(run []point) float64 {
@@ -229,6 +239,11 @@ func (r *record) cleanSpell() (clean, needed int) {
 	envs := distinct(r.flakes, envOf)
 	after := filter(r.passes, func(p point) bool { return p.Run > last(r.flakes).Run && slices.Contains(envs, p.Env) })
 	return len(after), r.passesToClear(patternChance)
+}
+
+func (r *record) hasStopped() bool {
+	clean, needed := r.cleanSpell()
+	return clean >= needed
 }
 
 // passesToClear is how many passes in a row have less than a chance at the rate

@@ -177,6 +177,8 @@ func TestDecisionsOnTheLastRun(t *testing.T) {
 		"recovered":                          {results("r"), "excused recovered"},
 		"known flake":                        {results(flaky + "f"), "excused known_flake"},
 		"first failure":                      {results("...f"), "blocking no_flake_history"},
+		"but not if it was mended long ago":  {results(passes(20) + "ff" + passes(179) + "f"), "blocking no_flake_history"},
+		"all of three envs":                  {results("..f...f..f..f", passes(12)+"f", passes(12)+"f"), "blocking too_many_failures"},
 		"it is no evidence of itself":        {results("..f..ff"), "blocking no_flake_history"},
 		"the same error once before":         {results("..f..f"), "excused known_flake"},
 		"twice is too many for a rare flake": {results(passes(99) + "f..f..ff"), "blocking too_many_failures"},

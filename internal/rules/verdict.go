@@ -97,7 +97,7 @@ func (j *judgement) failing() {
 	const tooShort = "a flake and the start of a break look alike so far"
 
 	switch established := j.record.established(); {
-	case established && j.record.chanceAcross(run) >= blockChance:
+	case established && j.record.allowsAcross(run):
 		j.flaky()
 		if !j.record.knows(newest.signature()) {
 			j.Why += " Its newest failure has a new error."
@@ -148,7 +148,7 @@ func (j *judgement) flaky() {
 		j.citeChain(last(retried))
 	case len(r.proofs) > 0:
 		j.conclude(flake.Flaky, "same_commit", "%s; failed and then passed on commit %s.", measured, flake.ShortCommit(last(r.proofs).run.Commit))
-		j.citeChain(last(r.proofs))
+		j.citeSameCommit(last(r.proofs))
 	default:
 		j.conclude(flake.Flaky, "lone_failures", "%s, with passes in between.", measured)
 	}
@@ -168,7 +168,11 @@ func (j *judgement) flaky() {
 
 func (j *judgement) flakedOnTopic(proof point, defaultBranch string) {
 	j.conclude(flake.Inconclusive, "flaked_on_topic_branch", "Flaked only on %s, whose own change may be the cause.", proof.run.Topic(defaultBranch))
-	j.citeChain(proof)
+	if proof.flaked() {
+		j.citeChain(proof)
+	} else {
+		j.citeSameCommit(proof)
+	}
 	j.citeFailure(proof)
 }
 

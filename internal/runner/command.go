@@ -59,19 +59,26 @@ func hasFlag(words []string, names ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, flagName(word)) })
 }
 
-// flagsOnly drops the arguments that say which tests to run, for which selects is
-// true, and the unwanted flags with their values. Valued flags take the next word.
-func flagsOnly(args []string, selects func(word string) bool, valued, unwanted []string) []string {
+// flagsOnly drops the arguments that say which tests to run, and the unwanted flags
+// with their values. A word after a flag is its value unless the flag is known to
+// be bare: to keep a path by mistake only runs more, but to drop a value runs
+// something else.
+func flagsOnly(args []string, bare, selects func(word string) bool, unwanted []string) []string {
 	var kept []string
 	for i := 0; i < len(args); i++ {
-		word, name := args[i:i+1], flagName(args[i])
-		if slices.Contains(valued, name) && !strings.Contains(args[i], "=") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "--") {
-			word = args[i : i+2]
+		words, name := args[i:i+1], flagName(args[i])
+		if name != "" && !bare(args[i]) && !strings.Contains(args[i], "=") && i+1 < len(args) && !strings.HasPrefix(args[i+1], "--") {
+			words = args[i : i+2]
 			i++
 		}
-		if name == "" && word[0] != "--" && !selects(word[0]) || name != "" && !slices.Contains(unwanted, name) {
-			kept = append(kept, word...)
+		if name == "" && words[0] != "--" && !selects(words[0]) || name != "" && !slices.Contains(unwanted, name) {
+			kept = append(kept, words...)
 		}
 	}
 	return kept
+}
+
+// named reports whether a word is one of some flags, given without dashes.
+func named(flags string) func(word string) bool {
+	return func(word string) bool { return slices.Contains(strings.Fields(flags), flagName(word)) }
 }

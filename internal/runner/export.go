@@ -33,6 +33,10 @@ func Export(format string, list []flake.Quarantined) (string, error) {
 	}
 	text, more := export(list)
 	if problems = append(problems, more...); len(problems) > 0 {
+		const shown = 5
+		if len(problems) > shown {
+			problems = append(problems[:shown], fmt.Errorf("and %d more", len(problems)-shown))
+		}
 		return "", fmt.Errorf("this export would not match exactly the quarantined tests, so none was written. To export only some, give --suite or --component.\n%w", errors.Join(problems...))
 	}
 	return text, nil

@@ -3,6 +3,7 @@ package runner
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -23,18 +24,23 @@ func goFlags(command []string, args int) []string {
 			flags = nil
 		}
 	}
-	valued := strings.Fields("C asmflags count covermode coverpkg coverprofile cpu cpuprofile exec gcflags ldflags memprofile mod modfile o outputdir overlay p parallel pgo run shuffle skip tags timeout toolexec trace vet")
-	var own []string // for the test binary
+	var folder, own []string // -C must come first, and -args last
+	if len(flags) > 1 && flagName(flags[0]) == "C" {
+		n := 2 - strings.Count(flags[0], "=")
+		folder, flags = flags[:max(n, 1)], flags[max(n, 1):]
+	}
 	if i := slices.Index(flags, "-args"); i >= 0 {
 		flags, own = flags[:i], flags[i:]
 	}
-	flags = flagsOnly(flags, func(string) bool { return true }, valued, strings.Fields("coverprofile cpuprofile memprofile trace o run failfast"))
-	return slices.Concat(program, flags, []string{testsWord}, own)
+	bare := named("a asan benchmem buildvcs cover failfast fullpath json linkshared modcacherw msan n race short trimpath v work x")
+	flags = flagsOnly(flags, bare, func(string) bool { return true }, strings.Fields("coverprofile cpuprofile memprofile trace o run shuffle failfast"))
+	// The package goes before the flags, as any of them may be the test binary's own.
+	return slices.Concat(program, folder, []string{testsWord}, flags, own)
 }
 
 // goScenes selects, in each package that has one of the tests, the top-level tests
 // that started before the last of them ended. Packages run in separate processes.
-func (r *Rerunner) goScenes(first FirstRun, tests []flake.Test, report string) []selection {
+func (r *Rerunner) goScenes(first FirstRun, tests []flake.Test, report string) ([]selection, error) {
 	var scenes []selection
 	for _, test := range tests {
 		if slices.ContainsFunc(scenes, func(s selection) bool { return s.Tests[0].Suite == test.Suite }) {
@@ -42,6 +48,9 @@ func (r *Rerunner) goScenes(first FirstRun, tests []flake.Test, report string) [
 		}
 		inPackage := slices.DeleteFunc(slices.Clone(tests), func(t flake.Test) bool { return t.Suite != test.Suite })
 		started, seed := goStarts(first.Reports, inPackage)
+		if seed == "" && slices.Contains(allWords(r.command), "-shuffle=on") {
+			return nil, errors.New("the tests were shuffled, and only a report from go test -json keeps the seed")
+		}
 		var scene []flake.Test
 		var names []string
 		for _, result := range first.Results {
@@ -58,7 +67,7 @@ func (r *Rerunner) goScenes(first FirstRun, tests []flake.Test, report string) [
 		s.Tests, s.Scene = inPackage, scene
 		scenes = append(scenes, s)
 	}
-	return scenes
+	return scenes, nil
 }
 
 // longestArgument is well within what every system allows.

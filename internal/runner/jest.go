@@ -10,14 +10,14 @@ import (
 // jestFlags keeps a command's flags and paths, since a report need not say which
 // file a test is in, but not its choice of names.
 func jestFlags(args []string) []string {
-	names := []string{"t", "testNamePattern"}
-	return flagsOnly(args, func(string) bool { return false }, names, append(names, "coverage", "collectCoverage"))
+	names := named("t testNamePattern")
+	return flagsOnly(args, func(word string) bool { return !names(word) }, func(string) bool { return false }, strings.Fields("t testNamePattern coverage collectCoverage"))
 }
 
 // jest selects tests by their full titles. Where those are unknown or too many,
 // everything runs.
 func jest(tests []flake.Test, report string) (s selection) {
-	s.Env = []string{"JEST_JUNIT_OUTPUT_FILE=" + report}
+	s.Env, s.last = []string{"JEST_JUNIT_OUTPUT_FILE=" + report}, []string{"--coverage=false"} // part of a suite would miss its threshold
 	var titles []string
 	for _, t := range tests {
 		title, ok := jestTitle(t)

@@ -25,6 +25,9 @@ type Process struct {
 	OnTerminal bool
 }
 
+// reportEverything stops jest-junit from leaving out a file that does not load.
+const reportEverything = "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true"
+
 // Exit is how a command ended.
 type Exit struct {
 	// Code is 128 plus the signal's number for a command that was killed, as in a shell.
@@ -42,7 +45,7 @@ type Exit struct {
 func (p Process) Run() (Exit, error) {
 	var stdout, stderr tail
 	cmd := exec.Command(p.Args[0], p.Args[1:]...)
-	cmd.Env = append(cmd.Environ(), p.Env...)
+	cmd.Env = append(append(cmd.Environ(), reportEverything), p.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Stdin, io.MultiWriter(&stdout, p.Stdout), io.MultiWriter(&stderr, p.Stderr)
 	cmd.WaitDelay = 5 * time.Second // a server that the tests left running may hold the pipes for ever
 
@@ -66,6 +69,9 @@ func (p Process) Run() (Exit, error) {
 		case err := <-ended:
 			if _, failed := errors.AsType[*exec.ExitError](err); err != nil && !failed && !errors.Is(err, exec.ErrWaitDelay) {
 				return Exit{}, fmt.Errorf("pass on the output of %s: %w", p.Args[0], err)
+			}
+			if len(stdout) > 0 && stdout[len(stdout)-1] != '\n' && cmd.ProcessState.ExitCode() != 0 {
+				_, _ = io.WriteString(p.Stderr, "\n") // so that what follows in a log starts its own line
 			}
 			exit.Code, exit.Tail = cmd.ProcessState.ExitCode(), string(stdout)+"\n"+string(stderr)
 			if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {

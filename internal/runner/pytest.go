@@ -13,10 +13,15 @@ import (
 
 // pytestFlags keeps a command's flags, but not its paths or what it writes besides its report.
 func pytestFlags(args []string) []string {
-	valued := strings.Fields("c k m n o p W r rootdir confcutdir basetemp ignore deselect junitxml junit-xml log-file html cov cov-report cov-config cov-fail-under")
+	long := named("verbose quiet strict strict-markers strict-config showlocals no-header no-summary no-cov cov-append cov-branch cache-clear doctest-modules " +
+		"disable-warnings continue-on-collection-errors runxfail exitfirst lf last-failed ff failed-first nf new-first random-order")
+	bare := func(word string) bool { return long(word) || pytestShortFlags.MatchString(word) }
 	unwanted := strings.Fields("junitxml junit-xml html cov cov-report cov-config cov-fail-under cov-append cov-branch lf last-failed ff failed-first nf new-first random-order")
-	return flagsOnly(args, func(word string) bool { return exists(pathOf(word)) }, valued, unwanted)
+	return flagsOnly(args, bare, func(word string) bool { return exists(pathOf(word)) }, unwanted)
 }
+
+// pytestShortFlags take no value, or have it attached.
+var pytestShortFlags = regexp.MustCompile(`^-(?:[vqsxl]+|[a-zA-Z].+)$`)
 
 func pathOf(nodeID string) string {
 	path, _, _ := strings.Cut(nodeID, "::")
@@ -28,43 +33,57 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// pytest selects tests by node id, in one process and in the order given.
-func (r *Rerunner) pytest(tests []flake.Test, report string) (s selection, err error) {
+// pytest selects tests by node id, in one process and in the order given. The
+// files of the later tests are imported too, as they were before the first test
+// ran, since a module can pollute as it loads.
+func (r *Rerunner) pytest(tests, later []flake.Test, report string) (s selection, err error) {
 	// A module that is skipped whole has a record and no suite.
-	tests = slices.DeleteFunc(slices.Clone(tests), func(t flake.Test) bool { return t.Suite == "" })
-	root, ids, err := nodeIDs(tests, slices.Concat(r.command, r.template))
+	wholeModule := func(t flake.Test) bool { return t.Suite == "" }
+	tests, later = slices.DeleteFunc(slices.Clone(tests), wholeModule), slices.DeleteFunc(slices.Clone(later), wholeModule)
+	root, ids, err := nodeIDs(slices.Concat(tests, later), slices.Concat(r.command, r.template))
 	if err != nil {
 		return s, err
 	}
 	const mostNamed = 500 // pytest is slow to collect more, and a command line has its limits
+	imported := map[string]bool{}
 	for i, id := range ids {
-		if len(ids) > mostNamed && pathOf(id) != pathOf(ids[len(ids)-1]) {
-			ids[i] = pathOf(id)
+		switch file := pathOf(id); {
+		case i < len(tests) && (len(tests) <= mostNamed || file == pathOf(ids[len(tests)-1])):
+			s.tests = append(s.tests, root+"/"+id)
+		case imported[file]:
+		case i < len(tests):
+			s.tests = append(s.tests, root+"/"+file)
+		default:
+			s.tests, s.last = append(s.tests, root+"/"+file), append(s.last, "--deselect="+file+"::")
 		}
+		imported[pathOf(id)] = true
 	}
-	for _, id := range slices.Compact(ids) {
-		s.tests = append(s.tests, root+"/"+id)
+
+	s.last, s.ordered = append(s.last, "--rootdir="+root, "--junitxml="+report, "--maxfail=0", "-p", "no:randomly"), true
+	settings := r.pytestSettings(root)
+	if strings.Contains(settings, "--cov") { // part of a suite would miss its threshold
+		s.last = append(s.last, "--no-cov")
 	}
-	s.last, s.ordered = []string{"--rootdir=" + root, "--junitxml=" + report, "--maxfail=0", "-p", "no:randomly"}, true
-	if r.usesXdist(root) {
-		s.last = append(s.last, "-n0")
+	if xdistFlag.MatchString(settings) {
+		s.serial = "-n0"
 	}
 	return s, nil
 }
 
-var xdistFlag = regexp.MustCompile(`(?:^|[\s"'=])(?:-n[\s"',=]*(?:auto|logical|\d)|--numprocesses)`)
+var xdistFlag = regexp.MustCompile(`(?:^|[\s"'=])(?:-n[\s"',=]*(?:auto|logical|[1-9])|--numprocesses)`)
 
-func (r *Rerunner) usesXdist(root string) bool {
+// pytestSettings returns the text in which the rerun's flags are to be found.
+func (r *Rerunner) pytestSettings(root string) string {
 	settings := strings.Join(r.template, " ") + " " + r.getenv("PYTEST_ADDOPTS")
 	for _, name := range []string{"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"} {
 		text, _ := os.ReadFile(filepath.Join(root, name)) // most are absent
-		if _, options, ok := strings.Cut(string(text), "addopts"); ok {
-			options, _, _ = strings.Cut(options, "\n[")
-			settings += " " + options
-		}
+		settings += " " + addopts.FindString(string(text))
 	}
-	return xdistFlag.MatchString(settings)
+	return settings
 }
+
+// addopts is that setting, with the indented lines that continue it.
+var addopts = regexp.MustCompile(`(?m)^addopts.*(?:\n[ \t]+.*)*`)
 
 // nodeIDs turns report names back into node ids. A report writes a file's path
 // with dots and adds its classes, so only the files themselves can say where the
@@ -91,7 +110,7 @@ func nodeIDs(tests []flake.Test, hints []string) (root string, ids []string, err
 			return filepath.ToSlash(root), ids, nil
 		}
 	}
-	return "", nil, fmt.Errorf("no Python file here has the name of the test %s: run this in pytest's rootdir", lost)
+	return "", nil, fmt.Errorf("no Python file here has the name of the test %s: run this in pytest's rootdir, without --junit-prefix", lost)
 }
 
 func rootCandidates(hints []string) []string {

@@ -34,6 +34,10 @@ func NewRerunner(template string, command []string, getenv func(string) string) 
 		return nil, fmt.Errorf("--rerun cannot be split into words (%w): check its quotes", err)
 	}
 	if len(r.template) == 1 && slices.Contains([]string{Pytest, Go, Jest}, r.template[0]) {
+		// A wrapper may set up what made the test fail, and a pass without that proves nothing.
+		if found, _ := identify(command); len(command) > 0 && found != r.template[0] {
+			return nil, fmt.Errorf("--rerun %s cannot tell how the command runs it: give a command that runs the tests in the same way, with {tests} in it", template)
+		}
 		r.template = readyMade(r.template[0], command)
 	}
 	r.runner, _ = identify(allWords(r.template))
@@ -73,8 +77,8 @@ type FirstRun struct {
 	Reports []string
 }
 
-// upTo returns the tests that ran up to the last of some, which it includes.
-func (f FirstRun) upTo(tests []flake.Test) []flake.Test {
+// split returns the tests that ran up to and with the last of some, and the rest.
+func (f FirstRun) split(tests []flake.Test) (scene, later []flake.Test) {
 	var ran []flake.Test
 	end := 0
 	for _, r := range f.Results {
@@ -85,7 +89,7 @@ func (f FirstRun) upTo(tests []flake.Test) []flake.Test {
 			end = len(ran)
 		}
 	}
-	return ran[:end]
+	return ran[:end], ran[end:]
 }
 
 func nameOf(r flake.Result) flake.Test { return flake.Test{Suite: r.Suite, Name: r.Name} }
@@ -97,6 +101,9 @@ type Rerun struct {
 	ToStdout bool
 	// Tests are those that it is for, and Scene all that it must run.
 	Tests, Scene []flake.Test
+	// Confirm, if set, must pass a test too before that counts. A suite that ran in
+	// parallel is rerun in order, to repeat a polluter, and then in parallel.
+	Confirm *Rerun
 	// ordered means that the report's order is the order that matters.
 	ordered bool
 }
@@ -105,6 +112,8 @@ type Rerun struct {
 type selection struct {
 	// tests takes the place of {tests}, and last goes at the command's end.
 	tests, last []string
+	// serial is the flag that stops a parallel run, if it is one.
+	serial string
 	Rerun
 }
 
@@ -113,27 +122,29 @@ type selection struct {
 func (r *Rerunner) InScene(first FirstRun, tests []flake.Test, report string) ([]Rerun, error) {
 	if r.runner == Go {
 		var reruns []Rerun
-		for _, s := range r.goScenes(first, tests, report) {
+		scenes, err := r.goScenes(first, tests, report)
+		for _, s := range scenes {
 			reruns = append(reruns, r.fill(s, report))
 		}
-		return reruns, nil
+		return reruns, err
 	}
-	s, err := r.choose(first.upTo(tests), report)
+	scene, later := first.split(tests)
+	s, err := r.choose(scene, later, report)
 	s.Tests = tests
 	return []Rerun{r.fill(s, report)}, err
 }
 
 // Alone returns the command that runs one test by itself.
 func (r *Rerunner) Alone(test flake.Test, report string) (Rerun, error) {
-	s, err := r.choose([]flake.Test{test}, report)
+	s, err := r.choose([]flake.Test{test}, nil, report)
 	s.Tests = []flake.Test{test}
 	return r.fill(s, report), err
 }
 
-func (r *Rerunner) choose(tests []flake.Test, report string) (s selection, err error) {
+func (r *Rerunner) choose(tests, later []flake.Test, report string) (s selection, err error) {
 	switch r.runner {
 	case Pytest:
-		s, err = r.pytest(tests, report)
+		s, err = r.pytest(tests, later, report)
 	case Go:
 		s = r.goSelect(tests[0].Suite, goPattern(tests[0].Name), "", report)
 	case Jest:
@@ -159,6 +170,11 @@ func (r *Rerunner) fill(s selection, report string) Rerun {
 		}
 	}
 	s.Args = append(s.Args, s.last...)
+	if s.serial != "" {
+		parallel := s.Rerun
+		parallel.ordered = false
+		s.Args, s.Confirm = append(slices.Clip(s.Args), s.serial), &parallel
+	}
 	return s.Rerun
 }
 

@@ -52,9 +52,11 @@ func TestSignsThatFailedTestsAreNotTheWholeStory(t *testing.T) {
 
 func TestAReadyMadeRerunKeepsTheFlagsThatMayCauseAFailure(t *testing.T) {
 	for _, c := range []struct{ runner, command, want string }{
-		{Go, "go test -race -tags e2e -coverprofile c.out -run X ./... -args -v", "go test -race -tags e2e {tests} -args -v"},
-		{Go, "gotestsum --junitfile j.xml -- -count 5 ./a", "go test -count 5 {tests}"},
-		{Go, "make test", "go test {tests}"},
+		{Go, "go test -race -tags e2e -coverprofile c.out -run X ./... -args -v", "go test {tests} -race -tags e2e -args -v"},
+		{Go, "gotestsum --junitfile j.xml -- -count 5 ./a", "go test {tests} -count 5"},
+		{Go, "go test -C svc . -db pg", "go test -C svc {tests} -db pg"},
+		{Go, "", "go test {tests}"},
+		{Pytest, "pytest --data . -n2 .", "pytest --data . -n2 {tests}"},
 		{Pytest, "uv run pytest -c conftest.py --cov . --timeout 5 -q pytest.go::x --junitxml=j.xml", "uv run pytest -c conftest.py --timeout 5 -q {tests}"},
 		{Jest, "npx jest --ci -t cart --coverage src", "npx jest --ci src {tests}"},
 	} {

@@ -96,7 +96,7 @@ var (
 		`.*tests? (?:was|were) not run due to .*`,                   // nextest
 	}, "|") + `)$`)
 
-	otherFailure = regexp.MustCompile(`(?m)^(?:FAIL Required test coverage|ERROR: Coverage failure|Jest: .*coverage threshold|ERROR: Coverage for ).*$`)
+	otherFailure = regexp.MustCompile(`(?m)^(?:FAIL Required test coverage|ERROR: Coverage failure|Jest: .*coverage threshold|ERROR: Coverage for |\s*● Test suite failed to run).*$`)
 )
 
 func stoppedLine(output string) string { return strings.Trim(stopped.FindString(output), "! ") }

@@ -65,7 +65,7 @@ func (s Snapshot) Current(ctx context.Context, tests []Test) ([]Test, error) {
 	return current, err
 }
 
-// Alias makes two names share one history. A place in the quarantine goes to the new name.
+// Alias makes two names share one history.
 func (p Project) Alias(ctx context.Context, old, next Test, act flake.Act) (entry flake.AuditEntry, err error) {
 	err = p.write(ctx, "save the alias", func(t *tx) error {
 		renamed, err := readAliases(ctx, t, p.id)
@@ -78,15 +78,6 @@ func (p Project) Alias(ctx context.Context, old, next Test, act flake.Act) (entr
 			return flake.Errorf(flake.ErrConflict, "%s already has a new name: give that as the old one, or undo that alias", old)
 		}
 		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, old.id, next.id); err != nil {
-			return err
-		}
-		_, err = t.ExecContext(ctx, `
-			UPDATE quarantine SET test_id = $3 WHERE project_id = $1 AND test_id = $2
-			AND NOT EXISTS (SELECT 1 FROM quarantine WHERE project_id = $1 AND test_id = $3)`, p.id, old.id, renamed.current(next.id))
-		if err != nil {
-			return err
-		}
-		if _, err := t.ExecContext(ctx, `DELETE FROM quarantine WHERE project_id = $1 AND test_id = $2`, p.id, old.id); err != nil {
 			return err
 		}
 		entry, err = t.audit(ctx, flake.AliasTest, fmt.Sprintf("%s → %s", old, next), act)

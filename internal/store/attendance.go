@@ -67,14 +67,15 @@ func readRoster(ctx context.Context, q querier, project, id int64) ([]int64, err
 	return unpackRoster(packed)
 }
 
-// Attendance sets one of a run's uploads, all of which are given, beside what its
-// job usually runs.
-func (s Snapshot) Attendance(ctx context.Context, run Run, upload Upload, all []Upload) (flake.Attendance, error) {
-	a, err := rosters{s, map[int64][]int64{}}.attendance(ctx, run, upload, all)
-	if err != nil {
-		return a, fmt.Errorf("compare the upload with its job's usual tests: %w", err)
+// Attendance sets some of a run's uploads, out of all, beside what their jobs usually run.
+func (s Snapshot) Attendance(ctx context.Context, run Run, some, all []Upload) (_ []flake.Attendance, err error) {
+	r, attendance := rosters{s, map[int64][]int64{}}, make([]flake.Attendance, len(some))
+	for i, upload := range some {
+		if attendance[i], err = r.attendance(ctx, run, upload, all); err != nil {
+			return nil, fmt.Errorf("compare the upload with its job's usual tests: %w", err)
+		}
 	}
-	return a, nil
+	return attendance, nil
 }
 
 func (r rosters) attendance(ctx context.Context, run Run, upload Upload, all []Upload) (flake.Attendance, error) {

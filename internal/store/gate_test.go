@@ -51,6 +51,16 @@ func TestARerunExtendsOnlyAnUnambiguousChain(t *testing.T) {
 	})
 }
 
+func TestARerunDoesNotClearARunErrorOrAParentsOwnFailure(t *testing.T) {
+	conform(t, func(f *fixture) {
+		f.save(with(upload(1, "(package)=no compile"), func(u *flake.Upload) { u.Results[0].RunError = flake.BuildError }), upload(1, "a=boom"))
+		f.save(with(upload(1, "a=bang"), func(u *flake.Upload) {
+			u.Rerun, u.Results[0].Outcome, u.Results[0].Attempts[0].Outcome = 1, flake.SubtestFailed, flake.SubtestFailed
+		}))
+		want(f, "outcomes", f.strip(f.snapshot(), "(package)")+f.strip(f.snapshot(), "a"), "ff")
+	})
+}
+
 func TestAnUploadIsSetBesideItsJobsUsualTests(t *testing.T) {
 	conform(t, func(f *fixture) {
 		for n := range 3 {
@@ -61,7 +71,7 @@ func TestAnUploadIsSetBesideItsJobsUsualTests(t *testing.T) {
 
 		s, run := f.snapshot(), f.run("r4")
 		uploads := must(s.Uploads(f.Context(), run))
-		a := must(s.Attendance(f.Context(), run, uploads[0], uploads))
+		a := must(s.Attendance(f.Context(), run, uploads[:1], uploads))[0]
 		want(f, "attendance", fmt.Sprint(a.Tests, a.Usual, a.Red, a.Missing, a.Ran[0].Name), "2 4 true [s::c]z")
 		want(f, "usual jobs", fmt.Sprint(must(s.UsualJobs(f.Context(), run, []flake.Job{{Name: "unit"}}))), "[unit lint]")
 		want(f, "those of another pipeline", len(must(s.UsualJobs(f.Context(), run, []flake.Job{{Name: "docs"}}))), 0)
@@ -92,6 +102,7 @@ func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 
 		must(f.project.Unalias(f.Context(), f.test("a"), f.test("b"), act))
 		want(f, "after undoing one", f.strip(s, "c"), "pf")
+		want(f, "the quarantine then", must(s.Quarantine(f.Context()))[0].Name, "a")
 		want(f, "the log", len(must(f.project.Audit(f.Context(), 0, 10))), 4)
 	})
 }

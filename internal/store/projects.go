@@ -75,7 +75,7 @@ func (p Project) SetPolicy(ctx context.Context, policy flake.Policy, act flake.A
 	return p.write(ctx, "set the policy", func(t *tx) error {
 		ok, err := changed(t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1 AND policy <> $2`, p.id, string(text)))
 		if ok {
-			_, err = t.audit(ctx, flake.SetPolicy, string(text), act)
+			_, err = t.audit(ctx, flake.SetPolicy, policy.Since(p.Policy), act)
 		}
 		return err
 	})

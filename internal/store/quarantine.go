@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -26,7 +27,7 @@ func (e Entry) Expired(now time.Time) bool { return e.ExpiresAt != nil && !now.B
 // Listed reports whether the test is in quarantine.
 func (e Entry) Listed(now time.Time) bool { return !e.Released && !e.Expired(now) }
 
-// Quarantine returns every entry in order of name, even those that are no longer listed.
+// Quarantine returns every entry in order of its test's current name, even those that are no longer listed.
 func (s Snapshot) Quarantine(ctx context.Context) ([]Entry, error) {
 	var entries []Entry
 	var ids []int64
@@ -44,13 +45,30 @@ func (s Snapshot) Quarantine(ctx context.Context) ([]Entry, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the quarantine: %w", err)
 	}
+	renamed, err := readAliases(ctx, s.store.db, s.id)
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		ids[i] = renamed.current(id)
+	}
 	tests, err := s.testsByID(ctx, ids)
 	for i, id := range ids {
 		entries[i].Test, entries[i].Quarantined.Test = tests[id], tests[id].Test
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Test.id == 0 }) // newer than the snapshot
-	slices.SortFunc(entries, func(a, b Entry) int { return a.Compare(b.Test.Test) })
-	return entries, err
+	// Where two names of one test have entries, a person's outranks sync's, and then the later.
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(a.Compare(b.Test.Test), cmp.Compare(b.rank(), a.rank()), b.AddedAt.Compare(a.AddedAt))
+	})
+	return slices.CompactFunc(entries, func(a, b Entry) bool { return a.Test == b.Test }), err
+}
+
+func (e Entry) rank() int {
+	if e.Released || e.ExpiresAt != nil {
+		return 1
+	}
+	return 0
 }
 
 // Move is one change to the quarantine.
@@ -73,13 +91,17 @@ func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun
 		} else if current != revision {
 			return flake.Errorf(flake.ErrConflict, "someone else changed the project meanwhile, so nothing was changed: try again")
 		}
+		renamed, err := readAliases(ctx, t, p.id)
+		if err != nil {
+			return err
+		}
 		for _, m := range moves {
-			if err := m.apply(ctx, t, newestRun); err != nil {
+			if err := m.apply(ctx, t, newestRun, renamed); err != nil {
 				return err
 			}
 			subject := m.Test.String()
 			if m.Action == flake.Add {
-				subject += " until " + m.ExpiresAt.UTC().Format(time.RFC3339)
+				subject += " until " + m.ExpiresAt.UTC().Format("2006-01-02 15:04 UTC")
 			}
 			entry, err := t.audit(ctx, m.Action, subject, m.Act)
 			if entries = append(entries, entry); err != nil {
@@ -91,8 +113,14 @@ func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun
 	return entries, err
 }
 
-func (m Move) apply(ctx context.Context, t *tx, newestRun time.Time) error {
-	if _, err := t.ExecContext(ctx, `DELETE FROM quarantine WHERE project_id = $1 AND test_id = $2`, t.project, m.Test.id); err != nil {
+func (m Move) apply(ctx context.Context, t *tx, newestRun time.Time, renamed aliases) error {
+	names := []int64{m.Test.id}
+	for old := range renamed {
+		if renamed.current(old) == m.Test.id {
+			names = append(names, old)
+		}
+	}
+	if _, err := t.ExecContext(ctx, `DELETE FROM quarantine WHERE project_id = $1 AND test_id IN `+idList(names), t.project); err != nil {
 		return err
 	}
 	released := m.Action == flake.Release && m.ByPerson

@@ -100,16 +100,24 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 		}
 	}
 
-	envs := map[int64]string{}
+	names, rooms := map[int64]string{}, map[int64][]room{} // by env
 	var id int64
 	var name string
-	err = each(ctx, sc.store.db, `SELECT id, name FROM envs WHERE project_id = $1`, []any{sc.id}, []any{&id, &name},
-		func() error { envs[id] = name; return nil })
+	var packed []byte
+	err = each(ctx, sc.store.db, `SELECT id, name, tests FROM envs WHERE project_id = $1`, []any{sc.id}, []any{&id, &name, &packed},
+		func() error {
+			had, err := unpackRoster(packed)
+			names[id], rooms[id] = name, slices.Repeat([]room{{full: true}}, len(sc.tests)) // there is none for a test that it never had
+			for _, h := range sc.findHits(had) {
+				rooms[id][h.test].full = false
+			}
+			return err
+		})
 	if err != nil {
 		return err
 	}
-	for id, name := range envs {
-		if err := sc.readEnv(ctx, id, name); err != nil {
+	for id, name := range names {
+		if err := sc.readEnv(ctx, id, name, rooms[id]); err != nil {
 			return err
 		}
 	}
@@ -119,9 +127,8 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 // names returns a test, and then any other names that it has had.
 func (sc *scan) names(test Test) []Test { return append([]Test{test}, sc.others[test.id]...) }
 
-func (sc *scan) readEnv(ctx context.Context, env int64, name string) error {
+func (sc *scan) readEnv(ctx context.Context, env int64, name string, rooms []room) error {
 	const pageSize = rules.WindowResults + 20 // one page usually does it
-	rooms := make([]room, len(sc.tests))
 	before := &scannedUpload{startedAt: sc.asOf.UnixMicro(), id: math.MaxInt64}
 	for {
 		floor := int64(math.MaxInt64) // no upload below it has a test that is still wanted
@@ -240,6 +247,9 @@ func (sc *scan) take(upload *scannedUpload, rooms []room) error {
 	upload.outcomes, upload.details = nil, nil
 	onTrunk := run.Topic(sc.defaultBranch) == ""
 	for _, h := range hits {
+		if h.place < 0 && upload.rerun > 0 { // a rerun is not built as every step of its job was
+			continue
+		}
 		outcome := flake.Passed
 		if h.place >= len(outcomes) {
 			return errDamaged

@@ -44,6 +44,9 @@ func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now ti
 			}
 		}
 		saved = w.saved
+		if err := w.flushEnvs(ctx); err != nil {
+			return err
+		}
 		return w.flush(ctx)
 	})
 	return saved, err
@@ -59,19 +62,19 @@ type uploadWriter struct {
 	failures                            *failureWriter
 
 	runsByName  map[string]*storedRun
-	envIDs      map[string]int64
+	envsByName  map[string]*storedEnv
 	testsByHash map[int64]int64
 	rosterIDs   map[digest][]int64 // the tests of each roster met
 }
 
 func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uploadWriter {
-	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envIDs: map[string]int64{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
+	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envsByName: map[string]*storedEnv{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
 	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request dirty started_at")
-	w.envs = t.table("envs", "id name")
+	w.envs = t.table("envs", "id name tests")
 	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
 	w.rosters = t.dictionary("rosters", "tests")
 	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt rerun cut_short component imported tags outcomes details",
-		w.runs, w.envs, w.rosters.table)
+		w.runs, w.rosters.table)
 	w.reports = t.table("reports", "upload_id position name format body", w.uploads)
 	w.failures = newFailureWriter(t, signatures, w.uploads)
 	return w
@@ -110,13 +113,14 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if err != nil {
 		return err
 	}
+	env.has(roster, testIDs)
 	var tags []byte
 	if len(u.Tags) > 0 {
 		if tags, err = json.Marshal(u.Tags); err != nil {
 			return err
 		}
 	}
-	err = w.uploads.add(ctx, id, run.id, env, roster, run.StartedAt.UnixMicro(), w.now.UnixMicro(), u.Digest[:],
+	err = w.uploads.add(ctx, id, run.id, env.id, roster, run.StartedAt.UnixMicro(), w.now.UnixMicro(), u.Digest[:],
 		u.Job, u.Shard, u.Attempt, u.Rerun, u.CutShort, u.Component, u.Imported, string(tags), packOutcomes(u.Results), packDetails(u.Results))
 	if err != nil {
 		return err
@@ -133,7 +137,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if err := w.flush(ctx); err != nil {
 		return err
 	}
-	if err := w.findClashes(ctx, u, id, run.id, env, testIDs); err != nil {
+	if err := w.findClashes(ctx, u, id, run.id, env.id, testIDs); err != nil {
 		return err
 	}
 	return w.wish(ctx, run.id, id)
@@ -176,21 +180,6 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 	}
 	_, err := w.ExecContext(ctx, `UPDATE runs SET commit_id = $3 WHERE project_id = $1 AND id = $2`, w.project, run.id, run.Commit)
 	return run, err
-}
-
-func (w *uploadWriter) env(ctx context.Context, name string) (int64, error) {
-	id, ok := w.envIDs[name]
-	if ok {
-		return id, nil
-	}
-	ok, err := found(w.QueryRowContext(ctx, `SELECT id FROM envs WHERE project_id = $1 AND name = $2`, w.project, name).Scan(&id))
-	if err == nil && !ok {
-		if id, err = w.envs.nextID(ctx); err == nil {
-			err = w.envs.add(ctx, id, name)
-		}
-	}
-	w.envIDs[name] = id
-	return id, err
 }
 
 // roster returns the id of the upload's roster, and of each result's test. A

@@ -62,23 +62,29 @@ func (s *Service) hear(ctx context.Context, project store.Project, c *rules.Case
 		return nil, err
 	}
 	run, err := snapshot.Run(ctx, c.Run)
+	if errors.Is(err, flake.ErrNotFound) && c.Upload == 0 { // its jobs may all have failed to report
+		if answers, _ := project.Answers(ctx, c.Run); len(answers) > 0 {
+			c.JobAnswers = slices.DeleteFunc(answers, func(a flake.Answer) bool { return a.Job == nil })
+			return new(flake.Window), nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	h := hearing{Snapshot: snapshot.Judging(run), run: run, c: c}
-	if h.uploads, err = snapshot.Uploads(ctx, run); err != nil {
+	g := gathering{Snapshot: snapshot.Judging(run), run: run, c: c}
+	if g.uploads, err = snapshot.Uploads(ctx, run); err != nil {
 		return nil, err
 	}
-	gather := h.wholeRun
+	gather := g.wholeRun
 	if c.Upload != 0 {
-		gather = h.oneJob
+		gather = g.oneJob
 	}
 	tests, err := gather(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	v := viewpoint{Snapshot: h.Snapshot, asOf: run.StartedAt}
+	v := viewpoint{Snapshot: g.Snapshot, asOf: run.StartedAt}
 	w, err := v.evidence(ctx, tests, run.ID, store.Outcomes, s.Now())
 	if err != nil {
 		return nil, err
@@ -95,24 +101,24 @@ func (s *Service) hear(ctx context.Context, project store.Project, c *rules.Case
 	return w, nil
 }
 
-// hearing gathers a case. Its methods return the tests that failed.
-type hearing struct {
+// gathering gathers a case. Its methods return the tests that failed.
+type gathering struct {
 	store.Snapshot
 	run     store.Run
 	uploads []store.Upload // all of the run's
 	c       *rules.Case
 }
 
-func (h hearing) oneJob(ctx context.Context) ([]store.Test, error) {
-	upload, err := findUpload(h.run, h.uploads, h.c.Upload)
+func (g gathering) oneJob(ctx context.Context) ([]store.Test, error) {
+	upload, err := findUpload(g.run, g.uploads, g.c.Upload)
 	if err == nil {
-		h.c.Job = &upload.Job
-		err = h.attend(ctx, upload)
+		g.c.Job = &upload.Job
+		g.c.Uploads, err = g.Attendance(ctx, g.run, []store.Upload{upload}, g.uploads)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return h.FailedInUpload(ctx, upload)
+	return g.FailedInUpload(ctx, upload)
 }
 
 func findUpload(run store.Run, uploads []store.Upload, id int64) (store.Upload, error) {
@@ -123,15 +129,9 @@ func findUpload(run store.Run, uploads []store.Upload, id int64) (store.Upload, 
 	return uploads[i], nil
 }
 
-func (h hearing) attend(ctx context.Context, upload store.Upload) error {
-	attendance, err := h.Attendance(ctx, h.run, upload, h.uploads)
-	h.c.Uploads = append(h.c.Uploads, attendance)
-	return err
-}
-
 // wholeRun takes each job as its last attempt left it.
-func (h hearing) wholeRun(ctx context.Context) ([]store.Test, error) {
-	answers, err := h.Answers(ctx, h.run.ID)
+func (g gathering) wholeRun(ctx context.Context) ([]store.Test, error) {
+	answers, err := g.Answers(ctx, g.run.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (h hearing) wholeRun(ctx context.Context) ([]store.Test, error) {
 	note := func(job flake.Job) {
 		lastAttempt[job.AnyAttempt()], jobs = max(lastAttempt[job.AnyAttempt()], job.Attempt), append(jobs, job.AnyAttempt())
 	}
-	for _, u := range h.uploads {
+	for _, u := range g.uploads {
 		note(u.Job)
 	}
 	for _, a := range answers {
@@ -150,23 +150,19 @@ func (h hearing) wholeRun(ctx context.Context) ([]store.Test, error) {
 
 	for _, a := range answers {
 		if a.Job.Attempt == lastAttempt[a.Job.AnyAttempt()] {
-			h.c.JobAnswers = append(h.c.JobAnswers, a)
+			g.c.JobAnswers = append(g.c.JobAnswers, a)
 		}
 	}
-	for _, u := range h.uploads {
-		if u.Rerun == 0 && u.Attempt == lastAttempt[u.AnyAttempt()] {
-			err = errors.Join(err, h.attend(ctx, u))
-		}
+	last := slices.DeleteFunc(slices.Clone(g.uploads), func(u store.Upload) bool { return u.Rerun > 0 || u.Attempt != lastAttempt[u.AnyAttempt()] })
+	if g.c.Uploads, err = g.Attendance(ctx, g.run, last, g.uploads); err != nil {
+		return nil, err
 	}
+	usual, err := g.UsualJobs(ctx, g.run, jobs)
 	if err != nil {
 		return nil, err
 	}
-	usual, err := h.UsualJobs(ctx, h.run, jobs)
-	if err != nil {
-		return nil, err
-	}
-	h.c.MissingJobs = slices.DeleteFunc(usual, func(job flake.Job) bool { return slices.Contains(jobs, job) })
-	return h.FailedIn(ctx, h.run)
+	g.c.MissingJobs = slices.DeleteFunc(usual, func(job flake.Job) bool { return slices.Contains(jobs, job) })
+	return g.FailedIn(ctx, g.run)
 }
 
 // Answers returns what the gate has said of a run, oldest first.

@@ -94,7 +94,7 @@ func (s *Service) AddToQuarantine(ctx context.Context, ref flake.ProjectRef, req
 		return flake.AuditEntry{}, err
 	}
 	if length := req.ExpiresAt.Sub(act.At); length <= 0 || length > longestQuarantine {
-		return flake.AuditEntry{}, flake.Errorf(flake.ErrInvalid, "the expiry %s is not within the next year: give a time that is", req.ExpiresAt.UTC().Format(time.RFC3339))
+		return flake.AuditEntry{}, flake.Errorf(flake.ErrInvalid, "the expiry %s is past, or over a year away: give one within the next year", req.ExpiresAt.UTC().Format(time.RFC3339))
 	}
 	w, err := s.ward(ctx, ref)
 	if err != nil {

@@ -42,6 +42,7 @@ CREATE TABLE envs (
     project_id BIGINT NOT NULL REFERENCES projects,
     id         BIGINT NOT NULL,
     name       TEXT NOT NULL,
+    tests      BYTEA NOT NULL, -- packed ids of every test that it has had
     PRIMARY KEY (project_id, id),
     UNIQUE (project_id, name)
 );

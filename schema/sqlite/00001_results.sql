@@ -42,9 +42,10 @@ CREATE TABLE envs (
     project_id INTEGER NOT NULL REFERENCES projects,
     id         INTEGER NOT NULL,
     name       TEXT NOT NULL,
+    tests      BLOB NOT NULL, -- packed ids of every test that it has had
     PRIMARY KEY (project_id, id),
     UNIQUE (project_id, name)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE tests (
     project_id      INTEGER NOT NULL REFERENCES projects,

@@ -70,6 +70,8 @@ func (o gateOptions) check() error {
 		return errors.New("say before -- where the command writes its reports: a file, a folder, a glob, or - for its standard output")
 	case len(o.paths) == 0 && o.origin.Run.ID == "":
 		return errors.New("say which reports to read, or give --run alone to judge a whole run")
+	case len(o.paths) == 0 && o.origin.Env+o.origin.Job+o.origin.Shard+o.origin.Component != "":
+		return errors.New("say which of that job's reports to read; to judge the whole run, leave out --env, --job, --shard and --component")
 	case len(o.paths) == 0 && o.rerun != "":
 		return errors.New("--rerun needs one job's reports: give it to each job's gate, not to that of the whole run")
 	case o.rerunLimit < 1 || o.rerunLimit > mostReruns:

@@ -48,14 +48,14 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 		err = j.runCommand()
 	}
 	if err != nil {
-		return flake.Answer{}, err
+		return flake.Answer{}, j.giveUp(ctx, flake.ReasonMissingReport, err)
 	}
 	if j.exit != nil && j.exit.Interrupted { // it was meant for the command, whose results are still worth keeping
 		ctx = context.WithoutCancel(ctx)
 	}
 	receipt, err := j.store(ctx)
 	if err != nil {
-		return flake.Answer{}, err
+		return flake.Answer{}, j.giveUp(ctx, flake.ReasonUnreadableReport, err)
 	}
 	if j.changedFiles == "" && receipt.Failed+len(receipt.RunErrors) > 0 {
 		j.request.ChangedFiles = changedInGit(ctx, j.origin.Run)
@@ -66,6 +66,22 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 		}
 	}
 	return j.ask(ctx)
+}
+
+// giveUp returns an error that leaves the job with no upload, having told the gate
+// of the whole run, which would otherwise know nothing of the job.
+func (j *job) giveUp(ctx context.Context, reason string, cause error) error {
+	if j.request.Run != "" && !errors.Is(cause, flake.ErrUnavailable) {
+		j.problem(reason, "Its gate could not judge it: %s.", cause)
+		j.request.Job = j.identity()
+		_, _ = j.ask(ctx) // the cause matters more than a failure to tell of it
+	}
+	return cause
+}
+
+func (j *job) identity() *flake.Job {
+	o := j.origin
+	return &flake.Job{Name: o.Job, Shard: o.Shard, Env: o.Env, Component: o.Component, Attempt: max(o.Attempt, 1)}
 }
 
 // takeReports finds reports that were written before the gate began.
@@ -152,8 +168,7 @@ func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
 	if j.request.Upload = receipt.Upload; receipt.Upload != 0 {
 		j.request.Run = receipt.Run
 	} else {
-		o := j.origin
-		j.request.Job = &flake.Job{Name: o.Job, Shard: o.Shard, Env: o.Env, Component: o.Component, Attempt: max(o.Attempt, 1)}
+		j.request.Job = j.identity()
 	}
 	if j.exit != nil && err == nil {
 		j.request.Problems = append(j.request.Problems, runner.Problems(j.command, j.c.Getenv, *j.exit, receipt.Failed)...)

@@ -8,11 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/formats"
 	"github.com/inquest-ci/inquest/internal/runner"
 )
 
@@ -33,7 +31,7 @@ func (j *job) rerunUndecided(ctx context.Context) (err error) {
 	j.request.Preview = false
 	r := &reruns{job: j}
 	for _, f := range preview.Failures {
-		if f.Undecided {
+		if f.Rerunnable {
 			r.failing = append(r.failing, flake.Test{Suite: f.Suite, Name: f.Name})
 		}
 	}
@@ -46,7 +44,7 @@ func (j *job) rerunUndecided(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, restore()) }()
-	for round := 1; round <= j.rerunLimit && len(r.failing) > 0; round++ {
+	for round := 1; round <= j.rerunLimit && len(r.failing) > 0 && len(j.request.Problems) == 0; round++ {
 		j.c.Notice(fmt.Sprintf("inquest: history cannot decide %s, so rerunning, after the tests that ran before (try %d of %d)", flake.Plural(len(r.failing), "failure"), round, j.rerunLimit))
 		if err := r.inScene(ctx); err != nil {
 			return err
@@ -92,23 +90,6 @@ func copyFile(to, from string) error {
 	})
 }
 
-// readResults returns the results in some reports, in the order in which they ran.
-func readResults(paths []string) ([]flake.Result, error) {
-	var batch formats.Batch
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		if err := errors.Join(batch.Read(filepath.Base(path), file), file.Close()); err != nil {
-			return nil, err
-		}
-	}
-	upload, _ := batch.Upload(flake.Origin{})
-	slices.SortFunc(upload.Results, func(a, b flake.Result) int { return cmp.Compare(a.Position, b.Position) })
-	return upload.Results, nil
-}
-
 func (r *reruns) id(test flake.Test) string {
 	return flake.NewTest(r.origin.Component, test.Suite, test.Name).ID
 }
@@ -125,31 +106,47 @@ func (r *reruns) inScene(ctx context.Context) error {
 	}
 	r.failing = nil
 	for _, command := range commands {
-		written, results, err := r.run(command)
-		if errors.Is(err, errInterrupted) {
+		if err := r.attempt(ctx, command); err != nil {
 			return err
-		}
-		of := flake.RerunOf{Run: r.request.Run, Upload: r.request.Upload}
-		var missed []flake.Test
-		for _, test := range command.Tests {
-			switch command.Outcome(test, r.first.Results, results) {
-			case flake.Failed:
-				r.failing = append(r.failing, test)
-				fallthrough
-			case flake.Passed:
-				of.Tests = append(of.Tests, r.id(test))
-			default:
-				missed = append(missed, test)
-			}
-		}
-		r.notRerun(missed, cmp.Or(err, errors.New("the rerun's report lacks the test, or one that ran before it")))
-		if len(of.Tests) > 0 {
-			if err := r.record(ctx, of, written); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
+}
+
+// attempt runs one command, and records how its tests ended.
+func (r *reruns) attempt(ctx context.Context, command runner.Rerun) error {
+	ran, err := r.run(command)
+	if errors.Is(err, errInterrupted) {
+		return err
+	}
+	if err == nil && ran.otherFailure() != "" {
+		r.problem(flake.ReasonUnexplainedExit, "The rerun showed that a failed test was hiding another failure: %s.", ran.otherFailure())
+	}
+	of := flake.RerunOf{Run: r.request.Run, Upload: r.request.Upload}
+	var missed, unconfirmed []flake.Test
+	for _, test := range command.Tests {
+		switch outcome := command.Outcome(test, r.first.Results, ran.results); {
+		case outcome == 0:
+			missed = append(missed, test)
+		case outcome == flake.Passed && command.Confirm != nil:
+			unconfirmed = append(unconfirmed, test)
+		case outcome == flake.Passed:
+			of.Tests = append(of.Tests, r.id(test))
+		default:
+			of.Tests, r.failing = append(of.Tests, r.id(test)), append(r.failing, test)
+		}
+	}
+	r.notRerun(missed, cmp.Or(err, errors.New("the rerun's report lacks the test, or one that ran before it")))
+	if len(of.Tests) > 0 {
+		if err := r.record(ctx, of, ran.written); err != nil {
+			return err
+		}
+	}
+	if len(unconfirmed) == 0 {
+		return nil
+	}
+	command.Confirm.Tests = unconfirmed
+	return r.attempt(ctx, *command.Confirm)
 }
 
 func (r *reruns) record(ctx context.Context, of flake.RerunOf, written *reports) error {
@@ -179,53 +176,13 @@ func (r *reruns) alone() error {
 			continue
 		}
 		r.c.Notice(fmt.Sprintf("inquest: %s still fails, so running it alone", test))
-		_, results, err := r.run(command)
+		ran, err := r.run(command)
 		if errors.Is(err, errInterrupted) {
 			return err
 		}
-		if command.Outcome(test, nil, results) == flake.Passed {
+		if command.Outcome(test, nil, ran.results) == flake.Passed {
 			r.request.PassAlone = append(r.request.PassAlone, r.id(test))
 		}
 	}
 	return nil
-}
-
-var errInterrupted = errors.New("a rerun was stopped by a signal, so nothing is excused: the job's own results are stored")
-
-// run runs one command, and reads its report: from where it was told to write it,
-// or else from its standard output or the job's own paths.
-func (r *reruns) run(command runner.Rerun) (written *reports, results []flake.Result, err error) {
-	before := watchReports(slices.DeleteFunc(slices.Clone(r.paths), func(path string) bool { return path == stdin }))
-	var exit runner.Exit
-	stream := filepath.Join(r.scratch, "rerun-stream")
-	if err := os.RemoveAll(r.reportPath()); err != nil {
-		return nil, nil, err
-	}
-	err = writeFile(stream, func(report io.Writer) (err error) {
-		if !command.ToStdout && !slices.Contains(r.paths, stdin) {
-			report = io.Discard
-		}
-		exit, err = runner.Process{
-			Args: command.Args, Env: command.Env, Stdout: io.MultiWriter(report, r.c.Passthrough()), Stderr: r.c.Err, OnTerminal: r.c.Interactive(),
-		}.Run()
-		return err
-	})
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case exit.Interrupted:
-		return nil, nil, errInterrupted
-	}
-
-	if written, err = findReports([]string{r.reportPath()}); err != nil {
-		written, err = findReports([]string{stream})
-	}
-	if err == nil && written.size == 0 {
-		written, _, err = before.fresh()
-	}
-	if err != nil || len(written.paths) == 0 {
-		return nil, nil, fmt.Errorf("the command exited with %d and wrote no report: have it write to {report}, or to the gate's PATH", exit.Code)
-	}
-	results, err = readResults(written.paths)
-	return written, results, err
 }
