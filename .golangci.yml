@@ -25,9 +25,9 @@ linters:
           files: ["**/starter/*.go", "!$test"]
           allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
         pure:
-          files: ["**/internal/rules/*.go", "**/internal/hypothesis/*.go", "!$test"]
+          files: ["**/internal/rules/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake]
+          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/secret]
           deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
         leaves:
           files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "**/internal/runner/*.go", "!$test"]
@@ -37,6 +37,14 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/loopback
             - github.com/inquest-ci/inquest/internal/secret
+        providers:
+          files: ["**/internal/provider/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/provider
+            - github.com/inquest-ci/inquest/internal/secret
         store:
           files: ["**/internal/store/*.go", "!$test"]
           list-mode: lax
@@ -45,12 +53,15 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/rules
             - github.com/inquest-ci/inquest/schema
-        backtest:
-          files: ["**/internal/backtest/*.go", "!$test"]
+        measures:
+          files: ["**/internal/backtest/*.go", "**/internal/eval/*.go", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
+            - github.com/inquest-ci/inquest/internal/backtest
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/hypothesis
+            - github.com/inquest-ci/inquest/internal/ranking
             - github.com/inquest-ci/inquest/internal/rules
         use-cases:
           files: ["**/internal/triage/*.go", "!$test"]
@@ -60,6 +71,8 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/hypothesis
+            - github.com/inquest-ci/inquest/internal/provider
+            - github.com/inquest-ci/inquest/internal/ranking
             - github.com/inquest-ci/inquest/internal/rules
             - github.com/inquest-ci/inquest/internal/secret
             - github.com/inquest-ci/inquest/internal/store

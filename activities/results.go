@@ -27,7 +27,7 @@ func publicResult(inv flake.Investigation) starter.Result {
 }
 
 func publicStage(s flake.Stage) starter.Stage {
-	return starter.Stage{Name: string(s.Name), Status: string(s.Status), Reason: s.Reason, Summary: s.Summary}
+	return starter.Stage{Name: string(s.Name), Status: string(s.Status), Reason: s.Reason, Summary: s.Summary, Provider: s.Provider}
 }
 
 func publicTests(findings []flake.Finding, failures []flake.Failure) []starter.Test {

@@ -6,8 +6,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 
@@ -34,8 +32,9 @@ func Handler(service *triage.Service, log *slog.Logger) http.Handler {
 	s.gateRoutes()
 	s.changeRoutes()
 	s.investigationRoutes()
+	s.adviceRoutes()
 	mux.HandleFunc("/", noRoute)
-	return mux
+	return identified(mux)
 }
 
 func noRoute(w http.ResponseWriter, r *http.Request) {
@@ -69,35 +68,17 @@ func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{b
 // route registers a handler, and translates its errors.
 func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	op.RejectUnknownQueryParameters = true // a misspelt env would be stored for good
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
-		out, err := handle(ctx, in)
-		if err != nil {
-			return nil, s.problem(ctx, op.OperationID, err)
+	huma.Register(s.api, op, func(ctx context.Context, in *In) (out *Out, err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				out, err = nil, s.fault(ctx, op, flake.Fault{Cause: cause, Panicked: true})
+			}
+		}()
+		if out, err = handle(ctx, in); err != nil {
+			return nil, s.problem(ctx, op, err)
 		}
 		return out, nil
 	})
-}
-
-func (s *server) problem(ctx context.Context, operation string, err error) error {
-	switch {
-	case errors.Is(err, flake.ErrInvalid):
-		return huma.Error400BadRequest(err.Error())
-	case errors.Is(err, flake.ErrTooLarge):
-		return huma.NewError(http.StatusRequestEntityTooLarge, err.Error())
-	case errors.Is(err, flake.ErrNotFound):
-		return huma.Error404NotFound(err.Error())
-	case errors.Is(err, flake.ErrConflict):
-		return huma.Error409Conflict(err.Error())
-	case errors.Is(err, flake.ErrUnavailable):
-		return huma.Error503ServiceUnavailable(err.Error())
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return huma.Error400BadRequest(err.Error() + ": the request was cut off and nothing was stored, so send it again")
-	case s.log == nil || ctx.Err() != nil:
-		return huma.Error500InternalServerError(err.Error())
-	default:
-		s.log.ErrorContext(ctx, "request failed", "operation", operation, "error", err)
-		return huma.Error500InternalServerError("the server failed, and its log says why")
-	}
 }
 
 type liveness struct {

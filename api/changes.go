@@ -24,14 +24,14 @@ func (s *server) changeRoutes() {
 	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/audit", OperationID: "list-audit-log", Summary: "List those changes, newest first"}, s.audit)
 }
 
-// Audited is the part of a request that says who makes a change.
-type Audited struct {
-	InProject
+// Acting is the part of a request that says who makes a change.
+type Acting struct {
 	Actor string `header:"Inquest-Actor" default:"api" doc:"Who to name in the audit log. It is taken on trust."`
 }
 
 type change[T any] struct {
-	Audited
+	InProject
+	Acting
 	Body T
 }
 
@@ -48,7 +48,8 @@ func (s *server) release(ctx context.Context, in *change[flake.ReleaseRequest]) 
 }
 
 type syncRequest struct {
-	Audited
+	InProject
+	Acting
 	DryRun bool `query:"dry_run" doc:"Say what would change, and change nothing."`
 }
 
@@ -69,7 +70,8 @@ func (s *server) policy(ctx context.Context, in *InProject) (*reply[flake.Policy
 }
 
 type policyRequest struct {
-	Audited
+	InProject
+	Acting
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
 	Body   flake.Policy
 }

@@ -13,7 +13,7 @@ import (
 
 func (s *server) verdictRoutes() {
 	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test"}, s.explain)
+	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, asking a model for causes if one is on"}, s.explain)
 }
 
 // Viewed is the part of a request that says where and when to judge from.

@@ -93,4 +93,6 @@ type Stage struct {
 	Status  string `json:"status"`
 	Reason  string `json:"reason,omitempty"`
 	Summary string `json:"summary"`
+	// Provider is the outside service that it called, if any.
+	Provider string `json:"provider,omitempty"`
 }

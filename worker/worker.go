@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/api/operatorservice/v1"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -30,6 +31,7 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, se
 	w := worker.New(c, taskQueue, worker.Options{
 		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
 		WorkerStopTimeout:            5 * time.Second,
+		Interceptors:                 []interceptor.WorkerInterceptor{&faults{report: service.Fault}},
 	})
 	w.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
 

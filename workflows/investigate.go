@@ -87,11 +87,14 @@ func (inv *investigation) verdict(ctx workflow.Context) error {
 // advise returns an error only if the workflow is cancelled.
 func (inv *investigation) advise(ctx workflow.Context, stage step) error {
 	err := execute(ctx, string(stage.name), stage.summary, advisoryAttempts, inv.ref, nil)
-	if err == nil || ctx.Err() != nil {
-		return cmp.Or(ctx.Err(), err)
+	if err != nil {
+		skipped := flake.Stage{Name: stage.name, Status: flake.StageSkipped, Reason: flake.StageError, Summary: "It failed: " + cause(err)}
+		if ctx.Err() != nil {
+			skipped.Reason, skipped.Summary = flake.StageCancelled, "The investigation was cancelled before this stage ended."
+		}
+		inv.skipped = append(inv.skipped, skipped)
 	}
-	inv.skipped = append(inv.skipped, flake.Stage{Name: stage.name, Status: flake.StageSkipped, Reason: flake.StageError, Summary: "It failed: " + cause(err)})
-	return nil
+	return ctx.Err()
 }
 
 // record stores how the investigation ended, also when it was cancelled.

@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +20,7 @@ import (
 // TestMain puts this binary on PATH as inquest, so that tests run real processes
 // without linking Temporal a second time.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"inquest": main})
+	testscript.Main(m, map[string]func(){"inquest": main, "claude": claude})
 }
 
 func must[T any](value T, err error) T {
@@ -32,17 +34,22 @@ func must[T any](value T, err error) T {
 type folder struct {
 	testing.TB
 	dir string
+	env []string
+	// logs is what a serve must write to standard error. If nil, that is nothing.
+	logs *regexp.Regexp
 }
 
-func newFolder(t testing.TB) folder { return folder{t, t.TempDir()} }
+func newFolder(t testing.TB) folder { return folder{TB: t, dir: t.TempDir()} }
 
 // data has the characters that a URL or a connection string would trip on.
 func (f folder) data() string { return filepath.Join(f.dir, "data #1?%41") }
 
-func (f folder) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(f.Context(), "inquest", append(args, "--format", "json", "--data", f.data())...)
+func (f folder) command(args ...string) *exec.Cmd { return f.commandUntil(f.Context(), args...) }
+
+func (f folder) commandUntil(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "inquest", append(args, "--format", "json", "--data", f.data())...)
 	cmd.Dir, cmd.Stderr = f.dir, new(bytes.Buffer)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH")} // none of the variables of a CI system
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, f.env...) // none of the variables of a CI system
 	return cmd
 }
 

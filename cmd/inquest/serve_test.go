@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -50,7 +51,7 @@ func (f folder) serve(settle string) *server {
 		if s.process.ProcessState != nil { // the test killed it
 			return
 		}
-		if err := s.process.Wait(); !s.process.ProcessState.Success() || fmt.Sprint(s.process.Stderr) != "" {
+		if err := s.process.Wait(); !s.process.ProcessState.Success() || !cmp.Or(f.logs, regexp.MustCompile(`^$`)).MatchString(fmt.Sprint(s.process.Stderr)) {
 			f.Errorf("serve did not stop cleanly and quietly: %v\n%s", err, s.process.Stderr)
 		}
 	})

@@ -22,6 +22,8 @@ type Config struct {
 	// DatabaseURL names a PostgreSQL database for those.
 	DataDir     string
 	DatabaseURL string
+	// Getenv gives the variables that configure providers.
+	Getenv func(string) string
 	// Notice tells the user why something is taking a while.
 	Notice func(message string)
 }
@@ -42,8 +44,11 @@ func Open(ctx context.Context, config Config) (*App, error) {
 		return nil, fmt.Errorf("cannot use the data folder (%w): choose another with --data", err)
 	}
 	a := &App{config: config}
-	a.service = &triage.Service{Connect: a.connect, Now: time.Now}
-	var err error
+	providers, _, err := Providers(config.Getenv, 0)
+	if err != nil {
+		return nil, err
+	}
+	a.service = &triage.Service{Connect: a.connect, Now: time.Now, Providers: providers, PublicURL: config.Getenv("INQUEST_PUBLIC_URL")}
 	if config.DatabaseURL != "" {
 		a.service.Store, err = store.OpenPostgres(ctx, config.DatabaseURL)
 	} else {

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest-ci/inquest/api"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/loopback"
+	"github.com/inquest-ci/inquest/internal/provider/sentry"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -45,6 +46,15 @@ type ServeConfig struct {
 // Serve runs the API, the Temporal server and its UI, a worker and the dispatcher,
 // until ctx ends.
 func (a *App) Serve(ctx context.Context, config ServeConfig) error {
+	// Only here: in a CI job, that variable is likelier to be the tested program's.
+	if dsn := a.config.Getenv("SENTRY_DSN"); dsn != "" {
+		reporter, err := sentry.New(dsn)
+		if err != nil {
+			return err
+		}
+		defer reporter.Close()
+		a.service.OnFault = reporter.Report
+	}
 	apiListener, err := listen(ctx, config.Listen)
 	if err != nil {
 		return err

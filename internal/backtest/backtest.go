@@ -34,7 +34,7 @@ type Run struct {
 // Replay decides every failure in uploads, which are in time order. A decision
 // uses its own run and earlier ones, and nothing later.
 func Replay(ctx context.Context, uploads []flake.Upload, options Options) ([]Run, error) {
-	m := remember(uploads, options.DefaultBranch)
+	m := Remember(uploads, options.DefaultBranch)
 	runs := make([]Run, len(m.runs))
 	var done atomic.Int64
 	var workers errgroup.Group
@@ -52,8 +52,8 @@ func Replay(ctx context.Context, uploads []flake.Upload, options Options) ([]Run
 	return runs, workers.Wait()
 }
 
-func (m *memory) decide(run int, perJob bool) []flake.Failure {
-	whole := m.window(run)
+func (m *Memory) decide(run int, perJob bool) []flake.Failure {
+	whole := m.Window(run)
 	if !perJob {
 		return rules.Decide(whole, m.runs[run].ID)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/rules"
 )
 
-// memory stands in for the store: it gives the window that the store would have.
-type memory struct {
+// Memory stands in for the store: it gives the window that the store would have.
+type Memory struct {
 	defaultBranch string
 	runs          []flake.Run
 	envs          [][]string         // of each run, in the order uploaded
@@ -27,8 +27,9 @@ type sighting struct {
 
 type testKey struct{ component, suite, name string }
 
-func remember(uploads []flake.Upload, defaultBranch string) *memory {
-	m := &memory{failures: map[string][]sighting{}}
+// Remember takes uploads in time order. An empty default branch is found as it is for a project.
+func Remember(uploads []flake.Upload, defaultBranch string) *Memory {
+	m := &Memory{failures: map[string][]sighting{}}
 	signatures := map[string]string{}
 	sign := func(message string) string {
 		if _, ok := signatures[message]; !ok {
@@ -85,7 +86,7 @@ func runErrorsByTest(uploads []flake.Upload, histories map[testKey]*flake.Histor
 	return stoppedBy
 }
 
-func (m *memory) addRun(uploads []flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(string) string) {
+func (m *Memory) addRun(uploads []flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(string) string) {
 	run := len(m.runs)
 	m.runs, m.envs, m.failing = append(m.runs, uploads[0].Run), append(m.envs, nil), append(m.failing, nil)
 	parts := map[string]map[*flake.History][]flake.Part{} // by env
@@ -160,8 +161,8 @@ func usualBranch(runs []flake.Run) (usual string) {
 	return usual
 }
 
-// window returns what is known when a run is judged.
-func (m *memory) window(run int) *flake.Window {
+// Window returns what is known when a run is judged.
+func (m *Memory) Window(run int) *flake.Window {
 	w := &flake.Window{AsOf: m.runs[run].StartedAt, DefaultBranch: m.defaultBranch, Runs: m.runs[:run+1]}
 	oldest, _ := slices.BinarySearchFunc(m.runs, w.AsOf.Add(-rules.WindowLength), func(r flake.Run, t time.Time) int { return r.StartedAt.Compare(t) })
 	for _, h := range m.failing[run] {
@@ -185,9 +186,24 @@ func (m *memory) window(run int) *flake.Window {
 	return w
 }
 
+// Runs returns the runs, oldest first.
+func (m *Memory) Runs() []flake.Run { return m.runs }
+
+// Everything returns all results up to and with a run, of every test that has
+// failed by then, with none of a window's limits.
+func (m *Memory) Everything(run int) *flake.Window {
+	w := &flake.Window{AsOf: m.runs[run].StartedAt, DefaultBranch: m.defaultBranch, Runs: m.runs[:run+1]}
+	failed := slices.Concat(m.failing[:run+1]...)
+	slices.SortFunc(failed, byTest)
+	for _, h := range slices.Compact(failed) {
+		w.Histories = append(w.Histories, flake.History{Test: h.Test, Chains: h.Chains[:h.From(run+1)]})
+	}
+	return w
+}
+
 // between returns a history from one run to another, capped in results as the
 // store caps it.
-func (m *memory) between(h *flake.History, oldest, newest int) flake.History {
+func (m *Memory) between(h *flake.History, oldest, newest int) flake.History {
 	chains := h.Chains[h.From(oldest):h.From(newest+1)]
 	if newest-oldest < rules.WindowResults {
 		return flake.History{Test: h.Test, Chains: chains}

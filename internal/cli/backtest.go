@@ -46,25 +46,32 @@ earlier ones. It works in memory, and stores nothing.`,
 	return cmd
 }
 
-func replay(ctx context.Context, c *console.Console, path string, options backtest.Options) ([]backtest.Run, error) {
+func readHistory(c *console.Console, path string) (_ []flake.Upload, runs int, err error) {
 	file, err := ci.Open(c, path)
 	if err != nil {
-		return nil, fmt.Errorf("%w: check the path", err)
+		return nil, 0, fmt.Errorf("%w: check the path", err)
 	}
 	defer file.Close()
 	reading := c.Progress("Reading", -1)
 	history, err := formats.ReadHistory(ci.DisplayName(path), file, time.Now())
 	reading.Done()
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	c.Warn(history.Warnings...)
+	return history.Uploads, history.Runs, nil
+}
 
+func replay(ctx context.Context, c *console.Console, path string, options backtest.Options) ([]backtest.Run, error) {
+	uploads, runs, err := readHistory(c, path)
+	if err != nil {
+		return nil, err
+	}
 	const label = "Replaying"
-	progress := c.Progress(label, int64(history.Runs))
+	progress := c.Progress(label, int64(runs))
 	defer progress.Done()
 	options.Progress = func(done int) { progress.Set(done, label) }
-	return backtest.Replay(ctx, history.Uploads, options)
+	return backtest.Replay(ctx, uploads, options)
 }
 
 func writeDecisions(path string, runs []backtest.Run) error {

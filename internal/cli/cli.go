@@ -36,7 +36,8 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.AddCommand(
 		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), reportCommand(c), explainCommand(c),
 		investigateCommand(c), investigationsCommand(c), backtestCommand(c),
-		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c), serveCommand(c), versionCommand(c),
+		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c),
+		adminCommand(c), doctorCommand(c), evalCommand(c), serveCommand(c), versionCommand(c),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
@@ -60,7 +61,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 }
 
 func openApp(ctx context.Context, c *console.Console) (*app.App, error) {
-	return app.Open(ctx, app.Config{DataDir: c.Data, DatabaseURL: c.Getenv("INQUEST_DATABASE_URL"), Notice: c.Notice})
+	return app.Open(ctx, app.Config{DataDir: c.Data, DatabaseURL: c.Getenv("INQUEST_DATABASE_URL"), Getenv: c.Getenv, Notice: c.Notice})
 }
 
 // show is the whole of a command that asks the API for one thing.

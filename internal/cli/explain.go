@@ -19,11 +19,14 @@ func explainCommand(c *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "explain TEST",
 		Short:   "Show one test's verdict, evidence, history and likely causes",
-		Long:    "Show one test's verdict, evidence, history and likely causes. It stores nothing.\n\nTEST is a test's id, its suite::name, or a part of that which only one test has.",
+		Long:    "Show one test's verdict, evidence, history and likely causes. It stores nothing.\nIf a model is configured and the AI policy allows it, that is asked for causes.\n\nTEST is a test's id, its suite::name, or a part of that which only one test has.",
 		Example: "  inquest explain shop.checkout::test_total\n  inquest explain test_total --branch new-cart",
 		Args:    oneArgument("the test's name or id"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.Explanation, error) { return api.Explain(cmd.Context(), args[0], view) }, drawExplanation)
+			return show(cmd, c, func(api *client.Client) (flake.Explanation, error) {
+				defer c.Progress("Explaining", -1).Done()
+				return api.Explain(cmd.Context(), args[0], view)
+			}, drawExplanation)
 		},
 	}
 	bindView(cmd, &view)
@@ -52,10 +55,18 @@ func drawExplanation(p *console.Page, e flake.Explanation) {
 			p.Line(1, console.Plain.Text(describeFlakiness(e.Flakiness)))
 		}
 	}
-	if len(e.Causes) > 0 {
-		p.Heading(console.Plain.Text("Possible causes (advice from rules; no part of the verdict)"))
+	if e.Hypothesize.Status != flake.StageSkipped {
+		source := "rules"
+		if e.Mode == flake.ByModel {
+			source = e.Hypothesize.Provider + " and rules"
+		}
+		p.Heading(console.Plain.Sprintf("Possible causes (advice from %s; no part of the verdict)", source))
 		for _, cause := range e.Causes {
 			drawCause(p, 1, "", cause)
+		}
+		drawRejections(p, 1, e.ID, e.Rejections)
+		if e.Hypothesize.Reason != "" && (e.Hypothesize.Reason != flake.NotConfigured || e.Hypothesize.Provider != "" || len(e.Causes) == 0) {
+			p.Line(1, console.Dim.Text(e.Hypothesize.Summary))
 		}
 	}
 	drawHistory(p, e.History)

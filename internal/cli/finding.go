@@ -63,14 +63,4 @@ func verdictLine(f flake.Finding) []console.Span {
 	return slices.Concat([]console.Span{verdictStyle(f.Verdict).Text(string(f.Verdict)), console.Plain.Text("  ")}, nameAndTraits(f))
 }
 
-func drawCause(p *console.Page, depth int, label string, h flake.Hypothesis) {
-	line := []console.Span{console.Dim.Text(label), console.Bold.Text(h.Cause)}
-	for _, claim := range h.Claims {
-		if claim.Quote != "" {
-			line = append(line, console.Plain.Text(", from "), console.Name.Sprintf("%q", claim.Quote))
-		}
-	}
-	p.Line(depth, append(line, console.Plain.Text(". "+h.Summary+" "+h.Next))...)
-}
-
 func formatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

@@ -92,12 +92,14 @@ func drawInvestigation(p *console.Page, inv flake.Investigation) {
 				drawCause(p, 1, "possible cause: ", h)
 			}
 		}
+		drawRejections(p, 1, f.ID, inv.Rejections)
 	}
 	if len(ranked) > shown {
 		p.Gap()
 		p.Line(0, console.Dim.Sprintf("And %s, in --format json.", flake.Plural(len(ranked)-shown, "more test")))
 	}
 
+	drawSources(p, inv.Advice)
 	if len(inv.Answers) > 0 {
 		p.Heading(console.Plain.Text("What the gate said at the time"))
 		for _, a := range inv.Answers {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 func investigationsCommand(c *console.Console) *cobra.Command {
 	cmd := listCommand(c) // what people mean when they name no subcommand
 	cmd.Use, cmd.Short = "investigations", "List, show and cancel investigations"
-	cmd.AddCommand(listCommand(c), showCommand(c), cancelCommand(c))
+	cmd.AddCommand(listCommand(c), showCommand(c), cancelCommand(c), audioCommand(c))
 	return cmd
 }
 
@@ -90,6 +91,27 @@ func cancelCommand(c *console.Console) *cobra.Command {
 				return c.Show(inv, func(p *console.Page) {
 					p.Line(0, console.Plain.Text("Investigation "), console.Name.Text(inv.ID), console.Plain.Text(" is "), statusSpan(inv.Status), console.Plain.Text("."))
 				})
+			})
+		},
+	}
+}
+
+func audioCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "audio ID --out FILE",
+		Short:   "Have an investigation's counts read aloud, as an MP3",
+		Example: "  inquest investigations audio inv-k3v7q2m4x5zt --out brief.mp3",
+		Args:    oneArgument("the investigation's id"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.WritesToTerminal() {
+				return errors.New("an MP3 is not for a terminal: name a file with --out, or pipe it to a player")
+			}
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				audio, err := api.Audio(cmd.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				return c.Write(audio)
 			})
 		},
 	}

@@ -44,6 +44,7 @@ func InProcess(handler http.Handler, project string) (*Client, error) {
 }
 
 type request struct {
+	ofOrg        bool // its path is not below the project's
 	method, path string
 	query        url.Values
 	body         io.Reader
@@ -51,10 +52,25 @@ type request struct {
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
-	target := strings.TrimSuffix(c.server.String(), "/") + "/v1/projects/" + c.project + r.path + "?" + r.query.Encode()
-	req, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), target, r.body)
+	response, err := c.send(ctx, r)
 	if err != nil {
 		return result, err
+	}
+	defer response.Body.Close()
+	if err := json.NewDecoder(response.Body).Decode(&result); err != nil {
+		return result, fmt.Errorf("the answer from %s is not Inquest's (%w): check --server", c.server.Redacted(), err)
+	}
+	return result, nil
+}
+
+// send returns the reply to a request, if it is a success.
+func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
+	if !r.ofOrg {
+		r.path = "/projects/" + c.project + r.path
+	}
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(r.method, http.MethodGet), strings.TrimSuffix(c.server.String(), "/")+"/v1"+r.path+"?"+r.query.Encode(), r.body)
+	if err != nil {
+		return nil, err
 	}
 	if r.header != nil {
 		req.Header = r.header
@@ -69,18 +85,15 @@ func call[T any](ctx context.Context, c *Client, r request) (result T, err error
 
 	response, err := c.http.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok { // it would print the whole URL
-		return result, flake.Errorf(flake.ErrUnavailable, "no answer from %s (%w): check --server, and that `inquest serve` is running", c.server.Redacted(), failure.Err)
+		return nil, flake.Errorf(flake.ErrUnavailable, "no answer from %s (%w): check --server, and that `inquest serve` is running", c.server.Redacted(), failure.Err)
 	} else if err != nil {
-		return result, err
+		return nil, err
 	}
-	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return result, c.problem(response)
+		defer response.Body.Close()
+		return nil, c.problem(response)
 	}
-	if err := json.NewDecoder(response.Body).Decode(&result); err != nil {
-		return result, fmt.Errorf("the answer from %s is not Inquest's (%w): check --server", c.server.Redacted(), err)
-	}
-	return result, nil
+	return response, nil
 }
 
 // callJSON is call with a value for the body.
@@ -130,27 +143,3 @@ func (c *Client) words(response *http.Response) error {
 	}
 	return errors.New(strings.Join(message, "; "))
 }
-
-// handlerTransport answers requests with a handler. It streams the request, and
-// holds the reply in memory.
-type handlerTransport struct{ handler http.Handler }
-
-func (t handlerTransport) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = req.Clone(req.Context())
-	if req.Body == nil {
-		req.Body = http.NoBody
-	}
-	defer req.Body.Close()
-	w := &recorder{response: http.Response{StatusCode: http.StatusOK, Header: http.Header{}}}
-	t.handler.ServeHTTP(w, req)
-	w.response.Status, w.response.Body = http.StatusText(w.response.StatusCode), io.NopCloser(&w.Buffer)
-	return &w.response, nil
-}
-
-type recorder struct {
-	bytes.Buffer
-	response http.Response
-}
-
-func (r *recorder) Header() http.Header    { return r.response.Header }
-func (r *recorder) WriteHeader(status int) { r.response.StatusCode = status }

@@ -20,6 +20,7 @@ const (
 	ExcludeRun  Action = "run_exclude"
 	IncludeRun  Action = "run_include"
 	SetPolicy   Action = "policy_set"
+	SetAIPolicy Action = "ai_policy_set"
 )
 
 // Act is who changes something, when and why.

@@ -22,10 +22,21 @@ var (
 // Errorf returns an error that matches kind and reads as the message alone.
 // The message is shown to users, so it names the cause and what to do.
 func Errorf(kind error, format string, args ...any) error {
-	return &kindError{kind: kind, cause: fmt.Errorf(format, args...)}
+	return &kindError{kind: kind, cause: fmt.Errorf(format, args...), template: format}
 }
 
-type kindError struct{ kind, cause error }
+type kindError struct {
+	kind, cause error
+	template    string
+}
+
+// Template returns an error's message without its values, if Errorf made it.
+func Template(err error) string {
+	if e, ok := errors.AsType[*kindError](err); ok {
+		return e.template
+	}
+	return ""
+}
 
 func (e *kindError) Error() string   { return e.cause.Error() }
 func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }

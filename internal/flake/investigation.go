@@ -79,17 +79,34 @@ const (
 
 // Reasons for a stage to fall back or be skipped.
 const (
-	NotConfigured = "not_configured"
-	NothingToDo   = "nothing_to_do"
-	StageError    = "stage_error"
+	NotConfigured       = "not_configured"
+	NothingToDo         = "nothing_to_do"
+	StageError          = "stage_error"
+	StageCancelled      = "cancelled"
+	PolicyOff           = "policy_off"
+	BudgetExhausted     = "budget_exhausted"
+	SettledByRules      = "settled_by_rules"
+	InvalidHypothesis   = "invalid_hypothesis"
+	NoHypothesis        = "no_hypothesis"
+	InsufficientHistory = "insufficient_history"
+	PageRefused         = "page_refused"
+
+	ProviderHTTPError   = "provider_http_error"
+	ProviderTimeout     = "provider_timeout"
+	ProviderUnreachable = "provider_unreachable"
+	ProviderBadReply    = "provider_bad_reply"
+	ProviderRefused     = "provider_refused"
+	ProviderFailed      = "provider_failed"
 )
 
 // Stage is a stage that has ended.
 type Stage struct {
-	Name    StageName   `json:"name"`
-	Status  StageStatus `json:"status"`
-	Reason  string      `json:"reason" doc:"Why it fell back or was skipped."`
-	Summary string      `json:"summary"`
+	Name     StageName   `json:"name"`
+	Status   StageStatus `json:"status"`
+	Reason   string      `json:"reason" doc:"Why it fell back or was skipped."`
+	Summary  string      `json:"summary"`
+	Provider string      `json:"provider,omitempty" doc:"The one that it called, if any, and after a slash the model."`
+	Prompt   string      `json:"prompt,omitempty" doc:"The prompt's version, if it asked a model."`
 }
 
 // InvestigationSummary is an investigation without its findings.
@@ -128,41 +145,10 @@ func (inv Investigation) Ranked() []Finding {
 	return slices.SortedStableFunc(slices.Values(inv.Tests), func(a, b Finding) int { return rank[a.ID] - rank[b.ID] })
 }
 
-// Advice is what the stages after the verdict produce. It never alters a verdict.
-type Advice struct {
-	Hypotheses []Hypothesis `json:"hypotheses"`
-	Priorities []Priority   `json:"priorities"`
-	Brief      string       `json:"brief"`
-}
-
 // InvestigationPage is part of a list of investigations, newest first.
 type InvestigationPage struct {
 	Investigations []InvestigationSummary `json:"investigations"`
 	NextCursor     string                 `json:"next_cursor,omitempty"`
-}
-
-// Hypothesis is a candidate cause of one test's failures.
-type Hypothesis struct {
-	Test    string  `json:"test" doc:"A test id."`
-	Cause   string  `json:"cause" doc:"In snake_case, such as timeout or dependency."`
-	Summary string  `json:"summary"`
-	Next    string  `json:"next" doc:"What to try."`
-	Source  string  `json:"source" doc:"What proposed it: rules."`
-	Claims  []Claim `json:"claims"`
-}
-
-// Claim ties a hypothesis to a piece of the test's evidence.
-type Claim struct {
-	Kind     string `json:"kind" doc:"quote, onset, concentration, interleaved or outage"`
-	Evidence string `json:"evidence" doc:"An evidence id."`
-	Quote    string `json:"quote,omitempty" doc:"Words that the cited failure's text contains."`
-}
-
-// Priority is one place in the order of what to look at.
-type Priority struct {
-	Rank int    `json:"rank"`
-	Test string `json:"test" doc:"A test id."`
-	Why  string `json:"why"`
 }
 
 // Provenance records how an investigation came to its end.

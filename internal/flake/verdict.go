@@ -101,7 +101,7 @@ type Evidence struct {
 	Kind    EvidenceKind `json:"kind"`
 	Summary string       `json:"summary"`
 	Factor  Factor       `json:"factor,omitempty" doc:"For a correlation: env, tag, weekday, attempt, predecessor, duration or co_failure."`
-	Value   string       `json:"value,omitempty" doc:"The factor's value that the failures go with."`
+	Values  []string     `json:"values,omitempty" doc:"The values of the factor that the failures go with."`
 	Run     string       `json:"run,omitempty"`
 	Env     string       `json:"env,omitempty"`
 	Commit  string       `json:"commit,omitempty"`
@@ -212,6 +212,9 @@ type Explanation struct {
 	SecondsSinceLastPass *int64       `json:"seconds_since_last_pass,omitempty" doc:"Counted back from as_of. Absent if it has not passed in the window."`
 	History              []Sighting   `json:"history" doc:"Recent results in each env, oldest first."`
 	Causes               []Hypothesis `json:"causes"`
+	Mode                 Mode         `json:"mode" doc:"model, if one proposed a cause that held; else rules."`
+	Hypothesize          Stage        `json:"hypothesize" doc:"How the search for causes went, as in an investigation."`
+	Rejections           []Rejection  `json:"rejections"`
 }
 
 // Sighting is one chain, as shown to users.

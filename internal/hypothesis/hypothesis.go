@@ -1,5 +1,6 @@
-// Package hypothesis proposes causes for a test's failures. Causes only advise:
-// they are made from a finding and never change it.
+// Package hypothesis proposes causes for a test's failures, by rules or by a model
+// whose every claim it checks. Causes only advise: they are made from a finding and
+// never change it.
 package hypothesis
 
 import (
@@ -15,8 +16,13 @@ import (
 // first. Each cites the evidence that it rests on.
 func FromRules(f flake.Finding) []flake.Hypothesis {
 	hypotheses := []flake.Hypothesis{}
-	propose := func(cause, summary, next string, claim flake.Claim) {
-		hypotheses = append(hypotheses, flake.Hypothesis{Test: f.ID, Cause: cause, Summary: summary, Next: next, Source: "rules", Claims: []flake.Claim{claim}})
+	propose := func(name, kind string, e flake.Evidence, value string) {
+		c, _ := causeNamed(name)
+		if !slices.ContainsFunc(hypotheses, func(h flake.Hypothesis) bool { return h.Cause == name }) {
+			hypotheses = append(hypotheses, flake.Hypothesis{
+				Test: f.ID, Cause: name, Summary: c.summary, Next: c.next, Source: flake.ByRules, Claims: []flake.Claim{{Kind: kind, Evidence: e.ID, Value: value}},
+			})
+		}
 	}
 	evidence := map[flake.EvidenceKind]flake.Evidence{}
 	for _, e := range f.Evidence {
@@ -24,53 +30,41 @@ func FromRules(f flake.Finding) []flake.Hypothesis {
 	}
 
 	if e, ok := evidence[flake.EvidenceOutage]; ok {
-		propose("outage", "Many tests of one job failed alike, so the job is likelier at fault than this test.",
-			"Re-run the job, and look at its runner and the services that it uses.", flake.Claim{Kind: "outage", Evidence: e.ID})
+		propose("outage", outage, e, "")
 	}
-	onset := flake.Claim{Kind: "onset", Evidence: evidence[flake.EvidenceOnset].ID}
-	switch {
+	switch e := evidence[flake.EvidenceOnset]; {
 	case f.Verdict == flake.Regression && f.FirstBadCommit != "" && f.LastGoodCommit != "":
-		suspects := append([]string{f.FirstBadCommit}, f.FirstBadRange...)
-		propose("code_change", "It passed until commit "+flake.ShortCommit(f.LastGoodCommit)+" and has failed since.",
-			fmt.Sprintf("Read the changes in %s..%s.", flake.ShortCommit(f.LastGoodCommit), flake.ShortCommit(suspects[len(suspects)-1])), onset)
+		propose("code_change", onset, e, f.FirstBadCommit)
+		h, suspects := &hypotheses[len(hypotheses)-1], append([]string{f.FirstBadCommit}, f.FirstBadRange...)
+		h.Summary = "It passed until commit " + flake.ShortCommit(f.LastGoodCommit) + " and has failed since."
+		h.Next = fmt.Sprintf("Read the changes in %s..%s.", flake.ShortCommit(f.LastGoodCommit), flake.ShortCommit(suspects[len(suspects)-1]))
 	case f.Verdict == flake.EnvironmentBreak:
-		propose("environment_change", "The same code passed before and fails now.",
-			"Compare the installed packages and the runner image of the last good run and the first bad one.", onset)
+		propose("environment_change", sameCommit, e, "")
 	}
 
 	if e, ok := evidence[flake.EvidenceFailure]; ok {
 		for _, m := range symptomsOf(f.Signature, e.Text) {
-			propose(m.cause, m.summary, m.next, flake.Claim{Kind: "quote", Evidence: e.ID, Quote: m.quote})
+			propose(m.cause, quote, e, m.quote)
 		}
 	}
 	for _, e := range f.Evidence {
-		c, ok := correlated[e.Factor]
-		if ok && !slices.ContainsFunc(hypotheses, func(h flake.Hypothesis) bool { return h.Cause == c.cause }) {
-			propose(c.cause, c.summary, c.next, flake.Claim{Kind: "concentration", Evidence: e.ID})
+		if c, ok := pointsTo[e.Factor]; ok {
+			propose(c.cause, c.claim, e, e.Values[0])
 		}
 	}
 	if e, ok := evidence[flake.EvidenceRate]; ok && len(hypotheses) == 0 && f.Verdict == flake.Flaky {
-		propose("nondeterminism", "Its result varies from run to run, and its error does not say why.",
-			"Repeat it in shuffled order and under load; look for randomness, clocks, threads and shared state.", flake.Claim{Kind: "interleaved", Evidence: e.ID})
+		propose("nondeterminism", interleaved, e, "")
 	}
 	return hypotheses
 }
 
-var platform = symptom{cause: "platform", summary: "It fails in some places and not in others.", next: "Reproduce it where it fails, and compare that with where it passes."}
-
-// correlated has the cause that a correlation with each factor points to, if any.
-var correlated = map[flake.Factor]symptom{
-	flake.ByEnv:         platform,
-	flake.ByTag:         platform,
-	flake.ByPredecessor: {cause: "order", summary: "It fails mostly after one other test.", next: "Run the two in that order, and look for state that the first leaves behind."},
-	flake.ByCoFailure:   {cause: "shared_resource", summary: "It fails together with another test.", next: "Look for a fixture or service that both use."},
-	flake.ByWeekday:     {cause: "clock", summary: "It fails mostly on one day of the week.", next: "Look for date arithmetic in the test, and for scheduled work on what it uses."},
+// pointsTo has the cause that a correlation with each factor points to by itself, if any.
+var pointsTo = map[flake.Factor]struct{ cause, claim string }{
+	flake.ByEnv: {"platform", concentration}, flake.ByTag: {"platform", concentration}, flake.ByWeekday: {"clock", concentration},
+	flake.ByPredecessor: {"order", follows}, flake.ByCoFailure: {"shared_resource", accompanies},
 }
 
-type match struct {
-	symptom
-	quote string
-}
+type match struct{ cause, quote string }
 
 // errorLine picks out the lines of a trace or log that state an error. The others
 // are mostly source code, where words like "timeout" mean nothing.
@@ -81,11 +75,14 @@ func symptomsOf(signature, text string) []match {
 	const mostCauses = 2
 	for _, where := range []string{signature, strings.Join(errorLine.FindAllString(text, -1), "\n")} {
 		var matches []match
-		for _, s := range symptoms {
-			quotes := s.pattern.FindAllString(where, -1)
+		for _, c := range causes {
+			if c.symptom == nil {
+				continue
+			}
+			quotes := c.symptom.FindAllString(where, -1)
 			// A signature is masked, so a quote from it may not be in the text.
 			if i := slices.IndexFunc(quotes, func(quote string) bool { return strings.Contains(text, quote) }); i >= 0 {
-				matches = append(matches, match{s, quotes[i]})
+				matches = append(matches, match{c.name, quotes[i]})
 			}
 		}
 		if len(matches) > 0 {

@@ -1,7 +1,7 @@
 package hypothesis_test
 
 import (
-	"slices"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -10,20 +10,16 @@ import (
 	"github.com/inquest-ci/inquest/internal/rules"
 )
 
-// causes returns a finding's causes, having checked that each claim is true of
-// the evidence that it cites.
+// causes returns a finding's causes, having put each to the checks that a model's face.
 func causes(t *testing.T, f flake.Finding) string {
 	t.Helper()
 	var names []string
 	for _, h := range hypothesis.FromRules(f) {
 		names = append(names, h.Cause)
-		if len(h.Claims) == 0 {
-			t.Errorf("%s cites nothing", h.Cause)
-		}
-		for _, claim := range h.Claims {
-			if !slices.ContainsFunc(f.Evidence, func(e flake.Evidence) bool { return e.ID == claim.Evidence && strings.Contains(e.Text, claim.Quote) }) {
-				t.Errorf("%s: the evidence does not bear out %+v", h.Cause, claim)
-			}
+		h.Summary = ""
+		reply, _ := json.Marshal(map[string]any{"hypotheses": []flake.Hypothesis{h}})
+		if checked := hypothesis.NewCase(f, true).Check(string(reply)); len(checked.Hypotheses) != 1 || len(checked.Rejections) > 0 {
+			t.Errorf("%+v does not hold: %+v", h, checked.Rejections)
 		}
 	}
 	return strings.Join(names, " ")
@@ -55,9 +51,9 @@ func TestCausesFromTheWordsOfAnError(t *testing.T) {
 }
 
 func TestCausesFromTheShapeOfAHistory(t *testing.T) {
-	onset := flake.Evidence{ID: "onset", Kind: flake.EvidenceOnset}
+	onset := flake.Evidence{ID: "onset", Kind: flake.EvidenceOnset, Commit: "b"}
 	for want, f := range map[string]flake.Finding{
-		"code_change platform": {Verdict: flake.Regression, LastGoodCommit: "a", FirstBadCommit: "b", Evidence: []flake.Evidence{onset, {ID: "c", Kind: flake.EvidenceCorrelation, Factor: flake.ByEnv}}},
+		"code_change platform": {Verdict: flake.Regression, LastGoodCommit: "a", FirstBadCommit: "b", Evidence: []flake.Evidence{onset, {ID: "c", Kind: flake.EvidenceCorrelation, Factor: flake.ByEnv, Values: []string{"mac"}}}},
 		"environment_change":   {Verdict: flake.EnvironmentBreak, Evidence: []flake.Evidence{onset}},
 		"outage":               {Verdict: flake.Inconclusive, Evidence: []flake.Evidence{{ID: "o", Kind: flake.EvidenceOutage}}},
 		"":                     {Verdict: flake.Stable},

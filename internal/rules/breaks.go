@@ -82,7 +82,7 @@ func (j *judgement) broke(lasting []streak) {
 	}
 	if spared := j.sparedEnvs(onset); len(spared) > 0 {
 		j.Traits = append(j.Traits, flake.PlatformSpecific)
-		j.citeCorrelation(flake.ByEnv, envList(envs), "It keeps failing in %s, and has gone on passing in %s.", envList(envs), envList(spared))
+		j.citeCorrelation(flake.ByEnv, envs, "It keeps failing in %s, and has gone on passing in %s.", envList(envs), envList(spared))
 	}
 	j.citeFailure(newest)
 }

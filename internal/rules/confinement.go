@@ -13,7 +13,7 @@ import (
 // place is some envs, or one value of a tag.
 type place struct {
 	factor flake.Factor
-	value  string
+	values []string
 	// name fits in a one-line reason; detail is for the evidence.
 	name, detail string
 	results      int
@@ -36,7 +36,7 @@ func confinement(r *record) (place, bool) {
 	inThose := func(p point) bool { return slices.Contains(envs, p.Env) }
 	inEnvs := len(filter(all, inThose))
 	if beyondChance(inEnvs, combin.LogGeneralizedBinomial(float64(len(distinct(all, envOf))), float64(len(envs)))) {
-		return place{flake.ByEnv, envList(envs), "in " + someEnvs(envs, len(distinct(all, envOf))), "in " + envList(envs), inEnvs, inThose}, true
+		return place{flake.ByEnv, envs, "in " + someEnvs(envs, len(distinct(all, envOf))), "in " + envList(envs), inEnvs, inThose}, true
 	}
 
 	tags := r.flakes[0].Tags
@@ -50,7 +50,7 @@ func confinement(r *record) (place, bool) {
 		tagged := len(filter(all, hasValue))
 		if beyondChance(tagged, math.Log(float64(len(tags)*len(distinct(all, valueOf))))) {
 			with := "with " + name + "=" + tags[name]
-			return place{flake.ByTag, name + "=" + tags[name], with, with, tagged, hasValue}, true
+			return place{flake.ByTag, []string{name + "=" + tags[name]}, with, with, tagged, hasValue}, true
 		}
 	}
 	return place{}, false

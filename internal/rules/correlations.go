@@ -42,12 +42,12 @@ func (j *judgement) correlate(others func() []companion) {
 }
 
 // citeCorrelation keeps the first that is found of each factor.
-func (j *judgement) citeCorrelation(factor flake.Factor, value, summary string, args ...any) {
+func (j *judgement) citeCorrelation(factor flake.Factor, values []string, summary string, args ...any) {
 	if slices.ContainsFunc(j.Evidence, func(e flake.Evidence) bool { return e.Factor == factor }) {
 		return
 	}
 	e := evidence(j.ID, flake.EvidenceCorrelation, nil, summary, args...)
-	e.ID, e.Factor, e.Value = e.ID+"-"+string(factor), factor, value
+	e.ID, e.Factor, e.Values = e.ID+"-"+string(factor), factor, values
 	j.Evidence = append(j.Evidence, e)
 }
 
@@ -107,7 +107,7 @@ func (j *judgement) byValue(factor flake.Factor, unit func(point) string, phrase
 		if best.name != "" {
 			value = best.name + "=" + value
 		}
-		j.citeCorrelation(factor, value, "%d of %d separate flakes "+phrase+", against %s of its results.",
+		j.citeCorrelation(factor, []string{value}, "%d of %d separate flakes "+phrase+", against %s of its results.",
 			hits[best], len(events[best.name]), flake.Clip(value, 200), flake.Percent(bestShare))
 	}
 }
@@ -129,9 +129,9 @@ func (j *judgement) byAttempt() {
 	const directions, summary = 2, "%d of its %d first retries failed, against %s of its first attempts."
 	switch {
 	case failed >= FewestCoincidences && binomialTail(retries, failed, high) < factorChance/directions:
-		j.citeCorrelation(flake.ByAttempt, "retry", summary, failed, retries, percent(len(r.flakes), results))
+		j.citeCorrelation(flake.ByAttempt, []string{"retry"}, summary, failed, retries, percent(len(r.flakes), results))
 	case retries-failed >= FewestCoincidences && binomialTail(retries, retries-failed, 1-low) < factorChance/directions:
-		j.citeCorrelation(flake.ByAttempt, "first", summary, failed, retries, percent(len(r.flakes), results))
+		j.citeCorrelation(flake.ByAttempt, []string{"first"}, summary, failed, retries, percent(len(r.flakes), results))
 	}
 }
 
@@ -169,7 +169,7 @@ func (j *judgement) byDuration() {
 		value, words, count = "faster", "under half", fast
 	}
 	if count >= FewestCoincidences && binomialTail(timed, count, 1.0/oneIn) < factorChance/directions {
-		j.citeCorrelation(flake.ByDuration, value, "%d of %d separate flakes took %s as long as its median pass.", count, timed, words)
+		j.citeCorrelation(flake.ByDuration, []string{value}, "%d of %d separate flakes took %s as long as its median pass.", count, timed, words)
 	}
 }
 
@@ -236,7 +236,7 @@ func (j *judgement) byCompany(others func() []companion) {
 		}
 	}
 	if times > 0 {
-		j.citeCorrelation(flake.ByCoFailure, name, "%d of %d separate flakes came with a failure of %s, against %s of jobs.",
+		j.citeCorrelation(flake.ByCoFailure, []string{name}, "%d of %d separate flakes came with a failure of %s, against %s of jobs.",
 			times, len(onsets), flake.Clip(name, 200), flake.Percent(usually))
 	}
 }

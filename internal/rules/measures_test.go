@@ -38,7 +38,7 @@ func simulate(random *rand.Rand, rate func(c flake.Chain, otherFailed bool) floa
 func correlations(w *flake.Window) (found []string) {
 	for _, e := range rules.Judge(w, "")[0].Evidence {
 		if e.Kind == flake.EvidenceCorrelation {
-			found = append(found, string(e.Factor)+" "+e.Value)
+			found = append(found, string(e.Factor)+" "+e.Values[0])
 		}
 	}
 	return found

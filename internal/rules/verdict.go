@@ -162,7 +162,7 @@ func (j *judgement) flaky() {
 	}
 	if confined {
 		j.Traits = append(j.Traits, flake.PlatformSpecific)
-		j.citeCorrelation(where.factor, where.value, "All %d flakes were %s, against %s of all results.", flakes, where.detail, percent(where.results, results))
+		j.citeCorrelation(where.factor, where.values, "All %d flakes were %s, against %s of all results.", flakes, where.detail, percent(where.results, results))
 	}
 }
 

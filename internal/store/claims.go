@@ -185,10 +185,21 @@ func (inv Investigation) End(ctx context.Context, status flake.Status, problem s
 		if err := current.update(ctx, t); err != nil {
 			return err
 		}
-		_, err := t.ExecContext(ctx, `
+		var providers []string
+		var provider, prompt, anyPrompt string
+		err := each(ctx, t, `SELECT provider, prompt FROM stages WHERE project_id = $1 AND investigation_id = $2 AND provider <> '' ORDER BY provider`,
+			[]any{t.project, inv.id}, []any{&provider, &prompt},
+			func() error {
+				providers, anyPrompt = append(providers, strings.ReplaceAll(provider, " ", "_")), max(anyPrompt, prompt)
+				return nil
+			})
+		if err != nil {
+			return err
+		}
+		_, err = t.ExecContext(ctx, `
 			INSERT INTO provenance (project_id, investigation_id, turn, status, workflow_id, workflow_run_id, started_by, rules, prompt, evidence_hash, providers, recorded_at)
-			SELECT project_id, id, turn, status, workflow_id, workflow_run_id, started_by, rules, '', evidence_hash, '', ended_at
-			FROM investigations WHERE project_id = $1 AND id = $2`, t.project, inv.id)
+			SELECT project_id, id, turn, status, workflow_id, workflow_run_id, started_by, rules, $3, evidence_hash, $4, ended_at
+			FROM investigations WHERE project_id = $1 AND id = $2`, t.project, inv.id, anyPrompt, strings.Join(providers, " "))
 		return err
 	})
 }
@@ -210,7 +221,7 @@ func (inv Investigation) Fork(ctx context.Context, owner Owner, startedBy string
 			return err
 		}
 		for _, stage := range kept {
-			err = copyRows("stages", "name, status, reason, summary, output, ended_at", "name = $4", stage)
+			err = copyRows("stages", "name, status, reason, summary, output, ended_at, provider, prompt", "name = $4", stage)
 			if err == nil && stage == flake.StageCollect {
 				err = copyRows("evidence", "body", "TRUE")
 			}

@@ -143,7 +143,9 @@ func (inv Investigation) Read(ctx context.Context) (flake.Investigation, error) 
 	full := flake.Investigation{
 		InvestigationSummary: inv.InvestigationSummary,
 		Stages:               []flake.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{}, Answers: []flake.Answer{},
-		Advice: flake.Advice{Hypotheses: []flake.Hypothesis{}, Priorities: []flake.Priority{}},
+		Advice: flake.Advice{
+			Sources: []flake.Source{}, Captures: []flake.Capture{}, Hypotheses: []flake.Hypothesis{}, Rejections: []flake.Rejection{}, Priorities: []flake.Priority{},
+		},
 	}
 	if err := inv.read(ctx, &full); err != nil {
 		return flake.Investigation{}, fmt.Errorf("read investigation %s: %w", inv.ID, err)
@@ -158,8 +160,8 @@ func (inv Investigation) read(ctx context.Context, full *flake.Investigation) er
 	stages := map[flake.StageName]flake.Stage{}
 	var stage flake.Stage
 	var packed []byte
-	err := each(ctx, db, `SELECT name, status, reason, summary, output FROM stages`+mine, key,
-		[]any{&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &packed},
+	err := each(ctx, db, `SELECT name, status, reason, summary, provider, prompt, output FROM stages`+mine, key,
+		[]any{&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &stage.Provider, &stage.Prompt, &packed},
 		func() error {
 			stages[stage.Name] = stage
 			return unpackJSON(packed, full) // each stage's output is some fields of the whole

@@ -15,6 +15,10 @@ type Output struct {
 	Findings   []flake.Finding    `json:"-"`
 	Failures   []flake.Failure    `json:"failures,omitempty"`
 	Answers    []flake.Answer     `json:"gate_answers,omitempty"`
+	Query      string             `json:"query,omitempty"`
+	Sources    []flake.Source     `json:"sources,omitempty"`
+	Captures   []flake.Capture    `json:"captures,omitempty"`
+	Rejections []flake.Rejection  `json:"rejections,omitempty"`
 	Hypotheses []flake.Hypothesis `json:"hypotheses,omitempty"`
 	Priorities []flake.Priority   `json:"priorities,omitempty"`
 	Brief      string             `json:"brief,omitempty"`
@@ -55,10 +59,11 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 			}
 		}
 		_, err := t.ExecContext(ctx, `
-			INSERT INTO stages (project_id, investigation_id, name, status, reason, summary, output, ended_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+			INSERT INTO stages (project_id, investigation_id, name, status, reason, summary, output, ended_at, provider, prompt)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 			ON CONFLICT (project_id, investigation_id, name) DO UPDATE SET status = excluded.status, reason = excluded.reason,
-				summary = excluded.summary, output = excluded.output, ended_at = excluded.ended_at`,
-			t.project, inv.id, stage.Name, stage.Status, stage.Reason, stage.Summary, output, now.UnixMicro())
+				summary = excluded.summary, output = excluded.output, ended_at = excluded.ended_at, provider = excluded.provider, prompt = excluded.prompt`,
+			t.project, inv.id, stage.Name, stage.Status, stage.Reason, stage.Summary, output, now.UnixMicro(), stage.Provider, stage.Prompt)
 		return err
 	})
 	return err

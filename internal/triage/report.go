@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/hypothesis"
 	"github.com/inquest-ci/inquest/internal/rules"
 	"github.com/inquest-ci/inquest/internal/store"
 )
@@ -164,7 +163,8 @@ func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) (
 	return findings, nil
 }
 
-// Explain tells all that is known of one test, and stores nothing.
+// Explain tells all that is known of one test, and stores nothing. It looks for causes
+// as an investigation does, so it may ask a model.
 func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query string, view View) (flake.Explanation, error) {
 	snapshot, err := s.snapshot(ctx, ref)
 	if err != nil {
@@ -190,11 +190,24 @@ func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query strin
 	}
 
 	e := flake.Explanation{Finding: rules.Judge(w, v.topic)[0], Rules: rules.Version, AsOf: v.asOf, History: recentSightings(w)}
-	e.Causes = hypothesis.FromRules(e.Finding)
 	if e.LastPassedAt != nil {
 		e.SecondsSinceLastPass = new(int64(v.asOf.Sub(*e.LastPassedAt).Seconds()))
 	}
-	return e, nil
+	err = s.explainCauses(ctx, ref.Org, &e)
+	return e, err
+}
+
+func (s *Service) explainCauses(ctx context.Context, org string, e *flake.Explanation) error {
+	policy, err := s.AIPolicy(ctx, org)
+	if err != nil {
+		return err
+	}
+	stage, out, err := s.findCauses(ctx, policy, []flake.Finding{e.Finding})
+	e.Hypothesize, e.Causes, e.Rejections = stage, append([]flake.Hypothesis{}, out.Hypotheses...), append([]flake.Rejection{}, out.Rejections...)
+	if e.Mode = flake.ByRules; stage.Status == flake.StageDone {
+		e.Mode = flake.ByModel
+	}
+	return err
 }
 
 func recentSightings(w *flake.Window) []flake.Sighting {

@@ -19,6 +19,18 @@ type Service struct {
 	// Connect reaches Temporal. Only investigations call it.
 	Connect Connector
 	Now     func() time.Time
+	Providers
+	// PublicURL is where users reach the API, if that is known.
+	PublicURL string
+	// OnFault, if set, is told of the system's own failures.
+	OnFault func(flake.Fault)
+}
+
+// Fault tells whoever listens of a failure of the system.
+func (s *Service) Fault(fault flake.Fault) {
+	if s.OnFault != nil {
+		s.OnFault(fault)
+	}
 }
 
 func (s *Service) snapshot(ctx context.Context, ref flake.ProjectRef) (store.Snapshot, error) {

@@ -128,6 +128,9 @@ func (c *Console) Passthrough() io.Writer {
 	return c.Out
 }
 
+// WritesToTerminal reports whether a result would go to a terminal.
+func (c *Console) WritesToTerminal() bool { return c.outFile == "" && c.isTerminal(c.Out) }
+
 // Interactive reports whether standard input is a terminal.
 func (c *Console) Interactive() bool {
 	file, ok := c.In.(*os.File)
@@ -141,7 +144,7 @@ func (c *Console) Show(value any, draw func(*Page)) error {
 	}
 	var out bytes.Buffer
 	page := &Page{out: &out, markdown: c.format == "md"}
-	if c.outFile == "" && !page.markdown && c.isTerminal(c.Out) {
+	if !page.markdown && c.WritesToTerminal() {
 		page.colour = c.Getenv("NO_COLOR") == ""
 		page.width, _, _ = term.GetSize(int(c.Out.(*os.File).Fd())) // 0 if unknown
 	}

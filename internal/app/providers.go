@@ -1,0 +1,102 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/hypothesis"
+	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/provider/agent"
+	"github.com/inquest-ci/inquest/internal/provider/browse"
+	"github.com/inquest-ci/inquest/internal/provider/elevenlabs"
+	"github.com/inquest-ci/inquest/internal/provider/gemini"
+	"github.com/inquest-ci/inquest/internal/provider/openai"
+	"github.com/inquest-ci/inquest/internal/provider/sentry"
+	"github.com/inquest-ci/inquest/internal/provider/serpapi"
+	"github.com/inquest-ci/inquest/internal/provider/tabpfn"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+// Probe is one provider, as doctor checks it.
+type Probe struct {
+	Name string
+	// Policy is its name in an AI policy, if one governs it.
+	Policy string
+	// Variables are what configures it.
+	Variables string
+	// Check makes one cheap call with no project's data. It is nil if the provider is not configured.
+	Check func(context.Context) error
+}
+
+// Providers returns the providers that some variables configure, and a probe for
+// each that there could be. Tries is 0 for the usual number. It calls nothing.
+func Providers(getenv func(string) string, tries uint) (p triage.Providers, probes []Probe, err error) {
+	var timeout time.Duration
+	if text := getenv("INQUEST_PROVIDER_TIMEOUT"); text != "" {
+		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 {
+			return p, nil, fmt.Errorf("INQUEST_PROVIDER_TIMEOUT is %q: write it like 90s or 5m", text)
+		}
+	}
+	settings := func(key, url string) provider.Settings {
+		return provider.Settings{Key: getenv(key), URL: getenv(url), Timeout: timeout, Tries: tries}
+	}
+
+	search := Probe{Name: flake.SerpAPI, Policy: flake.SerpAPI, Variables: "SERPAPI_API_KEY"}
+	if s := settings(search.Variables, "INQUEST_SERPAPI_URL"); s.Key != "" {
+		client := serpapi.New(s)
+		p.Searcher, search.Check = client, client.Check
+	}
+	pages := Probe{Name: "browserbase", Policy: flake.Browse, Variables: "BROWSERBASE_API_KEY"}
+	p.Browser = browse.NewDirect(provider.Settings{Timeout: timeout, Tries: tries})
+	if s := settings(pages.Variables, "INQUEST_BROWSERBASE_URL"); s.Key != "" {
+		client := browse.NewBrowserbase(s)
+		p.Browser, pages.Check = client, client.Check
+	}
+	model := Probe{Name: "model", Variables: "INQUEST_MODEL_URL, INQUEST_AGENT or GEMINI_API_KEY"}
+	if p.Model = chooseModel(getenv, settings); p.Model != nil {
+		name, which := p.Model.Name()
+		model.Name, model.Policy, model.Check = name+"/"+which, name, func(ctx context.Context) error { return hypothesis.Greet(ctx, p.Model) }
+	}
+	rank := Probe{Name: flake.TabPFN, Policy: flake.TabPFN, Variables: "TABPFN_API_KEY"}
+	if s := settings(rank.Variables, "INQUEST_TABPFN_URL"); s.Key != "" {
+		client := tabpfn.New(s)
+		p.Ranker, rank.Check = client, client.Check
+	}
+	speech := Probe{Name: flake.ElevenLabs, Policy: flake.ElevenLabs, Variables: "ELEVENLABS_API_KEY"}
+	if s := settings(speech.Variables, "INQUEST_ELEVENLABS_URL"); s.Key != "" {
+		client := elevenlabs.New(s, getenv("ELEVENLABS_VOICE_ID"))
+		p.Speaker, speech.Check = client, client.Check
+	}
+	faults := Probe{Name: "sentry", Variables: "SENTRY_DSN"}
+	if dsn := getenv(faults.Variables); dsn != "" {
+		faults.Check = func(ctx context.Context) error { return checkSentry(ctx, dsn) }
+	}
+	return p, []Probe{search, pages, model, rank, speech, faults}, nil
+}
+
+// chooseModel prefers what was set for Inquest to a key that other programs read too.
+func chooseModel(getenv func(string) string, settings func(key, url string) provider.Settings) hypothesis.Model {
+	name := getenv("INQUEST_MODEL")
+	if s := settings("INQUEST_MODEL_KEY", "INQUEST_MODEL_URL"); s.URL != "" {
+		return openai.New(s, name)
+	}
+	if program := getenv("INQUEST_AGENT"); program != "" {
+		return agent.New(settings("", ""), program, name, os.Environ())
+	}
+	if s := settings("GEMINI_API_KEY", "INQUEST_GEMINI_URL"); s.Key != "" {
+		return gemini.New(s, name)
+	}
+	return nil
+}
+
+func checkSentry(ctx context.Context, dsn string) error {
+	reporter, err := sentry.New(dsn)
+	if err != nil {
+		return err
+	}
+	defer reporter.Close()
+	return reporter.Check(ctx)
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+func drawCause(p *console.Page, depth int, label string, h flake.Hypothesis) {
+	line := []console.Span{console.Dim.Text(label), console.Bold.Text(h.Cause)}
+	if h.Source == flake.ByModel {
+		line = append(line, console.Dim.Text(" (model)"))
+	}
+	for _, claim := range h.Claims {
+		if claim.Kind == "quote" {
+			line = append(line, console.Plain.Text(", from "), console.Name.Sprintf("%q", flake.Clip(claim.Value, 120)))
+		}
+	}
+	p.Line(depth, append(line, console.Plain.Text(". "+h.Summary+" "+h.Next))...)
+}
+
+// drawRejections shows what a model said of one test that did not hold.
+func drawRejections(p *console.Page, depth int, test string, rejections []flake.Rejection) {
+	for _, r := range rejections {
+		if r.Test != test {
+			continue
+		}
+		line := []console.Span{console.Dim.Sprintf("rejected (%s): ", r.Reason), console.Name.Text(cmp.Or(r.Cause, "the reply"))}
+		if r.Claim != nil {
+			line = append(line, console.Dim.Text(", its claim "), console.Name.Sprintf("%s %q of %s", r.Claim.Kind, r.Claim.Value, r.Claim.Evidence))
+		}
+		p.Line(depth, append(line, console.Dim.Text(". "+r.Why))...)
+	}
+}
+
+func drawSources(p *console.Page, a flake.Advice) {
+	if len(a.Sources) == 0 {
+		return
+	}
+	p.Heading(console.Plain.Text("Sources, from a search for "), console.Name.Text(a.Query))
+	for _, source := range a.Sources {
+		line := []console.Span{console.Name.Text(source.URL), console.Plain.Text("  " + source.Title)}
+		switch i := slices.IndexFunc(a.Captures, func(c flake.Capture) bool { return c.URL == source.URL }); {
+		case i < 0:
+		case a.Captures[i].Error != "":
+			line = append(line, console.Dim.Text("  not captured: "+a.Captures[i].Error))
+		default:
+			line = append(line, console.Dim.Sprintf("  captured as %.12s", a.Captures[i].SHA256))
+		}
+		p.Line(1, line...)
+	}
+}

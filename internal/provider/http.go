@@ -1,0 +1,125 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// LongestReply bounds what is read of any reply but audio.
+const LongestReply = 8 << 20
+
+// NewHTTPClient returns a client that follows no redirect, which would carry a key elsewhere.
+func NewHTTPClient(transport http.RoundTripper) *http.Client {
+	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
+// Request is one try of a call over HTTP.
+type Request struct {
+	Method, URL string
+	Header      http.Header
+	// JSON is sent as the body, or else Body.
+	JSON any
+	Body []byte
+	// Refine corrects the error for a status by what this service means by it.
+	Refine func(e *Error, status int)
+	// Transport is nil for the usual one.
+	Transport http.RoundTripper
+}
+
+// Open sends the request, and returns the reply if it is a success.
+func (r Request) Open(ctx context.Context) (*http.Response, error) {
+	header := http.Header{"User-Agent": {"inquest/1"}}
+	if r.JSON != nil {
+		var err error
+		if r.Body, err = json.Marshal(r.JSON); err != nil {
+			return nil, err
+		}
+		header.Set("Content-Type", "application/json")
+	}
+	for name, values := range r.Header {
+		header[http.CanonicalHeaderKey(name)] = values
+	}
+	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL, bytes.NewReader(r.Body))
+	if err != nil || request.URL.Host == "" || request.URL.Scheme != "https" && request.URL.Scheme != "http" {
+		return nil, &Error{Reason: flake.NotConfigured, What: "has an address that is no http or https URL: check its variable"}
+	}
+	request.Header = header
+	reply, err := NewHTTPClient(r.Transport).Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if reply.StatusCode >= http.StatusOK && reply.StatusCode < http.StatusMultipleChoices {
+		return reply, nil
+	}
+
+	defer reply.Body.Close()
+	const longestError = 64 << 10
+	body, _ := io.ReadAll(io.LimitReader(reply.Body, longestError)) // the status says enough
+	e := StatusError(reply.StatusCode, reply.Header, string(body))
+	if r.Refine != nil {
+		r.Refine(e, reply.StatusCode)
+	}
+	return nil, e
+}
+
+// Fetch sends the request, and decodes the JSON of a success.
+func Fetch[T any](ctx context.Context, r Request) (result T, err error) {
+	reply, err := r.Open(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(reply.Body, LongestReply))
+	if err != nil {
+		return result, err
+	}
+	if json.Unmarshal(body, &result) != nil {
+		e := BadReply("answered with something other than its usual JSON")
+		e.Detail = string(body)
+		return result, e
+	}
+	return result, nil
+}
+
+// StatusError is the error for a status, as most services mean it.
+func StatusError(status int, header http.Header, body string) *Error {
+	e := &Error{Reason: flake.ProviderHTTPError, What: fmt.Sprintf("answered %d %s", status, http.StatusText(status)), Detail: body}
+	e.Transient = slices.Contains([]int{408, 429, 500, 502, 503, 504}, status)
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
+		e.What += ": check its key"
+	}
+	after := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {
+		e.Wait = time.Duration(seconds) * time.Second
+	} else if at, err := http.ParseTime(after); err == nil {
+		e.Wait = time.Until(at)
+	}
+	return e
+}
+
+// OutOfQuota marks an error that waiting a little will not mend.
+func (e *Error) OutOfQuota() {
+	e.Reason, e.What, e.Transient = flake.BudgetExhausted, "says that the account's quota is used up", false
+}
+
+func unreachable(err error) *Error {
+	if failure, ok := errors.AsType[*url.Error](err); ok { // it would print the URL
+		err = failure.Err
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return &Error{Reason: flake.ProviderUnreachable, What: "has a certificate that cannot be trusted", Detail: err.Error()}
+	}
+	return &Error{Reason: flake.ProviderUnreachable, What: "could not be reached, or dropped the connection", Detail: err.Error(), Transient: true}
+}

@@ -1,0 +1,125 @@
+// Package openai asks a model behind an OpenAI-compatible endpoint, such as that
+// of llama.cpp, Ollama or vLLM.
+package openai
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
+)
+
+// Model is one model.
+type Model struct {
+	caller provider.Caller
+	model  string
+	// plain is set once the endpoint has refused a system message or a schema.
+	plain atomic.Bool
+}
+
+// New returns a model. The URL may be the server's, its API's, or the endpoint's own.
+func New(s provider.Settings, model string) *Model {
+	m := &Model{caller: provider.NewCaller(flake.OpenAI, s, "", 4*time.Minute), model: model} // a local one can be slow
+	if u, err := url.Parse(m.caller.URL); err == nil {
+		if u.Path == "" {
+			u.Path = "/v1"
+		}
+		u.Path = strings.TrimSuffix(u.Path, "/chat/completions") + "/chat/completions"
+		m.caller.URL = u.String()
+	}
+	return m
+}
+
+// Name returns the provider's name and the model's.
+func (m *Model) Name() (string, string) { return m.caller.Name, m.model }
+
+type message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+type request struct {
+	Model    string    `json:"model"`
+	Messages []message `json:"messages"`
+	Format   *format   `json:"response_format,omitempty"`
+}
+
+// format nests the schema, since a schema placed directly in it is silently ignored.
+type format struct {
+	Type   string `json:"type"`
+	Schema struct {
+		Name   string          `json:"name"`
+		Schema json.RawMessage `json:"schema"`
+	} `json:"json_schema"`
+}
+
+type reply struct {
+	Choices []struct {
+		Message      struct{ Content, Refusal string }
+		FinishReason string `json:"finish_reason"`
+	}
+}
+
+// Ask returns the model's reply, without its thoughts.
+func (m *Model) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
+	if m.model == "" {
+		return "", &provider.Error{Provider: m.caller.Name, Reason: flake.NotConfigured, What: "needs a model's name: set INQUEST_MODEL"}
+	}
+	return provider.Call(ctx, m.caller, func(ctx context.Context) (string, error) {
+		plain := m.plain.Load()
+		text, err := m.complete(ctx, prompt, plain)
+		if e, ok := errors.AsType[*provider.Error](err); ok && !plain && !e.Transient && e.Reason == flake.ProviderHTTPError && unsupported.MatchString(e.Detail) {
+			m.plain.Store(true)
+			text, err = m.complete(ctx, prompt, true)
+		}
+		return m.caller.Scrub(text), err
+	})
+}
+
+var (
+	unsupported = regexp.MustCompile(`(?i)response_format|json_schema|system role`)
+	thoughts    = regexp.MustCompile(`(?s)^.*?</think>`)
+)
+
+func (m *Model) complete(ctx context.Context, prompt flake.Prompt, plain bool) (string, error) {
+	body := request{Model: m.model, Messages: []message{{"user", prompt.Whole()}}}
+	if !plain {
+		body.Messages, body.Format = []message{{"system", prompt.System}, {"user", prompt.User}}, &format{Type: "json_schema"}
+		body.Format.Schema.Name, body.Format.Schema.Schema = "reply", prompt.Schema
+	}
+	header := http.Header{}
+	if m.caller.Key != "" {
+		header.Set("Authorization", "Bearer "+m.caller.Key)
+	}
+	got, err := provider.Fetch[reply](ctx, provider.Request{Method: http.MethodPost, URL: m.caller.URL, Header: header, JSON: body, Refine: func(e *provider.Error, _ int) {
+		if strings.Contains(e.Detail, "insufficient_quota") {
+			e.OutOfQuota()
+		}
+	}})
+	if err != nil {
+		return "", err
+	}
+	if len(got.Choices) == 0 {
+		return "", provider.BadReply("gave no answer")
+	}
+
+	choice := got.Choices[0]
+	switch text := thoughts.ReplaceAllString(choice.Message.Content, ""); {
+	case choice.FinishReason == "length":
+		return "", provider.BadReply("ran out of tokens before it had answered: give the model a longer context")
+	case choice.FinishReason == "content_filter" || choice.Message.Refusal != "":
+		return "", &provider.Error{Reason: flake.ProviderRefused, What: "refused the prompt"}
+	case strings.TrimSpace(text) == "":
+		return "", provider.BadReply("gave an empty answer")
+	default:
+		return text, nil
+	}
+}

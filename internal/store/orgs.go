@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Org is an org that exists.
+type Org struct {
+	AIPolicy flake.AIPolicy
+	store    *Store
+	id       int64
+}
+
+// Org finds an org.
+func (s *Store) Org(ctx context.Context, name string) (Org, error) {
+	o := Org{store: s}
+	var policy []byte
+	ok, err := found(s.db.QueryRowContext(ctx, `SELECT id, ai_policy FROM orgs WHERE slug = $1`, name).Scan(&o.id, &policy))
+	switch {
+	case err != nil:
+		return Org{}, fmt.Errorf("find org %s: %w", name, err)
+	case !ok:
+		return Org{}, flake.Errorf(flake.ErrNotFound, "there is no org %q: check the name", name)
+	}
+	return o, json.Unmarshal(policy, &o.AIPolicy)
+}
+
+// write runs fn as the org's only writer of what is not any one project's.
+func (o Org) write(ctx context.Context, operation string, fn func(*tx) error) error {
+	err := o.store.write(ctx, 0, func(t *tx) error {
+		if o.store.postgres {
+			if _, err := t.ExecContext(ctx, `SELECT FROM orgs WHERE id = $1 FOR NO KEY UPDATE`, o.id); err != nil {
+				return err
+			}
+		}
+		return fn(t)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", operation, err)
+	}
+	return nil
+}
+
+// SetAIPolicy replaces the org's AI policy. A change goes in the audit log of each
+// of its projects.
+func (o Org) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, act flake.Act) error {
+	text, err := json.Marshal(policy)
+	if err != nil {
+		return err
+	}
+	return o.write(ctx, "set the AI policy", func(t *tx) error {
+		ok, err := changed(t.ExecContext(ctx, `UPDATE orgs SET ai_policy = $2 WHERE id = $1 AND ai_policy <> $2`, o.id, string(text)))
+		if !ok {
+			return err
+		}
+		query := `SELECT id FROM projects WHERE org_id = $1 ORDER BY id`
+		if o.store.postgres {
+			query += ` FOR NO KEY UPDATE`
+		}
+		var projects []int64
+		var id int64
+		if err := each(ctx, t, query, []any{o.id}, []any{&id}, func() error { projects = append(projects, id); return nil }); err != nil {
+			return err
+		}
+		for _, t.project = range projects {
+			if _, err := t.audit(ctx, flake.SetAIPolicy, policy.String(), act); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

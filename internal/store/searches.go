@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// SearchTurn says what to do about a query.
+type SearchTurn int
+
+// The turns.
+const (
+	// SearchKept means that its results are stored.
+	SearchKept SearchTurn = iota
+	// SearchYours means that the caller is to make it, and then keep or abandon it.
+	SearchYours
+	// SearchBusy means that another is making it: ask again shortly.
+	SearchBusy
+	// SearchOverBudget means that the org has made all of today's.
+	SearchOverBudget
+)
+
+const (
+	searchKept = 7 * 24 * time.Hour
+	// searchLease is how long a search that was begun is waited for, in case its maker died.
+	searchLease = time.Minute
+)
+
+// BeginSearch charges a query to the org's budget before it is made, once however
+// often it is begun.
+func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn SearchTurn, sources []flake.Source, err error) {
+	key, today := digestOf([]byte(query)), now.UTC().Truncate(24*time.Hour)
+	err = o.write(ctx, "begin the search", func(t *tx) error {
+		var chargedAt, leasedUntil time.Time
+		var packed []byte
+		_, err := found(t.QueryRowContext(ctx, `SELECT charged_at, leased_until, sources FROM searches WHERE org_id = $1 AND digest = $2`, o.id, key[:]).
+			Scan((*instant)(&chargedAt), (*instant)(&leasedUntil), &packed))
+		switch {
+		case err != nil:
+			return err
+		case packed != nil && now.Sub(chargedAt) < searchKept:
+			turn = SearchKept
+			return unpackJSON(packed, &sources)
+		case packed == nil && now.Before(leasedUntil):
+			turn = SearchBusy
+			return nil
+		}
+
+		var others int
+		err = t.QueryRowContext(ctx, `SELECT COUNT(*) FROM searches WHERE org_id = $1 AND charged_at >= $2 AND digest <> $3`, o.id, today.UnixMicro(), key[:]).Scan(&others)
+		if turn = SearchOverBudget; err != nil || others >= o.AIPolicy.DailySearches {
+			return err
+		}
+		turn = SearchYours
+		_, err = t.ExecContext(ctx, `
+			INSERT INTO searches (org_id, digest, charged_at, leased_until) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (org_id, digest) DO UPDATE SET charged_at = excluded.charged_at, leased_until = excluded.leased_until, sources = NULL`,
+			o.id, key[:], now.UnixMicro(), now.Add(searchLease).UnixMicro())
+		return err
+	})
+	return turn, sources, err
+}
+
+// KeepSearch stores the results of a search that was begun.
+func (o Org) KeepSearch(ctx context.Context, query string, sources []flake.Source) error {
+	packed, err := packJSON(sources)
+	if err != nil {
+		return err
+	}
+	return o.changeSearch(ctx, query, `UPDATE searches SET sources = $3 WHERE org_id = $1 AND digest = $2`, packed)
+}
+
+// AbandonSearch lets another make a search that gave no results. It stays charged
+// if the service may have billed it.
+func (o Org) AbandonSearch(ctx context.Context, query string, mayBeBilled bool) error {
+	if mayBeBilled {
+		return o.changeSearch(ctx, query, `UPDATE searches SET leased_until = 0 WHERE org_id = $1 AND digest = $2`)
+	}
+	return o.changeSearch(ctx, query, `DELETE FROM searches WHERE org_id = $1 AND digest = $2 AND sources IS NULL`)
+}
+
+func (o Org) changeSearch(ctx context.Context, query, statement string, args ...any) error {
+	key := digestOf([]byte(query))
+	return o.write(ctx, "end the search", func(t *tx) error {
+		_, err := t.ExecContext(ctx, statement, append([]any{o.id, key[:]}, args...)...)
+		return err
+	})
+}

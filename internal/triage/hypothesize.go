@@ -1,0 +1,124 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/hypothesis"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// Hypothesize proposes causes for each test: by rules, and for the worst few by a model.
+func (s *Service) Hypothesize(ctx context.Context, inv store.Investigation) (flake.Stage, error) {
+	a, err := s.advising(ctx, inv)
+	if err != nil {
+		return flake.Stage{}, err
+	}
+	stage, out, err := s.findCauses(ctx, a.org.AIPolicy, a.worstFirst())
+	if err != nil {
+		return flake.Stage{}, err
+	}
+	return s.save(ctx, inv, stage, out)
+}
+
+// findCauses is the stage without its storage, as Explain needs it too. Findings
+// are worst first.
+func (s *Service) findCauses(ctx context.Context, policy flake.AIPolicy, findings []flake.Finding) (flake.Stage, store.Output, error) {
+	stage := flake.Stage{Name: flake.StageHypothesize}
+	if !slices.ContainsFunc(findings, func(f flake.Finding) bool { return len(f.Evidence) > 0 }) {
+		return setback{flake.NothingToDo, "There is no failure to explain"}.end(stage, flake.StageSkipped, "No cause was looked for."), store.Output{}, nil
+	}
+	var out store.Output
+	b, err := s.askModel(ctx, policy, findings, &stage, &out)
+	if err != nil {
+		return flake.Stage{}, store.Output{}, err
+	}
+
+	held, fromModel := len(out.Hypotheses), tallyCauses(out.Hypotheses)
+	for _, f := range findings {
+		for _, h := range hypothesis.FromRules(f) {
+			if !slices.ContainsFunc(out.Hypotheses[:held], func(other flake.Hypothesis) bool { return other.Test == h.Test && other.Cause == h.Cause }) {
+				out.Hypotheses = append(out.Hypotheses, h)
+			}
+		}
+	}
+	rejected := ""
+	if len(out.Rejections) > 0 {
+		rejected = fmt.Sprintf(" Checking it gave %s.", flake.Plural(len(out.Rejections), "rejection"))
+	}
+	switch {
+	case held > 0 && b.reason != "":
+		return done(stage, "The model proposed %s that held: %s.%s Then %s.", flake.Plural(held, "cause"), fromModel, rejected, b.why), out, nil
+	case held > 0:
+		return done(stage, "The model proposed %s that held: %s.%s", flake.Plural(held, "cause"), fromModel, rejected), out, nil
+	case len(out.Hypotheses) == 0:
+		return b.end(stage, flake.StageFallback, "No rule recognised a cause."), out, nil
+	default:
+		return b.end(stage, flake.StageFallback, "Rules proposed %s: %s.", flake.Plural(len(out.Hypotheses), "cause"), tallyCauses(out.Hypotheses)), out, nil
+	}
+}
+
+// askModel adds what holds of the model's answers to out, and says why that is
+// nothing, or why it stopped early.
+func (s *Service) askModel(ctx context.Context, policy flake.AIPolicy, findings []flake.Finding, stage *flake.Stage, out *store.Output) (setback, error) {
+	if s.Model == nil {
+		return setback{flake.NotConfigured, "No model is configured"}, nil
+	}
+	name, model := s.Model.Name()
+	if b := permit(policy, name, true, ""); b != (setback{}) {
+		return b, nil
+	}
+	open := openFindings(findings)
+	if len(open) == 0 {
+		return setback{flake.SettledByRules, "Rules leave no cause open, so no model was asked"}, nil
+	}
+
+	const patience = 10 * time.Minute // well within an activity's time
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	stage.Provider, stage.Prompt = name+"/"+model, hypothesis.PromptVersion
+	for _, f := range open {
+		replies, err := hypothesis.NewCase(f, policy.SharesText(name)).Ask(ctx, s.Model)
+		for _, reply := range replies {
+			out.Hypotheses, out.Rejections = append(out.Hypotheses, reply.Hypotheses...), append(out.Rejections, reply.Rejections...)
+		}
+		if err != nil {
+			return setbackOf(err)
+		}
+	}
+	switch {
+	case len(out.Hypotheses) > 0:
+		return setback{}, nil
+	case len(out.Rejections) > 0:
+		return setback{flake.InvalidHypothesis, fmt.Sprintf("Nothing that the model proposed held (%s)", flake.Plural(len(out.Rejections), "rejection"))}, nil
+	default:
+		return setback{flake.NoHypothesis, "The model found no cause in the evidence"}, nil
+	}
+}
+
+// openFindings picks those that are worth a model's time: the first few, and one
+// for each error.
+func openFindings(findings []flake.Finding) (open []flake.Finding) {
+	const most = 3
+	for _, f := range findings {
+		asked := slices.ContainsFunc(open, func(other flake.Finding) bool { return other.Signature == f.Signature })
+		if len(open) < most && !asked && hypothesis.Open(f) {
+			open = append(open, f)
+		}
+	}
+	return open
+}
+
+// tallyCauses counts hypotheses by cause, commonest first.
+func tallyCauses(hypotheses []flake.Hypothesis) string {
+	counts := map[string]int{}
+	for _, h := range hypotheses {
+		counts[h.Cause]++
+	}
+	return flake.Tally(slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) }), counts)
+}

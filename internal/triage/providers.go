@@ -1,0 +1,112 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/hypothesis"
+	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/ranking"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// Providers are the outside services that advise. One that is nil is not configured.
+// Each bounds its own time and retries, and fails with a *provider.Error.
+type Providers struct {
+	Searcher Searcher
+	Browser  Browser
+	Model    hypothesis.Model
+	Ranker   ranking.Model
+	Speaker  Speaker
+}
+
+// Searcher searches the web.
+type Searcher interface {
+	Search(ctx context.Context, query string) ([]flake.Source, error)
+}
+
+// Browser fetches a page.
+type Browser interface {
+	Name() string
+	Fetch(ctx context.Context, address string) ([]byte, error)
+}
+
+// Speaker reads a text aloud, as an MP3.
+type Speaker interface {
+	Speak(ctx context.Context, text string) (io.ReadCloser, error)
+}
+
+// advising is what an advisory stage starts from.
+type advising struct {
+	flake.Investigation
+	org store.Org
+}
+
+func (s *Service) advising(ctx context.Context, inv store.Investigation) (a advising, err error) {
+	if a.org, err = s.Store.Org(ctx, inv.Snapshot.Org); err == nil {
+		a.Investigation, err = inv.Read(ctx)
+	}
+	return a, err
+}
+
+// setback is why a stage did not get its provider's help. Its zero value is none.
+type setback struct{ reason, why string }
+
+// permit returns the setback, if any, in calling a provider that a variable configures.
+func permit(policy flake.AIPolicy, name string, configured bool, variable string) setback {
+	switch {
+	case !configured:
+		return setback{flake.NotConfigured, variable + " is not set"}
+	case !policy.Enabled:
+		return setback{flake.PolicyOff, "The org's AI policy is off (see `inquest admin ai-policy`)"}
+	case !policy.Allows(name):
+		return setback{flake.PolicyOff, "The org's AI policy does not allow " + name}
+	default:
+		return setback{}
+	}
+}
+
+// setbackOf turns a provider's failure into a setback. Any other error is returned.
+func setbackOf(err error) (setback, error) {
+	if failure, ok := errors.AsType[*provider.Error](err); ok {
+		return setback{failure.Reason, failure.Error()}, nil
+	}
+	return setback{}, err
+}
+
+// end gives a stage its status, and a summary that goes on from the setback's words.
+func (b setback) end(stage flake.Stage, status flake.StageStatus, then string, args ...any) flake.Stage {
+	stage.Status, stage.Reason, stage.Summary = status, b.reason, b.why+". "+fmt.Sprintf(then, args...)
+	return stage
+}
+
+func done(stage flake.Stage, summary string, args ...any) flake.Stage {
+	stage.Status, stage.Summary = flake.StageDone, fmt.Sprintf(summary, args...)
+	return stage
+}
+
+func (s *Service) skip(ctx context.Context, inv store.Investigation, stage flake.Stage, b setback, then string) (flake.Stage, error) {
+	return s.save(ctx, inv, b.end(stage, flake.StageSkipped, "%s", then), store.Output{})
+}
+
+// AIPolicy returns an org's AI policy.
+func (s *Service) AIPolicy(ctx context.Context, name string) (flake.AIPolicy, error) {
+	org, err := s.Store.Org(ctx, name)
+	return org.AIPolicy, err
+}
+
+// SetAIPolicy replaces an org's AI policy.
+func (s *Service) SetAIPolicy(ctx context.Context, name string, policy flake.AIPolicy, actor, reason string) error {
+	act, err := s.act(actor, reason)
+	if err := errors.Join(err, policy.Check()); err != nil {
+		return err
+	}
+	org, err := s.Store.Org(ctx, name)
+	if err != nil {
+		return err
+	}
+	return org.SetAIPolicy(ctx, policy, act)
+}

@@ -1,0 +1,24 @@
+-- What the advisory stages may do, and what they have fetched.
+
+-- +goose Up
+ALTER TABLE orgs ADD COLUMN ai_policy TEXT NOT NULL DEFAULT '{}'; -- JSON
+ALTER TABLE stages ADD COLUMN provider TEXT NOT NULL DEFAULT '';
+ALTER TABLE stages ADD COLUMN prompt TEXT NOT NULL DEFAULT '';
+
+-- A row is written before its search is made, and counts towards that day's budget.
+CREATE TABLE searches (
+    org_id       INTEGER NOT NULL REFERENCES orgs,
+    digest       BLOB NOT NULL, -- of the query
+    charged_at   INTEGER NOT NULL,
+    leased_until INTEGER NOT NULL, -- until then, others wait for whoever makes it
+    sources      BLOB, -- packed JSON, once it is made
+    PRIMARY KEY (org_id, digest)
+) STRICT;
+CREATE INDEX searches_by_day ON searches (org_id, charged_at);
+
+CREATE TABLE captures (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    sha256     TEXT NOT NULL,
+    body       BLOB NOT NULL, -- packed
+    PRIMARY KEY (project_id, sha256)
+) STRICT;
