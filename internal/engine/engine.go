@@ -64,7 +64,16 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 		return nil, err
 	}
 
-	services, hosts, err := allocatePorts(ctx, cfg.Shared)
+	// The server binds its port a while after we find it free, and exits if it no longer
+	// is. Of engines that start at once, only the one that holds this other port may try.
+	mayTakeUsualPort := false
+	if cfg.Shared {
+		if turn, err := loopback.Listen(ctx, "127.0.0.1:17233"); err == nil {
+			defer turn.Close()
+			mayTakeUsualPort = true
+		}
+	}
+	services, hosts, err := allocatePorts(ctx, mayTakeUsualPort)
 	if err != nil {
 		return nil, err
 	}
@@ -104,11 +113,11 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 // Stop stops the server.
 func (e *Engine) Stop() error { return e.server.Stop() }
 
-func allocatePorts(ctx context.Context, shared bool) (map[string]config.Service, map[primitives.ServiceName]static.Hosts, error) {
+func allocatePorts(ctx context.Context, preferUsual bool) (map[string]config.Service, map[primitives.ServiceName]static.Hosts, error) {
 	services, hosts := map[string]config.Service{}, map[primitives.ServiceName]static.Hosts{}
 	for _, name := range []primitives.ServiceName{primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
 		port := freeport.MustGetFreePort()
-		if shared && name == primitives.FrontendService {
+		if preferUsual && name == primitives.FrontendService {
 			const usualPort = 7233
 			listener, err := loopback.ListenPreferring(ctx, usualPort)
 			if err != nil {
