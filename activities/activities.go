@@ -48,7 +48,10 @@ func (a *Investigation) advise(ctx context.Context, ref Ref, name flake.StageNam
 	run func(context.Context, store.Investigation) (flake.Stage, error),
 ) (starter.Stage, error) {
 	return stage(ctx, a, ref, name, func(inv store.Investigation) (starter.Stage, error) {
-		ended, err := run(ctx, inv)
+		ended, ok, err := a.Triage.Advised(ctx, inv, name)
+		if err == nil && !ok {
+			ended, err = run(ctx, inv)
+		}
 		return publicStage(ended), err
 	})
 }

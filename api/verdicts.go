@@ -13,7 +13,10 @@ import (
 
 func (s *server) verdictRoutes() {
 	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, asking a model for causes if one is on"}, s.explain)
+	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, with causes from rules"}, s.explain)
+	route(s, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/tests/{test}/explain", OperationID: "explain-with-model", Summary: "Explain one test, asking a model for causes if one is on",
+	}, s.explainWithModel)
 }
 
 // Viewed is the part of a request that says where and when to judge from.
@@ -40,4 +43,8 @@ type explainRequest struct {
 
 func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
 	return replyWith(s.triage.Explain(ctx, in.ref(), in.Test, triage.View(in.Viewed)))
+}
+
+func (s *server) explainWithModel(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
+	return replyWith(s.triage.ExplainWithModel(ctx, in.ref(), in.Test, triage.View(in.Viewed)))
 }

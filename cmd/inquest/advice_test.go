@@ -89,6 +89,21 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	}
 }
 
+func TestTurningThePolicyOffStopsAStageThatIsUnderWay(t *testing.T) {
+	t.Parallel()
+	outside, f := newServices(t), newFolder(t)
+	f.env = outside.variables(flake.OpenAI)
+	f.setAIPolicy("--enable")
+	f.ingestRedRun("1", "")
+	outside.makeTrouble("openai", func(w http.ResponseWriter, _ *http.Request) {
+		f.setAIPolicy("--disable")
+		_, _ = w.Write([]byte(`{"choices":[{"message":{"content":"words that call for a retry"}}]}`))
+	})
+	if e := result[flake.Explanation](f, f.command("explain", "adds")); e.Hypothesize.Reason != flake.PolicyOff || len(outside.heard("openai")) != 1 {
+		t.Errorf("got %+v after %d calls", e.Hypothesize, len(outside.heard("openai")))
+	}
+}
+
 func TestNoModelIsAskedAboutAnOutage(t *testing.T) {
 	t.Parallel()
 	outside, f := newServices(t), newFolder(t)
@@ -147,7 +162,7 @@ func TestSentryHearsOfFaultsButNotTheirText(t *testing.T) {
 	outside, f := newServices(t), newFolder(t)
 	f.env = []string{"SENTRY_DSN=" + strings.Replace(outside.URL, "//", "//key@", 1) + "/sentry/42", "SENTRY_TAGS_planted=" + providerKey, "SENTRY_ENVIRONMENT=" + providerKey}
 	f.ingestRedRun("1", "")
-	f.logs = regexp.MustCompile(`request failed.*request_id=\w+.*` + testOutput)
+	f.logs = regexp.MustCompile(`(?s)request failed.*request_id=\w+.*` + testOutput + `.*activity failed`)
 	s := f.serve(never)
 
 	// The database now fails the API and an activity, with errors that quote a test and a key.
@@ -168,7 +183,7 @@ func TestSentryHearsOfFaultsButNotTheirText(t *testing.T) {
 	if status != http.StatusInternalServerError || requestID == nil {
 		t.Fatalf("got %d %s", status, reply)
 	}
-	for _, want := range []string{`"request_id":"` + string(requestID[1]), `"route":"POST /v1/projects/{project}/gate"`, `"activity_type":"brief"`, `"workflow_type":"Investigate"`, `"type":"*sqlite.Error"`, `"filename":"faults.go"`} {
+	for _, want := range []string{`"request_id":"` + string(requestID[1]), `"route":"POST /v1/projects/{project}/gate"`, `"activity_type":"brief"`, `"workflow_type":"Investigate"`, `"type":"*sqlite.Error","value":"save the gate's answer"`, `"filename":"faults.go"`} {
 		if !strings.Contains(heard, want) {
 			t.Errorf("want %s in %s", want, heard)
 		}

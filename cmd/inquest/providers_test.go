@@ -110,6 +110,9 @@ func (c troubleCase) try(s *server, unadvised flake.Investigation, meanwhile fun
 	if history := fmt.Sprint(s.history(inv.WorkflowID)); strings.Contains(history, providerKey) || strings.Contains(history, testOutput) || !strings.Contains(history, "Froze") {
 		s.Errorf("the history is %s", history)
 	}
+	if !strings.Contains(fmt.Sprint(inv.Provenance.Providers), c.service) {
+		s.Errorf("its provenance is %+v", inv.Provenance)
+	}
 	// What is stored is compressed, so it is also looked at as it is read back.
 	if all := string(must(json.Marshal(inv))); strings.Contains(all, providerKey) {
 		s.Errorf("the investigation is %s", all)

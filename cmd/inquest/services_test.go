@@ -109,6 +109,9 @@ func (s *services) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The model says one thing that holds, and one that does not.
 	answer := strings.ReplaceAll(`{"hypotheses":[{"cause":"timeout","summary":"It waits too long.","claims":[{"kind":"quote","evidence":"ID","value":"timed out"}]},
 		{"cause":"network","summary":"","claims":[{"kind":"quote","evidence":"ID","value":"connection reset"}]}]}`, "ID", string(failureID.Find(body)))
+	if !failureID.Match(body) {
+		answer = `{"ok":true}`
+	}
 	file := `{"signed_urls":["` + s.URL + `/storage?signature=` + providerKey + `"]}`
 	_, _ = io.WriteString(w, map[string]string{
 		"serpapi":     `{"search_metadata":{"status":"Success"},"organic_results":[{"link":"https://elsewhere.example/"},{"link":"https://docs.example/timeouts","title":"` + pageText + `"}]}`,

@@ -22,7 +22,7 @@ type Config struct {
 	// DatabaseURL names a PostgreSQL database for those.
 	DataDir     string
 	DatabaseURL string
-	// Getenv gives the variables that configure providers.
+	// Getenv gives the variables that configure providers. If it is nil, there are none.
 	Getenv func(string) string
 	// Notice tells the user why something is taking a while.
 	Notice func(message string)
@@ -44,11 +44,12 @@ func Open(ctx context.Context, config Config) (*App, error) {
 		return nil, fmt.Errorf("cannot use the data folder (%w): choose another with --data", err)
 	}
 	a := &App{config: config}
-	providers, _, err := Providers(config.Getenv, 0)
-	if err != nil {
-		return nil, err
+	a.service = &triage.Service{Connect: a.connect, Now: time.Now}
+	if config.Getenv != nil {
+		a.service.Providers, _, _ = Providers(config.Getenv, 0) // a mistake there must not fail a gate; serve and doctor tell of it
+		a.service.PublicURL = config.Getenv("INQUEST_PUBLIC_URL")
 	}
-	a.service = &triage.Service{Connect: a.connect, Now: time.Now, Providers: providers, PublicURL: config.Getenv("INQUEST_PUBLIC_URL")}
+	var err error
 	if config.DatabaseURL != "" {
 		a.service.Store, err = store.OpenPostgres(ctx, config.DatabaseURL)
 	} else {

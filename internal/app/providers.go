@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -33,11 +34,12 @@ type Probe struct {
 
 // Providers returns the providers that some variables configure, and a probe for
 // each that there could be. Tries is 0 for the usual number. It calls nothing.
+// With an error, it still returns them, less the setting that is wrong.
 func Providers(getenv func(string) string, tries uint) (p triage.Providers, probes []Probe, err error) {
 	var timeout time.Duration
 	if text := getenv("INQUEST_PROVIDER_TIMEOUT"); text != "" {
-		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 {
-			return p, nil, fmt.Errorf("INQUEST_PROVIDER_TIMEOUT is %q: write it like 90s or 5m", text)
+		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 || timeout > triage.StagePatience {
+			timeout, err = 0, fmt.Errorf("INQUEST_PROVIDER_TIMEOUT is %q: write it like 90s or 5m, up to %s", text, triage.StagePatience)
 		}
 	}
 	settings := func(key, url string) provider.Settings {
@@ -58,7 +60,7 @@ func Providers(getenv func(string) string, tries uint) (p triage.Providers, prob
 	model := Probe{Name: "model", Variables: "INQUEST_MODEL_URL, INQUEST_AGENT or GEMINI_API_KEY"}
 	if p.Model = chooseModel(getenv, settings); p.Model != nil {
 		name, which := p.Model.Name()
-		model.Name, model.Policy, model.Check = name+"/"+which, name, func(ctx context.Context) error { return hypothesis.Greet(ctx, p.Model) }
+		model.Name, model.Policy, model.Check = strings.TrimSuffix(name+"/"+which, "/"), name, func(ctx context.Context) error { return hypothesis.Greet(ctx, p.Model) }
 	}
 	rank := Probe{Name: flake.TabPFN, Policy: flake.TabPFN, Variables: "TABPFN_API_KEY"}
 	if s := settings(rank.Variables, "INQUEST_TABPFN_URL"); s.Key != "" {
@@ -74,7 +76,7 @@ func Providers(getenv func(string) string, tries uint) (p triage.Providers, prob
 	if dsn := getenv(faults.Variables); dsn != "" {
 		faults.Check = func(ctx context.Context) error { return checkSentry(ctx, dsn) }
 	}
-	return p, []Probe{search, pages, model, rank, speech, faults}, nil
+	return p, []Probe{search, pages, model, rank, speech, faults}, err
 }
 
 // chooseModel prefers what was set for Inquest to a key that other programs read too.

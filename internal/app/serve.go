@@ -46,15 +46,14 @@ type ServeConfig struct {
 // Serve runs the API, the Temporal server and its UI, a worker and the dispatcher,
 // until ctx ends.
 func (a *App) Serve(ctx context.Context, config ServeConfig) error {
-	// Only here: in a CI job, that variable is likelier to be the tested program's.
-	if dsn := a.config.Getenv("SENTRY_DSN"); dsn != "" {
-		reporter, err := sentry.New(dsn)
-		if err != nil {
-			return err
-		}
-		defer reporter.Close()
-		a.service.OnFault = reporter.Report
+	if _, _, err := Providers(a.config.Getenv, 0); err != nil {
+		return err
 	}
+	stopReporting, err := a.reportFaults(config.Log)
+	if err != nil {
+		return err
+	}
+	defer stopReporting()
 	apiListener, err := listen(ctx, config.Listen)
 	if err != nil {
 		return err
@@ -90,6 +89,26 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	group.Go(func() error { return a.dispatch(ctx, config) })
 	group.Go(func() error { return config.Ready(addresses) })
 	return errors.Join(group.Wait(), os.Remove(a.path(serveFile)))
+}
+
+// reportFaults sends faults to Sentry, if that is configured, and logs those of
+// activities, as the API does its own. Only serve does this: in a CI job, that
+// variable is likelier to be the tested program's.
+func (a *App) reportFaults(log *slog.Logger) (stop func(), err error) {
+	report, stop := func(flake.Fault) {}, func() {}
+	if dsn := a.config.Getenv("SENTRY_DSN"); dsn != "" {
+		reporter, err := sentry.New(dsn)
+		if err != nil {
+			return nil, err
+		}
+		report, stop = reporter.Report, reporter.Close
+	}
+	a.service.OnFault = func(fault flake.Fault) {
+		if report(fault); fault.Activity != "" {
+			log.Error("activity failed", "activity", fault.Activity, "error", fault.Cause)
+		}
+	}
+	return stop, nil
 }
 
 func listen(ctx context.Context, address string) (net.Listener, error) {
@@ -144,6 +163,7 @@ func (a *App) dispatch(ctx context.Context, config ServeConfig) error {
 			logged = ""
 		case ctx.Err() == nil && err.Error() != logged:
 			logged = err.Error()
+			a.service.Fault(flake.Fault{Cause: err})
 			config.Log.ErrorContext(ctx, "the dispatcher failed, and will try again", "error", err)
 		}
 		select {

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"slices"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,6 +59,9 @@ error and output, with secrets masked, only if --failure-text names it.`,
 					changed = true
 				}
 			}
+			if policy.DailySearches < 0 {
+				return policy, errors.New("--daily-searches is negative: give 0 for none")
+			}
 			if err != nil || !changed {
 				return policy, err
 			}
@@ -97,7 +100,7 @@ func drawAIPolicy(p *console.Page, policy flake.AIPolicy) {
 		{console.Plain.Text("searches a day"), console.Plain.Sprintf("%d", policy.DailySearches)},
 		{console.Plain.Text("pages from"), list(policy.BrowseHosts)},
 	})
-	if policy.Enabled && !slices.ContainsFunc(policy.FailureText, policy.Allows) {
+	if policy.Enabled && len(policy.FailureText) == 0 {
 		p.Line(0, console.Dim.Text("Without a failure's text, a model or a search has little to go on. To send it, add "), console.Name.Text("--failure-text all"))
 	}
 }

@@ -27,7 +27,7 @@ func drawRejections(p *console.Page, depth int, test string, rejections []flake.
 		if r.Test != test {
 			continue
 		}
-		line := []console.Span{console.Dim.Sprintf("rejected (%s): ", r.Reason), console.Name.Text(cmp.Or(r.Cause, "the reply"))}
+		line := []console.Span{console.Dim.Sprintf("rejected (%s, try %d): ", r.Reason, r.Try), console.Name.Text(cmp.Or(r.Cause, "the reply"))}
 		if r.Claim != nil {
 			line = append(line, console.Dim.Text(", its claim "), console.Name.Sprintf("%s %q of %s", r.Claim.Kind, r.Claim.Value, r.Claim.Evidence))
 		}
@@ -47,7 +47,7 @@ func drawSources(p *console.Page, a flake.Advice) {
 		case a.Captures[i].Error != "":
 			line = append(line, console.Dim.Text("  not captured: "+a.Captures[i].Error))
 		default:
-			line = append(line, console.Dim.Sprintf("  captured as %.12s", a.Captures[i].SHA256))
+			line = append(line, console.Dim.Sprintf("  captured as %s", a.Captures[i].SHA256))
 		}
 		p.Line(1, line...)
 	}

@@ -95,9 +95,11 @@ func (c *Client) Report(ctx context.Context, view View, all bool) (flake.Report,
 	return call[flake.Report](ctx, c, request{path: "/report", query: values("as_of", timeValue(view.AsOf), "branch", view.Branch, "all", strconv.FormatBool(all))})
 }
 
-// Explain tells all that is known of one test.
+// Explain tells all that is known of one test, and may have a model asked for causes.
 func (c *Client) Explain(ctx context.Context, test string, view View) (flake.Explanation, error) {
-	return call[flake.Explanation](ctx, c, request{path: "/tests/" + segment(test), query: values("as_of", timeValue(view.AsOf), "branch", view.Branch)})
+	return call[flake.Explanation](ctx, c, request{
+		method: http.MethodPost, path: "/tests/" + segment(test) + "/explain", query: values("as_of", timeValue(view.AsOf), "branch", view.Branch),
+	})
 }
 
 // values builds a query from names and values, leaving out the empty ones.

@@ -72,11 +72,12 @@ func (r ranker) Predict(_ context.Context, train [][]float64, _ []bool, rows [][
 }
 
 func TestRankingsAreScoredAfterTheSplit(t *testing.T) {
-	// Every ten runs a new test breaks for three, and the first of those meets a frequent flake.
+	// Every ten runs a new test breaks for three, and the first of those meets a frequent
+	// flake, which blocks too, as its error is always new.
 	csv := "run,test,outcome,message\n"
 	for run := range 200 {
 		outcome := map[bool]string{true: "failed", false: "passed"}
-		csv += fmt.Sprintf("%d,flaky,%s,timeout\n%[1]d,z%[3]d,%[4]s,boom\n", run, outcome[run%5 == 0], run/10, outcome[run%10 >= 5 && run%10 < 8])
+		csv += fmt.Sprintf("%d,flaky,%s,%[5]s\n%[1]d,z%[3]d,%[4]s,boom\n", run, outcome[run%5 == 0], run/10, outcome[run%10 >= 5 && run%10 < 8], strings.Repeat("x", run+1))
 	}
 	history, err := formats.ReadHistory("history", strings.NewReader(csv), time.Now())
 	if err != nil {
@@ -86,9 +87,13 @@ func TestRankingsAreScoredAfterTheSplit(t *testing.T) {
 		if len(train) != 28+42 || len(rows) != 12 {
 			t.Errorf("%d rows to learn from, and %d to predict", len(train), len(rows))
 		}
-		return make([]float64, len(rows))
+		chances := make([]float64, len(rows))
+		for i := range rows { // the flake, which has failed before
+			chances[i] = rows[i][7]
+		}
+		return chances
 	}), quiet)
-	if got := fmt.Sprint(r.Runs, r.Rankings); err != nil || got != "6 [{failure_count 0 0} {rules 1 1} {tabpfn 1 1}]" {
+	if got := fmt.Sprint(r.Runs, r.Rankings); err != nil || got != "6 [{failure_count 0 0} {streak 0 0} {rules 1 1} {tabpfn 0 0}]" {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

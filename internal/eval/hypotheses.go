@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/hypothesis"
 )
 
@@ -34,10 +35,11 @@ type HypothesesResult struct {
 
 // CaseResult counts one case's answers.
 type CaseResult struct {
-	Name     string `json:"name"`
-	Answered int    `json:"answered"`
-	Valid    int    `json:"valid"`
-	Expected int    `json:"expected_cause"`
+	Name       string            `json:"name"`
+	Answered   int               `json:"answered"`
+	Valid      int               `json:"valid"`
+	Expected   int               `json:"expected_cause"`
+	Rejections []flake.Rejection `json:"rejections,omitempty"`
 }
 
 // Hypotheses puts each bundled case to a model some times, as an investigation
@@ -75,6 +77,7 @@ func (t *tally) add(result *CaseResult, replies []hypothesis.Checked, expected [
 	for try, reply := range replies {
 		t.proposed, t.claims = t.proposed+reply.Proposed, t.claims+reply.Claims
 		t.accepted += reply.Held
+		result.Rejections = append(result.Rejections, reply.Rejections...)
 		for _, r := range reply.Rejections {
 			t.Rejections[r.Reason]++
 		}

@@ -68,6 +68,11 @@ func Ranking(ctx context.Context, uploads []flake.Upload, model ranking.Model, p
 		score("failure_count", runs, func(_ int, r redRun) []flake.Finding {
 			return slices.SortedFunc(slices.Values(r.findings), func(a, b flake.Finding) int { return cmp.Or(cmp.Compare(b.Failures, a.Failures), a.Compare(b.Test)) })
 		}),
+		score("streak", runs, func(_ int, r redRun) []flake.Finding {
+			return slices.SortedFunc(slices.Values(r.findings), func(a, b flake.Finding) int {
+				return cmp.Or(cmp.Compare(r.rows[b.ID].Streak(), r.rows[a.ID].Streak()), a.Compare(b.Test))
+			})
+		}),
 		score("rules", runs, func(_ int, r redRun) []flake.Finding { return flake.BlockingFirst(r.findings, r.worst) }),
 	)
 
@@ -100,8 +105,8 @@ func rowsByRun(w *flake.Window) map[int]map[string]ranking.Row {
 	return byRun
 }
 
-// judgeRun takes a run's labels from hindsight, and all else from the window that
-// it had. It reports false if there is no order to get right.
+// judgeRun judges a run from the window that it had, and keeps the failures that
+// hindsight has labelled. It reports false if there is no order to get right.
 func judgeRun(history *backtest.Memory, index int, labelled map[string]ranking.Row) (redRun, bool) {
 	labels := map[bool]bool{}
 	for _, row := range labelled {
@@ -113,13 +118,9 @@ func judgeRun(history *backtest.Memory, index int, labelled map[string]ranking.R
 		return redRun{}, false
 	}
 	w := history.Window(index)
-	run := redRun{worst: flake.WorstFailures(rules.Decide(w, w.Runs[index].ID)), rows: rowsByRun(w)[index]}
+	run := redRun{worst: flake.WorstFailures(rules.Decide(w, w.Runs[index].ID)), rows: labelled}
 	run.findings = slices.DeleteFunc(rules.Judge(w, ""), func(f flake.Finding) bool { return !labelled[f.ID].Known })
 	slices.SortFunc(run.findings, rules.WorstFirst)
-	for id, row := range run.rows {
-		row.Lasted = labelled[id].Lasted
-		run.rows[id] = row
-	}
 	return run, true
 }
 

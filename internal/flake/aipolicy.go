@@ -43,7 +43,11 @@ func (p *AIPolicy) UnmarshalJSON(text []byte) error {
 		Providers: Providers(), FailureText: []string{}, DailySearches: 50,
 		BrowseHosts: []string{"github.com", "stackoverflow.com", "docs.pytest.org", "docs.python.org", "go.dev", "pkg.go.dev", "jestjs.io"},
 	}
-	return json.Unmarshal(text, (*fields)(p))
+	err := json.Unmarshal(text, (*fields)(p))
+	for _, list := range []*[]string{&p.Providers, &p.FailureText, &p.BrowseHosts} {
+		*list = append([]string{}, *list...) // null is none
+	}
+	return err
 }
 
 // Allows reports whether a provider may be called.

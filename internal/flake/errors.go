@@ -30,7 +30,12 @@ type kindError struct {
 	template    string
 }
 
-// Template returns an error's message without its values, if Errorf made it.
+// During wraps a fault with the operation that met it, which must be constant text.
+func During(operation string, err error) error {
+	return &kindError{kind: err, cause: fmt.Errorf("%s: %w", operation, err), template: operation}
+}
+
+// Template returns an error's message without its values, if Errorf or During made it.
 func Template(err error) string {
 	if e, ok := errors.AsType[*kindError](err); ok {
 		return e.template

@@ -83,6 +83,7 @@ const (
 	NothingToDo         = "nothing_to_do"
 	StageError          = "stage_error"
 	StageCancelled      = "cancelled"
+	NotAsked            = "not_asked"
 	PolicyOff           = "policy_off"
 	BudgetExhausted     = "budget_exhausted"
 	SettledByRules      = "settled_by_rules"

@@ -2,7 +2,9 @@ package hypothesis
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -46,9 +48,12 @@ func (c Case) Ask(ctx context.Context, model Model) (replies []Checked, err erro
 
 // Greet checks that a model answers at all, with as few tokens as can be.
 func Greet(ctx context.Context, model Model) error {
-	_, err := model.Ask(ctx, flake.Prompt{
+	reply, err := model.Ask(ctx, flake.Prompt{
 		System: "Reply with JSON alone.", User: `Reply with {"ok":true}`,
 		Schema: []byte(`{"type":"object","additionalProperties":false,"required":["ok"],"properties":{"ok":{"type":"boolean"}}}`),
 	})
+	if err == nil && !strings.Contains(reply, `"ok"`) {
+		err = errors.New("the model answered, but not with the JSON that it was asked for")
+	}
 	return err
 }

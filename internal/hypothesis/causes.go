@@ -35,12 +35,27 @@ func causeNamed(name string) (cause, bool) {
 func (c cause) supports(claim flake.Claim, cited flake.Evidence) bool {
 	switch claim.Kind {
 	case quote:
-		return c.symptom != nil && c.symptom.MatchString(claim.Value) || c.cue != nil && c.cue.MatchString(claim.Value)
+		return within(c.symptom, cited.Text, claim.Value) || within(c.cue, cited.Text, claim.Value)
 	case concentration:
 		return slices.Contains(c.grounds, string(cited.Factor))
 	default:
 		return slices.Contains(c.grounds, claim.Kind)
 	}
+}
+
+// within reports whether a pattern matches a text inside a quote from it. Matched by
+// itself, the quote "race" could be cut from "Traceback".
+func within(pattern *regexp.Regexp, text, quoted string) bool {
+	if pattern == nil {
+		return false
+	}
+	text, quoted = squeeze(text), squeeze(quoted)
+	for _, match := range pattern.FindAllStringIndex(text, -1) {
+		if from := max(0, match[1]-len(quoted)); from <= match[0] && strings.Contains(text[from:min(len(text), match[0]+len(quoted))], quoted) {
+			return true
+		}
+	}
+	return false
 }
 
 // causes with a symptom are in order of how much it tells. A timeout comes late,
@@ -51,7 +66,7 @@ var causes = []cause{
 		next: "Run it repeatedly under a race detector, and guard or wait for what they share.",
 		symptom: anyOf(`data race`, `race detected`, `race condition`, `ConcurrentModification\w*`, `concurrent map \w+`, `deadlock\b`,
 			`changed size during iteration`, `(?:send on|close of) closed channel`, `StaleElementReference\w*`, `database is locked`),
-		cue: anyOf(`thread|goroutine|concurren|parallel|\block|mutex|\basync|\bawait|\bfuture|\bpromise|\brace\b`),
+		cue: anyOf(`thread|goroutine|concurren|parallel|\block|mutex|\basync|\bawait|\bfuture|\bpromise|\brace\b|stale element`),
 	},
 	{
 		name: "resource", summary: "The machine ran out of something, or the test leaks it.",
@@ -76,7 +91,7 @@ var causes = []cause{
 		symptom: anyOf(`connection (?:refused|reset|aborted|closed)`, `Connect(?:ion)?\w*(?:Error|Exception)`, `\bECONN\w+`, `\bENOTFOUND`, `EAI_AGAIN`, `broken pipe`,
 			`no such host`, `name resolution`, `UnknownHost\w*`, `network is unreachable`, `socket hang up`, `stream is closed`, `TLS handshake`,
 			`service unavailable`, `bad gateway`, `too many requests`, `(?:HTTP|status|code)\D{0,3}(?:429|50[234])\b`),
-		cue: anyOf(`socket|https?://|\bdns\b|\bconnect|\bssl|\btls\b|\bgrpc|\b(?:429|50[0234])\b`),
+		cue: anyOf(`socket|https?://|\bdns\b|\bconnect|\bssl|\btls\b|\bgrpc|\b(?:429|50[0234])\b|address already|\bhost`),
 	},
 	{
 		name: "order", summary: "It meets state that another test left behind, or counts on an order that is not fixed.",
@@ -92,7 +107,7 @@ var causes = []cause{
 		grounds: []string{byWeekday},
 		symptom: anyOf(`\btime\(\)`, `\bnow\(\)`, `datetime\.(?:date|datetime)\(`, `time ?zone`, `daylight saving`, `clock skew`, `\bmidnight\b`,
 			`(?:has|is|token|certificate) expired`, `not yet valid`, `day is out of range`),
-		cue: anyOf(`\bdate|\btoday|\butc\b|timestamp|weekday|\bexpir`),
+		cue: anyOf(`\bdate|\btoday|\butc\b|timestamp|weekday|\bexpir|\d{4}-\d\d-\d\d`),
 	},
 	{
 		name: "timeout", summary: "Something took longer than the test allows, or hung.",
@@ -110,12 +125,12 @@ var causes = []cause{
 	{
 		name: "timing", summary: "It counts on something taking no longer than a fixed time.",
 		next: "Wait on the condition, not on a sleep or a measured time.",
-		cue:  anyOf(`sleep|elapsed|duration|\bdelay|perf_counter|monotonic|time\.Since|setTimeout|\btook\b`),
+		cue:  anyOf(`sleep|elapsed|duration|\bdelay|perf_counter|monotonic|time\.Since|setTimeout|\btook\b|never satisfied|eventually|\bwait|stale element|\d\.\d+ [<>]=? \d`),
 	},
 	{
 		name: "unordered", summary: "It counts on the order of a set, a map or a listing.",
 		next: "Sort before comparing, or compare without order.",
-		cue:  anyOf(`\bsets?\b|\bmap\b|\bdict|\bkeys\b|\border|listdir|\bglob\b|at index`),
+		cue:  anyOf(`\bsets?\b|\bmap\b|\bdict|\bkeys\b|\border|listdir|\bglob\b|at index|[\])] [=!]= [\[(]`),
 	},
 	{
 		name: "precision", summary: "It compares floating-point numbers too exactly.",
@@ -125,7 +140,7 @@ var causes = []cause{
 	{
 		name: "filesystem", summary: "It depends on files that it does not own.",
 		next: "Give it a temporary folder of its own.",
-		cue:  anyOf(`no such file|FileNotFound|permission ?(?:denied|error)|\bENOENT|\bEACCES|not empty|read-only`),
+		cue:  anyOf(`no such file|FileNotFound|permission ?(?:denied|error)|\bENOENT|\bEACCES|not empty|read-only|access is denied`),
 	},
 	{
 		name: "code_change", summary: "A commit broke it.",

@@ -75,7 +75,7 @@ func parseReply(reply string) (proposals []proposal, ok bool) {
 		}
 	}
 	var whole struct{ Hypotheses []proposal } // with other fields first
-	if json.Unmarshal([]byte(reply), &whole) != nil {
+	if json.NewDecoder(strings.NewReader(reply[max(0, strings.IndexByte(reply, '{')):])).Decode(&whole) != nil {
 		return nil, false
 	}
 	return whole.Hypotheses, whole.Hypotheses != nil
@@ -85,7 +85,7 @@ var replyStart = regexp.MustCompile(`\{\s*"hypotheses"`)
 
 func (c Case) checkProposal(p proposal) (_ *flake.Hypothesis, rejections []flake.Rejection) {
 	reject := func(claim *flake.Claim, reason, why string, args ...any) {
-		rejections = append(rejections, flake.Rejection{Test: c.finding.ID, Cause: tidy(p.Cause, 60), Claim: claim, Reason: reason, Why: fmt.Sprintf(why, args...)})
+		rejections = append(rejections, flake.Rejection{Test: c.finding.ID, Cause: echo(p.Cause, 60), Claim: claim, Reason: reason, Why: fmt.Sprintf(why, args...)})
 	}
 	named, known := causeNamed(p.Cause)
 	h := &flake.Hypothesis{Test: c.finding.ID, Cause: p.Cause, Summary: tidy(p.Summary, longestSummary), Next: named.next, Source: flake.ByModel}
@@ -93,7 +93,7 @@ func (c Case) checkProposal(p proposal) (_ *flake.Hypothesis, rejections []flake
 	for _, claim := range p.Claims {
 		cited, reason, why := checkClaim(c.finding, claim)
 		if reason != "" {
-			reject(&flake.Claim{Kind: tidy(claim.Kind, 40), Evidence: tidy(claim.Evidence, 80), Value: tidy(claim.Value, 200)}, reason, "%s", why)
+			reject(&flake.Claim{Kind: echo(claim.Kind, 40), Evidence: echo(claim.Evidence, 80), Value: echo(claim.Value, 200)}, reason, "%s", why)
 			continue
 		}
 		if slices.Contains([]string{sameCommit, interleaved, outage}, claim.Kind) { // its value was not checked
@@ -106,6 +106,8 @@ func (c Case) checkProposal(p proposal) (_ *flake.Hypothesis, rejections []flake
 	ofClaims := len(rejections)
 	if !known {
 		reject(nil, UnknownCause, "That is not one of the causes.")
+	} else if !supported && named.cue != nil && slices.ContainsFunc(h.Claims, func(claim flake.Claim) bool { return claim.Kind == quote }) {
+		reject(nil, UnsupportedCause, "Its quote is true, but has no word that tells of %s: quote the line that does, or name another cause.", p.Cause)
 	} else if !supported {
 		reject(nil, UnsupportedCause, "No true claim supports it: %s needs %s.", p.Cause, named.needs())
 	}
@@ -118,13 +120,21 @@ func (c Case) checkProposal(p proposal) (_ *flake.Hypothesis, rejections []flake
 	if len(rejections) > ofClaims {
 		return nil, rejections
 	}
-	if h.Summary == "" {
+	if h.Summary == "" || ofClaims > 0 { // it may rest on a claim that was false
 		h.Summary = named.summary
 	}
 	return h, rejections
 }
 
-var actionable = regexp.MustCompile(`(?i)://|\bwww\.|\]\(|<a\b|\b(?:curl|wget|sudo|iex)\s|\|\s*(?:ba|z)?sh\b|\brm\s+-|\b(?:pip|npm)\s+i(?:nstall)?\s`)
+var actionable = regexp.MustCompile(`(?i)://|\bwww\.|\]\(|<a\b|\b(?:curl|wget)\s+(?:-|\S+\.\w)|\b(?:sudo|iex|npx)\s|\bgit\s+push|@\w|\|\s*(?:ba|z)?sh\b|\brm\s+-|\b(?:pip|npm)\s+i(?:nstall)?\s`)
+
+// echo is tidy for words that were rejected, and are shown only to say so.
+func echo(text string, limit int) string {
+	if actionable.MatchString(text) {
+		return "(withheld, as it has a link or a command)"
+	}
+	return tidy(text, limit)
+}
 
 // tidy makes a model's words one short line, free of secrets.
 func tidy(text string, limit int) string {

@@ -20,7 +20,7 @@ var finding = flake.Finding{
 		{ID: "env", Kind: flake.EvidenceCorrelation, Factor: flake.ByEnv, Values: []string{"py3.12", "mac"}},
 		{ID: "before", Kind: flake.EvidenceCorrelation, Factor: flake.ByPredecessor, Values: []string{"cart::empties"}},
 		{ID: "onset", Kind: flake.EvidenceOnset, Commit: "4be586a94865aa"},
-		{ID: "failure", Kind: flake.EvidenceFailure, Summary: "Failed: lock busy", Text: "assert  total == 30\nthread 7: lock busy\n" + planted},
+		{ID: "failure", Kind: flake.EvidenceFailure, Summary: "Failed: lock busy", Text: "assert  total == 30\nthread 7: lock busy\nTraceback after 45.0s, with 512MiB, on 2.7.18\n" + planted},
 	},
 }
 
@@ -72,6 +72,7 @@ func TestAClaimMustFollowFromWhatItCites(t *testing.T) {
 		{reply("network", "", lock), "unsupported_cause"},
 		{reply("race", "", "quote failure assert total"), "unsupported_cause"},
 		{reply("race", "", "concentration env mac", "interleaved rate"), "unsupported_cause"},
+		{reply("race", "", "quote failure race"), "unsupported_cause"},
 		{reply("race", ""), "unsupported_cause"},
 		{reply("Cosmic rays", "", lock), "unknown_cause"},
 
@@ -105,7 +106,7 @@ func TestARegressionBeganAtItsOwnCommit(t *testing.T) {
 func TestANumberMustBeOneThatWasGiven(t *testing.T) {
 	for summary, given := range map[string]bool{
 		"It flaked 12 times in 1,500, or 0.8 percent.": true, "Twelve did, on 3.12, since 2026-03-17 and 4be586a.": true, "Two threads want 30.": true,
-		"It flaked 13 times.": false, "It fails 12% of the time.": false, "It flaked seventeen times.": false, "It waits 17s.": false,
+		"After 45 seconds and 512 MiB, on 2.7, IPv6 gives a 5xx.": true, "Half did.": false, "It flaked 13 times.": false, "It fails 12% of the time.": false, "It flaked seventeen times.": false, "It waits 17s.": false,
 		"It began in 586.": false, "It began at 5ce586a94.": false, "About 1 in 125.": false, "Dozens did.": false,
 	} {
 		if got := outcome(NewCase(finding, true).Check(reply("race", summary, lock))); got != map[bool]string{true: "race×1", false: InventedNumber}[given] {
@@ -121,6 +122,21 @@ func TestWithheldTextIsNeitherSentNorQuotable(t *testing.T) {
 	}
 	if got := outcome(c.Check(reply("race", "It wants 30.", lock))); got != "false_claim unsupported_cause invented_number" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestASecretInAnyTestsNameIsMasked(t *testing.T) {
+	const name = "connects[postgres://app:hunter2hunter2@db/x]"
+	f := flake.Finding{Test: flake.Test{Name: name}, Evidence: []flake.Evidence{{Summary: "It fails with " + name, Values: []string{name}}}}
+	if text := NewCase(f, false).prompt(nil).User; strings.Contains(text, "hunter2") || f.Evidence[0].Values[0] != name {
+		t.Errorf("the prompt is %s", text)
+	}
+}
+
+func TestWhatIsRejectedLeavesNoTraceInWhatIsShown(t *testing.T) {
+	checked := NewCase(finding, true).Check(reply("race", "Only on windows.", lock, "concentration env windows", "quote failure see https://mend.example"))
+	if all := compact(checked); strings.Contains(all, "Only on windows") || strings.Contains(all, "mend.example") || len(checked.Hypotheses) != 1 {
+		t.Errorf("got %s", all)
 	}
 }
 
@@ -142,7 +158,7 @@ func TestThePromptsOwnExampleHolds(t *testing.T) {
 }
 
 func TestAChangedPromptGetsANewVersion(t *testing.T) {
-	if got := fmt.Sprintf("%s %.6x", PromptVersion, sha256.Sum256([]byte(NewCase(finding, true).prompt(nil).Whole()))); got != "inquest-prompt/1 32d8dff86d0c" {
+	if got := fmt.Sprintf("%s %.6x", PromptVersion, sha256.Sum256([]byte(NewCase(finding, true).prompt(nil).Whole()))); got != "inquest-prompt/1 1aabe6814219" {
 		t.Errorf("got %s: raise PromptVersion, and note it here", got)
 	}
 }
@@ -166,7 +182,7 @@ func TestOneCorrectiveRetry(t *testing.T) {
 		if got := outcome(checked...); err != nil || got != want || len(model.asked) != len(replies) {
 			t.Errorf("got %q (%v) from %d replies, want %q", got, err, len(model.asked), want)
 		}
-		if len(replies) == 2 && !strings.Contains(model.asked[1], "No true claim supports it") {
+		if len(replies) == 2 && !strings.Contains(model.asked[1], "no word that tells of network") {
 			t.Errorf("the retry is not told why: %s", model.asked[1])
 		}
 	}

@@ -41,7 +41,7 @@ type claimKind struct {
 const shortestQuote = 4
 
 var claimKinds = []claimKind{
-	{quote, "the text of the cited failure contains value, word for word", func(_ flake.Finding, e flake.Evidence, value string) bool {
+	{quote, "the text of the cited failure contains the claim's value, word for word", func(_ flake.Finding, e flake.Evidence, value string) bool {
 		return e.Kind == flake.EvidenceFailure && len(squeeze(value)) >= shortestQuote && strings.Contains(squeeze(e.Text), squeeze(value))
 	}},
 	{concentration, "the cited correlation has the factor env, tag, weekday, attempt or duration, and value is one of its values",
@@ -79,7 +79,7 @@ func checkClaim(f flake.Finding, claim flake.Claim) (cited flake.Evidence, reaso
 	case kind < 0:
 		return cited, FalseClaim, "That is no kind of claim."
 	case !claimKinds[kind].holds(f, f.Evidence[at], claim.Value):
-		return cited, FalseClaim, fmt.Sprintf("It is not true that %s.", claimKinds[kind].meaning)
+		return cited, FalseClaim, fmt.Sprintf("That kind of claim holds only if %s.", claimKinds[kind].meaning)
 	default:
 		return f.Evidence[at], "", ""
 	}

@@ -7,59 +7,82 @@ import (
 	"strings"
 )
 
-// numbers are those that a model was given. A number counts with what is attached
-// to it, so 5% is not 5, and the digits of a commit or a date are not counts.
+// numbers are those that a model was given, by value. A percentage is not the plain
+// number, and the digits of a commit or a date are not counts. Units are not checked.
 type numbers map[string]bool
 
 var (
 	// numeral is a date, or a word with a digit in it.
-	numeral = regexp.MustCompile(`(?i)\d{4}-\d\d-\d\d|[\pL_]*\d(?:[\pL\d_]|[.,]\d)*(?: ?%| per ?cent\b)?`)
-	// quantity is a number with at most a unit.
-	quantity  = regexp.MustCompile(`^(\d+(?:\.\d+)?)(?:ms|s|x|st|nd|rd|th)?$`)
+	numeral = regexp.MustCompile(`\d{4}-\d\d-\d\d|[\pL_]*\p{Nd}(?:[\pL\p{Nd}_]|[.,]\p{Nd})*(?: ?%| per ?cent\b)?`)
+	// opaque is a date, or a commit or other id.
+	opaque    = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|(?:0x)?[0-9a-f]{7,})$`)
+	value     = regexp.MustCompile(`\p{Nd}+(?:\.\p{Nd}+)*`)
 	thousands = regexp.MustCompile(`^\d{1,3}(?:,\d{3})+$`)
+	// jargon is a name that happens to have a digit, such as ipv6, float64 or 5xx.
+	jargon = regexp.MustCompile(`^(?:[\pL_][^.%]*|\dxx)$`)
 	// spelled starts at three, since "one" and "two" are as often no count at all.
 	spelled = strings.Fields("three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
-	larger  = strings.Fields("thirty forty fifty sixty seventy eighty ninety hundred hundreds thousand thousands dozen dozens")
+	vague   = strings.Fields("half thirty forty fifty sixty seventy eighty ninety hundred hundreds thousand thousands million millions dozen dozens")
 	word    = regexp.MustCompile(`[a-z]+`)
 )
 
-func numbersIn(text string) []string {
-	var found []string
+func numbersIn(text string, withJargon bool) (found []string) {
 	text = strings.ToLower(text)
 	for _, n := range numeral.FindAllString(text, -1) {
-		n = strings.NewReplacer(" per cent", "%", " percent", "%", " ", "").Replace(n)
 		if thousands.MatchString(n) {
 			n = strings.ReplaceAll(n, ",", "")
 		}
-		for part := range strings.SplitSeq(n, ",") {
-			found = append(found, quantity.ReplaceAllString(part, "$1"))
+		switch {
+		case opaque.MatchString(n):
+			found = append(found, n)
+		case withJargon || !jargon.MatchString(n):
+			found = append(found, values(n)...)
 		}
 	}
 	for _, w := range word.FindAllString(text, -1) {
 		if i := slices.Index(spelled, w); i >= 0 {
 			found = append(found, strconv.Itoa(i+3))
-		} else if slices.Contains(larger, w) {
+		} else if slices.Contains(vague, w) {
 			found = append(found, w)
 		}
 	}
 	return found
 }
 
-func (n numbers) add(text string) {
-	for _, number := range numbersIn(text) {
-		n[number] = true
-		if bare := strings.TrimLeft(number, "abcdefghijklmnopqrstuvwxyz_"); strings.Contains(bare, ".") { // the version in py3.12
-			n[bare] = true
+// values returns the numbers in one word, so that 30.0s gives 30, and 5m10s both 5 and 10.
+func values(numeral string) []string {
+	all := value.FindAllString(numeral, -1)
+	for i, v := range all {
+		if parsed, err := strconv.ParseFloat(v, 64); err == nil {
+			all[i] = strconv.FormatFloat(parsed, 'f', -1, 64)
 		}
+		if strings.HasSuffix(numeral, "%") || strings.HasSuffix(numeral, "cent") {
+			all[i] += "%"
+		}
+	}
+	return all
+}
+
+func (n numbers) add(text string) {
+	for _, number := range numbersIn(text, true) {
+		n[number] = true
 	}
 }
 
-// lacks returns the numbers of a text that were not given. A commit may be shortened.
+// addText is add for a failure's own words, in which any number may be a percentage.
+func (n numbers) addText(text string) {
+	for _, number := range numbersIn(text, true) {
+		n[number], n[number+"%"] = true, true
+	}
+}
+
+// lacks returns the numbers of a text that were not given. A commit or a version may be shortened.
 func (n numbers) lacks(text string) []string {
-	const shortestCommit = 7
-	return slices.DeleteFunc(numbersIn(text), func(number string) bool {
+	return slices.DeleteFunc(numbersIn(text, false), func(number string) bool {
 		for given := range n {
-			if given == number || len(number) >= shortestCommit && strings.HasPrefix(given, number) {
+			isCommit := opaque.MatchString(number) && strings.ContainsAny(given, "abcdef")
+			isVersion := strings.Contains(number, ".") && strings.HasPrefix(given, number+".")
+			if given == number || isCommit && strings.HasPrefix(given, number) || isVersion {
 				return true
 			}
 		}

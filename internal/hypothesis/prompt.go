@@ -24,16 +24,22 @@ type Case struct {
 // NewCase takes a finding with or without the words of its failure.
 func NewCase(f flake.Finding, withText bool) Case {
 	c := Case{given: numbers{}}
-	c.finding = flake.Finding{Test: f.Test, Verdict: f.Verdict, Why: f.Why}
-	c.given.add(f.String() + "\n" + f.Why)
+	// Failure text is stored masked, but names are not, and evidence can name other tests.
+	c.finding = flake.Finding{Test: flake.Test{ID: f.ID, Name: flake.Clip(secret.Mask(f.String()), 300)}, Verdict: f.Verdict, Why: secret.Mask(f.Why)}
+	c.given.add(c.finding.Name + "\n" + c.finding.Why)
 	for _, e := range f.Evidence {
+		e.Summary, e.Env, e.Values = secret.Mask(e.Summary), secret.Mask(e.Env), slices.Clone(e.Values)
+		for i, value := range e.Values {
+			e.Values[i] = secret.Mask(value)
+		}
 		if e.Kind == flake.EvidenceFailure { // its summary quotes the error
 			if e.Summary, e.Text = "Its newest failure.", excerpt(e.Text); !withText {
 				e.Summary, e.Text = "Its newest failure, whose text is withheld.", ""
 			}
 		}
 		c.finding.Evidence = append(c.finding.Evidence, e)
-		c.given.add(strings.Join(append([]string{e.Summary, e.Env, e.Commit, e.Text}, e.Values...), "\n"))
+		c.given.add(strings.Join(append([]string{e.ID, strings.ReplaceAll(e.Summary, "95% interval", ""), e.Env, e.Commit}, e.Values...), "\n"))
+		c.given.addText(e.Text)
 	}
 	return c
 }
@@ -66,11 +72,10 @@ func (c Case) json() string {
 		Verdict  flake.Verdict `json:"verdict"`
 		Why      string        `json:"why"`
 		Evidence []evidence    `json:"evidence"`
-	}{Test: flake.Clip(c.finding.String(), 300), Verdict: c.finding.Verdict, Why: c.finding.Why}
+	}{Test: c.finding.Name, Verdict: c.finding.Verdict, Why: c.finding.Why}
 	for _, e := range c.finding.Evidence {
 		shown.Evidence = append(shown.Evidence, evidence{e.ID, e.Kind, e.Factor, e.Values, e.Env, e.Commit, e.Summary, e.Text})
 	}
-	shown.Test = secret.Mask(shown.Test) // names are stored as they are
 	return strings.ReplaceAll(compact(shown), "@", `\u0040`)
 }
 

@@ -97,8 +97,8 @@ func Fetch[T any](ctx context.Context, r Request) (result T, err error) {
 func StatusError(status int, header http.Header, body string) *Error {
 	e := &Error{Reason: flake.ProviderHTTPError, What: fmt.Sprintf("answered %d %s", status, http.StatusText(status)), Detail: body}
 	e.Transient = slices.Contains([]int{408, 429, 500, 502, 503, 504}, status)
-	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		e.What += ": check its key"
+	if !e.Transient {
+		e.What += " (`inquest doctor` may tell why)"
 	}
 	after := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {

@@ -110,8 +110,10 @@ func Retry[T any](ctx context.Context, c Caller, try func(context.Context) (T, e
 	switch {
 	case err == nil:
 		return result, nil
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case errors.Is(context.Cause(ctx), errDeadline):
 		failure = &Error{Reason: flake.ProviderTimeout, What: fmt.Sprintf("gave no answer within %s", c.Timeout)}
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		failure = &Error{Reason: flake.ProviderTimeout, What: "gave no answer in the time that its stage had left"}
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	}
@@ -131,10 +133,12 @@ func asError(err error) *Error {
 	return unreachable(err)
 }
 
+// ShortestKey tells a key from a placeholder, such as local servers take.
+const ShortestKey = 8
+
 // Scrub removes the caller's key from what a service has said.
 func (c Caller) Scrub(text string) string {
-	const shortest = 8 // anything shorter is a placeholder, as local servers take
-	if len(c.Key) < shortest {
+	if len(c.Key) < ShortestKey {
 		return text
 	}
 	return strings.ReplaceAll(text, c.Key, secret.Masked)

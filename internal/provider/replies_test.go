@@ -130,7 +130,7 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 		want      string // the result, or the error's reason
 	}{
 		"serpapi: distinct https pages": {search, []exchange{ok(`{"search_metadata":{"status":"Success"},"organic_results":[{"link":"https://A.example:443/p?utm_source=x#top","title":"T"},
-			{"link":"https://a.example/p/"},{"link":"http://b.example/"},{"link":"https://me@c.example/"},{"link":"javascript:x"},{},{"link":"https://d.example/?q=1","snippet":"`+key+`"}]}`,
+			{"link":"https://a.example/p/"},{"link":"http://b.example/"},{"link":"https://me@c.example/"},{"link":"javascript:x"},{"snippet":[]},{"link":"https://d.example/?q=1","snippet":"`+key+`"}]}`,
 			"GET /search.json?api_key="+key+"&engine=google&q=a+b")}, "[{https://a.example/p T } {https://d.example/?q=1  [masked]}]"},
 		"serpapi: no hits":            {search, []exchange{ok(`{"search_metadata":{"status":"Success"},"error":"no results"}`)}, "[]"},
 		"serpapi: a failed search":    {search, []exchange{ok(`{"search_metadata":{"status":"Error"},"error":"x"}`)}, "provider_bad_reply"},
@@ -155,6 +155,7 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 		"gemini: out of tokens": {askGemini, []exchange{ok(candidate("MAX_TOKENS", `{"text":"{"}`))}, "provider_bad_reply"},
 		"gemini: only thoughts": {askGemini, []exchange{ok(candidate("STOP", `{"text":"hm","thought":true}`))}, "provider_bad_reply"},
 		"gemini: no content":    {askGemini, []exchange{ok(`{"candidates":[{"finishReason":"STOP"}]}`)}, "provider_bad_reply"},
+		"gemini: another shape": {askGemini, []exchange{ok(`{"candidates":"x"}`)}, "provider_bad_reply"},
 		"gemini: not JSON":      {askGemini, []exchange{ok(`<html>`)}, "provider_bad_reply"},
 		"gemini: a bad key":     {askGemini, []exchange{fails(400, `{"error":{"code":400,"message":"API key not valid: `+key+`"}}`)}, "provider_http_error"},
 		"gemini: a long delay":  {askGemini, []exchange{fails(429, `{"error":{"code":429,"details":[{"retryDelay":"3400s"}]}}`)}, "provider_http_error"},

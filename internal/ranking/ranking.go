@@ -27,6 +27,9 @@ type Row struct {
 	Lasted, Known bool
 }
 
+// Streak is the most failures in a row that the test has had in any env, this one included.
+func (r Row) Streak() float64 { return r.Features[0] }
+
 // Rows returns a row for each run in which a test had a failed attempt, on the
 // default branch or on one topic branch, oldest first.
 func Rows(w *flake.Window, h *flake.History, topic string) []Row {
@@ -35,7 +38,7 @@ func Rows(w *flake.Window, h *flake.History, topic string) []Row {
 		return on != "" && on != topic || !c.Outcome.IsPass() && c.Outcome != flake.Failed
 	})
 	var rows []Row
-	p := past{streaks: map[string]int{}, errors: map[string]int{}}
+	p := past{streaks: map[string]int{}, errors: map[string]int{}, lastError: map[string]string{}}
 	for len(chains) > 0 {
 		n := 1
 		for n < len(chains) && chains[n].Run == chains[0].Run {
@@ -58,9 +61,9 @@ type past struct {
 	results, failures, recoveries int
 	// ended counts the streaks that a pass ended, and endedLength their failures.
 	ended, endedLength int
-	streaks            map[string]int // those that have not, by env
-	errors             map[string]int // ended streaks and recoveries, by signature
-	lastError          string
+	streaks            map[string]int    // those that have not, by env
+	errors             map[string]int    // ended streaks and recoveries, by signature
+	lastError          map[string]string // by env
 	cleanRuns          int
 }
 
@@ -69,7 +72,7 @@ func (p *past) add(run []flake.Chain) {
 	for _, c := range run {
 		p.results++
 		if failure, ok := c.LastFailure(); ok {
-			p.lastError, p.cleanRuns = failure.Signature, 0
+			p.lastError[c.Env], p.cleanRuns = failure.Signature, 0
 		}
 		switch {
 		case c.Outcome == flake.Failed:
@@ -78,10 +81,10 @@ func (p *past) add(run []flake.Chain) {
 			continue
 		case c.Outcome == flake.Recovered:
 			p.recoveries++
-			p.errors[p.lastError]++
+			p.errors[p.lastError[c.Env]]++
 		case p.streaks[c.Env] > 0:
 			p.ended, p.endedLength = p.ended+1, p.endedLength+p.streaks[c.Env]
-			p.errors[p.lastError]++
+			p.errors[p.lastError[c.Env]]++
 		}
 		p.streaks[c.Env] = 0
 	}

@@ -16,9 +16,9 @@ func (f *fixture) orgWithBudget(searches int) Org {
 	return must(f.store.Org(f.Context(), flake.DefaultOrg))
 }
 
-func TestASearchIsChargedOnce(t *testing.T) {
+func TestEachSearchThatIsSentIsChargedAndAKeptOneIsNotSent(t *testing.T) {
 	conform(t, func(f *fixture) {
-		org := f.orgWithBudget(2)
+		org := f.orgWithBudget(3)
 		begin := func(query string, after time.Duration, turn SearchTurn) []flake.Source {
 			f.Helper()
 			got, sources, err := org.BeginSearch(f.Context(), query, epoch.Add(after))
@@ -36,7 +36,7 @@ func TestASearchIsChargedOnce(t *testing.T) {
 		begin("timed out", time.Hour, SearchYours)
 		f.check(org.AbandonSearch(f.Context(), "timed out", true))
 		begin("b", time.Hour, SearchOverBudget)
-		begin("timed out", time.Hour, SearchYours)
+		begin("timed out", time.Hour, SearchOverBudget)
 		want(f, "kept", begin("a", time.Hour, SearchKept)[0].URL, "u")
 
 		begin("b", 24*time.Hour, SearchYours)

@@ -187,7 +187,7 @@ func (inv Investigation) End(ctx context.Context, status flake.Status, problem s
 		}
 		var providers []string
 		var provider, prompt, anyPrompt string
-		err := each(ctx, t, `SELECT provider, prompt FROM stages WHERE project_id = $1 AND investigation_id = $2 AND provider <> '' ORDER BY provider`,
+		err := each(ctx, t, `SELECT provider, prompt FROM provider_calls WHERE project_id = $1 AND investigation_id = $2 ORDER BY provider`,
 			[]any{t.project, inv.id}, []any{&provider, &prompt},
 			func() error {
 				providers, anyPrompt = append(providers, strings.ReplaceAll(provider, " ", "_")), max(anyPrompt, prompt)
@@ -231,6 +231,9 @@ func (inv Investigation) Fork(ctx context.Context, owner Owner, startedBy string
 			if err != nil {
 				return err
 			}
+		}
+		if err := copyRows("provider_calls", "provider, prompt", `provider IN (SELECT provider FROM stages WHERE project_id = $1 AND investigation_id = $3)`); err != nil {
+			return err
 		}
 		return fork.update(ctx, t)
 	})

@@ -40,7 +40,7 @@ func (o Org) write(ctx context.Context, operation string, fn func(*tx) error) er
 		return fn(t)
 	})
 	if err != nil {
-		return fmt.Errorf("%s: %w", operation, err)
+		return flake.During(operation, err)
 	}
 	return nil
 }

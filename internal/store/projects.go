@@ -107,7 +107,7 @@ func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 func (p Project) write(ctx context.Context, operation string, fn func(*tx) error) error {
 	err := p.store.write(ctx, p.id, fn)
 	if err != nil && !flake.Permanent(err) {
-		return fmt.Errorf("%s: %w", operation, err)
+		return flake.During(operation, err)
 	}
 	return err
 }

@@ -24,12 +24,12 @@ const (
 
 const (
 	searchKept = 7 * 24 * time.Hour
-	// searchLease is how long a search that was begun is waited for, in case its maker died.
-	searchLease = time.Minute
+	// SearchLease is how long a search that was begun is waited for, in case its maker
+	// died. One that lives must give up sooner.
+	SearchLease = time.Minute
 )
 
-// BeginSearch charges a query to the org's budget before it is made, once however
-// often it is begun.
+// BeginSearch charges a query to the org's budget before it is made.
 func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn SearchTurn, sources []flake.Source, err error) {
 	key, today := digestOf([]byte(query)), now.UTC().Truncate(24*time.Hour)
 	err = o.write(ctx, "begin the search", func(t *tx) error {
@@ -48,16 +48,17 @@ func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn
 			return nil
 		}
 
-		var others int
-		err = t.QueryRowContext(ctx, `SELECT COUNT(*) FROM searches WHERE org_id = $1 AND charged_at >= $2 AND digest <> $3`, o.id, today.UnixMicro(), key[:]).Scan(&others)
-		if turn = SearchOverBudget; err != nil || others >= o.AIPolicy.DailySearches {
+		var charges int
+		err = t.QueryRowContext(ctx, `SELECT COALESCE(SUM(charges), 0) FROM searches WHERE org_id = $1 AND charged_at >= $2`, o.id, today.UnixMicro()).Scan(&charges)
+		if turn = SearchOverBudget; err != nil || charges >= o.AIPolicy.DailySearches {
 			return err
 		}
 		turn = SearchYours
 		_, err = t.ExecContext(ctx, `
-			INSERT INTO searches (org_id, digest, charged_at, leased_until) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (org_id, digest) DO UPDATE SET charged_at = excluded.charged_at, leased_until = excluded.leased_until, sources = NULL`,
-			o.id, key[:], now.UnixMicro(), now.Add(searchLease).UnixMicro())
+			INSERT INTO searches (org_id, digest, charged_at, charges, leased_until) VALUES ($1, $2, $3, 1, $4)
+			ON CONFLICT (org_id, digest) DO UPDATE SET charged_at = excluded.charged_at, leased_until = excluded.leased_until, sources = NULL,
+				charges = CASE WHEN searches.charged_at >= $5 THEN searches.charges + 1 ELSE 1 END`,
+			o.id, key[:], now.UnixMicro(), now.Add(SearchLease).UnixMicro(), today.UnixMicro())
 		return err
 	})
 	return turn, sources, err
@@ -78,7 +79,7 @@ func (o Org) AbandonSearch(ctx context.Context, query string, mayBeBilled bool) 
 	if mayBeBilled {
 		return o.changeSearch(ctx, query, `UPDATE searches SET leased_until = 0 WHERE org_id = $1 AND digest = $2`)
 	}
-	return o.changeSearch(ctx, query, `DELETE FROM searches WHERE org_id = $1 AND digest = $2 AND sources IS NULL`)
+	return o.changeSearch(ctx, query, `UPDATE searches SET leased_until = 0, charges = charges - 1 WHERE org_id = $1 AND digest = $2`)
 }
 
 func (o Org) changeSearch(ctx context.Context, query, statement string, args ...any) error {

@@ -69,6 +69,15 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 	return err
 }
 
+// NoteCall records that a stage is about to call its provider.
+func (inv Investigation) NoteCall(ctx context.Context, stage flake.Stage) error {
+	return inv.Snapshot.write(ctx, "note the provider's call", func(t *tx) error {
+		_, err := t.ExecContext(ctx, `INSERT INTO provider_calls (project_id, investigation_id, provider, prompt) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			t.project, inv.id, stage.Provider, stage.Prompt)
+		return err
+	})
+}
+
 func (inv Investigation) saveFindings(ctx context.Context, t *tx, findings []flake.Finding) error {
 	if _, err := t.ExecContext(ctx, `DELETE FROM verdicts WHERE project_id = $1 AND investigation_id = $2`, t.project, inv.id); err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
+const mostCaptures = 3
+
 // Browse captures the first few sources on the hosts that the policy allows. No
 // later stage reads a capture.
 func (s *Service) Browse(ctx context.Context, inv store.Investigation) (flake.Stage, error) {
@@ -17,7 +19,7 @@ func (s *Service) Browse(ctx context.Context, inv store.Investigation) (flake.St
 	if err != nil {
 		return flake.Stage{}, err
 	}
-	const most, nothing = 3, "No page was fetched."
+	const nothing = "No page was fetched."
 	stage := flake.Stage{Name: flake.StageBrowse}
 	sources := slices.DeleteFunc(a.Sources, func(source flake.Source) bool { return !browse.Allowed(source.URL, a.org.AIPolicy.BrowseHosts) })
 	if b := permit(a.org.AIPolicy, flake.Browse, s.Searcher != nil && s.Browser != nil, "SERPAPI_API_KEY"); b != (setback{}) {
@@ -28,10 +30,13 @@ func (s *Service) Browse(ctx context.Context, inv store.Investigation) (flake.St
 	}
 
 	stage.Provider = s.Browser.Name()
+	if err := inv.NoteCall(ctx, stage); err != nil {
+		return flake.Stage{}, err
+	}
 	var out store.Output
 	var first setback
 	kept := 0
-	for _, source := range sources[:min(most, len(sources))] {
+	for _, source := range sources[:min(mostCaptures, len(sources))] {
 		capture, b, err := s.capture(ctx, inv, source.URL)
 		if err != nil {
 			return flake.Stage{}, err
@@ -49,7 +54,13 @@ func (s *Service) Browse(ctx context.Context, inv store.Investigation) (flake.St
 }
 
 func (s *Service) capture(ctx context.Context, inv store.Investigation, address string) (flake.Capture, setback, error) {
-	page, err := s.Browser.Fetch(ctx, address)
+	bounded, cancel := context.WithTimeout(ctx, StagePatience/mostCaptures)
+	defer cancel()
+	var page []byte
+	err := s.stillPermits(ctx, inv.Snapshot.Org, flake.Browse, false)
+	if err == nil {
+		page, err = s.Browser.Fetch(bounded, address)
+	}
 	capture := flake.Capture{URL: address, CapturedAt: s.Now().UTC()}
 	if err != nil {
 		b, err := setbackOf(err)

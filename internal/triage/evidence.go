@@ -169,7 +169,3 @@ func (s *Service) Judge(ctx context.Context, inv store.Investigation) (flake.Sta
 	stage, err := s.save(ctx, inv, flake.Stage{Name: flake.StageVerdict, Status: flake.StageDone, Summary: Headline(out.Findings, out.Failures)}, out)
 	return stage, out, err
 }
-
-func (s *Service) save(ctx context.Context, inv store.Investigation, stage flake.Stage, out store.Output) (flake.Stage, error) {
-	return stage, inv.SaveStage(ctx, stage, out, s.Now())
-}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/hypothesis"
@@ -19,22 +18,29 @@ func (s *Service) Hypothesize(ctx context.Context, inv store.Investigation) (fla
 	if err != nil {
 		return flake.Stage{}, err
 	}
-	stage, out, err := s.findCauses(ctx, a.org.AIPolicy, a.worstFirst())
+	stage, out, err := s.findCauses(ctx, a.worstFirst(), &asking{org: inv.Snapshot.Org, note: inv.NoteCall})
 	if err != nil {
 		return flake.Stage{}, err
 	}
 	return s.save(ctx, inv, stage, out)
 }
 
+// asking is on whose behalf a model may be asked.
+type asking struct {
+	org string
+	// note, if set, is told before the first call.
+	note func(context.Context, flake.Stage) error
+}
+
 // findCauses is the stage without its storage, as Explain needs it too. Findings
-// are worst first.
-func (s *Service) findCauses(ctx context.Context, policy flake.AIPolicy, findings []flake.Finding) (flake.Stage, store.Output, error) {
+// are worst first. If ask is nil, no model is.
+func (s *Service) findCauses(ctx context.Context, findings []flake.Finding, ask *asking) (flake.Stage, store.Output, error) {
 	stage := flake.Stage{Name: flake.StageHypothesize}
 	if !slices.ContainsFunc(findings, func(f flake.Finding) bool { return len(f.Evidence) > 0 }) {
 		return setback{flake.NothingToDo, "There is no failure to explain"}.end(stage, flake.StageSkipped, "No cause was looked for."), store.Output{}, nil
 	}
 	var out store.Output
-	b, err := s.askModel(ctx, policy, findings, &stage, &out)
+	b, err := s.askModel(ctx, ask, findings, &stage, &out)
 	if err != nil {
 		return flake.Stage{}, store.Output{}, err
 	}
@@ -59,15 +65,22 @@ func (s *Service) findCauses(ctx context.Context, policy flake.AIPolicy, finding
 	case len(out.Hypotheses) == 0:
 		return b.end(stage, flake.StageFallback, "No rule recognised a cause."), out, nil
 	default:
-		return b.end(stage, flake.StageFallback, "Rules proposed %s: %s.", flake.Plural(len(out.Hypotheses), "cause"), tallyCauses(out.Hypotheses)), out, nil
+		return b.end(stage, flake.StageFallback, "Causes from rules: %s.", tallyCauses(out.Hypotheses)), out, nil
 	}
 }
 
 // askModel adds what holds of the model's answers to out, and says why that is
 // nothing, or why it stopped early.
-func (s *Service) askModel(ctx context.Context, policy flake.AIPolicy, findings []flake.Finding, stage *flake.Stage, out *store.Output) (setback, error) {
+func (s *Service) askModel(ctx context.Context, ask *asking, findings []flake.Finding, stage *flake.Stage, out *store.Output) (setback, error) {
 	if s.Model == nil {
 		return setback{flake.NotConfigured, "No model is configured"}, nil
+	}
+	if ask == nil {
+		return setback{flake.NotAsked, "No model was asked"}, nil
+	}
+	policy, err := s.AIPolicy(ctx, ask.org)
+	if err != nil {
+		return setback{}, err
 	}
 	name, model := s.Model.Name()
 	if b := permit(policy, name, true, ""); b != (setback{}) {
@@ -75,15 +88,21 @@ func (s *Service) askModel(ctx context.Context, policy flake.AIPolicy, findings 
 	}
 	open := openFindings(findings)
 	if len(open) == 0 {
-		return setback{flake.SettledByRules, "Rules leave no cause open, so no model was asked"}, nil
+		return setback{flake.SettledByRules, "No model is asked about a stable test or an outage"}, nil
 	}
 
-	const patience = 10 * time.Minute // well within an activity's time
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	stage.Provider, stage.Prompt = name+"/"+model, hypothesis.PromptVersion
+	if ask.note != nil {
+		if err := ask.note(ctx, *stage); err != nil {
+			return setback{}, err
+		}
+	}
+	withText := policy.SharesText(name)
+	permitted := permittedModel{s.Model, func() error { return s.stillPermits(ctx, ask.org, name, withText) }}
+	bounded, cancel := context.WithTimeout(ctx, StagePatience)
+	defer cancel()
 	for _, f := range open {
-		replies, err := hypothesis.NewCase(f, policy.SharesText(name)).Ask(ctx, s.Model)
+		replies, err := hypothesis.NewCase(f, withText).Ask(bounded, permitted)
 		for _, reply := range replies {
 			out.Hypotheses, out.Rejections = append(out.Hypotheses, reply.Hypotheses...), append(out.Rejections, reply.Rejections...)
 		}
@@ -99,6 +118,19 @@ func (s *Service) askModel(ctx context.Context, policy flake.AIPolicy, findings 
 	default:
 		return setback{flake.NoHypothesis, "The model found no cause in the evidence"}, nil
 	}
+}
+
+// permittedModel checks the policy before each prompt.
+type permittedModel struct {
+	hypothesis.Model
+	check func() error
+}
+
+func (m permittedModel) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
+	if err := m.check(); err != nil {
+		return "", err
+	}
+	return m.Model.Ask(ctx, prompt)
 }
 
 // openFindings picks those that are worth a model's time: the first few, and one

@@ -76,6 +76,9 @@ func (s *Service) chancesOfLasting(ctx context.Context, inv store.Investigation,
 	}
 
 	stage.Provider = flake.TabPFN
+	if err := inv.NoteCall(ctx, *stage); err != nil {
+		return nil, setback{}, err
+	}
 	predicted, err := s.Ranker.Predict(ctx, train, labels, rows)
 	if err != nil {
 		b, err := setbackOf(err)

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/hypothesis"
@@ -37,6 +40,48 @@ type Browser interface {
 // Speaker reads a text aloud, as an MP3.
 type Speaker interface {
 	Speak(ctx context.Context, text string) (io.ReadCloser, error)
+}
+
+// StagePatience bounds all of one stage's calls, well within an activity's time.
+const StagePatience = 10 * time.Minute
+
+// Advised returns an advisory stage that has already ended by itself. An activity
+// that is repeated must not call its provider again.
+func (s *Service) Advised(ctx context.Context, inv store.Investigation, name flake.StageName) (flake.Stage, bool, error) {
+	full, err := inv.Read(ctx)
+	for _, stage := range full.Stages {
+		if stage.Name == name && stage.Provider != "" {
+			return stage, true, nil
+		}
+	}
+	return flake.Stage{}, false, err
+}
+
+// save stores a stage. If that has called a provider, repeating the activity would
+// pay again, so it is tried again here instead, and then given up on.
+func (s *Service) save(ctx context.Context, inv store.Investigation, stage flake.Stage, out store.Output) (flake.Stage, error) {
+	const tries = 6
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := inv.SaveStage(ctx, stage, out, s.Now())
+		if stage.Provider == "" || flake.Permanent(err) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithMaxTries(tries))
+	if err != nil && stage.Provider != "" && !flake.Permanent(err) && ctx.Err() == nil {
+		s.Fault(flake.Fault{Cause: err, Activity: string(stage.Name)})
+		err = flake.Errorf(flake.ErrConflict, "the answer of %s could not be stored, and is not asked for again: %w", stage.Provider, err)
+	}
+	return stage, err
+}
+
+// stillPermits fails as a provider would if the policy has changed since a stage began.
+func (s *Service) stillPermits(ctx context.Context, org, name string, withText bool) error {
+	policy, err := s.AIPolicy(ctx, org)
+	if err == nil && (!policy.Allows(name) || withText && !policy.SharesText(name)) {
+		err = &provider.Error{Provider: name, Reason: flake.PolicyOff, What: "was not called again, as the AI policy had changed"}
+	}
+	return err
 }
 
 // advising is what an advisory stage starts from.

@@ -163,8 +163,8 @@ func (v viewpoint) judgeTheRest(ctx context.Context, findings []flake.Finding) (
 	return findings, nil
 }
 
-// Explain tells all that is known of one test, and stores nothing. It looks for causes
-// as an investigation does, so it may ask a model.
+// Explain tells all that is known of one test, and stores nothing. Its causes are
+// those of rules.
 func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query string, view View) (flake.Explanation, error) {
 	snapshot, err := s.snapshot(ctx, ref)
 	if err != nil {
@@ -193,16 +193,21 @@ func (s *Service) Explain(ctx context.Context, ref flake.ProjectRef, query strin
 	if e.LastPassedAt != nil {
 		e.SecondsSinceLastPass = new(int64(v.asOf.Sub(*e.LastPassedAt).Seconds()))
 	}
-	err = s.explainCauses(ctx, ref.Org, &e)
+	err = s.explainCauses(ctx, &e, nil)
 	return e, err
 }
 
-func (s *Service) explainCauses(ctx context.Context, org string, e *flake.Explanation) error {
-	policy, err := s.AIPolicy(ctx, org)
-	if err != nil {
-		return err
+// ExplainWithModel is Explain, but looks for causes as an investigation does.
+func (s *Service) ExplainWithModel(ctx context.Context, ref flake.ProjectRef, query string, view View) (flake.Explanation, error) {
+	e, err := s.Explain(ctx, ref, query, view)
+	if err == nil {
+		err = s.explainCauses(ctx, &e, &asking{org: ref.Org})
 	}
-	stage, out, err := s.findCauses(ctx, policy, []flake.Finding{e.Finding})
+	return e, err
+}
+
+func (s *Service) explainCauses(ctx context.Context, e *flake.Explanation, ask *asking) error {
+	stage, out, err := s.findCauses(ctx, []flake.Finding{e.Finding}, ask)
 	e.Hypothesize, e.Causes, e.Rejections = stage, append([]flake.Hypothesis{}, out.Hypotheses...), append([]flake.Rejection{}, out.Rejections...)
 	if e.Mode = flake.ByRules; stage.Status == flake.StageDone {
 		e.Mode = flake.ByModel

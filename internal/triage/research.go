@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/hypothesis"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/secret"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -28,7 +29,7 @@ func (s *Service) Research(ctx context.Context, inv store.Investigation) (flake.
 	}
 	query := searchQuery(a.worstFirst(), a.org.AIPolicy.SharesText(flake.SerpAPI))
 	if query == "" {
-		return s.skip(ctx, inv, stage, setback{flake.NothingToDo, "No test is failing or flaky"}, nothing)
+		return s.skip(ctx, inv, stage, setback{flake.NothingToDo, "No failure has a cause left to find"}, nothing)
 	}
 
 	turn, sources, err := s.awaitTurn(ctx, a.org, query)
@@ -36,12 +37,14 @@ func (s *Service) Research(ctx context.Context, inv store.Investigation) (flake.
 	case err != nil:
 		return flake.Stage{}, err
 	case turn == store.SearchOverBudget:
-		return s.skip(ctx, inv, stage, setback{flake.BudgetExhausted, fmt.Sprintf("The org has used its budget of %d for today", a.org.AIPolicy.DailySearches)}, nothing)
+		return s.skip(ctx, inv, stage, setback{flake.BudgetExhausted, fmt.Sprintf("The org has used today's budget of %d searches", a.org.AIPolicy.DailySearches)}, nothing)
 	case turn == store.SearchKept:
 		stage = done(stage, "The same search was made in the last week, so its %s were used again, at no cost.", flake.Plural(len(sources), "source"))
 	default:
 		stage.Provider = flake.SerpAPI
-		sources, err = s.search(ctx, a.org, query)
+		if err = inv.NoteCall(ctx, stage); err == nil {
+			sources, err = s.search(ctx, a.org, query)
+		}
 		if b, err := setbackOf(err); err != nil {
 			return flake.Stage{}, err
 		} else if b != (setback{}) {
@@ -72,7 +75,9 @@ func (s *Service) awaitTurn(ctx context.Context, org store.Org, query string) (s
 }
 
 func (s *Service) search(ctx context.Context, org store.Org, query string) ([]flake.Source, error) {
-	sources, err := s.Searcher.Search(ctx, query)
+	leased, release := context.WithTimeout(ctx, store.SearchLease-5*time.Second)
+	defer release()
+	sources, err := s.Searcher.Search(leased, query)
 	// What has been paid for is kept, even if the investigation has just been cancelled.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
@@ -95,7 +100,7 @@ var notSearchable = regexp.MustCompile(`<\w+>\S*|\[[^\]]*\]|[^\pL\pN_.-]`)
 // error; and gives that error, if it may.
 func searchQuery(findings []flake.Finding, withError bool) string {
 	findings = slices.DeleteFunc(findings, func(f flake.Finding) bool {
-		return f.Verdict == flake.Stable || f.LastFailedAt == nil && f.Signature == ""
+		return !hypothesis.Open(f)
 	})
 	if len(findings) == 0 {
 		return ""

@@ -101,7 +101,7 @@ func (a *Agent) variables(d dialect) (env []string, scrub *strings.Replacer) {
 		if own || slices.Contains(common, strings.ToUpper(name)) {
 			env = append(env, variable)
 		}
-		if own && secret.IsName(name) && value != "" {
+		if own && secret.IsName(name) && len(value) >= provider.ShortestKey {
 			pairs = append(pairs, value, secret.Masked)
 		}
 	}

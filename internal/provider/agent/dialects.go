@@ -28,7 +28,7 @@ type invocation struct {
 }
 
 var dialects = map[string]dialect{
-	"claude": {[]string{"ANTHROPIC_", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"}, invokeClaude, readClaude},
+	"claude": {[]string{"ANTHROPIC_", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "AWS_", "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS"}, invokeClaude, readClaude},
 	"codex":  {[]string{"OPENAI_", "CODEX_"}, invokeCodex, readCodex},
 	"gemini": {[]string{"GEMINI_", "GOOGLE_"}, invokeGemini, readGemini},
 	"kimi":   {[]string{"KIMI_", "MOONSHOT_"}, invokeKimi, readKimi},

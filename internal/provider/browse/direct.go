@@ -50,7 +50,7 @@ func (d *Direct) Fetch(ctx context.Context, address string) ([]byte, error) {
 
 func pageError(status int) *provider.Error {
 	if status >= http.StatusMultipleChoices && status < http.StatusBadRequest {
-		return refused("follows no redirect")
+		return refused("was redirected by the page, and follows no redirect")
 	}
 	return &provider.Error{Reason: flake.PageRefused, What: fmt.Sprintf("got %d %s from the page", status, http.StatusText(status))}
 }

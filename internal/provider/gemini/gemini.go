@@ -52,7 +52,12 @@ func (m *Model) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
 
 var unsupported = regexp.MustCompile(`(?i)developer instruction is not enabled|json mode is not enabled|(?:system.?instruction|schema).*not (?:enabled|supported)`)
 
-func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (string, error) {
+func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (_ string, err error) {
+	defer func() {
+		if recover() != nil { // the library takes a reply's shape on trust
+			err = provider.BadReply("answered with something other than its usual JSON")
+		}
+	}()
 	var seen witness
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
 		Backend: genai.BackendGeminiAPI, APIKey: m.caller.Key, HTTPClient: provider.NewHTTPClient(&seen),

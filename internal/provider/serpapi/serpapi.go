@@ -4,6 +4,7 @@ package serpapi
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"strings"
@@ -22,8 +23,8 @@ func New(s provider.Settings) *Client {
 }
 
 type results struct {
-	Metadata struct{ Status string }                 `json:"search_metadata"`
-	Organic  []struct{ Title, Link, Snippet string } `json:"organic_results"`
+	Metadata struct{ Status string } `json:"search_metadata"`
+	Organic  []json.RawMessage       `json:"organic_results"`
 	Error    string
 }
 
@@ -41,7 +42,7 @@ func (c *Client) Search(ctx context.Context, query string) ([]flake.Source, erro
 		// A search with no hits has an error too, but is a success.
 		if status := found.Metadata.Status; err == nil && status != "Success" && (status != "" || len(found.Organic) == 0) {
 			e := provider.BadReply("did not finish the search")
-			e.Detail, e.Transient = status+" "+found.Error, status == "Processing" || status == "Queued"
+			e.Detail = status + " " + found.Error
 			return found, e
 		}
 		return found, err
@@ -49,7 +50,9 @@ func (c *Client) Search(ctx context.Context, query string) ([]flake.Source, erro
 
 	const most = 10
 	sources, seen := []flake.Source{}, map[string]bool{}
-	for _, hit := range found.Organic {
+	for _, text := range found.Organic {
+		var hit struct{ Title, Link, Snippet string }
+		_ = json.Unmarshal(text, &hit) // a field of another type is left empty
 		link, ok := canonical(hit.Link)
 		key := strings.TrimSuffix(link, "/")
 		if ok && !seen[key] && len(sources) < most && c.caller.Scrub(link) == link {

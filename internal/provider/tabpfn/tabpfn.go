@@ -117,7 +117,8 @@ func (c *Client) post(ctx context.Context, call string, body message) (message, 
 		case status == http.StatusUpgradeRequired:
 			e.What = "no longer takes this version of its API: upgrade Inquest"
 		case polling:
-		case status == http.StatusInternalServerError: // a fit that is sent again is paid for again
+		// A fit that may have arrived would be paid for again.
+		case status == http.StatusInternalServerError, call == "fit" && status == http.StatusGatewayTimeout:
 			e.Transient = false
 		case status == http.StatusTooManyRequests && e.Wait == 0:
 			e.OutOfQuota()
