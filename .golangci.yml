@@ -19,7 +19,7 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["**/internal/flake/*.go", "**/internal/secret/*.go", "**/schema/*.go", "!$test"]
+          files: ["**/internal/flake/*.go", "**/internal/secret/*.go", "**/internal/procgroup/*.go", "**/schema/*.go", "!$test"]
           allow: [$gostd]
         starter:
           files: ["**/starter/*.go", "!$test"]
@@ -43,8 +43,22 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/procgroup
             - github.com/inquest-ci/inquest/internal/provider
             - github.com/inquest-ci/inquest/internal/secret
+        repair:
+          files: ["**/internal/repair/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/procgroup
+            - github.com/inquest-ci/inquest/internal/repair
+            - github.com/inquest-ci/inquest/internal/secret
+            - github.com/inquest-ci/inquest/starter
+        no-repository-code-in-the-server:
+          files: ["**/api/*.go"]
+          deny: [{pkg: github.com/inquest-ci/inquest/internal/repair, desc: the server never runs a repository's code}]
         store:
           files: ["**/internal/store/*.go", "!$test"]
           list-mode: lax
@@ -84,6 +98,7 @@ linters:
           allow:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/repair
             - github.com/inquest-ci/inquest/internal/store
             - github.com/inquest-ci/inquest/internal/triage
             - github.com/inquest-ci/inquest/starter

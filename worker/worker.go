@@ -28,11 +28,9 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, se
 	if err := ensureSearchAttributes(ctx, c.OperatorService(), namespace); err != nil {
 		return nil, err
 	}
-	w := worker.New(c, taskQueue, worker.Options{
-		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
-		WorkerStopTimeout:            5 * time.Second,
-		Interceptors:                 []interceptor.WorkerInterceptor{&faults{report: service.Fault}},
-	})
+	options := options()
+	options.Interceptors = []interceptor.WorkerInterceptor{&faults{report: service.Fault}}
+	w := worker.New(c, taskQueue, options)
 	w.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
 
 	a := &activities.Investigation{Triage: service}
@@ -52,6 +50,13 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, se
 		return nil, fmt.Errorf("start the worker: %w", err)
 	}
 	return w.Stop, nil
+}
+
+func options() worker.Options {
+	return worker.Options{
+		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
+		WorkerStopTimeout:            5 * time.Second,
+	}
 }
 
 func ensureSearchAttributes(ctx context.Context, operator operatorservice.OperatorServiceClient, namespace string) error {

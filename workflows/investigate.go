@@ -124,9 +124,13 @@ const (
 )
 
 func execute(ctx workflow.Context, activity, summary string, attempts int32, input, result any) error {
+	return executeWithin(ctx, 15*time.Minute, activity, summary, attempts, input, result)
+}
+
+func executeWithin(ctx workflow.Context, limit time.Duration, activity, summary string, attempts int32, input, result any) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             summary,
-		StartToCloseTimeout: 15 * time.Minute,
+		StartToCloseTimeout: limit,
 		HeartbeatTimeout:    10 * time.Second, // how soon a dead worker is replaced
 		WaitForCancellation: true,             // so that nothing is written after the record
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second, MaximumAttempts: attempts},

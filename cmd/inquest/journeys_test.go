@@ -22,11 +22,13 @@ func TestJourneysWithPytest(t *testing.T) {
 	if exec.Command(testenv.Program(t, "pytest-3", "python3-pytest"), "-n0", "--version").Run() != nil {
 		testenv.Program(t, "pytest-xdist", "python3-pytest-xdist")
 	}
+	testenv.Program(t, "git", "git")
 	journeys(t, "testdata/pytest")
 }
 
 func TestJourneysWithGo(t *testing.T) {
 	cache := must(exec.Command(testenv.Program(t, "go", "Go"), "env", "GOCACHE").Output())
+	testenv.Program(t, "git", "git")
 	journeys(t, "testdata/go", "GOCACHE="+strings.TrimSpace(string(cache)), "GOTOOLCHAIN=local")
 }
 
@@ -38,7 +40,7 @@ func TestJourneysWithJest(t *testing.T) {
 
 func TestJourneysWithGit(t *testing.T) {
 	testenv.Program(t, "git", "git")
-	journeys(t, "testdata/git", "GIT_AUTHOR_NAME=ci", "GIT_AUTHOR_EMAIL=ci@example.com", "GIT_COMMITTER_NAME=ci", "GIT_COMMITTER_EMAIL=ci@example.com")
+	journeys(t, "testdata/git")
 }
 
 func journeys(t *testing.T, dir string, env ...string) {
@@ -46,6 +48,7 @@ func journeys(t *testing.T, dir string, env ...string) {
 		Dir: dir, RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(e.Vars, env...)
+			e.Vars = append(e.Vars, "GIT_AUTHOR_NAME=ci", "GIT_AUTHOR_EMAIL=ci@example.com", "GIT_COMMITTER_NAME=ci", "GIT_COMMITTER_EMAIL=ci@example.com")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

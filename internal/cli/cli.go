@@ -35,7 +35,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	c.Bind(root)
 	root.AddCommand(
 		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), reportCommand(c), explainCommand(c),
-		investigateCommand(c), investigationsCommand(c), backtestCommand(c),
+		investigateCommand(c), investigationsCommand(c), huntCommand(c), backtestCommand(c),
 		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c),
 		adminCommand(c), doctorCommand(c), evalCommand(c), serveCommand(c), versionCommand(c),
 	)

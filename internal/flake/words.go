@@ -2,6 +2,7 @@ package flake
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -69,4 +70,23 @@ func Tally[K ~string](order []K, counts map[K]int) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+var safeInShell = regexp.MustCompile(`^[\w./:=+@-]+$`)
+
+// ShellWord quotes text for a command that the user may paste.
+func ShellWord(text string) string {
+	if safeInShell.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// ShellWords is ShellWord for a whole command.
+func ShellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = ShellWord(word)
+	}
+	return strings.Join(quoted, " ")
 }

@@ -45,7 +45,7 @@ func drawAnswer(p *console.Page, a flake.Answer) {
 		p.Line(0, console.Dim.Text("An inherited failure is not this change's doing. To let it pass, give "), console.Name.Text("--allow-inherited"))
 	}
 	if slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Decision == flake.Blocking }) {
-		p.Line(0, console.Dim.Text("For the history and likely causes: "), console.Name.Text("inquest investigate "+console.ShellWord(a.Run)))
+		p.Line(0, console.Dim.Text("For the history and likely causes: "), console.Name.Text("inquest investigate "+flake.ShellWord(a.Run)))
 	}
 }
 

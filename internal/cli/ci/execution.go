@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
 	"github.com/inquest-ci/inquest/internal/runner"
@@ -41,7 +40,7 @@ func (e execution) otherFailure() string {
 // run runs one command, and reads its report: from where it was told to write it,
 // or else from its standard output or the job's own paths.
 func (r *reruns) run(command runner.Rerun) (e execution, err error) {
-	r.c.Notice("inquest: running " + flake.Clip(console.ShellWords(command.Args), 400))
+	r.c.Notice("inquest: running " + flake.Clip(flake.ShellWords(command.Args), 400))
 	before := watchReports(slices.DeleteFunc(slices.Clone(r.paths), func(path string) bool { return path == stdin }))
 	var exit runner.Exit
 	stream := filepath.Join(r.scratch, "rerun-stream")

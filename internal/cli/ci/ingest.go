@@ -105,6 +105,6 @@ func drawReceipt(p *console.Page, r flake.Receipt) {
 			console.Plain.Text(": "+flake.Clip(flake.FirstLine(e.Message), 200)))
 	}
 	if r.Failed+r.Recovered+len(r.RunErrors) > 0 {
-		p.Line(0, console.Dim.Text("Real or flaky? Ask: "), console.Name.Text("inquest investigate "+console.ShellWord(r.Run)))
+		p.Line(0, console.Dim.Text("Real or flaky? Ask: "), console.Name.Text("inquest investigate "+flake.ShellWord(r.Run)))
 	}
 }

@@ -185,22 +185,3 @@ func printable(text string) string {
 		return r
 	}, text)
 }
-
-var safeInShell = regexp.MustCompile(`^[\w./:=+@-]+$`)
-
-// ShellWord quotes text for a command that the user may paste.
-func ShellWord(text string) string {
-	if safeInShell.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// ShellWords is ShellWord for a whole command.
-func ShellWords(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = ShellWord(word)
-	}
-	return strings.Join(quoted, " ")
-}

@@ -24,11 +24,3 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 }
-
-func TestShellWord(t *testing.T) {
-	for text, want := range map[string]string{"run-1": "run-1", "a b": "'a b'", "$(it's)": `'$(it'\''s)'`} {
-		if got := ShellWord(text); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}

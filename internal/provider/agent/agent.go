@@ -3,7 +3,6 @@
 package agent
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/procgroup"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/secret"
 )
@@ -66,15 +66,14 @@ func (a *Agent) run(ctx context.Context, d dialect, call invocation, dir string)
 		call.args = slices.Insert(call.args, call.flagsAt, "--model", a.model)
 	}
 	env, scrub := a.variables(d)
-	var stdout, stderr bounded
+	stdout, stderr := procgroup.Output{Limit: provider.LongestReply}, procgroup.Output{Limit: provider.LongestReply}
 	cmd := exec.CommandContext(ctx, a.program, call.args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = empty, env, strings.NewReader(call.stdin), &stdout, &stderr, time.Second
-	endWithChildren(cmd)
-	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = empty, env, strings.NewReader(call.stdin), &stdout, &stderr
+	if err := procgroup.Run(cmd); cmd.ProcessState == nil || ctx.Err() != nil {
 		return "", err
 	}
 
-	text, status := d.read(stdout.Bytes(), dir)
+	text, status := d.read(stdout.Bytes, dir)
 	e := &provider.Error{Reason: flake.ProviderFailed, What: fmt.Sprintf("%s exited with %d and no answer: `inquest doctor` shows what it says", a.program, cmd.ProcessState.ExitCode())}
 	const temporaryFailure = 75
 	switch {
@@ -85,7 +84,7 @@ func (a *Agent) run(ctx context.Context, d dialect, call invocation, dir string)
 	default:
 		e.Transient = cmd.ProcessState.ExitCode() == temporaryFailure
 	}
-	e.Detail = scrub.Replace(stderr.String() + stdout.String())
+	e.Detail = scrub.Replace(string(stderr.Bytes) + string(stdout.Bytes))
 	return "", e
 }
 
@@ -107,14 +106,3 @@ func (a *Agent) variables(d dialect) (env []string, scrub *strings.Replacer) {
 	}
 	return env, strings.NewReplacer(pairs...)
 }
-
-// bounded keeps the start of what is written to it.
-type bounded struct{ buffer bytes.Buffer }
-
-func (b *bounded) Write(data []byte) (int, error) {
-	b.buffer.Write(data[:min(len(data), provider.LongestReply-b.buffer.Len())])
-	return len(data), nil
-}
-
-func (b *bounded) Bytes() []byte  { return b.buffer.Bytes() }
-func (b *bounded) String() string { return b.buffer.String() }

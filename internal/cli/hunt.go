@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/activities"
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/repair"
+	"github.com/inquest-ci/inquest/starter"
+)
+
+type huntOptions struct {
+	starter.RepairRequest
+	dir, runner string
+	budget      time.Duration
+}
+
+func huntCommand(c *console.Console) *cobra.Command {
+	o := huntOptions{dir: "."}
+	cmd := &cobra.Command{
+		Use:   "hunt [DIR]",
+		Short: "Find the flaky pytest or Go tests of a checkout, and what makes each fail",
+		Long: `Run a checkout's pytest or Go tests repeated, shuffled and under load. For each that
+fails, find what makes it fail, a command that reproduces it, and the lines to look at.
+
+It runs the repository's code, in a disposable copy of HEAD. Your files, index and
+branch are not touched. If it is killed, the same command carries on.`,
+		Example: "  inquest hunt\n  inquest hunt services/cart --test test_total --budget 5m\n  inquest hunt --known",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				o.dir = args[0]
+			}
+			switch o.BudgetSeconds = int(o.budget.Seconds()); {
+			case o.Runs < 1 || o.Runs > 1000 || o.BudgetSeconds < 1:
+				return errors.New("give --runs from 1 to 1000, and a --budget of 1s or more")
+			case !slices.Contains([]string{"", "pytest", "go"}, o.runner):
+				return fmt.Errorf("--runner is %q: use pytest or go", o.runner)
+			case slices.Contains(o.Tests, ""):
+				return errors.New("--test is empty: give a test's name, or leave the flag out")
+			}
+			return show(cmd, c, func(api *client.Client) (starter.RepairResult, error) { return hunt(cmd.Context(), c, api, o) }, drawHunt)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.Tests, "test", nil, "look only at this `test`: its id, its suite::name, or a part of either; repeatable")
+	flags.BoolVar(&o.Lenient, "known", false, "look only at the tests that the project's verdicts call flaky")
+	flags.IntVar(&o.Runs, "runs", 20, "the most runs of the suite")
+	flags.DurationVar(&o.budget, "budget", time.Minute, "the time for those runs, and again for a closer look at each test")
+	flags.Int64Var(&o.Seed, "seed", 1, "picks the shuffles; another gives other orders")
+	flags.StringVar(&o.runner, "runner", "", "pytest or go (default: go where there is a go.mod)")
+	cmd.MarkFlagsMutuallyExclusive("test", "known")
+	return cmd
+}
+
+func hunt(ctx context.Context, c *console.Console, api *client.Client, o huntOptions) (result starter.RepairResult, err error) {
+	checkout, err := repair.FindCheckout(ctx, o.dir)
+	if err != nil {
+		return result, err
+	}
+	if o.Commit = checkout.Commit; checkout.Dirty {
+		c.Warn("the checkout has uncommitted changes, which are left out: tests run in a copy of " + flake.ShortCommit(o.Commit))
+	}
+	if o.Lenient {
+		if o.Tests, err = knownFlakes(ctx, api); err != nil {
+			return result, err
+		}
+	}
+	a, err := openApp(ctx, c)
+	if err != nil {
+		return result, err
+	}
+	result, err = a.Repair(ctx, &activities.Repair{
+		Checkout: checkout, Runner: o.runner, Say: c.Notice,
+		Ingest: func(ctx context.Context, origin flake.Origin, report string) error {
+			_, err := api.Ingest(ctx, origin, []client.File{{Name: filepath.Base(report), Open: func() (io.ReadCloser, error) { return os.Open(report) }}})
+			if err != nil && ctx.Err() == nil { // the hunt is worth more than its evidence
+				c.Warn("a run's results were not stored: " + err.Error())
+			}
+			return nil
+		},
+	}, o.RepairRequest)
+	if err = errors.Join(err, a.Close(ctx)); ctx.Err() != nil {
+		c.Notice("inquest: cancelled")
+		return result, console.Exit(console.ExitFailed)
+	}
+	return result, err
+}
+
+func knownFlakes(ctx context.Context, api *client.Client) (names []string, err error) {
+	report, err := api.Report(ctx, client.View{}, false)
+	for _, f := range report.Tests {
+		if f.Verdict == flake.Flaky {
+			names = append(names, f.Suite+"::"+f.Name)
+		}
+	}
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("project %q has no flaky test on record: leave out --known to look for some", report.Project)
+	}
+	return names, err
+}
+
+func drawHunt(p *console.Page, r starter.RepairResult) {
+	p.Line(0, console.Bold.Text(r.Summary))
+	for _, f := range r.Flaky {
+		p.Heading(console.Yellow.Text(f.Kind), console.Plain.Text("  "), console.Name.Text(f.Test))
+		p.Line(1, console.Plain.Text(f.Why))
+		load := ""
+		if f.Load {
+			load = ", with every processor kept busy"
+		}
+		p.Line(1, console.Plain.Sprintf("This failed %d of %s%s:", f.Failures, flake.Plural(f.Runs, "run"), load))
+		p.Block(f.Reproduce)
+		for i, d := range f.Diagnoses {
+			p.Line(1, console.Dim.Text([]string{"likely cause: ", "or: "}[min(i, 1)]), console.Bold.Text(d.Category))
+			for _, line := range d.Lines {
+				p.Line(2, console.Name.Sprintf("%s:%d", line.File, line.Line), console.Plain.Text(" "+line.What))
+			}
+		}
+		if len(f.Diagnoses) == 0 {
+			p.Line(1, console.Dim.Text("Nothing in its source points to a cause."))
+		}
+	}
+	for _, f := range r.NotReproduced {
+		p.Heading(console.Cyan.Text(f.Kind), console.Plain.Text("  "), console.Name.Text(f.Test))
+		p.Line(1, console.Plain.Text(f.Why))
+	}
+	p.Gap()
+	if len(r.Failing) > 0 {
+		p.Line(0, console.Red.Text("Failing every time, so not flaky: "), console.Name.Text(flake.Some(r.Failing, 5)))
+	}
+	if len(r.Unexamined) > 0 {
+		p.Line(0, console.Yellow.Text("Also failed; look at them with --test: "), console.Name.Text(flake.Some(r.Unexamined, 5)))
+	}
+	p.Line(0, console.Dim.Sprintf("Commit %s, %s, seed %d. The suite's results are stored as run %s.", flake.ShortCommit(r.Commit), r.Runner, r.Seed, r.EvidenceRun))
+}

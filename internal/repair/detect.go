@@ -1,0 +1,171 @@
+package repair
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/starter"
+)
+
+// Detection is what runs of the suite have shown so far.
+type Detection struct {
+	Units []Unit
+	Runs  int
+	// Spent is the time of them all, and Suite that of the first.
+	Spent, Suite time.Duration
+	// Suspects are those that were asked for, or else those that failed.
+	Suspects []*Suspect
+}
+
+// Suspect is what is known of a test before it is tried by itself.
+type Suspect struct {
+	Test   Test
+	Failed []Sighting // the first few
+	// Passed is the first run in which it did, if any.
+	Passed *Sighting
+}
+
+// Sighting is how a test was run.
+type Sighting struct {
+	Before []Unit
+	Seed   int64
+	Conditions
+}
+
+const detectionNote = "detection.json"
+
+// Catches is the lowest failure rate that shows in some runs with a chance of 95%.
+func Catches(runs int) float64 { return 1 - math.Pow(0.05, 1/float64(max(runs, 1))) }
+
+// Detect runs the suite again and again, and hands keep the report of each run
+// that is fair evidence. After a crash it goes on from the last run that ended.
+func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(run int, t Trial, report string) error) (*Detection, error) {
+	d := new(Detection)
+	if err := l.Workspace.load(detectionNote, d); err != nil {
+		return nil, err
+	}
+	if d.Runs == 0 {
+		if err := l.begin(ctx, req, d); err != nil {
+			return nil, err
+		}
+	}
+	race := l.HasRace(ctx)
+	for d.Runs < req.Runs && (d.Runs == 0 || d.Spent < time.Duration(req.BudgetSeconds)*time.Second) {
+		t, how := schedule(d.Runs, d.Units, req.Seed, race)
+		l.pace(d.Suite)
+		if err := l.Prepare(ctx, t); err != nil { // or a first build would use up the budget
+			return nil, err
+		}
+		start := time.Now()
+		outcome, err := l.run(ctx, t)
+		if err == nil && !t.Twice && outcome.Report != "" { // no CI runs a test twice in one process
+			err = keep(d.Runs+1, t, outcome.Report)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if d.Spent += time.Since(start); d.Runs == 0 {
+			d.Suite = d.Spent
+		}
+		d.Runs++
+		l.Say("run %d of %d, %s: %d failed", d.Runs, req.Runs, how, d.note(t, outcome, len(req.Tests) > 0))
+		if err := l.Workspace.save(detectionNote, d); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
+}
+
+// begin lists the units, and keeps those that can affect the tests that were asked for.
+func (l *Lab) begin(ctx context.Context, req starter.RepairRequest, d *Detection) (err error) {
+	l.Say("finding the tests")
+	if d.Units, err = l.List(ctx); err != nil {
+		return err
+	}
+	if len(d.Units) == 0 {
+		return flake.Errorf(flake.ErrInvalid, "%s finds no test here: name the folder that it is run from", l.Name())
+	}
+	for _, query := range req.Tests {
+		test, err := FindTest(d.Units, query)
+		switch {
+		case err == nil:
+			d.suspect(test)
+		case !req.Lenient || !errors.Is(err, flake.ErrNotFound):
+			return err
+		}
+	}
+	if len(req.Tests) > 0 {
+		d.Units = slices.DeleteFunc(d.Units, func(u Unit) bool {
+			return !slices.ContainsFunc(d.Suspects, func(s *Suspect) bool { return s.Test.Unit.Process == u.Process })
+		})
+	}
+	if len(d.Units) == 0 {
+		return flake.Errorf(flake.ErrNotFound, "none of the %d flaky tests on record is committed here: check the folder and --project", len(req.Tests))
+	}
+	return nil
+}
+
+// schedule returns a run's trial. The cheapest ways to show a flake come first.
+func schedule(run int, units []Unit, seed int64, race bool) (Trial, string) {
+	t := Trial{Units: units, Seed: seed*1000 + int64(run), Shuffle: run >= 2}
+	how := []string{"shuffled"}
+	switch run {
+	case 0:
+		how[0] = "in the usual order"
+	case 1:
+		t.Twice, how[0] = true, "twice in one process"
+	}
+	if t.Race = race && run%3 == 2; t.Race {
+		how = append(how, "with -race")
+	}
+	if t.Load = run%4 == 3; t.Load {
+		how = append(how, "under load")
+	}
+	return t, strings.Join(how, ", ")
+}
+
+func (d *Detection) suspect(test Test) *Suspect {
+	i := slices.IndexFunc(d.Suspects, func(s *Suspect) bool { return s.Test == test })
+	if i < 0 {
+		i, d.Suspects = len(d.Suspects), append(d.Suspects, &Suspect{Test: test})
+	}
+	return d.Suspects[i]
+}
+
+// note takes in a run, and counts its failures. A parent leaves the blame to its subtests.
+func (d *Detection) note(t Trial, outcome Outcome, onlyAsked bool) (failed int) {
+	const mostSuspects, mostSightings = 200, 4
+	for _, r := range outcome.Results {
+		if !r.Failed || slices.ContainsFunc(outcome.Results, func(sub Result) bool { return sub.Failed && strings.HasPrefix(sub.Test.ID(), r.Test.ID()+"/") }) {
+			continue
+		}
+		if failed++; !onlyAsked && len(d.Suspects) < mostSuspects {
+			d.suspect(r.Test)
+		}
+	}
+	for _, s := range d.Suspects {
+		results := outcome.of(s.Test)
+		if len(results) == 0 {
+			continue
+		}
+		sighting := Sighting{outcome.before(s.Test), t.Seed, t.Conditions}
+		if !results[0].Failed && s.Passed == nil {
+			s.Passed = &sighting
+		}
+		if !results[0].Failed && last(results).Failed { // all of the others ran before its second run
+			sighting.Before = slices.DeleteFunc(slices.Clone(d.Units), func(u Unit) bool { return u == s.Test.Unit || u.Process != s.Test.Unit.Process })
+		}
+		newConditions := !slices.ContainsFunc(s.Failed, func(earlier Sighting) bool { return earlier.Conditions == t.Conditions })
+		if (results[0].Failed || last(results).Failed) && (len(s.Failed) < mostSightings || newConditions) {
+			s.Failed = append(s.Failed, sighting)
+		}
+	}
+	return failed
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }

@@ -1,0 +1,126 @@
+package repair
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/inquest-ci/inquest/starter"
+)
+
+// The categories of diagnosis.
+const (
+	DataRace    = "data_race"
+	Unjoined    = "unjoined_thread"
+	FixedSleep  = "fixed_sleep"
+	Randomness  = "unseeded_randomness"
+	LiveClock   = "live_clock"
+	Unordered   = "unordered_collection"
+	Ambient     = "ambient_environment"
+	SharedState = "shared_state"
+)
+
+// Site is a line that could make a test flaky.
+type Site struct {
+	Category string `json:"category"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	What     string `json:"what"`
+	// Depth counts the calls between the test and the line.
+	Depth int `json:"depth"`
+	// State names the variable or surroundings that the line uses, and Use says how.
+	State string `json:"state"`
+	Use   Use    `json:"use"`
+}
+
+// Use is what a line does with state.
+type Use int
+
+// The uses.
+const (
+	Reads Use = iota
+	// Shares means that it hands the state to something that may change it.
+	Shares
+	Changes
+)
+
+// diagnose reads the source for the causes that fit how the test fails.
+func (s *study) diagnose() ([]starter.Diagnosis, error) {
+	own, err := s.Read(s.ctx, s.Test.Unit, s.output)
+	if err != nil {
+		return nil, err
+	}
+	if s.flake.Kind == starter.FailsAlone {
+		return group(byChance(own)), nil
+	}
+	culprits := s.polluters
+	if s.flake.SecondRun {
+		culprits = append(slices.Clone(culprits), s.Test.Unit)
+	}
+	var sites []Site
+	for _, culprit := range culprits {
+		theirs, err := s.Read(s.ctx, culprit, "")
+		if err != nil {
+			return nil, err
+		}
+		sites = append(sites, byState(own, theirs)...)
+	}
+	return group(sites), nil
+}
+
+// byChance orders the sites that can make a test fail by itself: a race that was
+// reported, and then the nearest to the test.
+func byChance(sites []Site) []Site {
+	order := []string{DataRace, Unjoined, FixedSleep, Randomness, LiveClock, Unordered, Ambient}
+	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Category == SharedState })
+	slices.SortStableFunc(sites, func(a, b Site) int {
+		return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(slices.Index(order, a.Category), slices.Index(order, b.Category)))
+	})
+	return sites
+}
+
+// byState returns the lines by which one test leaves state for another, and then
+// those by which that one uses it. Failing a change to something that both name, it
+// takes what both share; then any change; then whatever the second uses.
+func byState(own, theirs []Site) []Site {
+	stateless := func(s Site) bool { return s.State == "" }
+	own, theirs = slices.DeleteFunc(slices.Clone(own), stateless), slices.DeleteFunc(theirs, stateless)
+	among := func(sites []Site, s Site) bool {
+		return slices.ContainsFunc(sites, func(other Site) bool { return other.State == s.State })
+	}
+	for _, telling := range []func(Site) bool{
+		func(s Site) bool { return s.Use == Changes && among(own, s) },
+		func(s Site) bool { return s.Use == Shares && among(own, s) },
+		func(s Site) bool { return s.Use == Changes },
+	} {
+		if left := slices.DeleteFunc(slices.Clone(theirs), func(s Site) bool { return !telling(s) }); len(left) > 0 {
+			// What is only handed on may be changed anywhere, so all that the test itself looks at counts.
+			used := slices.DeleteFunc(own, func(s Site) bool { return !among(left, s) && (left[0].Use == Changes || s.Depth > 0) })
+			return append(nearest(left), nearest(used)...)
+		}
+	}
+	return nearest(own)
+}
+
+// nearest keeps the first few sites, nearest the test first.
+func nearest(sites []Site) []Site {
+	const few = 2
+	slices.SortStableFunc(sites, func(a, b Site) int { return cmp.Compare(a.Depth, b.Depth) })
+	return sites[:min(few, len(sites))]
+}
+
+// group makes a diagnosis of each of the first few categories.
+func group(sites []Site) []starter.Diagnosis {
+	const mostDiagnoses, mostLines = 3, 10
+	diagnoses := []starter.Diagnosis{}
+	for _, site := range sites {
+		i := slices.IndexFunc(diagnoses, func(d starter.Diagnosis) bool { return d.Category == site.Category })
+		if i < 0 {
+			i, diagnoses = len(diagnoses), append(diagnoses, starter.Diagnosis{Category: site.Category})
+		}
+		d, line := &diagnoses[i], starter.Line{File: site.File, Line: site.Line, What: site.What}
+		if len(d.Lines) < mostLines && !slices.Contains(d.Lines, line) {
+			d.Lines = append(d.Lines, line)
+		}
+	}
+	return diagnoses[:min(mostDiagnoses, len(diagnoses))]
+}

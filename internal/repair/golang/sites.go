@@ -1,0 +1,165 @@
+package golang
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+// tellingCalls are the standard library's that can make a test flaky.
+var tellingCalls = []struct {
+	name *regexp.Regexp
+	repair.Site
+}{
+	{regexp.MustCompile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Category: repair.Randomness}},
+	{regexp.MustCompile(`^time\.(?:Now|Since|Until)$`), repair.Site{Category: repair.LiveClock}},
+	{regexp.MustCompile(`^time\.Sleep$`), repair.Site{Category: repair.FixedSleep}},
+	{regexp.MustCompile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Category: repair.Unordered}},
+	{regexp.MustCompile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Category: repair.Ambient, State: "environment", Use: repair.Changes}},
+	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Category: repair.Ambient, State: "environment"}},
+	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Chdir|Create|WriteFile|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename)$`), repair.Site{Category: repair.Ambient, State: "files", Use: repair.Changes}},
+	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Getwd|Open|ReadFile|ReadDir|Stat)$`), repair.Site{Category: repair.Ambient, State: "files"}},
+}
+
+// reader reads one function.
+type reader struct {
+	*source
+	sites   []repair.Site
+	callees []*ast.FuncDecl
+	// waits means that the function does something to wait for a goroutine.
+	waits bool
+}
+
+// read returns a function's sites, and the functions of its package that it names.
+func (s *source) read(function *ast.FuncDecl) ([]repair.Site, []*ast.FuncDecl) {
+	r := &reader{source: s}
+	ast.PreorderStack(function.Body, nil, func(node ast.Node, stack []ast.Node) bool {
+		r.visit(node, stack)
+		return true
+	})
+	return slices.DeleteFunc(r.sites, func(site repair.Site) bool { return site.Category == repair.Unjoined && r.waits }), r.callees
+}
+
+func (r *reader) add(node ast.Node, site repair.Site, what string) {
+	at := r.files.Position(node.Pos())
+	site.File, site.Line, site.What = at.Filename, at.Line, what
+	r.sites = append(r.sites, site)
+}
+
+func (r *reader) visit(node ast.Node, stack []ast.Node) {
+	switch node := node.(type) {
+	case *ast.GoStmt:
+		r.add(node, repair.Site{Category: repair.Unjoined}, "starts a goroutine that nothing here waits for")
+	case *ast.UnaryExpr:
+		r.waits = r.waits || node.Op == token.ARROW
+	case *ast.RangeStmt:
+		if isMap(r.info.TypeOf(node.X)) {
+			r.add(node, repair.Site{Category: repair.Unordered}, "ranges over a map")
+		}
+	case *ast.SelectorExpr:
+		r.visitSelector(node, stack)
+	case *ast.Ident:
+		r.visitName(node, stack)
+	}
+}
+
+func (r *reader) visitSelector(selector *ast.SelectorExpr, stack []ast.Node) {
+	r.waits = r.waits || selector.Sel.Name == "Wait"
+	left, _ := selector.X.(*ast.Ident)
+	imported, ok := r.info.Uses[left].(*types.PkgName)
+	if !ok {
+		return
+	}
+	name, written := imported.Imported().Path()+"."+selector.Sel.Name, left.Name+"."+selector.Sel.Name
+	for _, call := range tellingCalls {
+		if !call.name.MatchString(name) {
+			continue
+		}
+		if call.Category == repair.LiveClock && slices.ContainsFunc(stack, seeds) {
+			r.add(selector, repair.Site{Category: repair.Randomness}, "seeds with "+written)
+			continue
+		}
+		r.waits = r.waits || call.Category == repair.FixedSleep
+		r.add(selector, call.Site, "calls "+written)
+	}
+	if r.info.Uses[selector.Sel] == nil && useOf(selector, stack) == repair.Changes { // another package's variable
+		r.add(selector, repair.Site{Category: repair.SharedState, State: name, Use: repair.Changes}, "changes "+written)
+	}
+}
+
+// seeds reports whether a node is a call that seeds a random generator.
+func seeds(node ast.Node) bool {
+	call, ok := node.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	selector, ok := call.Fun.(*ast.SelectorExpr)
+	return ok && slices.Contains([]string{"Seed", "NewSource", "NewPCG"}, selector.Sel.Name)
+}
+
+func (r *reader) visitName(name *ast.Ident, stack []ast.Node) {
+	switch object := r.info.Uses[name].(type) {
+	case *types.Func:
+		if callee := r.functions[object.Origin()]; callee != nil {
+			r.callees = append(r.callees, callee)
+		}
+	case *types.Var:
+		if object.Pkg() != nil && object.Parent() == object.Pkg().Scope() {
+			use := useOf(name, stack)
+			r.add(name, repair.Site{Category: repair.SharedState, State: name.Name, Use: use}, []string{"reads ", "hands on ", "changes "}[use]+name.Name)
+		}
+	}
+}
+
+// useOf says what is done with a variable, or with a part of it.
+func useOf(node ast.Node, stack []ast.Node) repair.Use {
+	up := func() repair.Use { return useOf(stack[len(stack)-1], stack[:len(stack)-1]) }
+	switch parent := stack[len(stack)-1].(type) {
+	case *ast.SelectorExpr, *ast.StarExpr, *ast.ParenExpr:
+		return up()
+	case *ast.IndexExpr:
+		if parent.X == node {
+			return up()
+		}
+	case *ast.IncDecStmt:
+		return repair.Changes
+	case *ast.AssignStmt:
+		if slices.ContainsFunc(parent.Lhs, func(left ast.Expr) bool { return left == node }) {
+			return repair.Changes
+		}
+		if parent.Tok == token.ASSIGN || parent.Tok == token.DEFINE {
+			return repair.Shares
+		}
+	case *ast.CallExpr:
+		if builtin, ok := parent.Fun.(*ast.Ident); ok && (builtin.Name == "delete" || builtin.Name == "clear") && parent.Args[0] == node {
+			return repair.Changes
+		}
+		return repair.Shares
+	case *ast.UnaryExpr:
+		if parent.Op == token.AND {
+			return repair.Shares
+		}
+	}
+	return repair.Reads
+}
+
+// isMap also knows a type parameter that can only be a map.
+func isMap(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Map:
+		return true
+	case *types.Interface:
+		return t.NumEmbeddeds() == 1 && isMap(t.EmbeddedType(0))
+	case *types.Union:
+		return isMap(t.Term(0).Type())
+	default:
+		return false
+	}
+}

@@ -1,0 +1,216 @@
+// Package pytest drives pytest, with two scripts of its own and no plugin to install.
+package pytest
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+//go:embed drive.py read.py
+var scripts embed.FS
+
+// Runner runs the tests of one folder.
+type Runner struct {
+	dir       string
+	workspace repair.Workspace
+	// python is the interpreter's path, and shown what a user would type for it.
+	python, shown string
+}
+
+// New returns a runner of the tests in dir, a copy of the user's folder home. It
+// takes the first Python that has pytest: that of home's virtual environment, or else the PATH's.
+func New(ctx context.Context, dir, home string, w repair.Workspace) (*Runner, error) {
+	if err := os.RemoveAll(w.Path("scripts")); err != nil {
+		return nil, err
+	}
+	if err := os.CopyFS(w.Path("scripts"), scripts); err != nil {
+		return nil, err
+	}
+	for _, shown := range []string{".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "python3", "python", "/usr/bin/python3"} {
+		name := shown
+		if strings.Contains(shown, "venv") {
+			name = filepath.Join(home, shown)
+		}
+		if python, err := exec.LookPath(name); err == nil {
+			if _, ok, _ := repair.Exec(ctx, string(w), nil, python, "-c", "import importlib.util as u; assert u.find_spec('pytest')"); ok {
+				return &Runner{dir, w, python, shown}, nil
+			}
+		}
+	}
+	return nil, flake.Errorf(flake.ErrInvalid, "no Python here has pytest: activate the project's virtual environment, or install python3-pytest")
+}
+
+// Name returns "pytest".
+func (*Runner) Name() string { return "pytest" }
+
+// HasRace returns false: Python has no race detector.
+func (*Runner) HasRace(context.Context) bool { return false }
+
+// Prepare has nothing to build.
+func (*Runner) Prepare(context.Context, repair.Trial) error { return nil }
+
+// note is one line that drive.py writes.
+type note struct{ Event, ID, Suite, Name, Output string }
+
+func (r *Runner) drive(ctx context.Context, args, order []string, times int, seed int64) (notes []note, printed []byte, err error) {
+	notesPath, planPath := r.workspace.Path("notes.jsonl"), r.workspace.Path("plan.json")
+	plan, err := json.Marshal(struct {
+		Args  []string `json:"args"`
+		Order []string `json:"order"`
+		Times int      `json:"times"`
+		Notes string   `json:"notes"`
+	}{append([]string{"-q", "--maxfail=0", "-p", "no:randomly", "-o", "cache_dir=" + r.workspace.Path("cache"), "--cache-clear"}, args...), order, times, notesPath})
+	if err := errors.Join(err, os.WriteFile(planPath, plan, 0o600), os.WriteFile(notesPath, nil, 0o600)); err != nil {
+		return nil, nil, err
+	}
+	// An editable install would otherwise import the user's own files, not the copy's.
+	path := slices.DeleteFunc([]string{filepath.Join(r.dir, "src"), os.Getenv("PYTHONPATH")}, func(dir string) bool { return dir == "" })
+	env := []string{
+		fmt.Sprint("PYTHONHASHSEED=", uint32(seed)), "PYTHONPYCACHEPREFIX=" + r.workspace.Path("bytecode"), "PYTHONDONTWRITEBYTECODE=",
+		"PYTHONPATH=" + strings.Join(path, string(filepath.ListSeparator)),
+	}
+	if printed, _, err = repair.Exec(ctx, r.dir, env, r.python, r.workspace.Path("scripts", "drive.py"), planPath); err != nil {
+		return nil, nil, err
+	}
+	text, err := os.ReadFile(notesPath)
+	for line := range bytes.Lines(text) {
+		var n note
+		if json.Unmarshal(line, &n) == nil { // a kill may cut the last one
+			notes = append(notes, n)
+		}
+	}
+	return notes, printed, err
+}
+
+// List returns pytest's items. A module that cannot be collected is left out, unless all are.
+func (r *Runner) List(ctx context.Context) (units []repair.Unit, err error) {
+	notes, printed, err := r.drive(ctx, []string{"--collect-only"}, nil, 1, 1)
+	for _, n := range notes {
+		if n.Event == "item" {
+			units = append(units, repair.Unit{ID: n.ID, Suite: n.Suite, Name: n.Name})
+		}
+	}
+	if err == nil && len(units) == 0 {
+		err = repair.CannotRun("pytest collects no test from the committed files: check that `"+r.shown+" -m pytest` works in a fresh clone", printed)
+	}
+	return units, err
+}
+
+// Run runs a trial in one process.
+func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcome, err error) {
+	units := slices.Clone(t.Units)
+	if t.Shuffle {
+		// In pairs, an order and its reverse, so that of any two tests each runs first.
+		rand.New(rand.NewPCG(uint64(t.Seed/2), 0)).Shuffle(len(units), func(i, j int) { units[i], units[j] = units[j], units[i] })
+		if t.Seed%2 != 0 {
+			slices.Reverse(units)
+		}
+	}
+	report := r.workspace.Path("junit.xml")
+	args, order, byID := []string{"--junitxml=" + report}, []string{}, map[string]repair.Unit{}
+	for _, u := range units {
+		order, byID[u.ID] = append(order, u.ID), u
+		if file := argument(fileOf(u.ID)); !slices.Contains(args, file) {
+			args = append(args, file)
+		}
+	}
+	times := 1
+	if t.Twice {
+		times = 2
+	}
+	if err := os.RemoveAll(report); err != nil {
+		return outcome, err
+	}
+	notes, printed, err := r.drive(ctx, args, order, times, t.Seed)
+	if err != nil {
+		return outcome, err
+	}
+	if len(notes) == 0 && ctx.Err() == nil {
+		return outcome, repair.CannotRun("pytest stopped before it ran a test", printed)
+	}
+	if outcome.Results = results(notes, byID); repair.Exists(report) {
+		outcome.Report = report
+	}
+	return outcome, nil
+}
+
+// results takes a test that began and never ended for one that failed.
+func results(notes []note, units map[string]repair.Unit) (all []repair.Result) {
+	var running *repair.Result
+	skipped := false
+	for _, n := range notes {
+		switch {
+		case n.Event == "start":
+			running, skipped = &repair.Result{Test: repair.Test{Unit: units[n.ID]}}, false
+		case running == nil:
+		case n.Event == "failed":
+			running.Failed, running.Output = true, running.Output+n.Output
+		case n.Event == "skipped":
+			skipped = true
+		case n.Event == "end":
+			if running.Failed || !skipped {
+				all = append(all, *running)
+			}
+			running = nil
+		}
+	}
+	if running != nil {
+		all = append(all, repair.Result{Test: running.Test, Failed: true})
+	}
+	return all
+}
+
+func fileOf(id string) string {
+	file, _, _ := strings.Cut(id, "::")
+	return file
+}
+
+// argument keeps pytest from taking a path for an option.
+func argument(path string) string {
+	if strings.IndexAny(path, "-@") == 0 {
+		return "./" + path
+	}
+	return path
+}
+
+// Command names each test. Pytest runs one that is named twice only once, so for a
+// second run it is started twice in one Python.
+func (r *Runner) Command(t repair.Trial) string {
+	words := []string{r.shown, "-m", "pytest"}
+	if t.Twice {
+		words = []string{r.shown, "-c", "import pytest, sys; pytest.main(sys.argv[1:]); sys.exit(pytest.main(sys.argv[1:]))"}
+	}
+	if len(t.Units) > 1 {
+		words = append(words, "-p", "no:randomly")
+	}
+	for _, u := range t.Units {
+		words = append(words, argument(u.ID))
+	}
+	if repair.Exists(filepath.Join(r.dir, "src")) {
+		return "PYTHONPATH=src " + flake.ShellWords(words)
+	}
+	return flake.ShellWords(words)
+}
+
+// Read parses the source with Python's own parser.
+func (r *Runner) Read(ctx context.Context, unit repair.Unit, _ string) (sites []repair.Site, err error) {
+	address, _, _ := strings.Cut(unit.ID, "[")
+	printed, ok, err := repair.Exec(ctx, r.dir, nil, append([]string{r.python, "-I", "-W", "ignore", r.workspace.Path("scripts", "read.py")}, strings.Split(address, "::")...)...)
+	if err == nil && (!ok || json.Unmarshal(printed, &sites) != nil) {
+		err = repair.CannotRun("the source of "+unit.ID+" could not be read", printed)
+	}
+	return sites, err
+}
