@@ -129,12 +129,10 @@ func schedule(run int, units []Unit, seed int64, race bool) (Trial, string) {
 	return t, strings.Join(how, ", ")
 }
 
-func (d *Detection) suspect(test Test) *Suspect {
-	i := slices.IndexFunc(d.Suspects, func(s *Suspect) bool { return s.Test == test })
-	if i < 0 {
-		i, d.Suspects = len(d.Suspects), append(d.Suspects, &Suspect{Test: test})
+func (d *Detection) suspect(test Test) {
+	if !slices.ContainsFunc(d.Suspects, func(s *Suspect) bool { return s.Test == test }) {
+		d.Suspects = append(d.Suspects, &Suspect{Test: test})
 	}
-	return d.Suspects[i]
 }
 
 // note takes in a run, and counts its failures. A parent leaves the blame to its subtests.

@@ -43,7 +43,7 @@ type Unrunnable struct{ Why, Output string }
 func (u *Unrunnable) Error() string { return u.Why }
 
 // Is makes the error one that is not retried.
-func (u *Unrunnable) Is(kind error) bool { return kind == flake.ErrInvalid } //nolint:errorlint // this is how errors.Is compares
+func (u *Unrunnable) Is(kind error) bool { return kind == flake.ErrInvalid }
 
 // CannotRun returns an *Unrunnable with the end of some output.
 func CannotRun(why string, output []byte) error {
