@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -41,7 +42,8 @@ func (d *Direct) Fetch(ctx context.Context, address string) ([]byte, error) {
 		}
 		defer reply.Body.Close()
 		page, err := io.ReadAll(io.LimitReader(reply.Body, LargestPage+1))
-		if err != nil {
+		// A server may answer our hanging up by ending the page, which then looks whole.
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		return page, checkSize(page)
