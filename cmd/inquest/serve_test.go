@@ -51,7 +51,9 @@ func (f folder) serve(settle string) *server {
 		if s.process.ProcessState != nil { // the test killed it
 			return
 		}
-		if err := s.process.Wait(); !s.process.ProcessState.Success() || !cmp.Or(f.logs, regexp.MustCompile(`^$`)).MatchString(fmt.Sprint(s.process.Stderr)) {
+		err := s.process.Wait()
+		logged := stalledLine.ReplaceAllString(fmt.Sprint(s.process.Stderr), "")
+		if !s.process.ProcessState.Success() || !cmp.Or(f.logs, regexp.MustCompile(`^$`)).MatchString(logged) {
 			f.Errorf("serve did not stop cleanly and quietly: %v\n%s", err, s.process.Stderr)
 		}
 	})
@@ -129,6 +131,9 @@ func (f folder) execSQL(database, statement string) {
 		f.Fatal(err)
 	}
 }
+
+// stalledLine is what a worker logs of each attempt that stall makes fail.
+var stalledLine = regexp.MustCompile(`(?m)^.*"activity failed".*: stalled .*\n`)
 
 // stall makes the database fail to store the verdict stage until the returned function is
 // called. The workflow takes that for a transient error, and keeps trying.
