@@ -44,7 +44,7 @@ type Bench struct {
 	Request   starter.RepairRequest `json:"request"`
 }
 
-// Prepare makes a workspace. The worktree is left to the steps that need it, so
+// Prepare makes a workspace. The copy is left to the steps that need it, so
 // that there is none yet for a crash here to leave behind.
 func (*Repair) Prepare(_ context.Context, req starter.RepairRequest) (Bench, error) {
 	workspace, err := repair.NewWorkspace()
@@ -59,6 +59,7 @@ type Detected struct {
 	Catches     float64  `json:"catches_rate"`
 	EvidenceRun string   `json:"evidence_run"`
 	Suspects    []string `json:"suspects"`
+	LeftOut     []string `json:"left_out"`
 }
 
 // Detect runs the suite many times, and stores the results as the attempts of one
@@ -66,17 +67,23 @@ type Detected struct {
 func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 	return inLab(ctx, a, bench, func(lab *repair.Lab) (Detected, error) {
 		found := Detected{Runner: lab.Name(), Suspects: []string{}}
-		found.EvidenceRun = "hunt-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
-		d, err := lab.Detect(ctx, bench.Request, func(run int, t repair.Trial, report string) error {
+		evidenceRun := "hunt-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
+		d, err := lab.Detect(ctx, bench.Request, func(run int, report string) error {
 			return a.Ingest(ctx, flake.Origin{
-				Run: flake.Run{ID: found.EvidenceRun, Commit: bench.Request.Commit, Branch: a.Checkout.Branch},
+				Run: flake.Run{ID: evidenceRun, Commit: bench.Request.Commit, Branch: a.Checkout.Branch},
 				Job: "hunt", Env: "hunt", Attempt: int64(run),
 			}, report)
 		})
 		if err != nil {
 			return found, err
 		}
-		found.Tests, found.Runs, found.Catches = len(d.Units), d.Runs, repair.Catches(d.Runs)
+		const mostLeftOut = 100
+		idle := d.Idle()
+		found.Tests, found.Runs, found.Catches = len(d.Units)-len(idle), d.Runs, repair.Catches(d.Runs)
+		found.LeftOut = append(append([]string{}, d.Unloadable...), idle...)
+		if found.LeftOut = found.LeftOut[:min(mostLeftOut, len(found.LeftOut))]; d.Stored {
+			found.EvidenceRun = evidenceRun
+		}
 		for _, suspect := range d.Suspects {
 			found.Suspects = append(found.Suspects, suspect.Test.ID())
 		}
@@ -98,12 +105,12 @@ func (a *Repair) Reproduce(ctx context.Context, s Suspect) (starter.Flake, error
 }
 
 // CleanUp removes the workspace.
-func (a *Repair) CleanUp(ctx context.Context, bench Bench) error {
+func (*Repair) CleanUp(ctx context.Context, bench Bench) error {
 	defer heartbeat(ctx)()
-	return classify(ctx, a.Checkout.Remove(ctx, repair.Workspace(bench.Workspace)))
+	return classify(ctx, repair.Workspace(bench.Workspace).Remove())
 }
 
-// inLab runs a step in the bench's worktree.
+// inLab runs a step in the bench's copy of the checkout.
 func inLab[T any](ctx context.Context, a *Repair, bench Bench, step func(*repair.Lab) (T, error)) (result T, err error) {
 	defer heartbeat(ctx)()
 	lab := &repair.Lab{Workspace: repair.Workspace(bench.Workspace), Say: func(format string, args ...any) { a.Say(fmt.Sprintf(format, args...)) }}
@@ -120,7 +127,7 @@ func inLab[T any](ctx context.Context, a *Repair, bench Bench, step func(*repair
 	return result, classify(ctx, err)
 }
 
-// runner takes a folder for Go's if it or one above it in the worktree has a go.mod.
+// runner takes a folder for Go's if it or one above it in the copy has a go.mod.
 func (a *Repair) runner(ctx context.Context, dir string, w repair.Workspace) (repair.Runner, error) {
 	guess := "pytest"
 	for above := dir; above != string(w) && above != filepath.Dir(above); above = filepath.Dir(above) {

@@ -12,8 +12,8 @@ type RepairRequest struct {
 	// Tests, if any, are the only ones to look at: each a runner's own id for one,
 	// its suite::name, or a part of either that only one test has.
 	Tests []string `json:"tests,omitempty"`
-	// Lenient passes over any of Tests that the checkout does not have.
-	Lenient bool `json:"lenient,omitempty"`
+	// SkipMissing passes over any of Tests that the checkout does not have.
+	SkipMissing bool `json:"skip_missing,omitempty"`
 	// Detection ends after Runs of the suite, or at the first to end after BudgetSeconds.
 	Runs          int   `json:"runs"`
 	BudgetSeconds int   `json:"budget_seconds"`
@@ -40,6 +40,9 @@ type RepairResult struct {
 	Failing []string `json:"failing"`
 	// Unexamined failed too, but were past the limit of tests to reproduce.
 	Unexamined []string `json:"unexamined"`
+	// LeftOut are the first 100 of the modules and packages that do not load, and of
+	// the tests that were skipped or not reached in every run. Tests does not count them.
+	LeftOut []string `json:"left_out"`
 }
 
 // The kinds of flake, and of test that is none.

@@ -29,7 +29,7 @@ func Repair(ctx workflow.Context, req starter.RepairRequest) (starter.RepairResu
 
 	ctx, cancel := workflow.NewDisconnectedContext(ctx)
 	defer cancel()
-	return result, cmp.Or(err, work(ctx, activities.CleanUpName, "Remove the workspace and its worktree", bench, nil))
+	return result, cmp.Or(err, work(ctx, activities.CleanUpName, "Remove the workspace", bench, nil))
 }
 
 func hunt(ctx workflow.Context, bench activities.Bench) (starter.RepairResult, error) {
@@ -40,7 +40,8 @@ func hunt(ctx workflow.Context, bench activities.Bench) (starter.RepairResult, e
 	examined := min(mostReproduced, len(found.Suspects))
 	result := starter.RepairResult{
 		Commit: bench.Request.Commit, Seed: bench.Request.Seed, Runner: found.Runner, Tests: found.Tests, Runs: found.Runs, Catches: found.Catches, EvidenceRun: found.EvidenceRun,
-		Flaky: []starter.Flake{}, NotReproduced: []starter.Flake{}, Failing: []string{}, Unexamined: append([]string{}, found.Suspects[examined:]...),
+		Flaky: []starter.Flake{}, NotReproduced: []starter.Flake{}, Failing: []string{}, LeftOut: found.LeftOut,
+		Unexamined: append([]string{}, found.Suspects[examined:]...),
 	}
 	for _, test := range found.Suspects[:examined] {
 		var f starter.Flake

@@ -54,14 +54,14 @@ func startWaitingHunt(t *testing.T) (f folder, hunt *exec.Cmd, child int) {
 	return f, hunt, child
 }
 
-func (f folder) git(args ...string) string {
-	return string(must(exec.Command(testenv.Program(f, "git", "git"), append([]string{"-C", f.dir}, args...)...).Output()))
+func (f folder) git(args ...string) {
+	must(exec.Command(testenv.Program(f, "git", "git"), append([]string{"-C", f.dir}, args...)...).Output())
 }
 
 func (f folder) wantNoWorkspace() {
 	f.Helper()
-	if trees, left := f.git("worktree", "list"), must(filepath.Glob(filepath.Join(f.dir, "inquest-repair-*"))); strings.Count(trees, "\n") != 1 || len(left) > 0 {
-		f.Errorf("it left %s%s", trees, left)
+	if left := must(filepath.Glob(filepath.Join(f.dir, "inquest-repair-*"))); len(left) > 0 {
+		f.Errorf("it left %s", left)
 	}
 }
 

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -55,7 +57,7 @@ branch are not touched. If it is killed, the same command carries on.`,
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.Tests, "test", nil, "look only at this `test`: its id, its suite::name, or a part of either; repeatable")
-	flags.BoolVar(&o.Lenient, "known", false, "look only at the tests that the project's verdicts call flaky")
+	flags.BoolVar(&o.SkipMissing, "known", false, "look only at the tests that the project's verdicts call flaky")
 	flags.IntVar(&o.Runs, "runs", 20, "the most runs of the suite")
 	flags.DurationVar(&o.budget, "budget", time.Minute, "the time for those runs, and again for a closer look at each test")
 	flags.Int64Var(&o.Seed, "seed", 1, "picks the shuffles; another gives other orders")
@@ -65,6 +67,11 @@ branch are not touched. If it is killed, the same command carries on.`,
 }
 
 func hunt(ctx context.Context, c *console.Console, api *client.Client, o huntOptions) (result starter.RepairResult, err error) {
+	if !signal.Ignored(syscall.SIGHUP) { // tests are in a group of their own, which a closing terminal does not reach
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
 	checkout, err := repair.FindCheckout(ctx, o.dir)
 	if err != nil {
 		return result, err
@@ -72,7 +79,7 @@ func hunt(ctx context.Context, c *console.Console, api *client.Client, o huntOpt
 	if o.Commit = checkout.Commit; checkout.Dirty {
 		c.Warn("the checkout has uncommitted changes, which are left out: tests run in a copy of " + flake.ShortCommit(o.Commit))
 	}
-	if o.Lenient {
+	if o.SkipMissing {
 		if o.Tests, err = knownFlakes(ctx, api); err != nil {
 			return result, err
 		}
@@ -85,10 +92,7 @@ func hunt(ctx context.Context, c *console.Console, api *client.Client, o huntOpt
 		Checkout: checkout, Runner: o.runner, Say: c.Notice,
 		Ingest: func(ctx context.Context, origin flake.Origin, report string) error {
 			_, err := api.Ingest(ctx, origin, []client.File{{Name: filepath.Base(report), Open: func() (io.ReadCloser, error) { return os.Open(report) }}})
-			if err != nil && ctx.Err() == nil { // the hunt is worth more than its evidence
-				c.Warn("a run's results were not stored: " + err.Error())
-			}
-			return nil
+			return err
 		},
 	}, o.RepairRequest)
 	if err = errors.Join(err, a.Close(ctx)); ctx.Err() != nil {
@@ -143,5 +147,12 @@ func drawHunt(p *console.Page, r starter.RepairResult) {
 	if len(r.Unexamined) > 0 {
 		p.Line(0, console.Yellow.Text("Also failed; look at them with --test: "), console.Name.Text(flake.Some(r.Unexamined, 5)))
 	}
-	p.Line(0, console.Dim.Sprintf("Commit %s, %s, seed %d. The suite's results are stored as run %s.", flake.ShortCommit(r.Commit), r.Runner, r.Seed, r.EvidenceRun))
+	if len(r.LeftOut) > 0 {
+		p.Line(0, console.Yellow.Text("Left out, as they do not load, are skipped or are never reached: "), console.Name.Text(flake.Some(r.LeftOut, 5)))
+	}
+	stored := "No results were stored."
+	if r.EvidenceRun != "" {
+		stored = "The suite's results are stored as run " + r.EvidenceRun + "."
+	}
+	p.Line(0, console.Dim.Sprintf("Commit %s, %s, seed %d. %s", flake.ShortCommit(r.Commit), r.Runner, r.Seed, stored))
 }

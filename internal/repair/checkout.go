@@ -48,7 +48,7 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 	return strings.TrimRight(string(output), "\r\n"), err
 }
 
-// Workspace is a disposable folder with a worktree of a commit in it, and room for
+// Workspace is a disposable folder with a copy of a commit in it, and room for
 // notes. It is outside the checkout, whose settings a runner would otherwise find.
 type Workspace string
 
@@ -76,7 +76,7 @@ func (w Workspace) check() error {
 	return nil
 }
 
-// Open returns the folder of the tests in a workspace's worktree, making that if it
+// Open returns the folder of the tests in a workspace's copy, making that if it
 // is not there, as after a restart of the machine.
 func (c Checkout) Open(ctx context.Context, w Workspace, commit string) (string, error) {
 	if err := w.check(); err != nil {
@@ -84,10 +84,7 @@ func (c Checkout) Open(ctx context.Context, w Workspace, commit string) (string,
 	}
 	tree, ready := w.Path("tree"), w.Path("ready")
 	if !Exists(ready) {
-		if err := errors.Join(os.RemoveAll(tree), os.MkdirAll(string(w), 0o700)); err != nil {
-			return "", err
-		}
-		if _, err := git(ctx, c.Root, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--", tree, commit); err != nil {
+		if err := w.clone(ctx, c.Root, commit); err != nil {
 			return "", flake.Errorf(flake.ErrInvalid, "cannot check out %s: %w", commit, err)
 		}
 		if err := os.WriteFile(ready, nil, 0o600); err != nil {
@@ -100,25 +97,45 @@ func (c Checkout) Open(ctx context.Context, w Workspace, commit string) (string,
 	return filepath.Join(tree, c.Folder), nil
 }
 
-// Reset undoes what tests have done to a workspace's files, ignored ones aside.
+// clone makes the workspace's copy. It borrows the checkout's objects; unlike a git
+// worktree, it has settings and refs of its own for tests to change.
+func (w Workspace) clone(ctx context.Context, from, commit string) error {
+	if err := errors.Join(os.RemoveAll(w.Path("tree")), os.RemoveAll(w.Path("git")), os.MkdirAll(string(w), 0o700)); err != nil {
+		return err
+	}
+	_, err := git(ctx, string(w), "clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--separate-git-dir=git", "--", from, "tree")
+	if err == nil {
+		_, err = w.git(ctx, "checkout", "--quiet", "--force", "--detach", commit, "--")
+	}
+	if err == nil {
+		_, err = w.git(ctx, "remote", "remove", "origin")
+	}
+	return err
+}
+
+// git names the copy's repository, so that git never looks for one in the folders above.
+func (w Workspace) git(ctx context.Context, args ...string) (string, error) {
+	return git(ctx, w.Path("tree"), append([]string{"--git-dir=" + w.Path("git"), "--work-tree=" + w.Path("tree")}, args...)...)
+}
+
+// Reset undoes what tests have done to a workspace's files.
 func (w Workspace) Reset(ctx context.Context) error {
-	changes, err := git(ctx, w.Path("tree"), "status", "--porcelain")
+	changes, err := w.git(ctx, "status", "--porcelain", "--ignored", "--untracked-files=normal")
 	if err == nil && changes != "" {
-		if _, err = git(ctx, w.Path("tree"), "reset", "--quiet", "--hard"); err == nil {
-			_, err = git(ctx, w.Path("tree"), "clean", "--quiet", "-ffd")
+		if _, err = w.git(ctx, "reset", "--quiet", "--hard"); err == nil {
+			_, err = w.git(ctx, "clean", "--quiet", "-ffdx")
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("reset the worktree: %w", err)
+		return fmt.Errorf("reset the copy of the checkout: %w", err)
 	}
 	return nil
 }
 
-// Remove deletes a workspace, and git's record of its worktree.
-func (c Checkout) Remove(ctx context.Context, w Workspace) error {
+// Remove deletes a workspace.
+func (w Workspace) Remove() error {
 	if err := w.check(); err != nil {
 		return err
 	}
-	_, _ = git(ctx, c.Root, "worktree", "remove", "--force", "--force", "--", w.Path("tree")) // there may be none
 	return os.RemoveAll(string(w))
 }

@@ -15,7 +15,13 @@ import (
 // Detection is what runs of the suite have shown so far.
 type Detection struct {
 	Units []Unit
-	Runs  int
+	// Unloadable are the modules or packages whose units could not be listed.
+	Unloadable []string
+	Runs       int
+	// Stored means that the report of at least one run was kept.
+	Stored bool
+	// EverPassed has the id of each test that has had a result.
+	EverPassed map[string]bool
 	// Spent is the time of them all, and Suite that of the first.
 	Spent, Suite time.Duration
 	// Suspects are those that were asked for, or else those that failed.
@@ -44,8 +50,8 @@ func Catches(runs int) float64 { return 1 - math.Pow(0.05, 1/float64(max(runs, 1
 
 // Detect runs the suite again and again, and hands keep the report of each run
 // that is fair evidence. After a crash it goes on from the last run that ended.
-func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(run int, t Trial, report string) error) (*Detection, error) {
-	d := new(Detection)
+func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(run int, report string) error) (*Detection, error) {
+	d := &Detection{EverPassed: map[string]bool{}}
 	if err := l.Workspace.load(detectionNote, d); err != nil {
 		return nil, err
 	}
@@ -63,11 +69,15 @@ func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(r
 		}
 		start := time.Now()
 		outcome, err := l.run(ctx, t)
-		if err == nil && !t.Twice && outcome.Report != "" { // no CI runs a test twice in one process
-			err = keep(d.Runs+1, t, outcome.Report)
-		}
 		if err != nil {
 			return nil, err
+		}
+		if !t.Twice && outcome.Report != "" && len(outcome.Results) > 0 { // no CI runs a test twice in one process
+			if err := keep(d.Runs+1, outcome.Report); err == nil {
+				d.Stored = true
+			} else if ctx.Err() == nil { // the hunt is worth more than its evidence
+				l.Say("a run's results were not stored: %v", err)
+			}
 		}
 		if d.Spent += time.Since(start); d.Runs == 0 {
 			d.Suite = d.Spent
@@ -78,14 +88,28 @@ func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(r
 			return nil, err
 		}
 	}
+	if len(d.EverPassed) == 0 {
+		return nil, flake.Errorf(flake.ErrInvalid, "no test ran: check that %s are not skipped in a fresh clone, and keep their names from run to run", flake.Some(d.Idle(), 3))
+	}
 	return d, nil
+}
+
+// Idle returns the ids of the units that have had no result.
+func (d *Detection) Idle() []string {
+	return slices.DeleteFunc(ids(d.Units), func(id string) bool {
+		_, ran := d.EverPassed[id]
+		return ran
+	})
 }
 
 // begin lists the units, and keeps those that can affect the tests that were asked for.
 func (l *Lab) begin(ctx context.Context, req starter.RepairRequest, d *Detection) (err error) {
 	l.Say("finding the tests")
-	if d.Units, err = l.List(ctx); err != nil {
+	if d.Units, d.Unloadable, err = l.List(ctx); err != nil {
 		return err
+	}
+	if len(d.Unloadable) > 0 {
+		l.Say("leaving out what does not load from the committed files: %s", flake.Some(d.Unloadable, 5))
 	}
 	if len(d.Units) == 0 {
 		return flake.Errorf(flake.ErrInvalid, "%s finds no test here: name the folder that it is run from", l.Name())
@@ -95,7 +119,7 @@ func (l *Lab) begin(ctx context.Context, req starter.RepairRequest, d *Detection
 		switch {
 		case err == nil:
 			d.suspect(test)
-		case !req.Lenient || !errors.Is(err, flake.ErrNotFound):
+		case !req.SkipMissing || !errors.Is(err, flake.ErrNotFound):
 			return err
 		}
 	}
@@ -139,6 +163,7 @@ func (d *Detection) suspect(test Test) {
 func (d *Detection) note(t Trial, outcome Outcome, onlyAsked bool) (failed int) {
 	const mostSuspects, mostSightings = 200, 4
 	for _, r := range outcome.Results {
+		d.EverPassed[r.Test.ID()] = d.EverPassed[r.Test.ID()] || !r.Failed
 		if !r.Failed || slices.ContainsFunc(outcome.Results, func(sub Result) bool { return sub.Failed && strings.HasPrefix(sub.Test.ID(), r.Test.ID()+"/") }) {
 			continue
 		}

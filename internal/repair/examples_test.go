@@ -29,7 +29,10 @@ func example(t *testing.T, name string) (dir string, w repair.Workspace) {
 
 // wantDiagnoses takes each test, or "victim after polluter", with what it should get.
 func wantDiagnoses(t *testing.T, r repair.Runner, want map[string]string) {
-	units := must(r.List(t.Context()))
+	units, unloadable, err := r.List(t.Context())
+	if err != nil || len(unloadable) > 0 {
+		t.Fatal(err, unloadable)
+	}
 	read := func(name string) []repair.Site {
 		return must(r.Read(t.Context(), must(repair.FindTest(units, name)).Unit, ""))
 	}

@@ -77,7 +77,7 @@ func (s *study) sightings() []Sighting {
 func (s *study) findPolluter(sighting Sighting) (tally, bool) {
 	fails := func(units []Unit) bool { return s.fails(s.after(units, sighting)) }
 	rest := slices.DeleteFunc(slices.Clone(sighting.Before), func(u Unit) bool { return slices.Contains(s.polluters, u) })
-	if len(rest) == 0 || !fails(rest) {
+	if len(rest) == 0 || !fails(rest) || s.failsAloneAs(sighting) {
 		return tally{}, false
 	}
 	// If the sighting's conditions matter, they may be all that does.
@@ -107,7 +107,7 @@ func (s *study) tryEachPeer(like tally) {
 		if len(s.peers) > most || time.Now().After(s.deadline) {
 			return
 		}
-		pair := s.after([]Unit{peer}, Sighting{Conditions: like.Conditions})
+		pair := s.after([]Unit{peer}, Sighting{Seed: like.Seed, Conditions: like.Conditions})
 		if !slices.Contains(s.polluters, peer) && s.fails(pair) && 2*s.repeat(tally{Trial: pair}, orderRuns).failures > orderRuns {
 			s.polluters = append(s.polluters, peer)
 		}

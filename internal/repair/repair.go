@@ -14,8 +14,9 @@ import (
 // Runner drives one test runner in one folder.
 type Runner interface {
 	Name() string
-	// List returns the units, in their usual order.
-	List(ctx context.Context) ([]Unit, error)
+	// List returns the units, in their usual order, and the modules or packages that
+	// do not load. It is an error if none does.
+	List(ctx context.Context) (units []Unit, unloadable []string, err error)
 	// HasRace reports whether a trial can ask for the race detector.
 	HasRace(ctx context.Context) bool
 	// Prepare builds what a trial needs, which is not part of its time.
@@ -108,7 +109,7 @@ func FindTest(units []Unit, query string) (Test, error) {
 		func(name string) (string, bool) { return "", name == query },
 		func(name string) (string, bool) {
 			rest, ok := strings.CutPrefix(query, name+"/")
-			return "/" + rest, ok
+			return "/" + strings.ReplaceAll(rest, " ", "_"), ok // as Go names a subtest
 		},
 		func(name string) (string, bool) { return "", strings.HasSuffix(name, query) },
 		func(name string) (string, bool) { return "", strings.Contains(name, query) },

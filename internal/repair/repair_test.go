@@ -37,7 +37,7 @@ func TestTheClosestMatchNamesATest(t *testing.T) {
 	}
 	for query, want := range map[string]string{
 		"test_add": "tests/a.py::test_add", "tests.a::test_add": "tests/a.py::test_add", "twice": "tests/a.py::test_add_twice",
-		"TestCart/empty/x": "m/p::TestCart/empty/x", "test_a": "matches 2 tests", "nothing": "no test matches",
+		"TestCart/is empty/x": "m/p::TestCart/is_empty/x", "test_a": "matches 2 tests", "nothing": "no test matches",
 	} {
 		if test, err := FindTest(units, query); err == nil && test.ID() != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %s, %v", query, test.ID(), err)

@@ -25,8 +25,9 @@ type study struct {
 	*Lab
 	*Suspect
 	// peers are the other units of its process.
-	peers []Unit
-	flake starter.Flake
+	peers      []Unit
+	everPassed bool
+	flake      starter.Flake
 	// polluters are the units behind flake.Polluters, and output is that of a failure.
 	polluters []Unit
 	output    string
@@ -49,7 +50,7 @@ func (l *Lab) Reproduce(ctx context.Context, id string, budget time.Duration) (s
 		return starter.Flake{}, flake.Errorf(flake.ErrConflict, "the notes on %s were lost with the temporary folder: hunt again", id)
 	}
 	test := d.Suspects[i].Test
-	s := &study{Lab: l, Suspect: d.Suspects[i], ctx: ctx, deadline: time.Now().Add(budget)}
+	s := &study{Lab: l, Suspect: d.Suspects[i], everPassed: d.EverPassed[id], ctx: ctx, deadline: time.Now().Add(budget)}
 	s.flake = starter.Flake{Test: id, Suite: test.Names().Suite, Name: test.Names().Name, Polluters: []string{}, Diagnoses: []starter.Diagnosis{}}
 	s.peers = slices.DeleteFunc(d.Units, func(u Unit) bool { return u == test.Unit || u.Process != test.Unit.Process })
 	l.pace(d.Suite)
@@ -113,6 +114,16 @@ func (s *study) repeat(t tally, runs int) tally {
 
 func (s *study) fails(t Trial) bool { return s.repeat(tally{Trial: t}, 1).failures == 1 }
 
+// failsAloneAs reports whether a sighting's seed and conditions are enough, with no other test.
+func (s *study) failsAloneAs(sighting Sighting) bool {
+	if s.err != nil {
+		return false
+	}
+	var outcome Outcome
+	outcome, s.err = s.run(s.ctx, s.after(nil, sighting))
+	return slices.ContainsFunc(outcome.of(s.Test), func(r Result) bool { return r.Failed })
+}
+
 func (s *study) passes(t Trial) bool {
 	once := s.repeat(tally{Trial: t}, 1)
 	return once.runs == 1 && once.failures == 0
@@ -126,7 +137,7 @@ func (s *study) conclude(kind string, t tally, why string, args ...any) {
 
 func (s *study) failsAlone(t tally) {
 	t = s.repeat(t, rateRuns)
-	if t.failures == t.runs && s.Passed == nil && t.Conditions == (Conditions{}) {
+	if t.failures == t.runs && !s.everPassed && t.Conditions == (Conditions{}) {
 		s.conclude(starter.AlwaysFails, t, "It fails every time, alone and in the suite.")
 		return
 	}

@@ -124,16 +124,20 @@ func (r *Runner) list(ctx context.Context, p *pkg) error {
 }
 
 // List returns every package's top-level tests.
-func (r *Runner) List(ctx context.Context) (units []repair.Unit, err error) {
+func (r *Runner) List(ctx context.Context) (units []repair.Unit, unloadable []string, err error) {
 	for _, p := range r.packages {
-		if err := r.list(ctx, p); err != nil {
-			return nil, err
+		if failure := r.list(ctx, p); failure != nil {
+			unloadable, err = append(unloadable, p.ImportPath), cmp.Or(err, failure)
+			continue
 		}
 		for _, name := range p.tests {
 			units = append(units, unitOf(p, name))
 		}
 	}
-	return units, nil
+	if len(units) > 0 {
+		err = ctx.Err()
+	}
+	return units, unloadable, err
 }
 
 func unitOf(p *pkg, name string) repair.Unit {
@@ -172,7 +176,6 @@ func flags(p *pkg, names []string, t repair.Trial) []string {
 // Run runs a trial, one package after another.
 func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcome, err error) {
 	var report []byte
-	whole := true
 	for _, p := range r.packages {
 		names := namesIn(t.Units, p)
 		if len(names) == 0 {
@@ -192,9 +195,11 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 			return outcome, err
 		}
 		found, ended := results(p, events)
-		outcome.Results, report, whole = append(outcome.Results, found...), append(report, events...), whole && ended
+		if outcome.Results = append(outcome.Results, found...); ended {
+			report = append(report, events...)
+		}
 	}
-	if whole {
+	if len(report) > 0 {
 		outcome.Report = r.workspace.Path("report.json")
 		err = os.WriteFile(outcome.Report, report, 0o600)
 	}
@@ -219,8 +224,10 @@ func results(p *pkg, events []byte) (all []repair.Result, ended bool) {
 		switch top, _, _ := strings.Cut(e.Test, "/"); {
 		case e.Test == "":
 			ended = e.Action == "pass" || e.Action == "fail"
-		case e.Action == "run":
+		case e.Action == "run" || e.Action == "cont":
 			running = append(running, e.Test)
+		case e.Action == "pause": // it waits its turn, so another's crash is not its failure
+			running = slices.DeleteFunc(running, func(name string) bool { return name == e.Test })
 		case e.Action == "output" && len(output[top]) < mostOutput:
 			output[top] = append(output[top], e.Output...)
 		case e.Action == "pass" || e.Action == "fail" || e.Action == "skip":

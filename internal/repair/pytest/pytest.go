@@ -95,18 +95,21 @@ func (r *Runner) drive(ctx context.Context, args, order []string, times int, see
 	return notes, printed, err
 }
 
-// List returns pytest's items. A module that cannot be collected is left out, unless all are.
-func (r *Runner) List(ctx context.Context) (units []repair.Unit, err error) {
+// List returns pytest's items.
+func (r *Runner) List(ctx context.Context) (units []repair.Unit, unloadable []string, err error) {
 	notes, printed, err := r.drive(ctx, []string{"--collect-only"}, nil, 1, 1)
 	for _, n := range notes {
-		if n.Event == "item" {
+		switch n.Event {
+		case "item":
 			units = append(units, repair.Unit{ID: n.ID, Suite: n.Suite, Name: n.Name})
+		case "uncollected":
+			unloadable = append(unloadable, n.ID)
 		}
 	}
 	if err == nil && len(units) == 0 {
 		err = repair.CannotRun("pytest collects no test from the committed files: check that `"+r.shown+" -m pytest` works in a fresh clone", printed)
 	}
-	return units, err
+	return units, unloadable, err
 }
 
 // Run runs a trial in one process.
