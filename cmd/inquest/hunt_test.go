@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -67,8 +68,19 @@ func (f folder) wantNoWorkspace() {
 
 func TestCancellingAHuntEndsItsTestsAndCleansUp(t *testing.T) {
 	t.Parallel()
+	for _, sent := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		t.Run(sent.String(), func(t *testing.T) {
+			if sent == syscall.SIGHUP && signal.Ignored(sent) {
+				t.Skip("run it without nohup")
+			}
+			wantCancelledBy(t, sent)
+		})
+	}
+}
+
+func wantCancelledBy(t *testing.T, sent os.Signal) {
 	f, hunt, child := startWaitingHunt(t)
-	if err := hunt.Process.Signal(os.Interrupt); err != nil || hunt.Wait() == nil || !strings.Contains(fmt.Sprint(hunt.Stderr), "cancelled") {
+	if err := hunt.Process.Signal(sent); err != nil || hunt.Wait() == nil || !strings.Contains(fmt.Sprint(hunt.Stderr), "cancelled") {
 		t.Errorf("got %v, and %s", hunt.ProcessState, hunt.Stderr)
 	}
 	f.wantNoWorkspace()

@@ -192,7 +192,7 @@ func (s *study) lookHarder(plain tally) {
 	}
 	seen := "It did not fail in the suite"
 	if len(s.Failed) > 0 {
-		seen = "It failed in the suite, but not again in the same order"
+		seen = "It failed in the suite, but not reliably after any other test"
 	}
 	s.conclude(starter.NotReproduced, tallies[0], "%s, nor in %d runs alone, which would show a rate of %s or more.", seen, tallies[0].runs, flake.Percent(Catches(tallies[0].runs)))
 }

@@ -142,7 +142,7 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 		return outcome, err
 	}
 	if len(notes) == 0 && ctx.Err() == nil {
-		return outcome, repair.CannotRun("pytest stopped before it ran a test", printed)
+		return outcome, repair.CannotRun("no test ran: check that pytest works in a fresh clone, and that its tests keep their names from run to run", printed)
 	}
 	if outcome.Results = results(notes, byID); repair.Exists(report) {
 		outcome.Report = report
