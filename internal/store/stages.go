@@ -69,6 +69,17 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 	return err
 }
 
+// Stage returns how a stage ended, without its output, or the zero stage if it has not.
+func (inv Investigation) Stage(ctx context.Context, name flake.StageName) (stage flake.Stage, err error) {
+	_, err = found(inv.Snapshot.store.db.QueryRowContext(ctx, `
+		SELECT name, status, reason, summary, provider, prompt FROM stages WHERE project_id = $1 AND investigation_id = $2 AND name = $3`,
+		inv.Snapshot.id, inv.id, name).Scan(&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &stage.Provider, &stage.Prompt))
+	if err != nil {
+		return flake.Stage{}, fmt.Errorf("read stage %s: %w", name, err)
+	}
+	return stage, nil
+}
+
 // NoteCall records that a stage is about to call its provider.
 func (inv Investigation) NoteCall(ctx context.Context, stage flake.Stage) error {
 	return inv.Snapshot.write(ctx, "note the provider's call", func(t *tx) error {

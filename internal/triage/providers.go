@@ -48,13 +48,8 @@ const StagePatience = 10 * time.Minute
 // Advised returns an advisory stage that has already ended by itself. An activity
 // that is repeated must not call its provider again.
 func (s *Service) Advised(ctx context.Context, inv store.Investigation, name flake.StageName) (flake.Stage, bool, error) {
-	full, err := inv.Read(ctx)
-	for _, stage := range full.Stages {
-		if stage.Name == name && stage.Provider != "" {
-			return stage, true, nil
-		}
-	}
-	return flake.Stage{}, false, err
+	stage, err := inv.Stage(ctx, name)
+	return stage, stage.Provider != "", err
 }
 
 // save stores a stage. If that has called a provider, repeating the activity would
