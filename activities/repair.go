@@ -81,7 +81,8 @@ func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 		idle := d.Idle()
 		found.Tests, found.Runs, found.Catches = len(d.Units)-len(idle), d.Runs, repair.Catches(d.Runs)
 		found.LeftOut = append(append([]string{}, d.Unloadable...), idle...)
-		if found.LeftOut = found.LeftOut[:min(mostLeftOut, len(found.LeftOut))]; d.Stored {
+		found.LeftOut = found.LeftOut[:min(mostLeftOut, len(found.LeftOut))]
+		if d.Stored {
 			found.EvidenceRun = evidenceRun
 		}
 		for _, suspect := range d.Suspects {

@@ -32,7 +32,7 @@ func drawAudit(p *console.Page, page flake.AuditPage) {
 		p.Line(0, console.Plain.Text("Nothing has been changed."))
 	}
 	for _, e := range page.Entries {
-		p.Line(1, console.Dim.Text(formatTime(e.At)+"  "), console.Plain.Sprintf("%s  %s  ", e.Actor, e.Action), console.Name.Text(e.Subject))
+		p.Line(1, console.Dim.Text(flake.FormatTime(e.At)+"  "), console.Plain.Sprintf("%s  %s  ", e.Actor, e.Action), console.Name.Text(e.Subject))
 		p.Line(2, console.Plain.Text(e.Why))
 	}
 	if page.NextCursor != "" {

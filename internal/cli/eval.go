@@ -107,10 +107,10 @@ numbers from the file, whatever the AI policy, and learns from the first 70%.`,
 
 func drawRankingEval(p *console.Page, r eval.RankingResult) {
 	if r.Runs == 0 {
-		p.Line(0, console.Plain.Sprintf("No run from %s on has both a failure that lasted and one that did not, so there is no order to get right.", formatTime(r.SplitAt)))
+		p.Line(0, console.Plain.Sprintf("No run from %s on has both a failure that lasted and one that did not, so there is no order to get right.", flake.FormatTime(r.SplitAt)))
 		return
 	}
-	p.Line(0, console.Bold.Sprintf("Scored on the %s from %s on with both a failure that lasted and one that did not.", flake.Plural(r.Runs, "run"), formatTime(r.SplitAt)))
+	p.Line(0, console.Bold.Sprintf("Scored on the %s from %s on with both a failure that lasted and one that did not.", flake.Plural(r.Runs, "run"), flake.FormatTime(r.SplitAt)))
 	var rows [][]console.Span
 	for _, s := range r.Rankings {
 		rows = append(rows, []console.Span{console.Name.Text(s.Name), console.Plain.Sprintf("%.1f%% of pairs in order", 100*s.Pairs), console.Plain.Sprintf("%.1f%% with a lasting one first", 100*s.First)})

@@ -38,9 +38,9 @@ func drawExplanation(p *console.Page, e flake.Explanation) {
 	p.Line(0, console.Bold.Text(e.Why))
 	lastPass := "It has not passed in the window."
 	if e.LastPassedAt != nil {
-		lastPass = "Last passed " + formatTime(*e.LastPassedAt) + ", " + before(e.AsOf.Sub(*e.LastPassedAt)) + " the newest run."
+		lastPass = "Last passed " + flake.FormatTime(*e.LastPassedAt) + ", " + before(e.AsOf.Sub(*e.LastPassedAt)) + " the newest run."
 	}
-	p.Line(0, console.Dim.Sprintf("%s Test %s, as of %s, %s.", lastPass, e.ID, formatTime(e.AsOf), e.Rules))
+	p.Line(0, console.Dim.Sprintf("%s Test %s, as of %s, %s.", lastPass, e.ID, flake.FormatTime(e.AsOf), e.Rules))
 	if len(e.History) == 0 {
 		p.Line(0, console.Plain.Text("To see older results, give an earlier time with --as-of."))
 		return

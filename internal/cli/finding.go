@@ -3,7 +3,6 @@ package cli
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -62,5 +61,3 @@ func nameAndTraits(f flake.Finding) []console.Span {
 func verdictLine(f flake.Finding) []console.Span {
 	return slices.Concat([]console.Span{verdictStyle(f.Verdict).Text(string(f.Verdict)), console.Plain.Text("  ")}, nameAndTraits(f))
 }
-
-func formatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

@@ -107,7 +107,7 @@ func drawInvestigation(p *console.Page, inv flake.Investigation) {
 			if a.Job != nil {
 				subject = fmt.Sprintf("job %s, attempt %d", a.Job, a.Job.Attempt)
 			}
-			p.Line(1, console.Dim.Text(formatTime(a.AnsweredAt)+"  "), console.Plain.Text(subject+"  "), ci.SummarySpan(a))
+			p.Line(1, console.Dim.Text(flake.FormatTime(a.AnsweredAt)+"  "), console.Plain.Text(subject+"  "), ci.SummarySpan(a))
 		}
 	}
 

@@ -43,7 +43,7 @@ func drawInvestigations(p *console.Page, page flake.InvestigationPage) {
 	var rows [][]console.Span
 	for _, inv := range page.Investigations {
 		rows = append(rows, []console.Span{
-			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(formatTime(inv.CreatedAt)),
+			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(flake.FormatTime(inv.CreatedAt)),
 			console.Plain.Text(inv.String()), console.Dim.Sprintf("revision %d", inv.Revision),
 		})
 	}

@@ -43,7 +43,7 @@ func drawQuarantine(p *console.Page, q flake.Quarantine) {
 	for _, t := range q.Tests {
 		how := fmt.Sprintf("  synced by %s on %s", t.AddedBy, t.AddedAt.Format(time.DateOnly))
 		if t.ExpiresAt != nil {
-			how = fmt.Sprintf("  added by %s until %s", t.AddedBy, formatTime(*t.ExpiresAt))
+			how = fmt.Sprintf("  added by %s until %s", t.AddedBy, flake.FormatTime(*t.ExpiresAt))
 		}
 		p.Line(1, console.Name.Text(t.String()), console.Dim.Text(how))
 		p.Line(2, console.Plain.Text(t.Reason))

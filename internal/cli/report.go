@@ -57,7 +57,7 @@ func drawReport(p *console.Page, r flake.Report, all, timeGiven bool) {
 		return
 	}
 	p.Line(0, console.Bold.Text(reportHeadline(r)))
-	p.Line(0, console.Dim.Sprintf("Project %s, %s on %s up to %s, %s.", r.Project, flake.Plural(r.Runs, "run"), cmp.Or(r.Branch, "the default branch"), formatTime(*r.AsOf), r.Rules))
+	p.Line(0, console.Dim.Sprintf("Project %s, %s on %s up to %s, %s.", r.Project, flake.Plural(r.Runs, "run"), cmp.Or(r.Branch, "the default branch"), flake.FormatTime(*r.AsOf), r.Rules))
 	if r.OtherRuns > r.Runs {
 		p.Line(0, console.Yellow.Sprintf("Another %s on other branches or uncommitted changes: see a branch with --branch.", flake.Plural(r.OtherRuns, "run")))
 	}

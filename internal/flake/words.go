@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -52,6 +53,9 @@ func ShortCommit(commit string) string {
 	}
 	return commit
 }
+
+// FormatTime writes a time for a sentence.
+func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 // Percent writes a share for a sentence.
 func Percent(share float64) string {

@@ -54,8 +54,7 @@ func excerpt(text string) string {
 	return flake.Clip(text, head) + "\n" + strings.ToValidUTF8(text[len(text)-tail:], "")
 }
 
-// json is the case as one line. As JSON, nothing in it can end it early; and with
-// no @, no coding agent takes a word of it for a file to read.
+// json is the case as one line. As JSON, nothing in it can end it early.
 func (c Case) json() string {
 	type evidence struct {
 		ID      string             `json:"id"`
@@ -76,16 +75,17 @@ func (c Case) json() string {
 	for _, e := range c.finding.Evidence {
 		shown.Evidence = append(shown.Evidence, evidence{e.ID, e.Kind, e.Factor, e.Values, e.Env, e.Commit, e.Summary, e.Text})
 	}
-	return strings.ReplaceAll(compact(shown), "@", `\u0040`)
+	return compact(shown)
 }
 
-// compact leaves < and > as they are, for a model to quote.
+// compact leaves < and > as they are, for a model to quote. It escapes @, so that no
+// coding agent takes a word for a file to read.
 func compact(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // it is given only strings
-	return strings.TrimSpace(text.String())
+	return strings.ReplaceAll(strings.TrimSpace(text.String()), "@", `\u0040`)
 }
 
 //go:embed prompt.txt
@@ -105,7 +105,7 @@ func (c Case) prompt(rejected []flake.Rejection) flake.Prompt {
 
 	user := "Case:\n" + c.json()
 	if len(rejected) > 0 {
-		user += "\n\nNothing in your last reply held. Reply again, and mend or drop these:\n" + strings.ReplaceAll(compact(rejected), "@", `\u0040`)
+		user += "\n\nNothing in your last reply held. Reply again, and mend or drop these:\n" + compact(rejected)
 	}
 	return flake.Prompt{Schema: json.RawMessage(schema), User: user, System: strings.NewReplacer(
 		"{claims}", strings.Join(kinds, "\n"), "{causes}", strings.Join(listed, "\n"), "{schema}", schema, "{case}", exampleCase.json(), "{reply}", exampleReply,

@@ -194,8 +194,8 @@ func (s Snapshot) earlierUploads(ctx context.Context, run Run, upload Upload) ([
 		ORDER BY u.started_at DESC, u.id DESC LIMIT $13`,
 		upload.env, run.StartedAt.Add(-rules.WindowLength).UnixMicro(), run.StartedAt.UnixMicro(), run.id,
 		upload.Component, upload.Shard, upload.Name, defaultBranch, run.Branch, run.PullRequest, enough)
-	if ofOtherJob := func(u Upload) bool { return u.Name != upload.Name }; slices.ContainsFunc(uploads, func(u Upload) bool { return !ofOtherJob(u) }) {
-		uploads = slices.DeleteFunc(uploads, ofOtherJob)
+	if slices.ContainsFunc(uploads, func(u Upload) bool { return u.Name == upload.Name }) {
+		uploads = slices.DeleteFunc(uploads, func(u Upload) bool { return u.Name != upload.Name })
 	}
 	// Within a run the first attempt goes first, since a retry may run only the failures.
 	for start, end := 0, 0; start < len(uploads); start = end {

@@ -101,7 +101,7 @@ func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun
 			}
 			subject := m.Test.String()
 			if m.Action == flake.Add {
-				subject += " until " + m.ExpiresAt.UTC().Format("2006-01-02 15:04 UTC")
+				subject += " until " + flake.FormatTime(m.ExpiresAt)
 			}
 			entry, err := t.audit(ctx, m.Action, subject, m.Act)
 			if entries = append(entries, entry); err != nil {

@@ -35,7 +35,7 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 		results += len(h.Chains)
 	}
 	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.", flake.Plural(results, "result"), flake.Plural(len(w.Histories), "test"),
-		flake.Plural(len(w.Runs), "run"), w.AsOf.Format("2006-01-02 15:04 UTC"))
+		flake.Plural(len(w.Runs), "run"), flake.FormatTime(w.AsOf))
 	if len(w.Unjudged) > 0 {
 		summary += fmt.Sprintf(" Past the limit, %s will block unjudged.", flake.Plural(len(w.Unjudged), "more failing test"))
 	}
