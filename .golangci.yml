@@ -98,6 +98,7 @@ linters:
           allow:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/provider/github
             - github.com/inquest-ci/inquest/internal/repair
             - github.com/inquest-ci/inquest/internal/store
             - github.com/inquest-ci/inquest/internal/triage

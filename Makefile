@@ -20,7 +20,7 @@ test-race: ## Run the packages that share state between goroutines under the rac
 lint: ## Run golangci-lint, go vet, mypy and Temporal's workflowcheck
 	golangci-lint run
 	go vet ./...
-	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py internal/repair/pytest/*.py
+	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py internal/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
 
 generate: ## Rewrite docs/openapi.json from the routes

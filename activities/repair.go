@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
+	"sync"
 	"time"
 
-	"go.temporal.io/sdk/activity"
-
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/repair"
 	"github.com/inquest-ci/inquest/internal/repair/golang"
 	"github.com/inquest-ci/inquest/internal/repair/pytest"
@@ -20,10 +19,15 @@ import (
 
 // The names of the Repair workflow's activities.
 const (
-	PrepareName   = "prepare"
-	DetectName    = "detect"
-	ReproduceName = "reproduce"
-	CleanUpName   = "clean_up"
+	PrepareName     = "prepare"
+	DetectName      = "detect"
+	ReproduceName   = "reproduce"
+	DiagnoseName    = "diagnose"
+	PatchName       = "patch"
+	VerifyName      = "verify"
+	DeliverName     = "deliver"
+	PullRequestName = "pull_request"
+	CleanUpName     = "clean_up"
 )
 
 // Repair holds the activities of the Repair workflow. It is bound to one checkout,
@@ -32,115 +36,151 @@ type Repair struct {
 	Checkout repair.Checkout
 	// Runner is "pytest" or "go", or empty to tell by the folder.
 	Runner string
-	// Ingest stores a report as evidence.
-	Ingest func(ctx context.Context, origin flake.Origin, report string) error
+	// OwnPatch, if set, is a diff to verify in the place of any other patch.
+	OwnPatch []byte
+	Project  Project
+	// Model and GitHub are nil if they are not configured.
+	Model  repair.Model
+	GitHub *github.Client
 	// Say tells whoever is watching what is going on.
 	Say func(message string)
+
+	// lab is the last that was used. Its runner has processes that are slow to start.
+	lab *repair.Lab
+	mu  sync.Mutex
+}
+
+// Project is where a repair's policies come from and its evidence goes.
+type Project interface {
+	Policy(context.Context) (flake.Policy, error)
+	AIPolicy(context.Context) (flake.AIPolicy, error)
+	IngestFile(ctx context.Context, origin flake.Origin, path string) error
+	SaveRepair(context.Context, flake.Repair) (flake.Repair, error)
 }
 
 // Bench is where a repair works, and on what.
 type Bench struct {
-	Workspace string                `json:"workspace"`
-	Request   starter.RepairRequest `json:"request"`
+	Workspace string `json:"workspace"`
+	// Request has its defaults filled in, and the id of its commit.
+	Request starter.RepairRequest `json:"request"`
+	Branch  string                `json:"branch"`
+	// Model says that one is configured, and OwnPatch that the user's patch is to be verified.
+	Model    bool `json:"model,omitempty"`
+	OwnPatch bool `json:"own_patch,omitempty"`
 }
 
-// Prepare makes a workspace. The copy is left to the steps that need it, so
-// that there is none yet for a crash here to leave behind.
-func (*Repair) Prepare(_ context.Context, req starter.RepairRequest) (Bench, error) {
-	workspace, err := repair.NewWorkspace()
-	return Bench{string(workspace), req}, err
-}
+func (b Bench) budget() time.Duration { return time.Duration(b.Request.BudgetSeconds) * time.Second }
 
-// Detected is the result of Detect.
-type Detected struct {
-	Runner      string   `json:"runner"`
-	Tests       int      `json:"tests"`
-	Runs        int      `json:"runs"`
-	Catches     float64  `json:"catches_rate"`
-	EvidenceRun string   `json:"evidence_run"`
-	Suspects    []string `json:"suspects"`
-	LeftOut     []string `json:"left_out"`
-}
-
-// Detect runs the suite many times, and stores the results as the attempts of one
-// run. As runs of their own, a few unlucky orders in a row would look like a break.
-func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
-	return inLab(ctx, a, bench, func(lab *repair.Lab) (Detected, error) {
-		found := Detected{Runner: lab.Name(), Suspects: []string{}}
-		evidenceRun := "hunt-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
-		d, err := lab.Detect(ctx, bench.Request, func(run int, report string) error {
-			return a.Ingest(ctx, flake.Origin{
-				Run: flake.Run{ID: evidenceRun, Commit: bench.Request.Commit, Branch: a.Checkout.Branch},
-				Job: "hunt", Env: "hunt", Attempt: int64(run),
-			}, report)
-		})
-		if err != nil {
-			return found, err
-		}
-		const mostLeftOut = 100
-		idle := d.Idle()
-		found.Tests, found.Runs, found.Catches = len(d.Units)-len(idle), d.Runs, repair.Catches(d.Runs)
-		found.LeftOut = append(append([]string{}, d.Unloadable...), idle...)
-		found.LeftOut = found.LeftOut[:min(mostLeftOut, len(found.LeftOut))]
-		if d.Stored {
-			found.EvidenceRun = evidenceRun
-		}
-		for _, suspect := range d.Suspects {
-			found.Suspects = append(found.Suspects, suspect.Test.ID())
-		}
-		return found, nil
-	})
-}
-
-// Suspect is the input of Reproduce.
-type Suspect struct {
-	Bench
-	Test string `json:"test"`
-}
-
-// Reproduce finds out what makes one test fail.
-func (a *Repair) Reproduce(ctx context.Context, s Suspect) (starter.Flake, error) {
-	return inLab(ctx, a, s.Bench, func(lab *repair.Lab) (starter.Flake, error) {
-		return lab.Reproduce(ctx, s.Test, time.Duration(s.Request.BudgetSeconds)*time.Second)
-	})
-}
-
-// CleanUp removes the workspace.
-func (*Repair) CleanUp(ctx context.Context, bench Bench) error {
+// Prepare checks a request, and makes a workspace. The copy is left to the steps that
+// need it, so that there is none yet for a crash here to leave behind.
+func (a *Repair) Prepare(ctx context.Context, req starter.RepairRequest) (Bench, error) {
 	defer heartbeat(ctx)()
-	return classify(ctx, repair.Workspace(bench.Workspace).Remove())
+	bench, err := a.prepare(ctx, req)
+	return bench, classify(ctx, err)
+}
+
+func (a *Repair) prepare(ctx context.Context, req starter.RepairRequest) (bench Bench, err error) {
+	req.Runs, req.BudgetSeconds, req.Seed = cmp.Or(req.Runs, 20), cmp.Or(req.BudgetSeconds, 60), cmp.Or(req.Seed, 1)
+	switch {
+	case req.Runs < 1 || req.Runs > 1000 || req.BudgetSeconds < 1:
+		return bench, flake.Errorf(flake.ErrInvalid, "give runs from 1 to 1000, and a budget of 1 second or more")
+	case req.PullRequest && !req.Fix:
+		return bench, flake.Errorf(flake.ErrInvalid, "a pull request needs a fix: set fix too")
+	}
+	if req.Commit, err = a.Checkout.Resolve(ctx, cmp.Or(req.Commit, "HEAD")); err != nil {
+		return bench, err
+	}
+	bench = Bench{Request: req, Model: a.Model != nil && a.OwnPatch == nil, OwnPatch: a.OwnPatch != nil}
+	if bench.Branch, err = a.Checkout.Branch(ctx); err != nil {
+		return bench, err
+	}
+	if req.PullRequest { // found out now, not after the work is done
+		if _, _, err := a.target(ctx, bench); err != nil {
+			return bench, err
+		}
+	}
+	workspace, err := repair.NewWorkspace()
+	bench.Workspace = string(workspace)
+	return bench, err
+}
+
+// CleanUp ends the records of repairs that were cut short, and removes the workspace.
+func (a *Repair) CleanUp(ctx context.Context, bench Bench) error {
+	defer heartbeat(ctx)()
+	a.Close()
+	workspace := repair.Workspace(bench.Workspace)
+	unfinished, err := workspace.Unfinished()
+	for _, record := range unfinished {
+		record.Outcome, record.Why = flake.CouldNotVerify, "The repair was cancelled, or failed, before it ended."
+		a.record(ctx, record)
+	}
+	return classify(ctx, errors.Join(err, workspace.Remove()))
+}
+
+// Close ends the processes that the activities have kept.
+func (a *Repair) Close() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.closeLab()
+}
+
+func (a *Repair) closeLab() {
+	if a.lab != nil {
+		a.lab.Close()
+		a.lab = nil
+	}
 }
 
 // inLab runs a step in the bench's copy of the checkout.
 func inLab[T any](ctx context.Context, a *Repair, bench Bench, step func(*repair.Lab) (T, error)) (result T, err error) {
 	defer heartbeat(ctx)()
-	lab := &repair.Lab{Workspace: repair.Workspace(bench.Workspace), Say: func(format string, args ...any) { a.Say(fmt.Sprintf(format, args...)) }}
-	dir, err := a.Checkout.Open(ctx, lab.Workspace, bench.Request.Commit)
-	if err == nil {
-		lab.Runner, err = a.runner(ctx, dir, lab.Workspace)
+	a.mu.Lock() // an attempt that has timed out may still be ending
+	defer a.mu.Unlock()
+	if a.lab == nil || a.lab.Workspace != repair.Workspace(bench.Workspace) {
+		a.closeLab()
+		a.lab, err = a.openLab(ctx, bench)
 	}
 	if err == nil {
-		result, err = step(lab)
+		result, err = step(a.lab)
 	}
-	if unrunnable, ok := errors.AsType[*repair.Unrunnable](err); ok && ctx.Err() == nil {
+	if unrunnable, ok := repair.AsUnrunnable(err); ok && ctx.Err() == nil {
 		a.Say(unrunnable.Output)
+	}
+	if err != nil { // the next attempt starts from a clean copy
+		a.closeLab()
 	}
 	return result, classify(ctx, err)
 }
 
-// runner takes a folder for Go's if it or one above it in the copy has a go.mod.
-func (a *Repair) runner(ctx context.Context, dir string, w repair.Workspace) (repair.Runner, error) {
-	guess := "pytest"
+func (a *Repair) openLab(ctx context.Context, bench Bench) (*repair.Lab, error) {
+	lab := &repair.Lab{
+		Workspace: repair.Workspace(bench.Workspace), Checkout: a.Checkout, Base: bench.Request.Commit,
+		Say: func(format string, args ...any) { a.Say(fmt.Sprintf(format, args...)) },
+	}
+	dir, err := a.Checkout.Open(ctx, lab.Workspace, lab.Base)
+	if err != nil {
+		return nil, err
+	}
+	if cmp.Or(a.Runner, guessRunner(dir, lab.Workspace)) == "go" {
+		lab.Runner, err = golang.New(ctx, dir, lab.Base, lab.Workspace)
+	} else {
+		lab.Runner, err = pytest.New(ctx, dir, a.Checkout.Dir(), lab.Workspace)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return lab, nil
+}
+
+// guessRunner takes a folder for Go's if it or one above it in the copy has a go.mod.
+func guessRunner(dir string, w repair.Workspace) string {
 	for above := dir; above != string(w) && above != filepath.Dir(above); above = filepath.Dir(above) {
 		if repair.Exists(filepath.Join(above, "go.mod")) {
-			guess = "go"
+			return "go"
 		}
 		if repair.Exists(filepath.Join(above, "pytest.ini")) || repair.Exists(filepath.Join(above, "pyproject.toml")) {
 			break
 		}
 	}
-	if cmp.Or(a.Runner, guess) == "go" {
-		return golang.New(ctx, dir, w)
-	}
-	return pytest.New(ctx, dir, filepath.Join(a.Checkout.Root, a.Checkout.Folder), w)
+	return "pytest"
 }

@@ -33,6 +33,7 @@ func Handler(service *triage.Service, log *slog.Logger) http.Handler {
 	s.changeRoutes()
 	s.investigationRoutes()
 	s.adviceRoutes()
+	s.repairRoutes()
 	mux.HandleFunc("/", noRoute)
 	return identified(mux)
 }

@@ -2,22 +2,27 @@ package starter
 
 // RepairWorkflow takes a RepairRequest and returns a RepairResult. It runs a
 // repository's code, so it is not on TaskQueue: each checkout has a queue of its
-// own, which only a command in that checkout polls.
+// own, which only a command in that checkout polls, or a worker that lists it.
 const RepairWorkflow = "Repair"
 
 // RepairRequest is the input of the Repair workflow.
 type RepairRequest struct {
-	// Commit is what to check out.
-	Commit string `json:"commit"`
+	// Commit is what to check out; by default, HEAD.
+	Commit string `json:"commit,omitempty"`
 	// Tests, if any, are the only ones to look at: each a runner's own id for one,
 	// its suite::name, or a part of either that only one test has.
 	Tests []string `json:"tests,omitempty"`
 	// SkipMissing passes over any of Tests that the checkout does not have.
 	SkipMissing bool `json:"skip_missing,omitempty"`
 	// Detection ends after Runs of the suite, or at the first to end after BudgetSeconds.
-	Runs          int   `json:"runs"`
-	BudgetSeconds int   `json:"budget_seconds"`
-	Seed          int64 `json:"seed"`
+	// Where they are zero, they are 20, 60 and 1.
+	Runs          int   `json:"runs,omitempty"`
+	BudgetSeconds int   `json:"budget_seconds,omitempty"`
+	Seed          int64 `json:"seed,omitempty"`
+	// Fix has each flake patched, and a patch that works put on a new branch.
+	Fix bool `json:"fix,omitempty"`
+	// PullRequest has each such branch pushed, and a pull request opened for it.
+	PullRequest bool `json:"pull_request,omitempty"`
 }
 
 // RepairResult is what the Repair workflow returns. It holds no test output.
@@ -43,6 +48,24 @@ type RepairResult struct {
 	// LeftOut are the first 100 of the modules and packages that do not load, and of
 	// the tests that were skipped or not reached in every run. Tests does not count them.
 	LeftOut []string `json:"left_out"`
+	// Repairs has one for each flake, and for each test that was asked for, if the request was to fix.
+	Repairs []Repair `json:"repairs,omitempty"`
+}
+
+// Repair is how trying to fix one test ended. The API has its patches under its ID.
+type Repair struct {
+	ID   string `json:"id"`
+	Test string `json:"test"`
+	// Outcome is verified, needs_review, still_flaky, regression, could_not_verify,
+	// not_reproduced or no_patch.
+	Outcome string `json:"outcome"`
+	Why     string `json:"why"`
+	// Cause is a diagnosis's category.
+	Cause  string `json:"cause"`
+	Branch string `json:"branch"`
+	// PullRequest is its URL, unless PullRequestError says why there is none.
+	PullRequest      string `json:"pull_request,omitempty"`
+	PullRequestError string `json:"pull_request_error,omitempty"`
 }
 
 // The kinds of flake, and of test that is none.
@@ -88,8 +111,15 @@ type Diagnosis struct {
 	// Category is unseeded_randomness, live_clock, shared_state, fixed_sleep,
 	// ambient_environment, unordered_collection, unjoined_thread or data_race.
 	Category string `json:"category"`
+	Source   string `json:"source"`
 	Lines    []Line `json:"lines"`
 }
+
+// The sources of a diagnosis. Code has checked the category and lines of a model's.
+const (
+	ByRules = "rules"
+	ByModel = "model"
+)
 
 // Line is a place in the repository.
 type Line struct {

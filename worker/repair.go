@@ -20,12 +20,18 @@ func StartRepair(c client.Client, taskQueue string, a *activities.Repair) (stop 
 	options.MaxConcurrentActivityExecutionSize = 1
 	w := worker.New(c, taskQueue, options)
 	w.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
-	w.RegisterActivityWithOptions(a.Prepare, activity.RegisterOptions{Name: activities.PrepareName})
-	w.RegisterActivityWithOptions(a.Detect, activity.RegisterOptions{Name: activities.DetectName})
-	w.RegisterActivityWithOptions(a.Reproduce, activity.RegisterOptions{Name: activities.ReproduceName})
-	w.RegisterActivityWithOptions(a.CleanUp, activity.RegisterOptions{Name: activities.CleanUpName})
+	register := func(name string, fn any) { w.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: name}) }
+	register(activities.PrepareName, a.Prepare)
+	register(activities.DetectName, a.Detect)
+	register(activities.ReproduceName, a.Reproduce)
+	register(activities.DiagnoseName, a.Diagnose)
+	register(activities.PatchName, a.Patch)
+	register(activities.VerifyName, a.Verify)
+	register(activities.DeliverName, a.Deliver)
+	register(activities.PullRequestName, a.PullRequest)
+	register(activities.CleanUpName, a.CleanUp)
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the repair worker: %w", err)
 	}
-	return w.Stop, nil
+	return func() { w.Stop(); a.Close() }, nil
 }

@@ -1,3 +1,3 @@
 module example.com/shop
 
-go 1.22
+go 1.25

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/provider/browse"
 	"github.com/inquest-ci/inquest/internal/provider/elevenlabs"
 	"github.com/inquest-ci/inquest/internal/provider/gemini"
+	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/provider/openai"
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
 	"github.com/inquest-ci/inquest/internal/provider/serpapi"
@@ -101,4 +103,13 @@ func checkSentry(ctx context.Context, dsn string) error {
 	}
 	defer reporter.Close()
 	return reporter.Check(ctx)
+}
+
+// GitHub returns the client that some variables configure, or nil.
+func GitHub(getenv func(string) string) (*github.Client, error) {
+	token := cmp.Or(getenv("GITHUB_TOKEN"), getenv("GH_TOKEN"))
+	if token == "" {
+		return nil, nil
+	}
+	return github.New(provider.Settings{Key: token, URL: getenv("GITHUB_API_URL")}, getenv("GITHUB_REPOSITORY"))
 }

@@ -8,49 +8,109 @@ import (
 	"os"
 	"time"
 
+	"github.com/gofrs/flock"
 	enumspb "go.temporal.io/api/enums/v1"
-	"go.temporal.io/sdk/client"
+	temporalclient "go.temporal.io/sdk/client"
 	sdk "go.temporal.io/sdk/temporal"
 
 	"github.com/inquest-ci/inquest/activities"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/repair"
 	"github.com/inquest-ci/inquest/internal/triage"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
 )
 
-// Repair runs the Repair workflow in this process, on a task queue of this machine
-// and checkout. If the same request was left unfinished, it takes that up. If ctx
-// ends, it cancels the workflow and waits for it to clean up.
-func (a *App) Repair(ctx context.Context, steps *activities.Repair, req starter.RepairRequest) (result starter.RepairResult, err error) {
+// RepairConfig is a checkout whose tests may be run.
+type RepairConfig struct {
+	Checkout repair.Checkout
+	// Runner is "pytest" or "go", or empty to tell by the folder.
+	Runner string
+	// OwnPatch, if set, is a diff to verify in the place of any other patch.
+	OwnPatch []byte
+	Project  *client.Client
+}
+
+// queue names a task queue that belongs to this machine and checkout, and to one kind of poller.
+func (r RepairConfig) queue(poller string) (string, error) {
 	host, err := os.Hostname()
+	return fmt.Sprintf("inquest-repair-%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{host, r.Checkout.Dir(), poller}))), err
+}
+
+func (a *App) startRepairWorker(c temporalclient.Client, queue string, r RepairConfig) (stop func(), err error) {
+	steps := &activities.Repair{Checkout: r.Checkout, Runner: r.Runner, OwnPatch: r.OwnPatch, Project: r.Project, Model: a.service.Model, Say: a.config.Notice}
+	if steps.GitHub, err = GitHub(a.config.Getenv); err != nil {
+		return nil, err
+	}
+	return worker.StartRepair(c, queue, steps)
+}
+
+// Repair runs the Repair workflow in this process. If the same request was left
+// unfinished, it takes that up. If ctx ends, it cancels the workflow and waits for it
+// to clean up.
+func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequest) (result starter.RepairResult, err error) {
+	queue, err := r.queue("command")
 	if err != nil {
 		return result, err
 	}
-	queue := fmt.Sprintf("inquest-repair-%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{host, steps.Checkout.Root, steps.Checkout.Folder, steps.Runner})))
+	turn := flock.New(a.path(queue + ".lock"))
+	defer turn.Close()
+	if free, err := turn.TryLock(); !free {
+		return result, errors.Join(err, flake.Errorf(flake.ErrConflict, "another hunt or fix is running in %s: let it end first, since their tests could fail one another", r.Checkout.Dir()))
+	}
 	t, err := a.connect(ctx, triage.Work{Subject: queue})
 	if err != nil {
 		return result, err
 	}
-	run, err := t.Client.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID: fmt.Sprintf("repair-%.6x", sha256.Sum256(fmt.Appendf(nil, "%s %#v", queue, req))), TaskQueue: queue,
-		WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING, StaticSummary: "Find the flaky tests of a checkout, and what makes each fail",
-	}, starter.RepairWorkflow, req)
+	id := fmt.Sprintf("repair-%.6x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q %#v", queue, r.Runner, r.OwnPatch, req)))
+	abandoned, err := a.abandon(ctx, t.Client, queue, id)
 	if err != nil {
-		return result, fmt.Errorf("start the repair: %w", err)
+		return result, err
 	}
-	stop, err := worker.StartRepair(t.Client, queue, steps)
+	stop, err := a.startRepairWorker(t.Client, queue, r)
 	if err != nil {
 		return result, err
 	}
 	defer stop()
-	steps.Say("Temporal workflow " + run.GetID())
+	if abandoned != "" {
+		a.config.Notice("cleaning up after a different hunt or fix that was killed")
+		_ = t.Client.GetWorkflow(ctx, abandoned, "").Get(ctx, nil) // it ends as cancelled
+	}
+	if err := os.WriteFile(a.path(queue+".last"), []byte(id), 0o600); err != nil {
+		return result, err
+	}
+	run, err := t.Client.ExecuteWorkflow(ctx, temporalclient.StartWorkflowOptions{
+		ID: id, TaskQueue: queue, WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
+		StaticSummary: "Find the flaky tests of a checkout and what makes each fail; if asked, fix them",
+	}, starter.RepairWorkflow, req)
+	if err != nil {
+		return result, fmt.Errorf("start the repair: %w", err)
+	}
+	a.config.Notice("Temporal workflow " + id)
+	return a.await(ctx, t.Client, run)
+}
 
+// abandon cancels the queue's last workflow, and returns its id, if that is still open and is not the one wanted.
+func (a *App) abandon(ctx context.Context, c temporalclient.Client, queue, wanted string) (string, error) {
+	last, _ := os.ReadFile(a.path(queue + ".last")) // there may have been none
+	if len(last) == 0 || string(last) == wanted {
+		return "", nil
+	}
+	state, err := c.DescribeWorkflowExecution(ctx, string(last), "")
+	if err != nil || state.GetWorkflowExecutionInfo().GetStatus() != enumspb.WORKFLOW_EXECUTION_STATUS_RUNNING {
+		return "", ctx.Err() // it has ended, perhaps so long ago that it is forgotten
+	}
+	return string(last), c.CancelWorkflow(ctx, string(last), "")
+}
+
+func (a *App) await(ctx context.Context, c temporalclient.Client, run temporalclient.WorkflowRun) (result starter.RepairResult, err error) {
 	err = run.Get(ctx, &result)
 	if ctx.Err() != nil {
-		steps.Say("cancelling, and cleaning up")
+		a.config.Notice("cancelling, and cleaning up")
 		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		if t.Client.CancelWorkflow(patience, run.GetID(), run.GetRunID()) == nil {
+		if c.CancelWorkflow(patience, run.GetID(), run.GetRunID()) == nil {
 			_ = run.Get(patience, nil) // it ends as cancelled
 		}
 		return result, ctx.Err()
@@ -62,4 +122,37 @@ func (a *App) Repair(ctx context.Context, steps *activities.Repair, req starter.
 		return result, fmt.Errorf("workflow %s was cancelled in Temporal", run.GetID())
 	}
 	return result, err
+}
+
+// RepairQueue is where a checkout's Repair workflows are to be started.
+type RepairQueue struct {
+	Dir       string `json:"dir"`
+	TaskQueue string `json:"task_queue"`
+}
+
+// WorkOnRepairs polls a task queue for each checkout, until ctx ends.
+func (a *App) WorkOnRepairs(ctx context.Context, checkouts []RepairConfig, ready func([]RepairQueue) error) error {
+	c, err := a.join(ctx)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	var queues []RepairQueue
+	for _, r := range checkouts {
+		queue, err := r.queue("worker")
+		if err != nil {
+			return err
+		}
+		stop, err := a.startRepairWorker(c, queue, r)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		queues = append(queues, RepairQueue{r.Checkout.Dir(), queue})
+	}
+	if err := ready(queues); err != nil {
+		return err
+	}
+	<-ctx.Done()
+	return nil
 }

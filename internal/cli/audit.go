@@ -22,8 +22,7 @@ func auditCommand(c *console.Console) *cobra.Command {
 			return show(cmd, c, func(api *client.Client) (flake.AuditPage, error) { return api.Audit(cmd.Context(), cursor, limit) }, drawAudit)
 		},
 	}
-	cmd.Flags().IntVar(&limit, "limit", 50, "how many to list, up to 1000")
-	cmd.Flags().StringVar(&cursor, "cursor", "", "go on from where an earlier list ended")
+	bindPaging(cmd, &cursor, &limit)
 	return cmd
 }
 
@@ -35,9 +34,7 @@ func drawAudit(p *console.Page, page flake.AuditPage) {
 		p.Line(1, console.Dim.Text(flake.FormatTime(e.At)+"  "), console.Plain.Sprintf("%s  %s  ", e.Actor, e.Action), console.Name.Text(e.Subject))
 		p.Line(2, console.Plain.Text(e.Why))
 	}
-	if page.NextCursor != "" {
-		p.Line(0, console.Dim.Text("For older ones: "), console.Name.Text("inquest audit --cursor "+page.NextCursor))
-	}
+	drawMore(p, "audit", page.NextCursor)
 }
 
 // drawChange confirms one change.
@@ -58,4 +55,15 @@ func needReason(reason string) error {
 		return errors.New("say why with --reason: it goes in the audit log")
 	}
 	return nil
+}
+
+func bindPaging(cmd *cobra.Command, cursor *string, limit *int) {
+	cmd.Flags().IntVar(limit, "limit", 50, "how many to list, up to 1000")
+	cmd.Flags().StringVar(cursor, "cursor", "", "go on from where an earlier list ended")
+}
+
+func drawMore(p *console.Page, command, cursor string) {
+	if cursor != "" {
+		p.Line(0, console.Dim.Text("For older ones: "), console.Name.Text("inquest "+command+" --cursor "+cursor))
+	}
 }

@@ -35,9 +35,9 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	c.Bind(root)
 	root.AddCommand(
 		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), reportCommand(c), explainCommand(c),
-		investigateCommand(c), investigationsCommand(c), huntCommand(c), backtestCommand(c),
+		investigateCommand(c), investigationsCommand(c), huntCommand(c), fixCommand(c), repairsCommand(c), backtestCommand(c),
 		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c),
-		adminCommand(c), doctorCommand(c), evalCommand(c), serveCommand(c), versionCommand(c),
+		adminCommand(c), doctorCommand(c), evalCommand(c), serveCommand(c), workerCommand(c), versionCommand(c),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())

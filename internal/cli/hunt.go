@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/inquest-ci/inquest/activities"
+	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -22,14 +19,15 @@ import (
 	"github.com/inquest-ci/inquest/starter"
 )
 
+// huntOptions are those of hunt, and of fix, which begins with one.
 type huntOptions struct {
+	app.RepairConfig
 	starter.RepairRequest
-	dir, runner string
-	budget      time.Duration
+	budget time.Duration
 }
 
 func huntCommand(c *console.Console) *cobra.Command {
-	o := huntOptions{dir: "."}
+	var o huntOptions
 	cmd := &cobra.Command{
 		Use:   "hunt [DIR]",
 		Short: "Find the flaky pytest or Go tests of a checkout, and what makes each fail",
@@ -41,65 +39,87 @@ branch are not touched. If it is killed, the same command carries on.`,
 		Example: "  inquest hunt\n  inquest hunt services/cart --test test_total --budget 5m\n  inquest hunt --known",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				o.dir = args[0]
+			if err := o.check(); err != nil {
+				return err
 			}
-			switch o.BudgetSeconds = int(o.budget.Seconds()); {
-			case o.Runs < 1 || o.Runs > 1000 || o.BudgetSeconds < 1:
-				return errors.New("give --runs from 1 to 1000, and a --budget of 1s or more")
-			case !slices.Contains([]string{"", "pytest", "go"}, o.runner):
-				return fmt.Errorf("--runner is %q: use pytest or go", o.runner)
-			case slices.Contains(o.Tests, ""):
-				return errors.New("--test is empty: give a test's name, or leave the flag out")
+			if err := o.find(cmd.Context(), c, append(args, ".")[0]); err != nil {
+				return err
 			}
-			return show(cmd, c, func(api *client.Client) (starter.RepairResult, error) { return hunt(cmd.Context(), c, api, o) }, drawHunt)
+			return o.run(cmd.Context(), c, func(_ *client.Client, result starter.RepairResult) error {
+				return c.Show(result, func(p *console.Page) { drawHunt(p, result) })
+			})
 		},
 	}
+	o.bind(cmd)
+	return cmd
+}
+
+func (o *huntOptions) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.Tests, "test", nil, "look only at this `test`: its id, its suite::name, or a part of either; repeatable")
 	flags.BoolVar(&o.SkipMissing, "known", false, "look only at the tests that the project's verdicts call flaky")
 	flags.IntVar(&o.Runs, "runs", 20, "the most runs of the suite")
 	flags.DurationVar(&o.budget, "budget", time.Minute, "the time for those runs, and again for a closer look at each test")
 	flags.Int64Var(&o.Seed, "seed", 1, "picks the shuffles; another gives other orders")
-	flags.StringVar(&o.runner, "runner", "", "pytest or go (default: go where there is a go.mod)")
+	flags.StringVar(&o.Runner, "runner", "", "pytest or go (default: go where there is a go.mod)")
 	cmd.MarkFlagsMutuallyExclusive("test", "known")
-	return cmd
 }
 
-func hunt(ctx context.Context, c *console.Console, api *client.Client, o huntOptions) (result starter.RepairResult, err error) {
+func (o *huntOptions) check() error {
+	switch o.BudgetSeconds = int(o.budget.Seconds()); {
+	case o.Runs < 1 || o.Runs > 1000 || o.BudgetSeconds < 1 || o.Seed < 1:
+		return errors.New("give --runs from 1 to 1000, a --budget of 1s or more, and a --seed of 1 or more")
+	case !slices.Contains([]string{"", "pytest", "go"}, o.Runner):
+		return fmt.Errorf("--runner is %q: use pytest or go", o.Runner)
+	case slices.Contains(o.Tests, ""):
+		return errors.New("--test is empty: give a test's name, or leave the flag out")
+	}
+	return nil
+}
+
+// find settles on a folder's checkout, as its HEAD has it.
+func (o *huntOptions) find(ctx context.Context, c *console.Console, dir string) (err error) {
+	if o.Checkout, err = repair.FindCheckout(ctx, dir); err != nil {
+		return err
+	}
+	if o.Commit, err = o.Checkout.Resolve(ctx, "HEAD"); err != nil {
+		return err
+	}
+	dirty, err := o.Checkout.Dirty(ctx)
+	if dirty {
+		c.Warn("the checkout has uncommitted changes, which are left out: tests run in a copy of " + flake.ShortCommit(o.Commit))
+	}
+	return err
+}
+
+// run runs the workflow, and hands its result to show.
+func (o *huntOptions) run(ctx context.Context, c *console.Console, show func(*client.Client, starter.RepairResult) error) (err error) {
 	if !signal.Ignored(syscall.SIGHUP) { // tests are in a group of their own, which a closing terminal does not reach
 		var stop func()
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
-	checkout, err := repair.FindCheckout(ctx, o.dir)
-	if err != nil {
-		return result, err
-	}
-	if o.Commit = checkout.Commit; checkout.Dirty {
-		c.Warn("the checkout has uncommitted changes, which are left out: tests run in a copy of " + flake.ShortCommit(o.Commit))
-	}
-	if o.SkipMissing {
-		if o.Tests, err = knownFlakes(ctx, api); err != nil {
-			return result, err
-		}
-	}
 	a, err := openApp(ctx, c)
 	if err != nil {
-		return result, err
+		return err
 	}
-	result, err = a.Repair(ctx, &activities.Repair{
-		Checkout: checkout, Runner: o.runner, Say: c.Notice,
-		Ingest: func(ctx context.Context, origin flake.Origin, report string) error {
-			_, err := api.Ingest(ctx, origin, []client.File{{Name: filepath.Base(report), Open: func() (io.ReadCloser, error) { return os.Open(report) }}})
+	defer func() { err = errors.Join(err, a.Close(ctx)) }()
+	if o.Project, err = c.Client(a, c.Project); err != nil {
+		return err
+	}
+	if o.SkipMissing {
+		if o.Tests, err = knownFlakes(ctx, o.Project); err != nil {
 			return err
-		},
-	}, o.RepairRequest)
-	if err = errors.Join(err, a.Close(ctx)); ctx.Err() != nil {
-		c.Notice("inquest: cancelled")
-		return result, console.Exit(console.ExitFailed)
+		}
 	}
-	return result, err
+	result, err := a.Repair(ctx, o.RepairConfig, o.RepairRequest)
+	if ctx.Err() != nil {
+		c.Notice("inquest: cancelled")
+		return console.Exit(console.ExitFailed)
+	} else if err != nil {
+		return err
+	}
+	return show(o.Project, result)
 }
 
 func knownFlakes(ctx context.Context, api *client.Client) (names []string, err error) {
@@ -136,6 +156,11 @@ func drawHunt(p *console.Page, r starter.RepairResult) {
 			p.Line(1, console.Dim.Text("Nothing in its source points to a cause."))
 		}
 	}
+	drawRest(p, r)
+}
+
+// drawRest shows what is no flake, or was not looked at.
+func drawRest(p *console.Page, r starter.RepairResult) {
 	for _, f := range r.NotReproduced {
 		p.Heading(console.Cyan.Text(f.Kind), console.Plain.Text("  "), console.Name.Text(f.Test))
 		p.Line(1, console.Plain.Text(f.Why))

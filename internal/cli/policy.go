@@ -18,6 +18,9 @@ import (
 type policyChange struct {
 	defaultBranch, budget, reason string
 	never, allow                  []string
+	protect, unprotect            []string
+	forbid, unforbid              []string
+	maxLines                      int
 	given                         func(flag string) bool
 }
 
@@ -25,13 +28,13 @@ func policyCommand(c *console.Console) *cobra.Command {
 	var change policyChange
 	cmd := &cobra.Command{
 		Use:     "policy",
-		Short:   "Show or change the project's default branch, flake budget and tests that are never excused",
+		Short:   "Show or change the project's default branch, flake budget, tests that are never excused and limits on patches",
 		Example: "  inquest policy\n  inquest policy --never-excuse 'shop.payments::*' --reason 'money moves here'",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Policy, error) {
 				policy, err := api.Policy(cmd.Context())
-				if !slices.ContainsFunc([]string{"default-branch", "flake-budget", "never-excuse", "may-excuse"}, change.given) {
+				if !slices.ContainsFunc([]string{"default-branch", "flake-budget", "never-excuse", "may-excuse", "protect", "unprotect", "forbid", "unforbid", "max-patch-lines"}, change.given) {
 					return policy, err
 				}
 				if errors.Is(err, flake.ErrNotFound) { // setting it creates the project
@@ -53,6 +56,11 @@ func policyCommand(c *console.Console) *cobra.Command {
 	flags.StringVar(&change.budget, "flake-budget", "", "the `percentage` of runs that may have a flake")
 	flags.StringArrayVar(&change.never, "never-excuse", nil, "always block these `tests`: an id, name or suite::name, with * for any text; repeatable")
 	flags.StringArrayVar(&change.allow, "may-excuse", nil, "take these `tests` off that list; repeatable")
+	flags.StringArrayVar(&change.protect, "protect", nil, "have a person review any patch of this `path`: a file or folder, with * for any text; repeatable")
+	flags.StringArrayVar(&change.unprotect, "unprotect", nil, "take this `path` off that list; repeatable")
+	flags.StringArrayVar(&change.forbid, "forbid", nil, "have a person review any patch that adds a line with this regular `expression`; repeatable")
+	flags.StringArrayVar(&change.unforbid, "unforbid", nil, "take this `expression` off that list; repeatable")
+	flags.IntVar(&change.maxLines, "max-patch-lines", 0, "have a person review any patch that changes more `lines` than this")
 	bindReason(cmd, &change.reason)
 	return cmd
 }
@@ -68,16 +76,29 @@ func (c policyChange) apply(policy *flake.Policy) error {
 		}
 		policy.FlakeBudget = *percent
 	}
-	for _, pattern := range c.allow {
-		i := slices.Index(policy.NeverExcuse, pattern)
-		if i < 0 {
-			return fmt.Errorf("%q is not on the list of tests that are never excused: write it as `inquest policy` shows it", pattern)
+	if c.given("max-patch-lines") {
+		if policy.MaxPatchLines = c.maxLines; c.maxLines < 1 {
+			return fmt.Errorf("--max-patch-lines is %d: give 1 or more", c.maxLines)
 		}
-		policy.NeverExcuse = slices.Delete(policy.NeverExcuse, i, i+1)
 	}
-	for _, pattern := range c.never {
-		if !slices.Contains(policy.NeverExcuse, pattern) {
-			policy.NeverExcuse = append(policy.NeverExcuse, pattern)
+	return cmp.Or(
+		amend(&policy.NeverExcuse, c.never, c.allow, "tests that are never excused"),
+		amend(&policy.ProtectedPaths, c.protect, c.unprotect, "protected paths"),
+		amend(&policy.ForbiddenPatterns, c.forbid, c.unforbid, "forbidden patterns"),
+	)
+}
+
+func amend[List ~[]string](list *List, add, remove []string, of string) error {
+	for _, pattern := range remove {
+		i := slices.Index(*list, pattern)
+		if i < 0 {
+			return fmt.Errorf("%q is not on the list of %s: write it as `inquest policy` shows it", pattern, of)
+		}
+		*list = slices.Delete(*list, i, i+1)
+	}
+	for _, pattern := range add {
+		if !slices.Contains(*list, pattern) {
+			*list = append(*list, pattern)
 		}
 	}
 	return nil
@@ -107,6 +128,13 @@ func drawPolicy(p *console.Page, policy flake.Policy) {
 	}
 	for _, pattern := range policy.NeverExcuse {
 		rows = append(rows, []console.Span{console.Plain.Text("never excused"), console.Name.Text(pattern)})
+	}
+	rows = append(rows, []console.Span{console.Plain.Text("longest patch"), console.Plain.Text(flake.Plural(policy.MaxPatchLines, "line"))})
+	for _, path := range policy.ProtectedPaths {
+		rows = append(rows, []console.Span{console.Plain.Text("protected path"), console.Name.Text(path)})
+	}
+	for _, pattern := range policy.ForbiddenPatterns {
+		rows = append(rows, []console.Span{console.Plain.Text("forbidden pattern"), console.Name.Text(pattern)})
 	}
 	p.Table([]string{"Setting", "Value"}, rows)
 }

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/textproto"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -122,3 +124,9 @@ func timeValue(t time.Time) string {
 
 // segment escapes any text as one segment of a path, even "..".
 func segment(text string) string { return strings.ReplaceAll(url.PathEscape(text), ".", "%2E") }
+
+// IngestFile stores one report on disk.
+func (c *Client) IngestFile(ctx context.Context, origin flake.Origin, path string) error {
+	_, err := c.Ingest(ctx, origin, []File{{Name: filepath.Base(path), Open: func() (io.ReadCloser, error) { return os.Open(path) }}})
+	return err
+}

@@ -27,6 +27,7 @@ type Policy struct {
 	DefaultBranch string   `json:"default_branch" required:"false" maxLength:"1000" doc:"Empty means main, else master, else the branch with the most runs."`
 	NeverExcuse   Patterns `json:"never_excuse" required:"false" maxItems:"1000" doc:"Tests whose failures always block, each as an id, a name or a suite::name, in which * stands for any text."`
 	FlakeBudget   float64  `json:"flake_budget_percent" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
+	EditLimits
 }
 
 // UnmarshalJSON gives what is left out its default.
@@ -37,11 +38,13 @@ func (p *Policy) UnmarshalJSON(text []byte) error {
 }
 
 // DefaultPolicy is a project's policy until someone changes it.
-func DefaultPolicy() Policy { return Policy{NeverExcuse: Patterns{}, FlakeBudget: 5} }
+func DefaultPolicy() Policy {
+	return Policy{NeverExcuse: Patterns{}, FlakeBudget: 5, EditLimits: EditLimits{ProtectedPaths: []string{}, ForbiddenPatterns: []string{}, MaxPatchLines: 100}}
+}
 
 // Check refuses a policy that could not be shown, or that names nothing.
 func (p Policy) Check() error {
-	err := CheckLabel("default branch", p.DefaultBranch)
+	err := errors.Join(CheckLabel("default branch", p.DefaultBranch), p.check())
 	for _, pattern := range p.NeverExcuse {
 		if pattern == "" {
 			return Errorf(ErrInvalid, "a test that is never excused has an empty name: give an id, a name or a suite::name")
@@ -60,13 +63,21 @@ func (p Policy) Since(old Policy) string {
 	if p.FlakeBudget != old.FlakeBudget {
 		changes = append(changes, fmt.Sprintf("flake budget %g%%, from %g%%", p.FlakeBudget, old.FlakeBudget))
 	}
-	for _, pattern := range slices.Concat(p.NeverExcuse, old.NeverExcuse) {
-		if !slices.Contains(old.NeverExcuse, pattern) {
-			changes = append(changes, "never excuse "+pattern)
-		} else if !slices.Contains(p.NeverExcuse, pattern) {
-			changes = append(changes, "may excuse "+pattern)
+	if p.MaxPatchLines != old.MaxPatchLines {
+		changes = append(changes, fmt.Sprintf("patches of %d lines, from %d", p.MaxPatchLines, old.MaxPatchLines))
+	}
+	list := func(now, before []string, added, removed string) {
+		for _, pattern := range slices.Concat(now, before) {
+			if !slices.Contains(before, pattern) {
+				changes = append(changes, added+" "+pattern)
+			} else if !slices.Contains(now, pattern) {
+				changes = append(changes, removed+" "+pattern)
+			}
 		}
 	}
+	list(p.NeverExcuse, old.NeverExcuse, "never excuse", "may excuse")
+	list(p.ProtectedPaths, old.ProtectedPaths, "protect", "unprotect")
+	list(p.ForbiddenPatterns, old.ForbiddenPatterns, "forbid", "allow")
 	return cmp.Or(strings.Join(changes, "; "), "no change")
 }
 

@@ -20,8 +20,10 @@ type Detection struct {
 	Runs       int
 	// Stored means that the report of at least one run was kept.
 	Stored bool
-	// EverPassed has the id of each test that has had a result.
-	EverPassed map[string]bool
+	// EverPassed and EverFailed have the id of each test that has had a result.
+	EverPassed, EverFailed map[string]bool
+	// FirstSeed is that of the first run. Each run after it has the next.
+	FirstSeed int64
 	// Spent is the time of them all, and Suite that of the first.
 	Spent, Suite time.Duration
 	// Suspects are those that were asked for, or else those that failed.
@@ -51,8 +53,11 @@ func Catches(runs int) float64 { return 1 - math.Pow(0.05, 1/float64(max(runs, 1
 // Detect runs the suite again and again, and hands keep the report of each run
 // that is fair evidence. After a crash it goes on from the last run that ended.
 func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(run int, report string) error) (*Detection, error) {
-	d := &Detection{EverPassed: map[string]bool{}}
+	d := &Detection{EverPassed: map[string]bool{}, EverFailed: map[string]bool{}, FirstSeed: (req.Seed - 1) * 1000}
 	if err := l.Workspace.load(detectionNote, d); err != nil {
+		return nil, err
+	}
+	if err := l.use(ctx, l.Base); err != nil {
 		return nil, err
 	}
 	if d.Runs == 0 {
@@ -62,7 +67,7 @@ func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(r
 	}
 	race := l.HasRace(ctx)
 	for d.Runs < req.Runs && (d.Runs == 0 || d.Spent < time.Duration(req.BudgetSeconds)*time.Second) {
-		t, how := schedule(d.Runs, d.Units, req.Seed, race)
+		t, how := schedule(d.Runs, d.Units, d.FirstSeed, race)
 		l.pace(d.Suite)
 		if err := l.Prepare(ctx, t); err != nil { // or a first build would use up the budget
 			return nil, err
@@ -72,7 +77,7 @@ func (l *Lab) Detect(ctx context.Context, req starter.RepairRequest, keep func(r
 		if err != nil {
 			return nil, err
 		}
-		if !t.Twice && outcome.Report != "" && len(outcome.Results) > 0 { // no CI runs a test twice in one process
+		if outcome.Report != "" && len(outcome.Results) > 0 {
 			if err := keep(d.Runs+1, outcome.Report); err == nil {
 				d.Stored = true
 			} else if ctx.Err() == nil { // the hunt is worth more than its evidence
@@ -105,7 +110,7 @@ func (d *Detection) Idle() []string {
 // begin lists the units, and keeps those that can affect the tests that were asked for.
 func (l *Lab) begin(ctx context.Context, req starter.RepairRequest, d *Detection) (err error) {
 	l.Say("finding the tests")
-	if d.Units, d.Unloadable, err = l.List(ctx); err != nil {
+	if d.Units, d.Unloadable, err = l.list(ctx); err != nil {
 		return err
 	}
 	if len(d.Unloadable) > 0 {
@@ -135,8 +140,8 @@ func (l *Lab) begin(ctx context.Context, req starter.RepairRequest, d *Detection
 }
 
 // schedule returns a run's trial. The cheapest ways to show a flake come first.
-func schedule(run int, units []Unit, seed int64, race bool) (Trial, string) {
-	t := Trial{Units: units, Seed: seed*1000 + int64(run), Shuffle: run >= 2}
+func schedule(run int, units []Unit, firstSeed int64, race bool) (Trial, string) {
+	t := Trial{Units: units, Seed: firstSeed + int64(run), Shuffle: run >= 2}
 	how := []string{"shuffled"}
 	switch run {
 	case 0:
@@ -144,6 +149,7 @@ func schedule(run int, units []Unit, seed int64, race bool) (Trial, string) {
 	case 1:
 		t.Twice, how[0] = true, "twice in one process"
 	}
+	t.Report = !t.Twice // no CI runs a test twice in one process
 	if t.Race = race && run%3 == 2; t.Race {
 		how = append(how, "with -race")
 	}
@@ -164,6 +170,7 @@ func (d *Detection) note(t Trial, outcome Outcome, onlyAsked bool) (failed int) 
 	const mostSuspects, mostSightings = 200, 4
 	for _, r := range outcome.Results {
 		d.EverPassed[r.Test.ID()] = d.EverPassed[r.Test.ID()] || !r.Failed
+		d.EverFailed[r.Test.ID()] = d.EverFailed[r.Test.ID()] || r.Failed
 		if !r.Failed || slices.ContainsFunc(outcome.Results, func(sub Result) bool { return sub.Failed && strings.HasPrefix(sub.Test.ID(), r.Test.ID()+"/") }) {
 			continue
 		}

@@ -24,7 +24,9 @@ type Site struct {
 	Category string `json:"category"`
 	File     string `json:"file"`
 	Line     int    `json:"line"`
-	What     string `json:"what"`
+	// End is the last line of a whole function, which is a site with no category.
+	End  int    `json:"end"`
+	What string `json:"what"`
 	// Depth counts the calls between the test and the line.
 	Depth int `json:"depth"`
 	// State names the variable or surroundings that the line uses, and Use says how.
@@ -71,7 +73,7 @@ func (s *study) diagnose() ([]starter.Diagnosis, error) {
 // reported, and then the nearest to the test.
 func byChance(sites []Site) []Site {
 	order := []string{DataRace, Unjoined, FixedSleep, Randomness, LiveClock, Unordered, Ambient}
-	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Category == SharedState })
+	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Category == SharedState || s.Category == "" })
 	slices.SortStableFunc(sites, func(a, b Site) int {
 		return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(slices.Index(order, a.Category), slices.Index(order, b.Category)))
 	})
@@ -115,7 +117,7 @@ func group(sites []Site) []starter.Diagnosis {
 	for _, site := range sites {
 		i := slices.IndexFunc(diagnoses, func(d starter.Diagnosis) bool { return d.Category == site.Category })
 		if i < 0 {
-			i, diagnoses = len(diagnoses), append(diagnoses, starter.Diagnosis{Category: site.Category})
+			i, diagnoses = len(diagnoses), append(diagnoses, starter.Diagnosis{Category: site.Category, Source: starter.ByRules})
 		}
 		d, line := &diagnoses[i], starter.Line{File: site.File, Line: site.Line, What: site.What}
 		if len(d.Lines) < mostLines && !slices.Contains(d.Lines, line) {

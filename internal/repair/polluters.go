@@ -38,6 +38,12 @@ func (s *study) dependsOnOrder() bool {
 		s.tryEachPeer(first)
 	}
 
+	if s.flake.SecondRun {
+		s.keep(twice)
+	}
+	if len(s.reproducers) > 0 {
+		s.guards = []Trial{s.after(nil, Sighting{Seed: s.firstSeed})}
+	}
 	s.flake.Polluters = ids(s.polluters)
 	names, also := flake.Some(s.flake.Polluters, 3), ""
 	if s.flake.SecondRun {
@@ -96,6 +102,7 @@ func (s *study) findPolluter(sighting Sighting) (tally, bool) {
 		return t, false
 	}
 	s.polluters, s.flake.Together = append(s.polluters, found...), len(found) > 1
+	s.keep(t)
 	return t, true
 }
 
@@ -108,8 +115,12 @@ func (s *study) tryEachPeer(like tally) {
 			return
 		}
 		pair := s.after([]Unit{peer}, Sighting{Seed: like.Seed, Conditions: like.Conditions})
-		if !slices.Contains(s.polluters, peer) && s.fails(pair) && 2*s.repeat(tally{Trial: pair}, orderRuns).failures > orderRuns {
+		if slices.Contains(s.polluters, peer) || !s.fails(pair) {
+			continue
+		}
+		if t := s.repeat(tally{Trial: pair}, orderRuns); 2*t.failures > orderRuns {
 			s.polluters = append(s.polluters, peer)
+			s.keep(t)
 		}
 	}
 }

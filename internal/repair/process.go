@@ -15,13 +15,19 @@ import (
 	"github.com/inquest-ci/inquest/internal/secret"
 )
 
-// Exec runs a program in a folder, without Inquest's own variables, and returns the
-// start of all that it printed. A program that fails or is stopped is no error.
-func Exec(ctx context.Context, dir string, env []string, args ...string) (output []byte, ok bool, err error) {
+// Command is a program to run in a folder, without Inquest's own variables.
+func Command(ctx context.Context, dir string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	printed := procgroup.Output{Limit: 64 << 20}
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &printed, &printed
+	cmd.Dir = dir
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), isOurs), env...)
+	return cmd
+}
+
+// Exec runs a Command, and returns the start of all that it printed. A program that
+// fails or is stopped is no error.
+func Exec(ctx context.Context, dir string, env []string, args ...string) (output []byte, ok bool, err error) {
+	cmd, printed := Command(ctx, dir, env, args...), procgroup.Output{Limit: 64 << 20}
+	cmd.Stdout, cmd.Stderr = &printed, &printed
 	err = procgroup.Run(cmd)
 	if cmd.ProcessState == nil && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, false, err
@@ -33,7 +39,7 @@ func Exec(ctx context.Context, dir string, env []string, args ...string) (output
 func isOurs(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return strings.HasPrefix(name, "INQUEST_") || strings.HasPrefix(name, "TEMPORAL_") || slices.Contains(strings.Fields(
-		"GEMINI_API_KEY SERPAPI_API_KEY BROWSERBASE_API_KEY TABPFN_API_KEY ELEVENLABS_API_KEY SENTRY_DSN GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE"), name)
+		"GEMINI_API_KEY SERPAPI_API_KEY BROWSERBASE_API_KEY TABPFN_API_KEY ELEVENLABS_API_KEY SENTRY_DSN GITHUB_TOKEN GH_TOKEN GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE"), name)
 }
 
 // Unrunnable is the error for tests that cannot be run. A workflow's history holds
@@ -44,6 +50,9 @@ func (u *Unrunnable) Error() string { return u.Why }
 
 // Is makes the error one that is not retried.
 func (u *Unrunnable) Is(kind error) bool { return kind == flake.ErrInvalid }
+
+// AsUnrunnable finds that kind of error.
+func AsUnrunnable(err error) (*Unrunnable, bool) { return errors.AsType[*Unrunnable](err) }
 
 // CannotRun returns an *Unrunnable with the end of some output.
 func CannotRun(why string, output []byte) error {

@@ -1,5 +1,6 @@
-// Package repair finds a repository's flaky tests by running them, and works out
-// what makes each fail. It runs the repository's code, so no server may call it.
+// Package repair finds a repository's flaky tests by running them, works out what
+// makes each fail, patches it and proves the patch. It runs the repository's code, so
+// no server may call it.
 // A sub-package drives each test runner.
 package repair
 
@@ -13,7 +14,12 @@ import (
 
 // Runner drives one test runner in one folder.
 type Runner interface {
+	Patcher
 	Name() string
+	// Switch tells it that the folder now holds another commit, which differs in some files.
+	Switch(ctx context.Context, commit string, changed []string) error
+	// Close ends what it has kept running.
+	Close()
 	// List returns the units, in their usual order, and the modules or packages that
 	// do not load. It is an error if none does.
 	List(ctx context.Context) (units []Unit, unloadable []string, err error)
@@ -65,6 +71,8 @@ type Trial struct {
 	Seed int64
 	// Twice runs them all a second time in the same process.
 	Twice bool
+	// Report asks for one.
+	Report bool
 	Conditions
 }
 
@@ -74,6 +82,8 @@ type Outcome struct {
 	Results []Result
 	// Report is a file that Inquest can ingest. It lasts until the next trial.
 	Report string
+	// TimedOut means that the trial was ended for taking too long.
+	TimedOut bool
 }
 
 // Result is one execution of a test.
@@ -86,6 +96,12 @@ type Result struct {
 // of returns a test's executions.
 func (o Outcome) of(test Test) []Result {
 	return slices.DeleteFunc(slices.Clone(o.Results), func(r Result) bool { return r.Test != test })
+}
+
+// passed reports whether a test ran, and never failed.
+func (o Outcome) passed(test Test) bool {
+	results := o.of(test)
+	return len(results) > 0 && !slices.ContainsFunc(results, func(r Result) bool { return r.Failed })
 }
 
 // before returns the units that ran before a test first did, in its process.

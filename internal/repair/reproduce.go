@@ -31,11 +31,15 @@ type study struct {
 	// polluters are the units behind flake.Polluters, and output is that of a failure.
 	polluters []Unit
 	output    string
+	// reproducers and guards are those of its File.
+	reproducers []Reproducer
+	guards      []Trial
 
 	ctx      context.Context
 	err      error
 	deadline time.Time // for runs that only look harder
-	seed     int64
+	// Runs that have no order to keep take their seeds from firstSeed on.
+	firstSeed int64
 }
 
 // Reproduce finds out what makes a suspect of the workspace's detection fail, and
@@ -47,10 +51,13 @@ func (l *Lab) Reproduce(ctx context.Context, id string, budget time.Duration) (s
 	}
 	i := slices.IndexFunc(d.Suspects, func(s *Suspect) bool { return s.Test.ID() == id })
 	if i < 0 {
-		return starter.Flake{}, flake.Errorf(flake.ErrConflict, "the notes on %s were lost with the temporary folder: hunt again", id)
+		return starter.Flake{}, lost(id)
+	}
+	if err := l.use(ctx, l.Base); err != nil {
+		return starter.Flake{}, err
 	}
 	test := d.Suspects[i].Test
-	s := &study{Lab: l, Suspect: d.Suspects[i], everPassed: d.EverPassed[id], ctx: ctx, deadline: time.Now().Add(budget)}
+	s := &study{Lab: l, Suspect: d.Suspects[i], everPassed: d.EverPassed[id], ctx: ctx, deadline: time.Now().Add(budget), firstSeed: d.FirstSeed}
 	s.flake = starter.Flake{Test: id, Suite: test.Names().Suite, Name: test.Names().Name, Polluters: []string{}, Diagnoses: []starter.Diagnosis{}}
 	s.peers = slices.DeleteFunc(d.Units, func(u Unit) bool { return u == test.Unit || u.Process != test.Unit.Process })
 	l.pace(d.Suite)
@@ -60,10 +67,14 @@ func (l *Lab) Reproduce(ctx context.Context, id string, budget time.Duration) (s
 	if s.err == nil && s.flake.Kind != starter.NotReproduced && s.flake.Kind != starter.AlwaysFails {
 		s.flake.Diagnoses, s.err = s.diagnose()
 	}
-	if s.err == nil {
-		l.Say("  %s", s.flake.Why)
+	if s.err != nil {
+		return starter.Flake{}, s.err
 	}
-	return s.flake, s.err
+	l.Say("  %s", s.flake.Why)
+	return s.flake, l.Save(&File{
+		Flake: s.flake, Test: test, Reproducers: s.reproducers, Guards: s.guards, Culprits: s.polluters,
+		Output: s.output, FirstSeed: d.FirstSeed, Suite: d.Suite,
+	})
 }
 
 // tally counts a trial's failures.
@@ -96,8 +107,7 @@ func (s *study) repeat(t tally, runs int) tally {
 	for s.err == nil && t.runs < runs {
 		trial := t.Trial
 		if len(trial.Units) == 1 { // there is no order to keep
-			s.seed++
-			trial.Seed = s.seed
+			trial.Seed = s.firstSeed + int64(t.runs)
 		}
 		var outcome Outcome
 		outcome, s.err = s.run(s.ctx, trial)
@@ -129,6 +139,11 @@ func (s *study) passes(t Trial) bool {
 	return once.runs == 1 && once.failures == 0
 }
 
+// keep makes a trial one of those that a patch must pass.
+func (s *study) keep(t tally) {
+	s.reproducers = append(s.reproducers, Reproducer{t.Trial, t.failures, t.runs})
+}
+
 func (s *study) conclude(kind string, t tally, why string, args ...any) {
 	f := &s.flake
 	f.Kind, f.Why, f.Race, f.Load = kind, fmt.Sprintf(why, args...), t.Race, t.Load
@@ -142,6 +157,7 @@ func (s *study) failsAlone(t tally) {
 		return
 	}
 	how := map[Conditions]string{{Race: true}: ", but only with -race", {Load: true}: ", but only under load", {Race: true, Load: true}: ", but only with -race under load"}
+	s.keep(t)
 	s.conclude(starter.FailsAlone, t, "It fails by itself%s.", how[t.Conditions])
 }
 
@@ -159,7 +175,8 @@ func (s *study) brittle(alone tally) bool {
 	if s.repeat(tally{Trial: s.after(needs, *sighting)}, orderRuns).failures > 0 {
 		return false
 	}
-	s.polluters, s.flake.Needs = needs, ids(needs)
+	s.polluters, s.flake.Needs, s.guards = needs, ids(needs), []Trial{s.after(needs, *sighting)}
+	s.keep(alone)
 	s.conclude(starter.Brittle, alone, "It fails alone, and passes after %s.", flake.Some(s.flake.Needs, 3))
 	return true
 }

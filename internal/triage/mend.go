@@ -61,11 +61,9 @@ func (s *Service) Exclude(ctx context.Context, ref flake.ProjectRef, req flake.E
 
 // Audit lists a project's audit log, newest first.
 func (s *Service) Audit(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (page flake.AuditPage, err error) {
-	var before int64
-	if cursor != "" {
-		if before, err = strconv.ParseInt(cursor, 10, 64); err != nil || before < 1 {
-			return page, flake.Errorf(flake.ErrInvalid, "the cursor %q is not one that this list gave: start again without it", cursor)
-		}
+	before, err := position(cursor)
+	if err != nil {
+		return page, err
 	}
 	project, err := s.Store.Project(ctx, ref)
 	if err != nil {

@@ -74,25 +74,32 @@ func (c *Console) Bind(root *cobra.Command) {
 }
 
 // WithClient calls fn with a client of the server, or else of the data folder.
-func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error) error {
-	if c.Server != "" {
-		api, err := client.Remote(c.Server, c.Getenv("INQUEST_TOKEN"), c.Project)
-		if err != nil {
+func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error) (err error) {
+	var local Local
+	if c.Server == "" {
+		if local, err = c.OpenLocal(ctx); err != nil {
 			return err
 		}
-		api.Actor = c.actor()
-		return fn(api)
+		defer func() { err = errors.Join(err, local.Close(ctx)) }()
 	}
-	local, err := c.OpenLocal(ctx)
+	api, err := c.Client(local, c.Project)
 	if err != nil {
 		return err
 	}
-	api, err := client.InProcess(local.Handler(), c.Project)
+	return fn(api)
+}
+
+// Client returns one of a project on the server, or if none is given on local.
+func (c *Console) Client(local Local, project string) (api *client.Client, err error) {
+	if c.Server != "" {
+		api, err = client.Remote(c.Server, c.Getenv("INQUEST_TOKEN"), project)
+	} else {
+		api, err = client.InProcess(local.Handler(), project)
+	}
 	if err == nil {
 		api.Actor = c.actor()
-		err = fn(api)
 	}
-	return errors.Join(err, local.Close(ctx))
+	return api, err
 }
 
 // actor is who the audit log is to name: whoever started the CI job, or is logged in.

@@ -25,6 +25,8 @@ type Runner struct {
 	workspace repair.Workspace
 	packages  []*pkg
 	race      bool
+	// commit is what the folder holds.
+	commit string
 	// test2json is that tool's path, which go takes a while to find.
 	test2json string
 }
@@ -32,30 +34,19 @@ type Runner struct {
 type pkg struct {
 	ImportPath, Dir                    string
 	GoFiles, TestGoFiles, XTestGoFiles []string
+	Module                             struct{ GoVersion string }
 	// tests are its top-level tests in source order, once it has been built.
 	tests []string
 }
 
-// New returns a runner of the tests in dir.
-func New(ctx context.Context, dir string, w repair.Workspace) (*Runner, error) {
+// New returns a runner of the tests in dir, which holds a commit.
+func New(ctx context.Context, dir, commit string, w repair.Workspace) (*Runner, error) {
 	r := &Runner{dir: dir, workspace: w}
-	printed, ok, err := repair.Exec(ctx, dir, nil, "go", "list", "-e", "-json=ImportPath,Dir,GoFiles,TestGoFiles,XTestGoFiles", "./...")
-	if err != nil {
-		return nil, flake.Errorf(flake.ErrInvalid, "cannot run go (%w): install it", err)
+	if err := r.Switch(ctx, commit, nil); err != nil {
+		return nil, err
 	}
-	if !ok {
-		return nil, repair.CannotRun("go list fails on the committed files: check that `go test ./...` works in a fresh clone", printed)
-	}
-	for _, object := range listed.FindAll(printed, -1) {
-		p := new(pkg)
-		if err := json.Unmarshal(object, p); err != nil {
-			return nil, fmt.Errorf("read go list's output: %w", err)
-		}
-		if len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 {
-			r.packages = append(r.packages, p)
-		}
-	}
-	if printed, ok, err = repair.Exec(ctx, dir, nil, "go", "tool", "-n", "test2json"); err != nil || !ok {
+	printed, ok, err := repair.Exec(ctx, dir, nil, "go", "tool", "-n", "test2json")
+	if err != nil || !ok {
 		return nil, cmp.Or(err, repair.CannotRun("go has no tool test2json: install the whole of Go", printed))
 	}
 	r.test2json = string(bytes.TrimSpace(printed))
@@ -63,6 +54,31 @@ func New(ctx context.Context, dir string, w repair.Workspace) (*Runner, error) {
 	r.race = bytes.Equal(bytes.TrimSpace(cgo), []byte("1"))
 	return r, err
 }
+
+// Switch finds the packages anew. Each commit keeps its own binaries.
+func (r *Runner) Switch(ctx context.Context, commit string, _ []string) error {
+	r.commit, r.packages = commit, nil
+	printed, ok, err := repair.Exec(ctx, r.dir, nil, "go", "list", "-e", "-json=ImportPath,Dir,Module,GoFiles,TestGoFiles,XTestGoFiles", "./...")
+	if err != nil {
+		return flake.Errorf(flake.ErrInvalid, "cannot run go (%w): install it", err)
+	}
+	if !ok {
+		return repair.CannotRun("go list fails on the committed files: check that `go test ./...` works in a fresh clone", printed)
+	}
+	for _, object := range listed.FindAll(printed, -1) {
+		p := new(pkg)
+		if err := json.Unmarshal(object, p); err != nil {
+			return fmt.Errorf("read go list's output: %w", err)
+		}
+		if len(p.TestGoFiles)+len(p.XTestGoFiles) > 0 {
+			r.packages = append(r.packages, p)
+		}
+	}
+	return nil
+}
+
+// Close has nothing to end.
+func (*Runner) Close() {}
 
 // listed is one package in go list's output, among any notes of what it downloads.
 var listed = regexp.MustCompile(`(?ms)^\{$.*?^\}$`)
@@ -75,7 +91,7 @@ func (r *Runner) HasRace(context.Context) bool { return r.race }
 
 // binary builds a package's tests, unless that has been done.
 func (r *Runner) binary(ctx context.Context, p *pkg, race bool) (string, error) {
-	path := r.workspace.Path(fmt.Sprintf("%.8x-%t.exe", sha256.Sum256([]byte(p.ImportPath)), race))
+	path := r.workspace.Path(fmt.Sprintf("%.8x-%t.exe", sha256.Sum256([]byte(r.commit+p.ImportPath)), race))
 	if repair.Exists(path) {
 		return path, nil
 	}
@@ -153,8 +169,12 @@ func namesIn(units []repair.Unit, p *pkg) (names []string) {
 	return names
 }
 
+// packageOf returns an empty package for one that a patch has removed.
 func (r *Runner) packageOf(u repair.Unit) *pkg {
-	return r.packages[slices.IndexFunc(r.packages, func(p *pkg) bool { return p.ImportPath == u.Process })]
+	if i := slices.IndexFunc(r.packages, func(p *pkg) bool { return p.ImportPath == u.Process }); i >= 0 {
+		return r.packages[i]
+	}
+	return &pkg{ImportPath: u.Process}
 }
 
 // flags returns those for a trial of some of a package's tests, without "-test.".
@@ -190,7 +210,7 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 			args = append(args, "-test."+flag)
 		}
 		// The race detector otherwise waits a second before each exit.
-		events, _, err := repair.Exec(ctx, p.Dir, []string{"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE")}, args...)
+		events, _, err := repair.Exec(ctx, p.Dir, append(r.workspace.Env(), "GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE")), args...)
 		if err != nil {
 			return outcome, err
 		}
@@ -199,7 +219,7 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 			report = append(report, events...)
 		}
 	}
-	if len(report) > 0 {
+	if t.Report && len(report) > 0 {
 		outcome.Report = r.workspace.Path("report.json")
 		err = os.WriteFile(outcome.Report, report, 0o600)
 	}
@@ -228,7 +248,7 @@ func results(p *pkg, events []byte) (all []repair.Result, ended bool) {
 			running = append(running, e.Test)
 		case e.Action == "pause": // it waits its turn, so another's crash is not its failure
 			running = slices.DeleteFunc(running, func(name string) bool { return name == e.Test })
-		case e.Action == "output" && len(output[top]) < mostOutput:
+		case e.Action == "output" && (len(output[top]) < mostOutput || strings.Contains(e.Output, repair.Negated)):
 			output[top] = append(output[top], e.Output...)
 		case e.Action == "pass" || e.Action == "fail" || e.Action == "skip":
 			if running = slices.DeleteFunc(running, func(name string) bool { return name == e.Test }); e.Action != "skip" {

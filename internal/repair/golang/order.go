@@ -22,7 +22,7 @@ func seedFor(all, wanted []string, t repair.Trial) (seed int64, shuffled bool) {
 	only := func(order []string) []string {
 		return slices.DeleteFunc(order, func(name string) bool { return !isWanted[name] })
 	}
-	if slices.Equal(only(slices.Clone(all)), wanted) {
+	if slices.Equal(only(slices.Clone(all)), wanted) || len(only(slices.Clone(all))) < len(wanted) { // a patch may have removed one
 		return 0, false
 	}
 	if slices.Equal(only(shuffle(all, t.Seed)), wanted) {

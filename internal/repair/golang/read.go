@@ -20,7 +20,10 @@ import (
 type source struct {
 	files     *token.FileSet
 	info      *types.Info
+	trees     []*ast.File
 	functions map[types.Object]*ast.FuncDecl
+	// values and declared have the first value and the type, as written, of the package's variables.
+	values, declared map[types.Object]ast.Expr
 }
 
 type importer func(path string) (*types.Package, error)
@@ -31,7 +34,7 @@ func (i importer) Import(path string) (*types.Package, error) { return i(path) }
 var packageName = regexp.MustCompile(`([^/]*?)(?:[./]v\d+)?$`)
 
 func parse(p *pkg) *source {
-	s := &source{files: token.NewFileSet(), functions: map[types.Object]*ast.FuncDecl{}, info: &types.Info{
+	s := &source{files: token.NewFileSet(), functions: map[types.Object]*ast.FuncDecl{}, values: map[types.Object]ast.Expr{}, declared: map[types.Object]ast.Expr{}, info: &types.Info{
 		Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}, Types: map[ast.Expr]types.TypeAndValue{},
 	}}
 	var own *types.Package
@@ -52,43 +55,76 @@ func parse(p *pkg) *source {
 		}
 		own, _ = config.Check(p.ImportPath, s.files, files, s.info) // each use of an import is an error
 		for _, file := range files {
-			for _, declaration := range file.Decls {
-				if function, ok := declaration.(*ast.FuncDecl); ok && function.Body != nil {
-					s.functions[s.info.Defs[function.Name]] = function
-				}
-			}
+			s.index(file)
 		}
 	}
 	return s
 }
 
+func (s *source) index(file *ast.File) {
+	s.trees = append(s.trees, file)
+	for _, declaration := range file.Decls {
+		if function, ok := declaration.(*ast.FuncDecl); ok {
+			if function.Body != nil {
+				s.functions[s.info.Defs[function.Name]] = function
+			}
+			continue
+		}
+		for _, spec := range all[*ast.ValueSpec](declaration) {
+			for i, name := range spec.Names {
+				if s.declared[s.info.Defs[name]] = spec.Type; i < len(spec.Values) {
+					s.values[s.info.Defs[name]] = spec.Values[i]
+				}
+			}
+		}
+	}
+	delete(s.values, nil)
+	delete(s.declared, nil)
+}
+
+// test returns the function of a top-level test, or nil.
+func (s *source) test(name string) *ast.FuncDecl {
+	for _, function := range s.functions {
+		if function.Recv == nil && function.Name.Name == name {
+			return function
+		}
+	}
+	return nil
+}
+
+// levels returns a function, then those of its package that it names, and so on.
+func (s *source) levels(function *ast.FuncDecl) (levels [][]*ast.FuncDecl) {
+	const deepest = 3
+	seen := map[*ast.FuncDecl]bool{nil: true, function: true}
+	for level := []*ast.FuncDecl{function}; function != nil && len(levels) <= deepest; {
+		var next []*ast.FuncDecl
+		for _, caller := range level {
+			for _, name := range all[*ast.Ident](caller.Body) {
+				if callee, ok := s.info.Uses[name].(*types.Func); ok && !seen[s.functions[callee.Origin()]] {
+					next, seen[s.functions[callee.Origin()]] = append(next, s.functions[callee.Origin()]), true
+				}
+			}
+		}
+		levels, level = append(levels, level), next
+	}
+	return levels
+}
+
+func (s *source) reach(function *ast.FuncDecl) []*ast.FuncDecl {
+	return slices.Concat(s.levels(function)...)
+}
+
 // Read takes a race from the detector's report, and all else from the source of the
 // test and of what it calls in its own package.
 func (r *Runner) Read(_ context.Context, unit repair.Unit, output string) ([]repair.Site, error) {
-	const deepest = 3
 	s, sites := parse(r.packageOf(unit)), r.raceSites(output)
-	var level []*ast.FuncDecl
-	for _, function := range s.functions {
-		if function.Recv == nil && function.Name.Name == unit.Name {
-			level = append(level, function)
-		}
-	}
-	seen := map[*ast.FuncDecl]bool{}
-	for depth := 0; depth <= deepest; depth++ {
-		var next []*ast.FuncDecl
+	for depth, level := range s.levels(s.test(unit.Name)) {
 		for _, function := range level {
-			if seen[function] {
-				continue
-			}
-			seen[function] = true
-			found, callees := s.read(function)
-			for _, site := range found {
+			for _, site := range s.read(function) {
 				site.File, site.Depth = r.relative(site.File), depth
 				sites = append(sites, site)
 			}
-			next = append(next, callees...)
 		}
-		level = next
 	}
 	return sites, nil
 }

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/repair"
 )
@@ -28,20 +29,20 @@ var tellingCalls = []struct {
 // reader reads one function.
 type reader struct {
 	*source
-	sites   []repair.Site
-	callees []*ast.FuncDecl
+	sites []repair.Site
 	// waits means that the function does something to wait for a goroutine.
 	waits bool
 }
 
-// read returns a function's sites, and the functions of its package that it names.
-func (s *source) read(function *ast.FuncDecl) ([]repair.Site, []*ast.FuncDecl) {
+// read returns a function's sites.
+func (s *source) read(function *ast.FuncDecl) []repair.Site {
 	r := &reader{source: s}
+	r.add(function, repair.Site{End: s.files.Position(function.End()).Line}, "")
 	ast.PreorderStack(function.Body, nil, func(node ast.Node, stack []ast.Node) bool {
 		r.visit(node, stack)
 		return true
 	})
-	return slices.DeleteFunc(r.sites, func(site repair.Site) bool { return site.Category == repair.Unjoined && r.waits }), r.callees
+	return slices.DeleteFunc(r.sites, func(site repair.Site) bool { return site.Category == repair.Unjoined && r.waits })
 }
 
 func (r *reader) add(node ast.Node, site repair.Site, what string) {
@@ -69,12 +70,10 @@ func (r *reader) visit(node ast.Node, stack []ast.Node) {
 
 func (r *reader) visitSelector(selector *ast.SelectorExpr, stack []ast.Node) {
 	r.waits = r.waits || selector.Sel.Name == "Wait"
-	left, _ := selector.X.(*ast.Ident)
-	imported, ok := r.info.Uses[left].(*types.PkgName)
-	if !ok {
+	name, written := r.imported(selector), nameOf(selector)
+	if name == "" {
 		return
 	}
-	name, written := imported.Imported().Path()+"."+selector.Sel.Name, left.Name+"."+selector.Sel.Name
 	for _, call := range tellingCalls {
 		if !call.name.MatchString(name) {
 			continue
@@ -102,17 +101,22 @@ func seeds(node ast.Node) bool {
 }
 
 func (r *reader) visitName(name *ast.Ident, stack []ast.Node) {
-	switch object := r.info.Uses[name].(type) {
-	case *types.Func:
-		if callee := r.functions[object.Origin()]; callee != nil {
-			r.callees = append(r.callees, callee)
-		}
-	case *types.Var:
-		if object.Pkg() != nil && object.Parent() == object.Pkg().Scope() {
-			use := useOf(name, stack)
-			r.add(name, repair.Site{Category: repair.SharedState, State: name.Name, Use: use}, []string{"reads ", "hands on ", "changes "}[use]+name.Name)
-		}
+	object := r.info.Uses[name]
+	if !isPackageVariable(object) {
+		return
 	}
+	use := useOf(name, stack)
+	r.add(name, repair.Site{Category: repair.SharedState, State: name.Name, Use: use}, []string{"reads ", "hands on ", "changes "}[use]+name.Name)
+	if value := r.values[object]; r.imported(value) == "time.Now" {
+		r.add(name, repair.Site{Category: repair.LiveClock}, "calls time.Now as "+name.Name)
+	} else if made, ok := value.(*ast.CallExpr); ok && strings.HasPrefix(r.imported(made.Fun), "math/rand") {
+		r.add(name, repair.Site{Category: repair.Randomness}, "draws from "+name.Name)
+	}
+}
+
+func isPackageVariable(object types.Object) bool {
+	v, ok := object.(*types.Var)
+	return ok && v.Pkg() != nil && v.Parent() == v.Pkg().Scope()
 }
 
 // useOf says what is done with a variable, or with a part of it.

@@ -1,4 +1,4 @@
-// Package pytest drives pytest, with two scripts of its own and no plugin to install.
+// Package pytest drives pytest, with scripts of its own and no plugin to install.
 package pytest
 
 import (
@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -19,7 +20,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/repair"
 )
 
-//go:embed drive.py read.py
+//go:embed scripts/*.py
 var scripts embed.FS
 
 // Runner runs the tests of one folder.
@@ -28,6 +29,8 @@ type Runner struct {
 	workspace repair.Workspace
 	// python is the interpreter's path, and shown what a user would type for it.
 	python, shown string
+	forkers       map[int64]*forker // by seed
+	unforkable    bool
 }
 
 // New returns a runner of the tests in dir, a copy of the user's folder home. It
@@ -36,7 +39,7 @@ func New(ctx context.Context, dir, home string, w repair.Workspace) (*Runner, er
 	if err := os.RemoveAll(w.Path("scripts")); err != nil {
 		return nil, err
 	}
-	if err := os.CopyFS(w.Path("scripts"), scripts); err != nil {
+	if err := os.CopyFS(string(w), scripts); err != nil {
 		return nil, err
 	}
 	for _, shown := range []string{".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "python3", "python", "/usr/bin/python3"} {
@@ -46,7 +49,7 @@ func New(ctx context.Context, dir, home string, w repair.Workspace) (*Runner, er
 		}
 		if python, err := exec.LookPath(name); err == nil {
 			if _, ok, _ := repair.Exec(ctx, string(w), nil, python, "-c", "import importlib.util as u; assert u.find_spec('pytest')"); ok {
-				return &Runner{dir, w, python, shown}, nil
+				return &Runner{dir: dir, workspace: w, python: python, shown: shown, forkers: map[int64]*forker{}}, nil
 			}
 		}
 	}
@@ -62,30 +65,57 @@ func (*Runner) HasRace(context.Context) bool { return false }
 // Prepare has nothing to build.
 func (*Runner) Prepare(context.Context, repair.Trial) error { return nil }
 
+// Switch ends the forkers if they may have read settings that have changed.
+func (r *Runner) Switch(_ context.Context, _ string, changed []string) error {
+	if slices.ContainsFunc(changed, func(file string) bool { return filepath.Ext(file) != ".py" }) {
+		r.Close()
+	}
+	return nil
+}
+
 // note is one line that drive.py writes.
 type note struct{ Event, ID, Suite, Name, Output string }
 
-func (r *Runner) drive(ctx context.Context, args, order []string, times int, seed int64) (notes []note, printed []byte, err error) {
-	notesPath, planPath := r.workspace.Path("notes.jsonl"), r.workspace.Path("plan.json")
-	plan, err := json.Marshal(struct {
-		Args  []string `json:"args"`
-		Order []string `json:"order"`
-		Times int      `json:"times"`
-		Notes string   `json:"notes"`
-	}{append([]string{"-q", "--maxfail=0", "-p", "no:randomly", "-o", "cache_dir=" + r.workspace.Path("cache"), "--cache-clear"}, args...), order, times, notesPath})
-	if err := errors.Join(err, os.WriteFile(planPath, plan, 0o600), os.WriteFile(notesPath, nil, 0o600)); err != nil {
-		return nil, nil, err
-	}
+// plan is what drive.py is to do.
+type plan struct {
+	Settings []string `json:"settings"`
+	Flags    []string `json:"flags"`
+	Files    []string `json:"files"`
+	Order    []string `json:"order"`
+	Twice    bool     `json:"twice"`
+	Notes    string   `json:"notes"`
+}
+
+const planFile, outputFile = "plan.json", "output.txt"
+
+func (r *Runner) script(name ...string) string {
+	return r.workspace.Path(append([]string{"scripts"}, name...)...)
+}
+
+func (r *Runner) env(seed int64) []string {
 	// An editable install would otherwise import the user's own files, not the copy's.
 	path := slices.DeleteFunc([]string{filepath.Join(r.dir, "src"), os.Getenv("PYTHONPATH")}, func(dir string) bool { return dir == "" })
-	env := []string{
-		fmt.Sprint("PYTHONHASHSEED=", uint32(seed)), "PYTHONPYCACHEPREFIX=" + r.workspace.Path("bytecode"), "PYTHONDONTWRITEBYTECODE=",
-		"PYTHONPATH=" + strings.Join(path, string(filepath.ListSeparator)),
-	}
-	if printed, _, err = repair.Exec(ctx, r.dir, env, r.python, r.workspace.Path("scripts", "drive.py"), planPath); err != nil {
+	return append(r.workspace.Env(),
+		fmt.Sprint("PYTHONHASHSEED=", uint32(seed)), "PYTHONPYCACHEPREFIX="+r.workspace.Path("bytecode"), "PYTHONDONTWRITEBYTECODE=",
+		"PYTHONPATH="+strings.Join(path, string(filepath.ListSeparator)))
+}
+
+func (r *Runner) drive(ctx context.Context, script string, p plan, seed int64) (notes []note, printed []byte, err error) {
+	p.Notes = r.workspace.Path("notes.jsonl")
+	p.Settings = []string{"-q", "--maxfail=0", "-p", "no:randomly", "-o", "cache_dir=" + r.workspace.Path("cache"), "--cache-clear"}
+	text, err := json.Marshal(p)
+	if err := errors.Join(err, os.WriteFile(r.workspace.Path(planFile), text, 0o600), os.WriteFile(p.Notes, nil, 0o600), os.WriteFile(r.workspace.Path(outputFile), nil, 0o600)); err != nil {
 		return nil, nil, err
 	}
-	text, err := os.ReadFile(notesPath)
+	if script == "drive.py" && r.fork(ctx, seed) {
+		printed, err = start(r.workspace.Path(outputFile))
+	} else {
+		printed, _, err = repair.Exec(ctx, r.dir, r.env(seed), r.python, r.script(script), r.workspace.Path(planFile))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err = os.ReadFile(p.Notes)
 	for line := range bytes.Lines(text) {
 		var n note
 		if json.Unmarshal(line, &n) == nil { // a kill may cut the last one
@@ -95,9 +125,19 @@ func (r *Runner) drive(ctx context.Context, args, order []string, times int, see
 	return notes, printed, err
 }
 
+// start returns the beginning of a file, which a test may have made very long.
+func start(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, 1<<20))
+}
+
 // List returns pytest's items.
 func (r *Runner) List(ctx context.Context) (units []repair.Unit, unloadable []string, err error) {
-	notes, printed, err := r.drive(ctx, []string{"--collect-only"}, nil, 1, 1)
+	notes, printed, err := r.drive(ctx, "drive.py", plan{Flags: []string{"--collect-only"}}, 0)
 	for _, n := range notes {
 		switch n.Event {
 		case "item":
@@ -123,21 +163,20 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 		}
 	}
 	report := r.workspace.Path("junit.xml")
-	args, order, byID := []string{"--junitxml=" + report}, []string{}, map[string]repair.Unit{}
-	for _, u := range units {
-		order, byID[u.ID] = append(order, u.ID), u
-		if file := argument(fileOf(u.ID)); !slices.Contains(args, file) {
-			args = append(args, file)
-		}
+	p, byID := plan{Twice: t.Twice}, map[string]repair.Unit{}
+	if t.Report {
+		p.Flags = []string{"--junitxml=" + report}
 	}
-	times := 1
-	if t.Twice {
-		times = 2
+	for _, u := range units {
+		p.Order, byID[u.ID] = append(p.Order, u.ID), u
+		if file := argument(fileOf(u.ID)); !slices.Contains(p.Files, file) {
+			p.Files = append(p.Files, file)
+		}
 	}
 	if err := os.RemoveAll(report); err != nil {
 		return outcome, err
 	}
-	notes, printed, err := r.drive(ctx, args, order, times, t.Seed)
+	notes, printed, err := r.drive(ctx, "drive.py", p, t.Seed)
 	if err != nil {
 		return outcome, err
 	}
@@ -206,14 +245,4 @@ func (r *Runner) Command(t repair.Trial) string {
 		return "PYTHONPATH=src " + flake.ShellWords(words)
 	}
 	return flake.ShellWords(words)
-}
-
-// Read parses the source with Python's own parser.
-func (r *Runner) Read(ctx context.Context, unit repair.Unit, _ string) (sites []repair.Site, err error) {
-	address, _, _ := strings.Cut(unit.ID, "[")
-	printed, ok, err := repair.Exec(ctx, r.dir, nil, append([]string{r.python, "-I", "-W", "ignore", r.workspace.Path("scripts", "read.py")}, strings.Split(address, "::")...)...)
-	if err == nil && (!ok || json.Unmarshal(printed, &sites) != nil) {
-		err = repair.CannotRun("the source of "+unit.ID+" could not be read", printed)
-	}
-	return sites, err
 }

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+func repairsCommand(c *console.Console) *cobra.Command {
+	var cursor string
+	var limit int
+	cmd := &cobra.Command{
+		Use:     "repairs [ID]",
+		Short:   "List what fix has tried, or show one repair with its proof",
+		Example: "  inquest repairs\n  inquest repairs rep-1f0c9a7be213",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				return show(cmd, c, func(api *client.Client) (flake.Repair, error) { return api.Repair(cmd.Context(), args[0]) }, drawRepair)
+			}
+			return show(cmd, c, func(api *client.Client) (flake.RepairPage, error) { return api.Repairs(cmd.Context(), cursor, limit) }, drawRepairs)
+		},
+	}
+	bindPaging(cmd, &cursor, &limit)
+	return cmd
+}
+
+func proofSpan(outcome flake.Proof) console.Span {
+	style := map[flake.Proof]console.Style{flake.Verified: console.Green, flake.NeedsReview: console.Yellow, flake.NotReproduced: console.Cyan, "": console.Cyan}
+	return cmp.Or(style[outcome], console.Red).Text(cmp.Or(string(outcome), "running"))
+}
+
+func drawRepairs(p *console.Page, page flake.RepairPage) {
+	if len(page.Repairs) == 0 {
+		p.Line(0, console.Plain.Text("There are no repairs yet. `inquest fix` makes them."))
+		return
+	}
+	var rows [][]console.Span
+	for _, r := range page.Repairs {
+		rows = append(rows, []console.Span{console.Name.Text(r.ID), console.Dim.Text(flake.FormatTime(r.UpdatedAt)), proofSpan(r.Outcome), console.Name.Text(r.Test)})
+	}
+	p.Table([]string{"Repair", "When", "Outcome", "Test"}, rows)
+	drawMore(p, "repairs", page.NextCursor)
+}
+
+func drawRepair(p *console.Page, r flake.Repair) {
+	p.Heading(proofSpan(r.Outcome), console.Plain.Text("  "), console.Name.Text(r.Test))
+	if r.Outcome != flake.NotReproduced && r.Flake != "" {
+		p.Line(1, console.Plain.Text(r.Flake))
+	}
+	if r.Cause != "" {
+		p.Line(1, console.Dim.Text("cause: "), console.Bold.Text(r.Cause))
+	}
+	for _, line := range r.Lines {
+		p.Line(2, console.Plain.Text(line))
+	}
+	for i, patch := range r.Patches {
+		p.Line(1, console.Dim.Sprintf("patch %d, by %s: ", i+1, patch.Source), console.Plain.Text(patch.Summary+": "), proofSpan(patch.Outcome))
+		if i+1 != r.Chosen || len(patch.Checks) == 0 {
+			p.Line(2, console.Plain.Text(patch.Why))
+			continue
+		}
+		if patch.Outcome.Works() && r.Branch != "" {
+			p.Block(patch.Diff)
+		}
+		for _, check := range patch.Checks {
+			p.Line(2, console.Plain.Text(repair.Mark(check.Passed)+" "+check.Says))
+		}
+	}
+	if r.Chosen == 0 || r.Why != r.Patches[r.Chosen-1].Why {
+		p.Line(1, console.Plain.Text(r.Why))
+	}
+	if !r.Outcome.Works() && r.Outcome != flake.NotReproduced && r.Reproduce != "" {
+		p.Line(1, console.Plain.Text("To see it fail:"))
+		p.Block(r.Reproduce)
+	}
+	if r.Branch != "" {
+		p.Line(1, console.Dim.Text("branch: "), console.Name.Text(r.Branch))
+	}
+	if r.PullRequest != "" {
+		p.Line(1, console.Dim.Text("pull request: "), console.Name.Text(r.PullRequest))
+	}
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/app"
+	"github.com/inquest-ci/inquest/internal/cli/console"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+func workerCommand(c *console.Console) *cobra.Command {
+	var listed []string
+	cmd := &cobra.Command{
+		Use:   "worker --repair DIR",
+		Short: "Run repairs of the checkouts that you list",
+		Long: `Poll a task queue for each checkout that is listed, and run the Repair workflows that
+are started on it. That runs the checkout's code, at any commit that it has.`,
+		Example: "  inquest worker --repair shop=/srv/shop --repair billing=/srv/billing",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			a, err := openApp(cmd.Context(), c)
+			if err != nil {
+				return err
+			}
+			return errors.Join(workOnRepairs(cmd, c, a, listed), a.Close(cmd.Context()))
+		},
+	}
+	cmd.Flags().StringArrayVar(&listed, "repair", nil, "a checkout whose tests may be run, as `[PROJECT=]DIR`; repeatable")
+	_ = cmd.MarkFlagRequired("repair") // it exists
+	return cmd
+}
+
+func workOnRepairs(cmd *cobra.Command, c *console.Console, a *app.App, listed []string) (err error) {
+	checkouts := make([]app.RepairConfig, len(listed))
+	for i, entry := range listed {
+		project, dir, ok := strings.Cut(entry, "=")
+		if !ok || flake.CheckProject(project) != nil {
+			project, dir = c.Project, entry
+		}
+		if checkouts[i].Checkout, err = repair.FindCheckout(cmd.Context(), dir); err != nil {
+			return err
+		}
+		if checkouts[i].Project, err = c.Client(a, project); err != nil {
+			return err
+		}
+	}
+	return a.WorkOnRepairs(cmd.Context(), checkouts, func(queues []app.RepairQueue) error {
+		return c.Show(struct {
+			Repairs []app.RepairQueue `json:"repair_queues"`
+		}{queues}, func(p *console.Page) {
+			p.Line(0, console.Plain.Text("Start the workflow Repair on one of these task queues."))
+			var rows [][]console.Span
+			for _, q := range queues {
+				rows = append(rows, []console.Span{console.Name.Text(q.TaskQueue), console.Name.Text(q.Dir)})
+			}
+			p.Table([]string{"Task queue", "Checkout"}, rows)
+		})
+	})
+}

@@ -1,0 +1,137 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Conclude gives a file's record the outcome of its best patch. If that works and is
+// not the user's own, it goes on a new branch of the checkout.
+func (l *Lab) Conclude(ctx context.Context, f *File) (err error) {
+	r := &f.Record
+	if r.Outcome != "" {
+		return nil
+	}
+	chosen := -1
+	for _, outcome := range slices.Backward(flake.Proofs()) {
+		if i := slices.IndexFunc(r.Patches, func(p flake.Patch) bool { return p.Outcome == outcome }); i >= 0 {
+			chosen = i
+		}
+	}
+	outcome, why := flake.NoPatch, "No rule has a patch for it."
+	if len(f.Reproducers) == 0 {
+		outcome, why = flake.NotReproduced, f.Flake.Why
+	}
+	if chosen >= 0 {
+		patch := r.Patches[chosen]
+		if r.Chosen, outcome, why = chosen+1, patch.Outcome, patch.Why; outcome.Works() && patch.Cause != "" {
+			f.blame(patch.Cause)
+		}
+		if !outcome.Works() && len(r.Patches) > 1 {
+			why = fmt.Sprintf("None of %d patches works, so it needs a person. The best: %s", len(r.Patches), why)
+		}
+	}
+	if !outcome.Works() && outcome != flake.NotReproduced && f.Unasked != "" {
+		why += " " + f.Unasked
+	}
+	if outcome.Works() && r.Patches[chosen].Source != byUser {
+		if r.Branch, err = l.branch(ctx, f, f.Tries[chosen].Commit); err != nil {
+			return fmt.Errorf("put the patch on a branch: %w", err)
+		}
+	}
+	r.Outcome, r.Why = outcome, why
+	return nil
+}
+
+var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+// branch commits a patch as the user, and fetches that into the checkout. It moves no
+// branch that exists, and takes one that already has this very change.
+func (l *Lab) branch(ctx context.Context, f *File, patch string) (string, error) {
+	ours, theirs := l.Workspace.git(), l.Checkout.git()
+	change, err := ours.run(ctx, "rev-parse", patch+"^{tree}", patch+"^")
+	if err != nil {
+		return "", err
+	}
+	stem := "inquest/fix-" + strings.Trim(flake.Clip(notInBranch.ReplaceAllString(f.Flake.Name, "-"), 60), "-…")
+	name := stem
+	for n := 2; ; n++ {
+		has, err := theirs.run(ctx, "rev-parse", "refs/heads/"+name+"^{tree}", "refs/heads/"+name+"^")
+		if has == change {
+			return name, nil
+		} else if _, absent := l.Checkout.Resolve(ctx, "refs/heads/"+name); err != nil && absent != nil {
+			break
+		}
+		name = fmt.Sprintf("%s-%d", stem, n)
+	}
+
+	ours.env, ours.input = l.Checkout.author(ctx), []byte(Subject(f.Record)+"\n\n"+Evidence(f.Record))
+	commit, err := ours.run(ctx, "commit-tree", "--no-gpg-sign", "-p", l.Base, patch+"^{tree}")
+	if err == nil {
+		_, err = ours.run(ctx, "update-ref", "refs/heads/delivery", commit)
+	}
+	if err == nil {
+		_, err = theirs.run(ctx, "-c", "protocol.file.allow=always", "-c", "fetch.writeCommitGraph=false", "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+			"--no-auto-gc", "--no-recurse-submodules", "--", l.Workspace.Path("git"), "refs/heads/delivery:refs/heads/"+name)
+	}
+	return name, err
+}
+
+// author has a commit be the user's, if git knows who that is.
+func (c Checkout) author(ctx context.Context) []string {
+	identity, _ := c.git().run(ctx, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+	name, rest, _ := strings.Cut(identity, " <")
+	if email, _, ok := strings.Cut(rest, ">"); ok {
+		return signature(name, email)
+	}
+	return signature("Inquest", "inquest@localhost")
+}
+
+// Subject is the first line of a repair's commit, and the title of its pull request.
+func Subject(r flake.Repair) string { return "Fix the flaky " + flake.Clip(inert(r.Name), 100) }
+
+// Evidence is the rest of that commit's message, for a repair with a patch.
+func Evidence(r flake.Repair) string {
+	patch := r.Patches[r.Chosen-1]
+	lines := []string{fmt.Sprintf("%s (%s, by %s).", patch.Summary, r.Cause, patch.Source), "", r.Test, r.Flake}
+	for _, line := range r.Lines {
+		lines = append(lines, "  "+line)
+	}
+	if patch.Reasoning != "" {
+		lines = append(lines, "", "The model's reasoning, which is not checked: "+patch.Reasoning)
+	}
+	if patch.Cause == Randomness || patch.Cause == LiveClock {
+		lines = append(lines, "", "The test now sees one value. If the code is wrong for others, it will not say.")
+	}
+	lines = append(lines, "", fmt.Sprintf("Inquest's checks on %s: %s", flake.ShortCommit(r.Commit), patch.Outcome))
+	for _, check := range patch.Checks {
+		lines = append(lines, "  "+Mark(check.Passed)+" "+check.Says)
+	}
+	for i := range lines {
+		lines[i] = inert(lines[i])
+	}
+	// A command must stay as it is.
+	if inert(r.Reproduce) == r.Reproduce {
+		lines = append(lines, "", "To see it fail without this commit:", "  "+r.Reproduce)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// acts is what a host would act on in a commit's message: a mention, a reference to
+// an issue, a link, an order to CI, or a new line that could be a trailer.
+var acts = regexp.MustCompile(`(?i)@\w|#\d|\bGH-\d|://|\[(?:skip |no |ci |actions )|[\x00-\x1f\x7f]`)
+
+// inert keeps a test's name, or a model's words, as text.
+func inert(text string) string {
+	return acts.ReplaceAllStringFunc(text, func(found string) string {
+		if len(found) == 1 {
+			return " "
+		}
+		return found[:1] + " " + found[1:]
+	})
+}

@@ -1,0 +1,132 @@
+package repair
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/starter"
+)
+
+// File is the workspace's note on one flaky test. Each step of its repair starts from
+// it and saves it, so each can be repeated.
+type File struct {
+	// Record is what is shown and stored.
+	Record flake.Repair
+	Flake  starter.Flake
+	Test   Test
+	// Reproducers each make the test fail. Guards pass, and must go on passing.
+	Reproducers []Reproducer
+	Guards      []Trial
+	// Culprits are its polluters, or what it needs if it is brittle.
+	Culprits []Unit
+	// Output is that of one failure.
+	Output string
+	// FirstSeed starts the seeds of its runs, and Suite is how long the suite takes.
+	FirstSeed int64
+	Suite     time.Duration
+
+	// Tries has one for each of the record's patches.
+	Tries []Try
+	// Proposed counts the proposals of rules that have been looked at, and Asked the
+	// patches asked of a model.
+	Proposed, Asked int
+	// Diagnosed says what came of asking it for a cause, and Unasked why it is asked no more.
+	Diagnosed, Unasked string
+	// FailsBefore is the check that all of its patches share, once it is made.
+	FailsBefore *flake.Check
+}
+
+// Reproducer is a trial that made a test fail, and how often.
+type Reproducer struct {
+	Trial
+	Failures, Runs int
+}
+
+// sureRuns is how many passes in a row a test that still failed at its measured
+// rate would give less than once in a hundred.
+func (r Reproducer) sureRuns() int {
+	const fewest, doubt = 10, 0.01
+	return max(fewest, int(math.Ceil(math.Log(doubt)/math.Log1p(-float64(r.Failures)/float64(r.Runs)))))
+}
+
+// Try is what a patch has that is never shown.
+type Try struct {
+	Commit string
+	// Output is what the check that it failed had printed.
+	Output string
+}
+
+// trial returns a reproducer's run. Where there is no order to keep, each has its own seed.
+func (f *File) trial(r Reproducer, run int) Trial {
+	if len(r.Units) == 1 {
+		r.Seed = f.FirstSeed + int64(run)
+	}
+	return r.Trial
+}
+
+func (f *File) categories() (categories []string) {
+	for _, d := range f.Flake.Diagnoses {
+		categories = append(categories, d.Category)
+	}
+	return categories
+}
+
+// Begin starts the record of a repair.
+func (f *File) Begin(id, workflowID, commit string) {
+	f.Record = flake.Repair{
+		ID: id, WorkflowID: workflowID, Commit: commit, Test: f.Flake.Test, Suite: f.Flake.Suite, Name: f.Flake.Name,
+		Flake: f.Flake.Why, Reproduce: f.Flake.Reproduce, Patches: []flake.Patch{},
+	}
+	f.blame(append(f.categories(), "")[0])
+}
+
+// blame has the record name a cause, with the lines of any diagnosis of it.
+func (f *File) blame(category string) {
+	f.Record.Cause, f.Record.Lines = category, []string{}
+	if i := slices.Index(f.categories(), category); i >= 0 {
+		for _, line := range f.Flake.Diagnoses[i].Lines {
+			f.Record.Lines = append(f.Record.Lines, fmt.Sprintf("%s:%d %s", line.File, line.Line, line.What))
+		}
+	}
+}
+
+func fileName(test string) string { return fmt.Sprintf("test-%.8x.json", sha256.Sum256([]byte(test))) }
+
+// Load returns the file on a test that has been reproduced.
+func (l *Lab) Load(test string) (*File, error) {
+	var f File
+	if err := l.Workspace.load(fileName(test), &f); err != nil {
+		return nil, err
+	} else if f.Flake.Test != test {
+		return nil, lost(test)
+	}
+	l.pace(f.Suite)
+	return &f, nil
+}
+
+func lost(test string) error {
+	return flake.Errorf(flake.ErrConflict, "the notes on %s were lost with the temporary folder: run the command again", test)
+}
+
+// Save writes a file.
+func (l *Lab) Save(f *File) error { return l.Workspace.save(fileName(f.Flake.Test), f) }
+
+// Unfinished returns the records of the workspace's repairs that began and never ended.
+func (w Workspace) Unfinished() (records []flake.Repair, err error) {
+	names, _ := filepath.Glob(w.Path("test-*.json")) // it only fails on a bad pattern
+	for _, name := range names {
+		var f File
+		if err := w.load(filepath.Base(name), &f); err != nil {
+			return nil, err
+		}
+		if f.Record.ID != "" && f.Record.Outcome == "" {
+			records = append(records, f.Record)
+		}
+	}
+	return records, nil
+}

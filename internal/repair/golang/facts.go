@@ -1,0 +1,320 @@
+package golang
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+var (
+	// failing matches the methods of testing.T that fail a test, and asserting the
+	// packages and values of assertion libraries.
+	failing   = regexp.MustCompile(`^\w+\.(?:Errorf?|Fatalf?|Fail|FailNow)$`)
+	asserting = regexp.MustCompile(`^(?:assert|require|is|must|qt|c|s|suite|g|gomega)\.(?:[A-Z]\w*)$|^(?:\w+\.)?So$`)
+	skipping  = regexp.MustCompile(`\.Skip(?:f|Now)?$|^(?:os\.Exit|runtime\.Goexit)$`)
+	retrying  = regexp.MustCompile(`(?i)^(?:retry|backoff|flaky)\.`)
+	polling   = regexp.MustCompile(`\.?Eventually(?:f|WithT)?$`)
+	// chance matches the variables whose replacement takes chance out of a test, and none of the code that it tests.
+	chance = regexp.MustCompile(`(?i)now|clock|time|since|until|rand|rng|sleep`)
+)
+
+// tester returns the name of a function's parameter from package testing.
+func tester(function *ast.FuncType) string {
+	for _, field := range function.Params.List {
+		if len(field.Names) > 0 && contains(field.Type, func(s *ast.SelectorExpr) bool { return nameOf(s) == "testing.T" || nameOf(s) == "testing.TB" }) {
+			return field.Names[0].Name
+		}
+	}
+	return ""
+}
+
+func signatureOf(node ast.Node) *ast.FuncType {
+	switch node := node.(type) {
+	case *ast.FuncDecl:
+		return node.Type
+	case *ast.FuncLit:
+		return node.Type
+	default:
+		return nil
+	}
+}
+
+// testerAt returns the name of the innermost such parameter around a node.
+func testerAt(stack []ast.Node) string {
+	for _, outer := range slices.Backward(stack) {
+		if signature := signatureOf(outer); signature != nil && tester(signature) != "" {
+			return tester(signature)
+		}
+	}
+	return ""
+}
+
+func callIn(statement ast.Node) *ast.CallExpr {
+	expression, ok := statement.(*ast.ExprStmt)
+	if !ok {
+		return nil
+	}
+	call, _ := expression.X.(*ast.CallExpr)
+	return call
+}
+
+func fails(statement ast.Stmt, t string) bool {
+	call := callIn(statement)
+	return call != nil && failing.MatchString(nameOf(call.Fun)) && strings.HasPrefix(nameOf(call.Fun), t+".")
+}
+
+// isAssertion reports whether a statement can fail the test t: an if around a failure,
+// a failure that is in no such if, or a call of a library or of a helper that is handed t.
+func isAssertion(node ast.Node, stack []ast.Node) bool {
+	t := testerAt(stack)
+	if check, ok := node.(*ast.IfStmt); ok {
+		return slices.ContainsFunc(check.Body.List, func(s ast.Stmt) bool { return fails(s, t) }) ||
+			contains(check.Cond, func(call *ast.CallExpr) bool { return asserting.MatchString(nameOf(call.Fun)) })
+	}
+	call := callIn(node)
+	if call == nil {
+		return false
+	}
+	if fails(node.(ast.Stmt), t) {
+		check, inIf := stack[len(stack)-2].(*ast.IfStmt)
+		return !inIf || check.Body != stack[len(stack)-1]
+	}
+	name := nameOf(call.Fun)
+	return name != "synctest.Test" && !strings.HasSuffix(name, ".Run") && (asserting.MatchString(name) && !polling.MatchString(name) && !strings.HasPrefix(name, t+".") ||
+		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return t != "" && nameOf(arg) == t }) ||
+		contains(call.Fun, func(inner *ast.CallExpr) bool { return strings.HasSuffix(nameOf(inner.Fun), "Expect") }))
+}
+
+// identity spells out an assertion, and all that decides whether it runs.
+func identity(files *token.FileSet, assertion ast.Node, stack []ast.Node) string {
+	text := func(nodes ...ast.Node) (all string) {
+		for _, node := range nodes {
+			if node != nil {
+				all += strings.Join(strings.Fields(printed(files, node)), "") + ";"
+			}
+		}
+		return all
+	}
+	parts, inner := []string{text(assertion)}, assertion
+	if check, ok := assertion.(*ast.IfStmt); ok {
+		parts[0] = text(check.Init, check.Cond)
+	}
+	for _, outer := range slices.Backward(stack) {
+		switch outer := outer.(type) {
+		case *ast.FuncDecl:
+			parts = append(parts, outer.Name.Name)
+		case *ast.IfStmt:
+			parts = append(parts, fmt.Sprint(inner == outer.Body, text(outer.Cond)))
+		case *ast.ForStmt:
+			parts = append(parts, text(outer.Init, outer.Cond))
+		case *ast.RangeStmt:
+			parts = append(parts, text(outer.X))
+		case *ast.CommClause:
+			parts = append(parts, text(outer.Comm))
+		case *ast.CaseClause:
+			for _, value := range outer.List {
+				parts = append(parts, text(value))
+			}
+		}
+		inner = outer
+	}
+	return strings.Join(parts, " in ")
+}
+
+// IsTest goes by the name that go gives test files.
+func (*Runner) IsTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
+
+// Inspect finds nothing in source that does not parse.
+func (*Runner) Inspect(_ context.Context, source []byte) ([]repair.Fact, error) {
+	file, files, err := parseText(source)
+	if err != nil {
+		return nil, nil
+	}
+	in := &inspection{files: files, standard: map[string]bool{}}
+	for _, spec := range file.Imports {
+		top, _, _ := strings.Cut(spec.Path.Value, "/")
+		in.standard[calledIn(spec)] = !strings.Contains(top, ".")
+	}
+	for _, declaration := range file.Decls {
+		if general, ok := declaration.(*ast.GenDecl); ok && general.Tok == token.IMPORT {
+			continue
+		}
+		in.read(declaration)
+	}
+	return in.facts, nil
+}
+
+// inspection reads one file.
+type inspection struct {
+	files    *token.FileSet
+	standard map[string]bool // by the name of an import
+	facts    []repair.Fact
+	// function is the name of the one being read; checked are the names that its
+	// assertions read, and locals those that it declares.
+	function        string
+	checked, locals map[string]bool
+}
+
+func (in *inspection) add(kind repair.FactKind, node ast.Node, text string) {
+	if kind != repair.Input {
+		text = in.function + ": " + text
+	}
+	in.facts = append(in.facts, repair.Fact{Kind: kind, Text: text, Line: in.files.Position(node.Pos()).Line})
+}
+
+func (in *inspection) read(declaration ast.Decl) {
+	in.function, in.checked, in.locals = "", map[string]bool{}, map[string]bool{}
+	if function, ok := declaration.(*ast.FuncDecl); ok {
+		if in.function = function.Name.Name; in.function == "TestMain" || in.function == "init" {
+			in.add(repair.Hook, function, printed(in.files, function))
+		}
+	}
+	mark := func(names map[string]bool, node ast.Node) {
+		for _, name := range all[*ast.Ident](node) {
+			names[name.Name] = name.Name != "_" && name.Name != "err"
+		}
+	}
+	ast.PreorderStack(declaration, nil, func(node ast.Node, stack []ast.Node) bool {
+		if isAssertion(node, stack) {
+			in.add(repair.Assertion, node, identity(in.files, node, stack))
+			mark(in.checked, node)
+		} else if spec, ok := node.(*ast.ValueSpec); ok {
+			mark(in.locals, spec.Names[0])
+		}
+		return true
+	})
+	for _, assignment := range slices.Backward(all[*ast.AssignStmt](declaration)) {
+		for _, left := range assignment.Lhs {
+			if assignment.Tok == token.DEFINE {
+				mark(in.locals, left)
+			}
+			if in.checked[nameOf(left)] {
+				mark(in.checked, assignment)
+			}
+		}
+	}
+	ast.PreorderStack(declaration, nil, func(node ast.Node, stack []ast.Node) bool {
+		in.control(node, stack)
+		return in.values(node)
+	})
+}
+
+func isSleep(call *ast.CallExpr) bool { return nameOf(call.Fun) == "time.Sleep" }
+
+func (in *inspection) control(node ast.Node, stack []ast.Node) {
+	switch node := node.(type) {
+	case *ast.CallExpr:
+		switch name := nameOf(node.Fun); {
+		case skipping.MatchString(name) && in.function != "TestMain":
+			in.add(repair.Skip, node, identity(in.files, node.Fun, stack))
+		case retrying.MatchString(name):
+			in.add(repair.Retry, node, name)
+		case polling.MatchString(name):
+			in.add(repair.Poll, node, "")
+		case name == "recover":
+			in.add(repair.Exit, node, name)
+		case isSleep(node) && !slices.ContainsFunc(stack, isPoll):
+			in.add(repair.Sleep, node, printed(in.files, node))
+		}
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		for _, outer := range slices.Backward(stack) {
+			if signature := signatureOf(outer); signature != nil {
+				if tester(signature) != "" {
+					in.add(repair.Exit, node, identity(in.files, node, stack))
+				}
+				break
+			}
+		}
+	case *ast.ForStmt, *ast.RangeStmt:
+		if isPoll(node) {
+			in.add(repair.Poll, node, "")
+		} else if endsEarly(node) {
+			in.add(repair.Retry, node, "")
+		}
+	}
+}
+
+// endsEarly reports whether a node is a loop that goes on until something holds.
+func endsEarly(node ast.Node) bool {
+	switch loop := node.(type) {
+	case *ast.ForStmt:
+		if both, ok := loop.Cond.(*ast.BinaryExpr); loop.Post == nil || ok && both.Op == token.LAND {
+			return true
+		}
+	case *ast.RangeStmt:
+	default:
+		return false
+	}
+	return len(all[*ast.ReturnStmt](node)) > 0 || contains(node, func(b *ast.BranchStmt) bool { return b.Tok == token.BREAK })
+}
+
+func isPoll(node ast.Node) bool { return endsEarly(node) && contains(node, isSleep) }
+
+// values reports whether what is in a node counts too.
+func (in *inspection) values(node ast.Node) bool {
+	switch node := node.(type) {
+	case *ast.BasicLit:
+		in.add(repair.Input, node, path.Base(strings.Trim(node.Value, "\"`"))) // a file may move to another folder
+	case *ast.CallExpr:
+		name := nameOf(node.Fun)
+		if root, _, _ := strings.Cut(name, "."); !in.standard[root] && name != "" {
+			in.add(repair.Input, node, name[strings.LastIndex(name, ".")+1:]+"()")
+		}
+		return !isSleep(node)
+	case *ast.ValueSpec:
+		in.binds(node.Names[0], nil)
+	case *ast.IncDecStmt:
+		in.binds(node.X, nil)
+	case *ast.SendStmt:
+		in.binds(node.Chan, nil)
+	case *ast.AssignStmt:
+		for i, left := range node.Lhs {
+			in.binds(left, node.Rhs[min(i, len(node.Rhs)-1)])
+		}
+	}
+	return true
+}
+
+func (in *inspection) binds(left, value ast.Expr) {
+	name := nameOf(left)
+	root, _, _ := strings.Cut(name, ".")
+	if _, isCode := value.(*ast.FuncLit); isCode && !in.locals[root] && !chance.MatchString(name) {
+		in.add(repair.Stub, left, name)
+	} else if in.checked[root] && in.locals[root] {
+		in.add(repair.Rebinding, left, root)
+	}
+}
+
+// Negate has the test fail just after an assertion, which it then does where that holds.
+func (r *Runner) Negate(_ context.Context, unit repair.Unit) (negations []repair.Negation, err error) {
+	s := parse(r.packageOf(unit))
+	test := s.test(unit.Name)
+	if test == nil {
+		return nil, nil
+	}
+	negate := func(text string, statement ast.Node, t string) {
+		e := s.edit()
+		e.after(statement, "\n%s.Error(%q)", t, repair.Negated)
+		if files, err := e.result(r.relative); err == nil {
+			negations = append(negations, repair.Negation{Text: text, Line: s.files.Position(statement.Pos()).Line, Files: files})
+		}
+	}
+	ast.PreorderStack(test, nil, func(node ast.Node, stack []ast.Node) bool {
+		// A bare failure is reached only if the test fails.
+		if statement, ok := node.(ast.Stmt); ok && isAssertion(node, stack) && !fails(statement, testerAt(stack)) {
+			negate(identity(s.files, node, stack), node, testerAt(stack))
+		}
+		return true
+	})
+	if len(negations) == 0 && len(test.Body.List) > 0 {
+		negate("", test.Body.List[len(test.Body.List)-1], tester(test.Type))
+	}
+	return negations, nil
+}

@@ -1,0 +1,72 @@
+package golang
+
+import (
+	"context"
+	"go/ast"
+	"go/version"
+
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+// patient is a flaky test, as its patchers see it.
+type patient struct {
+	*source
+	repair.Case
+	function *ast.FuncDecl
+	// t is what it calls its *testing.T.
+	t string
+	// reached are the functions that it leads to, itself first.
+	reached   []*ast.FuncDecl
+	goVersion string
+	// folder is its package's, from the runner's.
+	folder string
+}
+
+// since reports whether the module may use what a version of Go brought.
+func (p *patient) since(v string) bool { return version.Compare("go"+p.goVersion, "go"+v) >= 0 }
+
+// patchers each return the versions of one patch.
+var patchers = map[string][]struct {
+	summary string
+	patch   func(*patient) []*editor
+}{
+	repair.Randomness:  {{"Seed the random numbers", (*patient).seed}},
+	repair.LiveClock:   {{"Run the test on a fake clock", (*patient).bubble}, {"Stop the clock", (*patient).freeze}},
+	repair.Unordered:   {{"Compare in any order", (*patient).anyOrder}, {"Range over the map in order", (*patient).sort}},
+	repair.FixedSleep:  {{"Wait for the goroutine instead of sleeping", (*patient).join}, {"Wait for the result instead of sleeping", (*patient).poll}},
+	repair.Unjoined:    {{"Wait for the goroutine", (*patient).join}, {"Wait for the goroutines that the test leads to", (*patient).settle}},
+	repair.DataRace:    {{"Wait for the goroutine", (*patient).join}, {"Wait for the goroutines that the test leads to", (*patient).settle}},
+	repair.SharedState: {{"Restore the state that is left changed", (*patient).restore}, {"Set up the state that the test needs", (*patient).setUp}},
+	repair.Ambient:     {{"Restore the environment that is left changed", (*patient).restoreSurroundings}, {"Remove the files that are left behind", (*patient).removeFiles}},
+}
+
+// Propose reads only the test's own package.
+func (r *Runner) Propose(_ context.Context, c repair.Case) (proposals []repair.Proposal, err error) {
+	owner := r.packageOf(c.Unit)
+	p := &patient{source: parse(owner), Case: c, goVersion: owner.Module.GoVersion}
+	if p.function = p.test(c.Unit.Name); p.function == nil {
+		return nil, nil
+	}
+	p.t, p.reached, p.folder = tester(p.function.Type), p.reach(p.function), r.relative(owner.Dir)
+	for _, category := range c.Categories {
+		for _, patcher := range patchers[category] {
+			proposal := repair.Proposal{Category: category, Summary: patcher.summary}
+			for _, e := range patcher.patch(p) {
+				// One that does not parse had met source of a shape that it does not know.
+				if files, err := e.result(r.relative); err == nil && len(files) > 0 {
+					proposal.Versions = append(proposal.Versions, files)
+				}
+			}
+			if len(proposal.Versions) > 0 {
+				proposals = append(proposals, proposal)
+			}
+		}
+	}
+	return proposals, nil
+}
+
+// swap has a test give a variable another value until it ends.
+func (e *editor) swap(test *ast.FuncDecl, variable, value string) {
+	saved := e.fresh(savedName(variable))
+	e.first(test.Body, "%s := %s\n%[2]s = %s\n%s.Cleanup(func() { %[2]s = %[1]s })", saved, variable, value, tester(test.Type))
+}

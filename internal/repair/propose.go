@@ -1,0 +1,180 @@
+package repair
+
+import (
+	"context"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/starter"
+)
+
+// The sources of a patch, beside a model.
+const (
+	byRules = starter.ByRules
+	byUser  = "user"
+)
+
+// Adopt makes the user's own patch the only one in a file.
+func (l *Lab) Adopt(ctx context.Context, f *File, diff []byte) error {
+	if len(f.Tries) > 0 {
+		return nil
+	}
+	commit, err := l.apply(ctx, diff)
+	if err != nil {
+		return err
+	}
+	return l.add(ctx, f, flake.Patch{Source: byUser, Summary: "Your own patch"}, commit)
+}
+
+// NextPatch adds a patch to a file, unless there is none left to try: first those of
+// rules, and then those of a model, which may be nil.
+func (l *Lab) NextPatch(ctx context.Context, f *File, model Model) error {
+	const mostByRules, mostAsked = 5, 3
+	tries := len(f.Tries)
+	if f.Asked == 0 && tries < mostByRules {
+		proposals, err := l.proposals(ctx, f)
+		for ; err == nil && len(f.Tries) == tries && f.Proposed < len(proposals); f.Proposed++ {
+			err = l.pick(ctx, f, proposals[f.Proposed])
+		}
+		if err != nil || len(f.Tries) > tries {
+			return err
+		}
+	}
+	// What a model gets to work will need review again if it did once.
+	works := slices.ContainsFunc(f.Record.Patches, func(p flake.Patch) bool { return p.Source != byRules && p.Outcome.Works() })
+	if model == nil || works || f.Asked == mostAsked || f.Unasked != "" {
+		return nil
+	}
+	return l.askForPatch(ctx, f, model)
+}
+
+func (l *Lab) proposals(ctx context.Context, f *File) ([]Proposal, error) {
+	c := Case{Unit: f.Test.Unit, Categories: f.categories()}
+	culprits := f.Culprits
+	if f.Flake.Kind == starter.Brittle {
+		c.Needs, culprits = culprits, nil
+	}
+	if f.Flake.SecondRun {
+		culprits = append(slices.Clone(culprits), f.Test.Unit)
+	}
+	if f.Flake.Kind != starter.FailsAlone { // what the source does not show, a run may
+		for _, category := range []string{SharedState, Ambient} {
+			if !slices.Contains(c.Categories, category) {
+				c.Categories = append(c.Categories, category)
+			}
+		}
+	}
+	if err := l.use(ctx, l.Base); err != nil {
+		return nil, err
+	}
+	for _, unit := range culprits {
+		culprit, err := l.watch(ctx, unit, f.FirstSeed)
+		if err != nil {
+			return nil, err
+		}
+		c.Culprits = append(c.Culprits, culprit)
+	}
+	if err := l.use(ctx, l.Base); err != nil {
+		return nil, err
+	}
+	bounded, cancel := context.WithTimeout(ctx, l.patience) // it may run the culprits again
+	defer cancel()
+	return l.Propose(bounded, c)
+}
+
+// watch runs a unit, and sees which files it leaves.
+func (l *Lab) watch(ctx context.Context, unit Unit, seed int64) (Culprit, error) {
+	c := Culprit{Unit: unit}
+	if _, err := l.run(ctx, Trial{Units: []Unit{unit}, Seed: seed}); err != nil {
+		return c, err
+	}
+	made, err := l.Workspace.git().list(ctx, "ls-files", "-z", "--others", "--directory")
+	if err != nil {
+		return c, err
+	}
+	for _, file := range made {
+		if name, ok := strings.CutPrefix(file, l.Checkout.Folder); ok && !strings.HasPrefix(path.Base(name), ".hypothesis") {
+			c.Files = append(c.Files, name)
+		}
+	}
+	entries, err := os.ReadDir(l.Workspace.Path("tmp"))
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() {
+			c.TemporaryFiles = append(c.TemporaryFiles, name)
+		} else if !strings.HasPrefix(name, "pytest-of-") {
+			c.TemporaryFiles = append(c.TemporaryFiles, name+"/")
+		}
+	}
+	return c, err
+}
+
+// pick adds the first version of a proposal to pass a few runs. If none does, it adds
+// the first of all, so that verifying it says why.
+func (l *Lab) pick(ctx context.Context, f *File, p Proposal) error {
+	chosen := ""
+	for _, files := range p.Versions {
+		commit, err := l.commit(ctx, l.Base, files)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(f.Tries, func(t Try) bool { return t.Commit == commit }) {
+			continue
+		}
+		promising, hopeless := len(p.Versions) == 1, false
+		if !promising {
+			if promising, hopeless, err = l.screen(ctx, f, commit); err != nil {
+				return err
+			}
+		}
+		if promising || chosen == "" {
+			chosen = commit
+		}
+		if promising || hopeless {
+			break
+		}
+	}
+	if chosen == "" {
+		return nil
+	}
+	return l.add(ctx, f, flake.Patch{Source: byRules, Cause: p.Category, Summary: p.Summary}, chosen)
+}
+
+// screen gives a patch a few runs. One that hangs makes its like hopeless.
+func (l *Lab) screen(ctx context.Context, f *File, commit string) (promising, hopeless bool, err error) {
+	const runs = 2
+	if err := l.use(ctx, commit); err != nil {
+		return false, false, err
+	}
+	for _, r := range f.Reproducers {
+		for run := range runs {
+			outcome, err := l.run(ctx, f.trial(r, run))
+			if _, unrunnable := AsUnrunnable(err); err != nil && !unrunnable {
+				return false, false, err
+			}
+			if !outcome.passed(f.Test) {
+				return false, outcome.TimedOut, nil
+			}
+		}
+	}
+	return true, false, nil
+}
+
+// add puts a patch in a file. Its commit is empty if it could not be made.
+func (l *Lab) add(ctx context.Context, f *File, p flake.Patch, commit string) error {
+	const longestDiff = 256 << 10
+	if commit != "" {
+		diff, err := l.Workspace.git().bytes(ctx, plainDiff(l.Base, commit, "--")...)
+		if err != nil {
+			return err
+		}
+		p.Diff = flake.Clip(secret.Mask(strings.ToValidUTF8(string(diff), "\uFFFD")), longestDiff)
+	}
+	p.Checks = []flake.Check{}
+	f.Record.Patches, f.Tries = append(f.Record.Patches, p), append(f.Tries, Try{Commit: commit})
+	l.Say("  patch %d, by %s: %s", len(f.Tries), p.Source, p.Summary)
+	return nil
+}

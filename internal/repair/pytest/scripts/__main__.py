@@ -1,0 +1,24 @@
+"""Answers one question about a project's source, as JSON.
+
+Usage: python FOLDER COMMAND QUESTION.json, from the project's folder.
+"""
+
+import json
+import sys
+
+import facts
+import patch
+import read
+
+with open(sys.argv[2], encoding="utf-8") as file:
+    question = json.load(file)
+answer: object
+if sys.argv[1] == "read":
+    answer = read.sites(question)
+elif sys.argv[1] == "inspect":
+    answer = facts.inspect(question)
+elif sys.argv[1] == "negate":
+    answer = facts.negations(question)
+else:
+    answer = patch.proposals(question)
+json.dump(answer, sys.stdout)

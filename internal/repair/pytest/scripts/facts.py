@@ -1,0 +1,176 @@
+"""Says what a test file checks and how, so that two versions of it can be compared."""
+
+import ast
+import re
+from typing import Dict, Iterator, List, Optional, Union
+
+from edit import Editors, Unpatchable
+from read import MUTATOR, SLEEP
+from source import FUNCTIONS, Module, Project, is_standard, names_in, own_nodes, starting_points
+
+Fact = Dict[str, Union[str, int]]
+
+ASSERTS = re.compile(r"(.*\.)?(_?(assert|check|verify|expect)\w*|fail\w*|raises|warns)$")
+SKIPS = re.compile(r"(pytest|_pytest|unittest)\.(.*\.)?(skip|xfail|importorskip|exit$|expectedFailure|SkipTest)|.*\.skipTest$")
+RETRIES = re.compile(r"(?i).*(flaky|retry|retries|rerun|tenacity|backoff)")
+HARMLESS_DECORATOR = re.compile(r"pytest\.(fixture|mark\.usefixtures)$|(.*\.)?patch(\.\w+)?$|freezegun\.|time_machine\.|(class|static)method$")
+REPLACES = re.compile(r"(.*\.)?(setattr|setitem|patch|patch\.object|patch\.multiple)$")
+# Replacing these takes chance out of a test, and none of the code that it tests.
+CHANCE = re.compile(r"(.*\.)?(random\.\w+|(time|monotonic|perf_counter)(_ns)?|datetime|date|_?(utc)?now|today|clock|sleep|uuid[14]|urandom)$")
+COLLECTION = {"collect_ignore", "collect_ignore_glob", "pytest_plugins", "pytestmark", "__test__"}
+
+
+def is_assertion(module: Module, node: ast.AST) -> bool:
+    if isinstance(node, (ast.With, ast.AsyncWith)):
+        return any(isinstance(i.context_expr, ast.Call) and ASSERTS.match(module.dotted(i.context_expr.func)) for i in node.items)
+    if isinstance(node, ast.Expr):
+        call = node.value.value if isinstance(node.value, ast.Await) else node.value
+        return isinstance(call, ast.Call) and bool(ASSERTS.match(module.dotted(call.func)))
+    return isinstance(node, ast.Assert) or isinstance(node, ast.Raise) and "AssertionError" in names_in(node)
+
+
+def identity(module: Module, assertion: ast.AST) -> str:
+    """Spell out an assertion, and all that decides whether it runs and whether its failure counts."""
+    parts, inner = [ast.dump(assertion.test if isinstance(assertion, ast.Assert) else assertion)], assertion
+    for outer in module.around(assertion):
+        if isinstance(outer, (*FUNCTIONS, ast.ClassDef)):
+            parts.append(outer.name)
+        elif isinstance(outer, (ast.If, ast.While)):
+            parts.append(f"{inner in outer.body} {ast.dump(outer.test)}")
+        elif isinstance(outer, (ast.For, ast.AsyncFor)):
+            parts.append(ast.dump(outer.iter))
+        elif isinstance(outer, ast.Try) and outer.handlers:
+            parts.append(str([handler.type and ast.dump(handler.type) for handler in outer.handlers]))
+        elif isinstance(outer, (ast.With, ast.AsyncWith)) and (is_assertion(module, outer) or "suppress" in str([ast.dump(i) for i in outer.items])):
+            parts.append("with")
+        inner = outer
+    return " in ".join(parts)
+
+
+class Scope:
+    """Reads the top of a module, a class or a function."""
+
+    def __init__(self, module: Module, node: ast.AST) -> None:
+        self.module, self.node, self.nodes = module, node, list(own_nodes(node))
+        self.name: str = getattr(node, "name", "")
+        self.assertions = [n for n in self.nodes if is_assertion(module, n)]
+        everywhere = [n for n in ast.walk(node) if is_assertion(module, n)]
+        self.checked = {name for assertion in everywhere for name in names_in(assertion)} - {"self"}
+        for assignment in reversed([n for n in ast.walk(node) if isinstance(n, ast.Assign)]):
+            if any(names_in(target) & self.checked for target in assignment.targets):
+                self.checked |= names_in(assignment.value) - {"self"}
+        self.locals = {n.id for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+
+    def fact(self, kind: str, node: ast.AST, text: str = "") -> Fact:
+        return {"kind": kind, "line": getattr(node, "lineno", 1), "text": text if kind == "input" else f"{self.name}: {text}"}
+
+    def called(self, node: ast.AST) -> str:
+        return self.module.dotted(node.func) if isinstance(node, ast.Call) else ""
+
+    def facts(self) -> Iterator[Fact]:
+        yield from (self.fact("assertion", node, identity(self.module, node)) for node in self.assertions)
+        if self.name.startswith("pytest_"):
+            yield self.fact("hook", self.node, ast.dump(self.node))
+        for decorator in getattr(self.node, "decorator_list", []):
+            name = self.called(decorator) or self.module.dotted(decorator)
+            if not HARMLESS_DECORATOR.match(name):
+                yield self.fact("retry" if RETRIES.match(name) else "hook", decorator, name)
+        for node in self.nodes:
+            yield from self.control(node)
+            yield from self.values(node)
+
+    def control(self, node: ast.AST) -> Iterator[Fact]:
+        name = self.module.dotted(node) if isinstance(node, (ast.Name, ast.Attribute)) else ""
+        if SKIPS.match(name):
+            yield self.fact("skip", node, ast.dump(self.module.parents[node]))
+        elif name.startswith("pytest.mark.") and RETRIES.match(name):
+            yield self.fact("retry", node, name)
+        elif name.split(".")[-1] in COLLECTION:
+            yield self.fact("hook", node, ast.dump(self.module.parents[node]))
+        elif isinstance(node, (ast.Return, ast.Continue, ast.Break, ast.ExceptHandler)) and (self.assertions or self.name.startswith("test")):
+            yield self.fact("exit", node, "".join(ast.dump(outer.test) for outer in self.module.around(node) if isinstance(outer, ast.If)))
+        elif isinstance(node, (ast.For, ast.While)):
+            yield from self.loop(node)
+        elif SLEEP.match(self.called(node)) and not any(isinstance(outer, ast.While) for outer in self.module.around(node)):
+            yield self.fact("sleep", node, ast.dump(node))
+
+    def loop(self, loop: Union[ast.For, ast.While]) -> Iterator[Fact]:
+        """A loop that can end early tries again. One that only sleeps and looks is waiting."""
+        inside = list(own_nodes(loop))
+        if isinstance(loop, ast.For) and not any(isinstance(n, (ast.Break, ast.Return)) for n in inside):
+            return
+        waits = any(SLEEP.match(self.called(n)) for n in inside) and not any(isinstance(n, ast.ExceptHandler) or n in self.assertions for n in inside)
+        yield self.fact("poll" if waits else "retry", loop)
+
+    def values(self, node: ast.AST) -> Iterator[Fact]:
+        parent = self.module.parents[node]
+        if isinstance(node, ast.Constant) and not isinstance(parent, ast.Expr) and node.value is not None:
+            if not any(SLEEP.match(self.called(outer)) for outer in self.module.around(node)):
+                yield self.fact("input", node, repr(node.value).strip("'").rsplit("/", 1)[-1])  # a file may move to another folder
+        elif isinstance(node, ast.Call) and not is_standard(self.called(node)):
+            yield self.fact("input", node, self.called(node).split(".")[-1] + "()")
+        if self.rebinds(node) in self.checked:
+            yield self.fact("rebinding", node, self.rebinds(node))
+        replaced = self.replaced(node)
+        if replaced and not CHANCE.match(replaced):
+            yield self.fact("stub", node, replaced)
+
+    def rebinds(self, node: ast.AST) -> str:
+        """Return the name that a node gives a value to, or the local whose value it changes."""
+        parent = self.module.parents[node]
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            return node.name
+        if not isinstance(node, ast.Name):
+            return ""
+        if isinstance(node.ctx, ast.Store):
+            is_copy = isinstance(parent, ast.Assign) and self.called(parent.value).startswith("copy.") and node.id in names_in(parent.value)
+            is_global = any(isinstance(n, ast.Global) and node.id in n.names for n in self.nodes)
+            return "" if is_copy or is_global and not self.assertions else node.id
+        changes = isinstance(parent, (ast.Subscript, ast.Attribute)) and (not isinstance(parent.ctx, ast.Load) or bool(MUTATOR.match(getattr(parent, "attr", ""))))
+        return node.id if changes and node.id in self.locals else ""
+
+    def replaced(self, node: ast.AST) -> str:
+        """Return what a node puts other code in the place of."""
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], (ast.Attribute, ast.Subscript)):
+            return self.module.dotted(node.targets[0]) if self.is_code(node.value) else ""
+        if not isinstance(node, ast.Call) or not REPLACES.match(self.called(node)) or not node.args:
+            return ""
+        parts = 1 if isinstance(node.args[0], ast.Constant) else 2
+        target = ".".join(str(a.value) if isinstance(a, ast.Constant) else self.module.dotted(a) for a in node.args[:parts])
+        return target if self.is_code(next(iter(node.args[parts:]), None)) else ""
+
+    def is_code(self, value: Optional[ast.AST]) -> bool:
+        if value is None or isinstance(value, ast.Lambda) or re.search(r"Mock$|partial$|autospec$", self.called(value)):
+            return True
+        if not isinstance(value, ast.Name):
+            return False
+        assigned = [n.value for n in ast.walk(self.module.tree) if isinstance(n, ast.Assign) and value.id in names_in(n.targets[0]) and not isinstance(n.value, ast.Name)]
+        return any(getattr(n, "name", "") == value.id for n in ast.walk(self.module.tree)) or any(map(self.is_code, assigned))
+
+
+def inspect(path: str) -> List[Fact]:
+    module = Module(path)
+    scopes = [node for node in ast.walk(module.tree) if isinstance(node, (ast.Module, ast.ClassDef, *FUNCTIONS))]
+    return [fact for node in scopes for fact in Scope(module, node).facts()]
+
+
+def negations(address: List[str]) -> List[Dict[str, object]]:
+    """Return a test's file once for each assertion, changed to fail where that holds."""
+    found: List[Dict[str, object]] = []
+    for module, test, depth in starting_points(Project(), address):
+        assertions = [node for node in own_nodes(test) if isinstance(node, ast.stmt) and is_assertion(module, node)]
+        # A test with no assertion of its own passes by reaching its end.
+        for statement in (assertions or test.body[-1:]) if depth == 0 else []:
+            editors, failure = Editors(), 'raise AssertionError("inquest: negated")'
+            editor = editors[module]
+            if isinstance(statement, ast.Assert):
+                editor.replace(statement, f'assert not ({editor.text(statement.test)}), "inquest: negated"')
+            elif isinstance(statement, ast.Expr):
+                editor.replace(statement, f"{editor.text(statement)}; {failure}")
+            else:
+                try:
+                    editor.insert_after(statement, [failure])
+                except Unpatchable:
+                    continue
+            found.append({"text": identity(module, statement) if assertions else "", "line": statement.lineno, "files": editors.result()})
+    return found

@@ -1,0 +1,39 @@
+"""Proposes patches for a flaky test. Each has versions, of which a trial picks one."""
+
+from typing import Callable, Dict, Iterator, List
+
+import chance
+import state
+import waiting
+from case import Case, Question
+from edit import Editors, Unpatchable
+
+Patcher = Callable[[Case], Iterator[Editors]]
+
+PATCHERS: Dict[str, Dict[str, Patcher]] = {
+    "unseeded_randomness": {"Seed the random numbers": chance.seed},
+    "live_clock": {"Stop the clock": chance.freeze},
+    "unordered_collection": {"Sort the collection": chance.sort},
+    "fixed_sleep": {"Join the thread instead of sleeping": waiting.join, "Wait for the result instead of sleeping": waiting.poll},
+    "unjoined_thread": {"Join the thread": waiting.join, "Join the threads that the test leads to": waiting.join_new},
+    "shared_state": {"Restore the state that is left changed": state.restore, "Set up the state that the test needs": state.set_up},
+    "ambient_environment": {
+        "Restore the environment that is left changed": state.restore_surroundings,
+        "Work in a temporary folder": state.isolate,
+        "Remove the files that are left behind": state.remove_files,
+    },
+}
+
+
+def proposals(question: Question) -> List[Dict[str, object]]:
+    case = Case(question)
+    found: List[Dict[str, object]] = []
+    for category in question["categories"] if case.readers else []:
+        for summary, patcher in PATCHERS.get(category, {}).items():
+            try:
+                versions = [editors.result() for editors in patcher(case) if editors]
+            except Unpatchable:
+                continue
+            if versions:
+                found.append({"category": category, "summary": summary, "versions": versions})
+    return found

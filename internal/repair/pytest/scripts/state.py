@@ -1,0 +1,116 @@
+"""Patchers that keep one test's doings from another, or from its own next run."""
+
+import ast
+import json
+from typing import Callable, Dict, Iterator, List, Tuple
+
+from case import Case, Change, Culprit
+from edit import Editor, Editors
+from facts import is_assertion
+from source import Function, Module
+
+SURROUNDINGS = ("environment", "folder")
+MOST_ALONE = 6  # changes that are each tried as the only one to undo
+Body = Callable[[Editor, List[Culprit]], List[str]]
+
+
+def with_fixture(case: Case, name: str, parameters: str, body: Body) -> Editors:
+    """Give the culprits of each file one fixture, unless there is nothing for it to do."""
+    by_module: Dict[Module, List[Tuple[Function, Culprit]]] = {}
+    for test, culprit in case.culprits:
+        by_module.setdefault(test.module, []).append((test.function, culprit))
+    editors = Editors()
+    for module, pairs in by_module.items():
+        needy = [(function, culprit) for function, culprit in pairs if body(Editor(module), [culprit])]
+        if needy:
+            lines = body(editors[module], [culprit for _, culprit in needy])
+            editors[module].use_fixture(list(dict.fromkeys(function for function, _ in needy)), name, parameters, lines)
+    return editors
+
+
+def undoing(editor: Editor, change: Change) -> Tuple[List[str], List[str]]:
+    """Return what to do before a test, and what after it, to undo a change."""
+    how, name = change["how"], change["path"][-1]
+    saved = editor.fresh("saved_" + name.strip("_").lower())
+    if how == "environment":
+        environ = editor.need("os") + ".environ"
+        return [f"{saved} = dict({environ})"], [f"{environ}.clear()", f"{environ}.update({saved})"]
+    if how == "folder":
+        return [f"{saved} = {editor.need('os')}.getcwd()"], [f"{editor.need('os')}.chdir({saved})"]
+    if how == "modules":
+        modules = editor.need("sys") + ".modules"
+        return [f"{saved} = set({modules})"], [f"for name in set({modules}) - {saved}:", f"    del {modules}[name]"]
+
+    owner = ".".join(([editor.need(change["module"])] if change["module"] else []) + change["path"][:-1])
+    place, held = (f"{owner}.{name}", f"vars({owner})") if owner else (name, "globals()")
+    if how == "cache":
+        return [], [f"{place}.cache_clear()"]
+    if how == "added":
+        return [], [f'if "{name}" in {held}:', f"    del {place}"] if owner else [f'{held}.pop("{name}", None)']
+    if how == "rebound":
+        return [f"global {name}"] * (not owner) + [f"{saved} = {place}"], [f"{place} = {saved}"]
+    if how == "object":
+        place = f"vars({place})"
+    # It is put back in place, as other modules may have their own name for it.
+    before = [f"{saved} = {editor.need('copy')}.deepcopy({place})" if change["deep"] else f"{saved} = {place}.copy()"]
+    if how == "list":
+        return before, [f"{place}[:] = {saved}"]
+    return before, [f"{place}.clear()", f"{place}.{'extend' if how == 'deque' else 'update'}({saved})"]
+
+
+def restoring(case: Case, changes: List[Change]) -> Iterator[Editors]:
+    """Undo as few of some changes as will do: each alone, then those that the test names, then all."""
+    named = case.states()
+    names = sorted(dict.fromkeys(change["path"][-1] for change in changes), key=lambda name: name not in named)
+    choices = [[name] for name in names[:MOST_ALONE]] + [[name for name in names if name in named], names]
+    for chosen in dict.fromkeys(tuple(choice) for choice in choices if choice):
+
+        def body(editor: Editor, culprits: List[Culprit]) -> List[str]:
+            theirs = {(c["module"], *c["path"], c["how"]): c for culprit in culprits for c in sorted(culprit["changes"], key=lambda c: c["deep"])}
+            steps = [undoing(editor, change) for change in theirs.values() if change["path"][-1] in chosen]
+            return [line for before, _ in steps for line in before] + ["yield"] * bool(steps) + [line for _, after in steps for line in after]
+
+        yield with_fixture(case, "restored_" + (chosen[0].strip("_").lower() if len(chosen) == 1 else "state"), "", body)
+
+
+def restore(case: Case) -> Iterator[Editors]:
+    changes = [change for _, culprit in case.culprits for change in culprit["changes"]]
+    if "modules" not in case.states():  # most tests import something, and few mind
+        changes = [change for change in changes if change["how"] != "modules"]
+    return restoring(case, changes if any(change["how"] not in SURROUNDINGS for change in changes) else [])
+
+
+def restore_surroundings(case: Case) -> Iterator[Editors]:
+    return restoring(case, [change for _, culprit in case.culprits for change in culprit["changes"] if change["how"] in SURROUNDINGS])
+
+
+def isolate(case: Case) -> Iterator[Editors]:
+    def body(_: Editor, culprits: List[Culprit]) -> List[str]:
+        lines = ["monkeypatch.chdir(tmp_path)"] * any(culprit["files"] for culprit in culprits)
+        return lines + ['monkeypatch.setattr("tempfile.tempdir", str(tmp_path))'] * any(culprit["temporary_files"] for culprit in culprits)
+
+    yield with_fixture(case, "temporary_folder", "monkeypatch, tmp_path", body)
+
+
+def remove_files(case: Case) -> Iterator[Editors]:
+    def body(editor: Editor, culprits: List[Culprit]) -> List[str]:
+        left = {(folder, name) for c in culprits for folder, names in [("", c["files"]), ("temporary", c["temporary_files"])] for name in names}
+        lines = ["yield"] * bool(left)
+        for folder, name in sorted(left):
+            path = f"{editor.need('pathlib')}.Path({editor.need('tempfile') + '.gettempdir(), ' if folder else ''}{json.dumps(name)})"
+            lines.append(f"{editor.need('shutil')}.rmtree({path}, ignore_errors=True)" if name.endswith("/") else f"{path}.unlink(missing_ok=True)")
+        return lines
+
+    yield with_fixture(case, "removed_files", "", body)
+
+
+def set_up(case: Case) -> Iterator[Editors]:
+    """Begin a brittle test with what it has been getting from another in its file."""
+    test = case.test
+    steps = [s for other in case.needs if other.module is test.module for s in other.function.body if not is_assertion(test.module, s) and s.lineno == s.end_lineno]
+    steps = [s for s in steps if not isinstance(getattr(s, "value", None), ast.Constant) or not isinstance(s, ast.Expr)]
+    for chosen in [[step] for step in steps[:MOST_ALONE]] + [steps] * (len(steps) > 1):
+        editors = Editors()
+        first = test.function.body[ast.get_docstring(test.function) is not None]
+        editors[test.module].insert_before(first, [editors[test.module].text(step) for step in chosen])
+        yield editors

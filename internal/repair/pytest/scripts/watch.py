@@ -1,0 +1,132 @@
+"""Runs a plan as drive.py does, and notes what its tests leave changed in the process."""
+
+import collections
+import json
+import logging
+import os
+import sys
+import types
+from typing import Dict, Generator, Iterator, List, NamedTuple, Optional, Tuple
+
+import pytest
+
+from drive import Driver, run
+
+CONTAINERS = (list, dict, set, collections.deque)
+DEEPEST, MOST = 4, 200  # how far into a value a change is seen, and among how many of its parts
+
+
+class Place(NamedTuple):
+    """Where a value is kept: a module, and the attributes that lead from it."""
+
+    module: str
+    path: Tuple[str, ...]
+
+
+class Seen(NamedTuple):
+    value: object
+    digest: object
+    # Each thing that a container held, with its own digest.
+    contents: List[Tuple[object, object]]
+
+
+def attributes(value: object) -> Dict[str, object]:
+    """Read what an object holds without running any of its code."""
+    try:
+        held = type.__getattribute__(value, "__dict__") if issubclass(type(value), type) else object.__getattribute__(value, "__dict__")
+    except (AttributeError, TypeError):
+        return {}
+    return {name: held[name] for name in list(held) if isinstance(name, str) and name.isidentifier() and not name.startswith(("__", "_abc_"))}
+
+
+def container(value: object) -> Optional[type]:
+    return next((kind for kind in CONTAINERS if issubclass(type(value), kind)), None)
+
+
+def contents(value: object) -> List[object]:
+    kind = container(value) or type(value)
+    if kind is dict:
+        return [part for pair in getattr(kind, "items")(value) for part in pair]
+    return list(getattr(kind, "__iter__")(value)) if kind in (*CONTAINERS, tuple) else list(attributes(value).values())
+
+
+def digest(value: object, depth: int) -> object:
+    kind = type(value)
+    if kind in (str, bytes, int, float, bool):
+        return repr(value)
+    if kind.__name__ == "_lru_cache_wrapper":
+        return getattr(value, "cache_info")().currsize
+    if depth == 0 or issubclass(kind, (type, types.ModuleType, types.FunctionType)):
+        return id(value)
+    parts = contents(value)
+    return id(value), len(parts), [digest(part, depth - 1) for part in parts[:MOST]]
+
+
+def is_ours(module: str) -> bool:
+    held = getattr(sys.modules.get(module), "__dict__", {})
+    return held.get("__name__") == module and str(held.get("__file__")).startswith(os.getcwd() + os.sep)
+
+
+def places(test_module: types.ModuleType) -> Iterator[Tuple[Place, object]]:
+    """Yield the project's variables, those of the test's file first, and what else tests often change."""
+    for module in sorted(filter(is_ours, list(sys.modules)), key=lambda name: name != test_module.__name__):
+        for name, value in attributes(sys.modules[module]).items():
+            yield Place(module, (name,)), value
+            maker = value if issubclass(type(value), type) else type(value)
+            if is_ours(getattr(maker, "__module__", "")):
+                yield from ((Place(module, (name, inner)), held) for inner, held in attributes(value).items())
+    yield Place("sys", ("path",)), sys.path
+    yield Place("sys", ("argv",)), sys.argv
+    yield Place("logging", ("root", "level")), logging.root.level
+    yield Place("logging", ("root", "manager", "disable")), logging.root.manager.disable
+    for value in attributes(test_module).values():
+        if isinstance(value, types.ModuleType) and value is not sys and not is_ours(value.__name__):
+            yield from ((Place(value.__name__, (name,)), held) for name, held in attributes(value).items() if not name.startswith("_"))
+
+
+def look(test_module: types.ModuleType) -> Dict[Place, Seen]:
+    return {place: Seen(value, digest(value, DEEPEST), [(part, digest(part, DEEPEST)) for part in contents(value)[:MOST]] if container(value) else []) for place, value in places(test_module)}
+
+
+def changes(before: Dict[Place, Seen], after: Dict[Place, Seen]) -> Iterator[Tuple[Place, str, bool]]:
+    """Yield each place that differs, how, and whether the change goes deeper than the value itself."""
+    told, owners = set(), {*before, *(Place(place.module, ()) for place in before)}
+    for place in {**before, **after}:
+        old, new = before.get(place), after.get(place)
+        if old is None:
+            if new and type(new.value) is not types.ModuleType and Place(place.module, place.path[:-1]) in owners:
+                yield place, "added", False
+        elif new is None or new.value is not old.value and new.digest != old.digest:
+            yield place, "rebound", False
+        elif new.digest != old.digest and id(old.value) not in told:
+            told.add(id(old.value))
+            kind = container(old.value)
+            if kind:
+                yield place, kind.__name__, any(digest(part, DEEPEST) != was for part, was in old.contents)
+            elif isinstance(new.digest, int):
+                yield place, "cache", False
+            elif not is_ours(type(old.value).__module__):  # or else its attributes are places
+                yield place, "object", False
+
+
+class Watcher(Driver):
+    @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
+        module = getattr(item, "module", None) or sys
+        before, environment, folder, loaded = look(module), dict(os.environ), os.getcwd(), set(sys.modules)
+        yield
+        moved = os.getcwd() != folder
+        os.chdir(folder)
+        found: List[Dict[str, object]] = [
+            {"how": how, "module": "" if place.module == module.__name__ else place.module, "path": place.path, "deep": deep}
+            for place, how, deep in changes(before, look(module))
+        ]
+        for how, differs in [("environment", dict(os.environ) != environment), ("folder", moved), ("modules", set(sys.modules) != loaded)]:
+            if differs:
+                found.append({"how": how, "module": "", "path": [how], "deep": False})
+        self.note("left", item.nodeid, output=json.dumps(found))
+
+
+if __name__ == "__main__":
+    del sys.modules["drive"]  # the project may have one of its own
+    run(Watcher())

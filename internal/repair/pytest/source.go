@@ -1,0 +1,152 @@
+package pytest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/repair"
+)
+
+// ask puts a question about the source to the scripts, which use Python's own parser.
+func ask[Answer any](ctx context.Context, r *Runner, command string, question any) (answer Answer, err error) {
+	file := r.workspace.Path("question.json")
+	text, err := json.Marshal(question)
+	if err := errors.Join(err, os.WriteFile(file, text, 0o600)); err != nil {
+		return answer, err
+	}
+	printed, ok, err := repair.Exec(ctx, r.dir, nil, r.python, "-I", "-W", "ignore", r.script(), command, file)
+	if err == nil && (!ok || json.Unmarshal(printed, &answer) != nil) {
+		err = repair.CannotRun("the tests' source could not be read, which takes Python 3.8 or later", printed)
+	}
+	return answer, err
+}
+
+// address is a unit's file, classes and function.
+func address(unit repair.Unit) []string {
+	file, rest, _ := strings.Cut(unit.ID, "::")
+	names, _, _ := strings.Cut(rest, "[")
+	return append([]string{file}, strings.Split(names, "::")...)
+}
+
+// Read follows a test's calls by their names.
+func (r *Runner) Read(ctx context.Context, unit repair.Unit, _ string) ([]repair.Site, error) {
+	return ask[[]repair.Site](ctx, r, "read", address(unit))
+}
+
+// Propose runs each culprit once more, to see what it leaves changed in the process.
+func (r *Runner) Propose(ctx context.Context, c repair.Case) ([]repair.Proposal, error) {
+	type culprit struct {
+		Address        []string        `json:"address"`
+		Changes        json.RawMessage `json:"changes"`
+		Files          []string        `json:"files"`
+		TemporaryFiles []string        `json:"temporary_files"`
+	}
+	question := struct {
+		Address    []string   `json:"address"`
+		Categories []string   `json:"categories"`
+		Culprits   []culprit  `json:"culprits"`
+		Needs      [][]string `json:"needs"`
+	}{address(c.Unit), append([]string{}, c.Categories...), []culprit{}, [][]string{}}
+	for _, unit := range c.Needs {
+		question.Needs = append(question.Needs, address(unit))
+	}
+	for _, each := range c.Culprits {
+		notes, _, err := r.drive(ctx, "watch.py", plan{Files: []string{argument(fileOf(each.Unit.ID))}, Order: []string{each.Unit.ID}}, 0)
+		if err != nil {
+			return nil, err
+		}
+		changes := "[]"
+		if i := slices.IndexFunc(notes, func(n note) bool { return n.Event == "left" }); i >= 0 {
+			changes = notes[i].Output
+		}
+		question.Culprits = append(question.Culprits, culprit{address(each.Unit), []byte(changes), append([]string{}, each.Files...), append([]string{}, each.TemporaryFiles...)})
+	}
+	return ask[[]repair.Proposal](context.WithoutCancel(ctx), r, "patch", question)
+}
+
+var testSource = regexp.MustCompile(`(?:^|/)(?:tests?/.*|test_[^/]*|[^/]*_test|tests|conftest)\.py$`)
+
+// IsTest goes by pytest's usual names, and by folders called test or tests.
+func (r *Runner) IsTest(file string) bool {
+	within, _ := filepath.Rel(r.workspace.Path("tree"), filepath.Join(r.dir, file)) // the runner's folder may be that of the tests
+	return testSource.MatchString(filepath.ToSlash(within))
+}
+
+// Inspect finds nothing in source that does not parse.
+func (r *Runner) Inspect(ctx context.Context, source []byte) ([]repair.Fact, error) {
+	file := r.workspace.Path("inspected.py")
+	if err := os.WriteFile(file, source, 0o600); err != nil {
+		return nil, err
+	}
+	return ask[[]repair.Fact](ctx, r, "inspect", file)
+}
+
+// Negate covers assert statements, unittest's methods and pytest.raises.
+func (r *Runner) Negate(ctx context.Context, unit repair.Unit) ([]repair.Negation, error) {
+	return ask[[]repair.Negation](ctx, r, "negate", address(unit))
+}
+
+// linters are tried in order. Each counts if it is installed, and if one of its
+// files has its mark.
+var linters = []struct {
+	args  []string
+	marks map[string]string
+}{
+	{[]string{"ruff", "check", "--no-cache", "--no-fix", "--quiet", "--output-format=concise"}, map[string]string{"ruff.toml": "", ".ruff.toml": "", "pyproject.toml": "[tool.ruff"}},
+	{[]string{"flake8", "--format=default"}, map[string]string{".flake8": "", "setup.cfg": "[flake8]", "tox.ini": "[flake8]"}},
+	{[]string{"pyflakes"}, nil},
+}
+
+var (
+	lintFinding = regexp.MustCompile(`(?m)^.+\.py:\d+:.*$`)
+	number      = regexp.MustCompile(`\b\d+\b`)
+)
+
+// Lint uses the linter that the project has settings for, or else pyflakes.
+func (r *Runner) Lint(ctx context.Context, files []string) (repair.Lint, error) {
+	var sources []string
+	for _, file := range files {
+		if path.Ext(file) == ".py" && repair.Exists(filepath.Join(r.dir, file)) {
+			sources = append(sources, argument(file))
+		}
+	}
+	if len(sources) == 0 {
+		return repair.Lint{Tools: "a linter, as it changes no Python"}, nil
+	}
+	const compile = "import sys\nfor name in sys.argv[1:]: compile(open(name, 'rb').read(), name, 'exec')"
+	if printed, ok, err := repair.Exec(ctx, r.dir, nil, append([]string{r.python, "-I", "-c", compile}, sources...)...); !ok {
+		return repair.Lint{Broken: string(printed)}, err
+	}
+	for _, linter := range linters {
+		if linter.marks != nil && !r.hasSettings(linter.marks) {
+			continue
+		}
+		printed, ok, err := repair.Exec(ctx, r.dir, nil, slices.Concat([]string{r.python, "-I", "-m"}, linter.args, sources)...)
+		if findings := lintFinding.FindAllString(string(printed), -1); ok || len(findings) > 0 || err != nil {
+			for i := range findings {
+				findings[i] = number.ReplaceAllString(findings[i], "N")
+			}
+			return repair.Lint{Tools: linter.args[0], Findings: findings}, err
+		}
+	}
+	return repair.Lint{}, nil
+}
+
+func (r *Runner) hasSettings(marks map[string]string) bool {
+	for name, mark := range marks {
+		for _, dir := range []string{r.dir, r.workspace.Path("tree")} {
+			if text, err := os.ReadFile(filepath.Join(dir, name)); err == nil && bytes.Contains(text, []byte(mark)) {
+				return true
+			}
+		}
+	}
+	return false
+}

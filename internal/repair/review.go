@@ -1,0 +1,110 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// suspicious lists the facts that a patch may not gain, or lose, and what comes of it.
+var suspicious = []struct {
+	kind    FactKind
+	lost    bool
+	outcome flake.Proof
+	what    string
+}{
+	{Skip, false, flake.Regressed, "skips a test, or expects it to fail"},
+	{Retry, false, flake.CouldNotVerify, "retries until a test passes"},
+	{Assertion, true, flake.NeedsReview, "changes or removes an assertion"},
+	{Rebinding, false, flake.NeedsReview, "sets a value that an assertion reads"},
+	{Input, true, flake.NeedsReview, "changes or removes a value or a call"},
+	{Exit, false, flake.NeedsReview, "adds a way around an assertion"},
+	{Stub, false, flake.NeedsReview, "replaces code that may be under test"},
+	{Hook, false, flake.NeedsReview, "changes how tests are run"},
+	{Sleep, false, flake.NeedsReview, "adds or changes a fixed sleep"},
+	{Poll, false, flake.NeedsReview, "waits for a test to pass"},
+}
+
+// testsKept compares the test source that the patch changes.
+func (v *verification) testsKept(ctx context.Context) (finding, error) {
+	for _, file := range v.files {
+		if !v.IsTest(v.relative(file)) {
+			continue
+		}
+		before, err := v.Inspect(ctx, v.source(ctx, v.Base, file))
+		if err != nil {
+			return finding{}, err
+		}
+		after, err := v.Inspect(ctx, v.source(ctx, v.patch, file))
+		if err != nil {
+			return finding{}, err
+		}
+		for _, s := range suspicious {
+			facts := difference(before, after, s.kind, s.lost)
+			if len(facts) == 0 {
+				continue
+			}
+			words := fmt.Sprintf("%s (%s:%d)", s.what, file, facts[0].Line)
+			if s.outcome != flake.NeedsReview {
+				return failed(s.outcome, "", "The patch %s.", words)
+			}
+			v.doubts = append(v.doubts, words)
+		}
+	}
+	return passed("It adds no skip and no retry.")
+}
+
+// difference returns the facts of a kind that a patch loses, or else gains. A sleep
+// may become a poll, which waits for the same thing and no longer.
+func difference(before, after []Fact, kind FactKind, lost bool) []Fact {
+	key := func(f Fact) Fact { return Fact{Kind: f.Kind, Text: f.Text} }
+	only := func(kind FactKind, facts []Fact) []Fact {
+		return slices.DeleteFunc(facts, func(f Fact) bool { return f.Kind != kind })
+	}
+	if lost {
+		return only(kind, missing(before, after, key))
+	}
+	gained := only(kind, missing(after, before, key))
+	if kind == Poll {
+		return gained[min(len(gained), len(only(Sleep, missing(before, after, key)))):]
+	}
+	return gained
+}
+
+// withinLimits is the last check, since a patch that fails it may still be right.
+func (v *verification) withinLimits(ctx context.Context) (finding, error) {
+	doubts := v.doubts
+	if product := slices.DeleteFunc(slices.Clone(v.files), func(file string) bool { return v.IsTest(v.relative(file)) }); len(product) > 0 {
+		doubts = append([]string{"changes more than test source (" + flake.Some(product, 3) + ")"}, doubts...)
+	}
+	for _, file := range v.files {
+		if pattern, ok := v.limits.Protecting(file); ok {
+			doubts = append(doubts, fmt.Sprintf("touches %s, which the project protects as %q", file, pattern))
+		}
+	}
+	diff, err := v.Workspace.git().run(ctx, plainDiff("--text", "--output-indicator-new=>", "--output-indicator-old=<", v.Base, v.patch, "--")...)
+	if err != nil {
+		return finding{}, err
+	}
+	changed := slices.DeleteFunc(strings.Split(diff, "\n"), func(line string) bool { return strings.IndexAny(line, "<>") != 0 })
+	if len(changed) > v.limits.MaxPatchLines {
+		doubts = append(doubts, fmt.Sprintf("changes %d lines, and the project allows %d", len(changed), v.limits.MaxPatchLines))
+	}
+	for _, pattern := range v.limits.ForbiddenPatterns {
+		forbidden, err := regexp.Compile(pattern)
+		if err != nil || slices.ContainsFunc(changed, func(line string) bool {
+			return line[0] == '>' && forbidden.MatchString(strings.TrimSuffix(line[1:], "\r"))
+		}) {
+			doubts = append(doubts, fmt.Sprintf("adds a line that the project forbids as %q", pattern))
+		}
+	}
+	if len(doubts) > 0 {
+		const most = 5
+		return failed(flake.NeedsReview, "", "It works, but a person must review it: it %s.", strings.Join(doubts[:min(most, len(doubts))], "; it "))
+	}
+	return passed("It changes %s, all of test source, and no assertion.", flake.Plural(len(changed), "line"))
+}

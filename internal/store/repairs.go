@@ -1,0 +1,77 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// SaveRepair stores a repair as far as it has got. One that has ended keeps its
+// outcome and its patches, and can only gain a pull request.
+func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, error) {
+	err := p.write(ctx, "save the repair", func(t *tx) error {
+		old, ok, err := p.repair(ctx, t, r.ID)
+		if err != nil {
+			return err
+		}
+		if old.Outcome != "" {
+			if old.PullRequest == "" {
+				old.PullRequest = r.PullRequest
+			}
+			r = old
+		}
+		packed, err := packJSON(r)
+		switch {
+		case err != nil:
+		case ok:
+			_, err = t.ExecContext(ctx, `UPDATE repairs SET record = $3 WHERE project_id = $1 AND name = $2`, p.id, r.ID, packed)
+		default:
+			_, err = t.table("repairs", "id name suite test_name record").append(ctx, r.ID, r.Suite, r.Name, packed)
+		}
+		return err
+	})
+	return r, err
+}
+
+// Repair finds a repair.
+func (p Project) Repair(ctx context.Context, id string) (flake.Repair, error) {
+	r, ok, err := p.repair(ctx, p.store.db, id)
+	if err == nil && !ok {
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no repair %q: `inquest repairs` lists them", p.Project, id)
+	}
+	return r, err
+}
+
+func (p Project) repair(ctx context.Context, q querier, id string) (r flake.Repair, ok bool, err error) {
+	var packed []byte
+	if ok, err = found(q.QueryRowContext(ctx, `SELECT record FROM repairs WHERE project_id = $1 AND name = $2`, p.id, id).Scan(&packed)); ok {
+		err = unpackJSON(packed, &r)
+	}
+	return r, ok, err
+}
+
+// Repairs lists up to limit repairs, newest first, from before a position, or from
+// the newest if that is zero. It returns the position of the last if there are more.
+func (p Project) Repairs(ctx context.Context, before int64, limit int) (repairs []flake.Repair, next int64, err error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	repairs = []flake.Repair{}
+	var id, last int64
+	var packed []byte
+	err = each(ctx, p.store.db, `SELECT id, record FROM repairs WHERE project_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`,
+		[]any{p.id, before, limit + 1}, []any{&id, &packed}, func() error {
+			if len(repairs) == limit {
+				next = last
+				return nil
+			}
+			repairs, last = append(repairs, flake.Repair{}), id
+			return unpackJSON(packed, &repairs[len(repairs)-1])
+		})
+	if err != nil {
+		return nil, 0, fmt.Errorf("read the repairs: %w", err)
+	}
+	return repairs, next, nil
+}
