@@ -134,6 +134,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	}
 	replayer := worker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
 	for _, history := range histories {
 		if err := replayer.ReplayWorkflowHistoryFromJSONFile(quiet, history); err != nil {
 			t.Errorf("%s: %v", history, err)

@@ -16,9 +16,12 @@ import (
 	"github.com/inquest-ci/inquest/internal/testenv"
 )
 
-func timed(b *testing.B, cmd *exec.Cmd) float64 {
+func timed(b *testing.B, cmd *exec.Cmd) float64 { return timedUpTo(b, cmd, 0) }
+
+// timedUpTo returns the seconds of a command that may exit with codes up to one.
+func timedUpTo(b *testing.B, cmd *exec.Cmd, code int) float64 {
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() < 0 || cmd.ProcessState.ExitCode() > code {
 		b.Fatalf("%s: %v: %s", cmd.Args, err, cmd.Stderr)
 	}
 	return time.Since(start).Seconds()

@@ -32,17 +32,12 @@ def test_waits():
 
 // startWaitingHunt returns a hunt that is in its second run, and the id of its test's child.
 func startWaitingHunt(t *testing.T) (f folder, hunt *exec.Cmd, child int) {
-	testenv.Program(t, "pytest-3", "python3-pytest")
 	f = newFolder(t)
 	f.env = []string{"NOTES=" + f.dir, "TMPDIR=" + f.dir}
-	for name, text := range map[string]string{"test_it.py": waitingSuite, "wait": ""} {
-		if err := os.WriteFile(filepath.Join(f.dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+	f.repository(waitingSuite)
+	if err := os.WriteFile(filepath.Join(f.dir, "wait"), nil, 0o600); err != nil {
+		t.Fatal(err)
 	}
-	f.git("init")
-	f.git("add", "test_it.py")
-	f.git("-c", "user.name=ci", "-c", "user.email=ci@example.com", "commit", "-m", "first")
 	hunt = f.command("hunt", "--runs", "3", "--budget", "10m")
 	if err := hunt.Start(); err != nil {
 		t.Fatal(err)
@@ -101,6 +96,18 @@ func TestAKilledHuntCarriesOnFromItsLastWholeRun(t *testing.T) {
 	r := result[starter.RepairResult](f, again)
 	if said := fmt.Sprint(again.Stderr); r.Runs != 3 || strings.Contains(said, "run 1 of") || !strings.Contains(said, "run 2 of") {
 		t.Errorf("got %+v, after\n%s", r, said)
+	}
+	f.wantNoWorkspace()
+}
+
+func TestADifferentHuntCancelsOneThatWasKilled(t *testing.T) {
+	t.Parallel()
+	f, hunt, _ := startWaitingHunt(t)
+	f.wantRefusal(f.command("hunt"), "another hunt or fix is running")
+	kill(t, hunt)
+	other := f.command("hunt", "--runs", "1")
+	if r := result[starter.RepairResult](f, other); r.Runs != 1 || strings.Contains(fmt.Sprint(other.Stderr), "of 3") {
+		t.Errorf("got %+v, after\n%s", r, other.Stderr)
 	}
 	f.wantNoWorkspace()
 }

@@ -32,8 +32,8 @@ func (l *Lab) Conclude(ctx context.Context, f *File) (err error) {
 		if r.Chosen, outcome, why = chosen+1, patch.Outcome, patch.Why; outcome.Works() && patch.Cause != "" {
 			f.blame(patch.Cause)
 		}
-		if !outcome.Works() && len(r.Patches) > 1 {
-			why = fmt.Sprintf("None of %d patches works, so it needs a person. The best: %s", len(r.Patches), why)
+		if !outcome.Works() && outcome != flake.NotReproduced && patch.Source != byUser {
+			why = fmt.Sprintf("It needs a person: no patch was proved to work, of %d tried.", len(r.Patches))
 		}
 	}
 	if !outcome.Works() && outcome != flake.NotReproduced && f.Unasked != "" {

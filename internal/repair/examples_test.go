@@ -51,7 +51,9 @@ func wantDiagnoses(t *testing.T, r repair.Runner, want map[string]string) {
 func TestThePytestExamplesCauses(t *testing.T) {
 	testenv.Program(t, "pytest-3", "python3-pytest")
 	dir, w := example(t, "pytest")
-	wantDiagnoses(t, must(pytest.New(t.Context(), dir, dir, w)), map[string]string{
+	runner := must(pytest.New(t.Context(), dir, dir, w))
+	defer runner.Close()
+	wantDiagnoses(t, runner, map[string]string{
 		"customer":              "unseeded_randomness calls random.choice",
 		"tickets":               "live_clock calls time.time_ns",
 		"test_total after sale": "shared_state changes PRICES",
@@ -66,7 +68,7 @@ func TestThePytestExamplesCauses(t *testing.T) {
 func TestTheGoExamplesCauses(t *testing.T) {
 	testenv.Program(t, "go", "Go")
 	dir, w := example(t, "go")
-	wantDiagnoses(t, must(golang.New(t.Context(), dir, w)), map[string]string{
+	wantDiagnoses(t, must(golang.New(t.Context(), dir, "", w)), map[string]string{
 		"Customer":             "unseeded_randomness calls rand.IntN",
 		"Tickets":              "live_clock calls time.Now",
 		"TestTotal after Sale": "shared_state changes prices",

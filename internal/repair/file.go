@@ -57,6 +57,8 @@ func (r Reproducer) sureRuns() int {
 // Try is what a patch has that is never shown.
 type Try struct {
 	Commit string
+	// Screened means that a few runs picked it from its proposal's versions.
+	Screened bool
 	// Output is what the check that it failed had printed.
 	Output string
 }

@@ -229,11 +229,11 @@ func (l *Lab) askForPatch(ctx context.Context, f *File, model Model) error {
 		case slices.ContainsFunc(f.Tries, func(t Try) bool { return t.Commit == commit }):
 			flaw = "it has been tried"
 		default:
-			return l.add(ctx, f, p, commit)
+			return l.add(ctx, f, p, Try{Commit: commit})
 		}
 	}
 	p.Outcome, p.Why = flake.NoPatch, "The model's answer is no patch: "+flaw+"."
-	return l.add(ctx, f, p, "")
+	return l.add(ctx, f, p, Try{})
 }
 
 // edited applies a model's edits, which may touch only Python and Go source in the runner's folder.

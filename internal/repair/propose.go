@@ -27,15 +27,19 @@ func (l *Lab) Adopt(ctx context.Context, f *File, diff []byte) error {
 	if err != nil {
 		return err
 	}
-	return l.add(ctx, f, flake.Patch{Source: byUser, Summary: "Your own patch"}, commit)
+	return l.add(ctx, f, flake.Patch{Source: byUser, Summary: "Your own patch"}, Try{Commit: commit})
 }
 
 // NextPatch adds a patch to a file, unless there is none left to try: first those of
 // rules, and then those of a model, which may be nil.
 func (l *Lab) NextPatch(ctx context.Context, f *File, model Model) error {
-	const mostByRules, mostAsked = 5, 3
+	const mostByRules, mostAsked = 6, 3
 	tries := len(f.Tries)
 	if f.Asked == 0 && tries < mostByRules {
+		// A version that passed its few runs by luck leaves the others to be tried.
+		if tries > 0 && f.Tries[tries-1].Screened && f.Record.Patches[tries-1].Outcome == flake.StillFlaky {
+			f.Proposed--
+		}
 		proposals, err := l.proposals(ctx, f)
 		for ; err == nil && len(f.Tries) == tries && f.Proposed < len(proposals); f.Proposed++ {
 			err = l.pick(ctx, f, proposals[f.Proposed])
@@ -115,7 +119,8 @@ func (l *Lab) watch(ctx context.Context, unit Unit, seed int64) (Culprit, error)
 // pick adds the first version of a proposal to pass a few runs. If none does, it adds
 // the first of all, so that verifying it says why.
 func (l *Lab) pick(ctx context.Context, f *File, p Proposal) error {
-	chosen := ""
+	chosen, screened := "", false
+	again := slices.ContainsFunc(f.Record.Patches, func(old flake.Patch) bool { return old.Cause == p.Category && old.Summary == p.Summary })
 	for _, files := range p.Versions {
 		commit, err := l.commit(ctx, l.Base, files)
 		if err != nil {
@@ -130,8 +135,8 @@ func (l *Lab) pick(ctx context.Context, f *File, p Proposal) error {
 				return err
 			}
 		}
-		if promising || chosen == "" {
-			chosen = commit
+		if promising || chosen == "" && !again {
+			chosen, screened = commit, promising && len(p.Versions) > 1
 		}
 		if promising || hopeless {
 			break
@@ -140,7 +145,7 @@ func (l *Lab) pick(ctx context.Context, f *File, p Proposal) error {
 	if chosen == "" {
 		return nil
 	}
-	return l.add(ctx, f, flake.Patch{Source: byRules, Cause: p.Category, Summary: p.Summary}, chosen)
+	return l.add(ctx, f, flake.Patch{Source: byRules, Cause: p.Category, Summary: p.Summary}, Try{Commit: chosen, Screened: screened})
 }
 
 // screen gives a patch a few runs. One that hangs makes its like hopeless.
@@ -164,17 +169,17 @@ func (l *Lab) screen(ctx context.Context, f *File, commit string) (promising, ho
 }
 
 // add puts a patch in a file. Its commit is empty if it could not be made.
-func (l *Lab) add(ctx context.Context, f *File, p flake.Patch, commit string) error {
+func (l *Lab) add(ctx context.Context, f *File, p flake.Patch, try Try) error {
 	const longestDiff = 256 << 10
-	if commit != "" {
-		diff, err := l.Workspace.git().bytes(ctx, plainDiff(l.Base, commit, "--")...)
+	if try.Commit != "" {
+		diff, err := l.Workspace.git().bytes(ctx, plainDiff(l.Base, try.Commit, "--")...)
 		if err != nil {
 			return err
 		}
 		p.Diff = flake.Clip(secret.Mask(strings.ToValidUTF8(string(diff), "\uFFFD")), longestDiff)
 	}
 	p.Checks = []flake.Check{}
-	f.Record.Patches, f.Tries = append(f.Record.Patches, p), append(f.Tries, Try{Commit: commit})
+	f.Record.Patches, f.Tries = append(f.Record.Patches, p), append(f.Tries, try)
 	l.Say("  patch %d, by %s: %s", len(f.Tries), p.Source, p.Summary)
 	return nil
 }

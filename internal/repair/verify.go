@@ -65,7 +65,7 @@ func (l *Lab) Verify(ctx context.Context, f *File, number int, limits flake.Edit
 	} {
 		last, err = check.make(ctx)
 		if unrunnable, ok := AsUnrunnable(err); ok && l.patched == try.Commit {
-			last, err = failed(flake.Regressed, unrunnable.Output, "With the patch, the tests do not run at all.")
+			last, err = failed(flake.Regressed, unrunnable.Output, "With the patch, the test is gone, or does not load.")
 		}
 		if err != nil {
 			return err

@@ -24,6 +24,8 @@ type editor struct {
 	changes map[*ast.File][]change
 	imports map[*ast.File][]string
 	names   map[string]bool
+	// opened are the blocks of one line whose statements have been moved to the next.
+	opened map[*ast.BlockStmt]bool
 }
 
 type change struct {
@@ -32,7 +34,7 @@ type change struct {
 }
 
 func (s *source) edit() *editor {
-	return &editor{source: s, changes: map[*ast.File][]change{}, imports: map[*ast.File][]string{}, names: map[string]bool{}}
+	return &editor{source: s, changes: map[*ast.File][]change{}, imports: map[*ast.File][]string{}, names: map[string]bool{}, opened: map[*ast.BlockStmt]bool{}}
 }
 
 func (s *source) fileOf(node ast.Node) *ast.File {
@@ -72,8 +74,9 @@ func (e *editor) after(node ast.Node, text string, args ...any) {
 // first makes something the first statements of a block.
 func (e *editor) first(block *ast.BlockStmt, text string, args ...any) {
 	text = "\n" + fmt.Sprintf(text, args...)
-	if len(block.List) > 0 && e.files.Position(block.List[0].Pos()).Line == e.files.Position(block.Lbrace).Line {
-		text += "\n"
+	if len(block.List) > 0 && e.files.Position(block.List[0].Pos()).Line == e.files.Position(block.Lbrace).Line && !e.opened[block] {
+		e.opened[block] = true
+		e.before(block.List[0], "\n")
 	}
 	e.change(block, block.Lbrace+1, block.Lbrace+1, text)
 }

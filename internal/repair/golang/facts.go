@@ -223,6 +223,10 @@ func (in *inspection) control(node ast.Node, stack []ast.Node) {
 		case isSleep(node) && !slices.ContainsFunc(stack, isPoll):
 			in.add(repair.Sleep, node, printed(in.files, node))
 		}
+	case *ast.ExprStmt:
+		if _, alone := stack[len(stack)-1].(*ast.BlockStmt); alone && isTimer(node) && !slices.ContainsFunc(stack, isPoll) {
+			in.add(repair.Sleep, node, printed(in.files, node))
+		}
 	case *ast.ReturnStmt, *ast.BranchStmt:
 		for _, outer := range slices.Backward(stack) {
 			if signature := signatureOf(outer); signature != nil {
@@ -268,6 +272,8 @@ func (in *inspection) values(node ast.Node) bool {
 			in.add(repair.Input, node, name[strings.LastIndex(name, ".")+1:]+"()")
 		}
 		return !isSleep(node)
+	case *ast.ExprStmt:
+		return !isTimer(node)
 	case *ast.ValueSpec:
 		in.binds(node.Names[0], nil)
 	case *ast.IncDecStmt:

@@ -57,6 +57,9 @@ func (r *reader) visit(node ast.Node, stack []ast.Node) {
 		r.add(node, repair.Site{Category: repair.Unjoined}, "starts a goroutine that nothing here waits for")
 	case *ast.UnaryExpr:
 		r.waits = r.waits || node.Op == token.ARROW
+		if _, alone := stack[len(stack)-2].(*ast.BlockStmt); alone && isTimer(stack[len(stack)-1]) {
+			r.add(node, repair.Site{Category: repair.FixedSleep}, "waits on time.After")
+		}
 	case *ast.RangeStmt:
 		if isMap(r.info.TypeOf(node.X)) {
 			r.add(node, repair.Site{Category: repair.Unordered}, "ranges over a map")

@@ -31,14 +31,14 @@ type touched struct {
 	use     repair.Use
 }
 
-// touches returns the variables that a function and its callees change or hand on.
-func (s *source) touches(test *ast.FuncDecl) (found []touched) {
+// touches returns the variables with which a function and its callees do at least so much.
+func (s *source) touches(test *ast.FuncDecl, least repair.Use) (found []touched) {
 	note := func(t touched, node ast.Node, stack []ast.Node) {
 		assignment, assigned := stack[len(stack)-1].(*ast.AssignStmt)
 		t.use, t.inPlace = useOf(node, stack), !assigned || !slices.Contains(assignment.Lhs, node.(ast.Expr))
-		if i := slices.IndexFunc(found, func(old touched) bool { return old.object == t.object && old.name == t.name }); t.use != repair.Reads && i < 0 {
+		if i := slices.IndexFunc(found, func(old touched) bool { return old.object == t.object && old.name == t.name }); t.use >= least && i < 0 {
 			found = append(found, t)
-		} else if t.use != repair.Reads {
+		} else if t.use >= least {
 			found[i].inPlace, found[i].use = found[i].inPlace || t.inPlace, max(found[i].use, t.use)
 		}
 	}
@@ -66,10 +66,7 @@ func (p *patient) restore() (versions []*editor) {
 	for _, use := range []repair.Use{repair.Changes, repair.Shares} {
 		versions = append(versions, p.eachCulprit(func(e *editor, _ repair.Culprit, test *ast.FuncDecl, t string) {
 			var saving, restoring []string
-			for _, v := range p.touches(test) {
-				if v.use < use {
-					continue
-				}
+			for _, v := range p.touches(test, use) {
 				if save, restore := p.undoing(e, test, v); save != "" || restore != "" {
 					saving, restoring = append(saving, save), append(restoring, restore)
 				}

@@ -28,7 +28,18 @@ func (p *patient) statements() (found []statement) {
 
 func (s statement) sleeps() bool {
 	call := callIn(s.Stmt)
-	return call != nil && isSleep(call) && !slices.ContainsFunc(s.stack, isPoll)
+	return (call != nil && isSleep(call) || isTimer(s.Stmt)) && !slices.ContainsFunc(s.stack, isPoll)
+}
+
+// isTimer reports whether a node is the statement <-time.After(d).
+func isTimer(node ast.Node) bool {
+	if statement, ok := node.(*ast.ExprStmt); ok {
+		if receive, ok := statement.X.(*ast.UnaryExpr); ok {
+			call, ok := receive.X.(*ast.CallExpr)
+			return ok && nameOf(call.Fun) == "time.After"
+		}
+	}
+	return false
 }
 
 // laterChecks returns the places, past a statement, at which the test may take its work for done.

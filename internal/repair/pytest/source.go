@@ -41,8 +41,8 @@ func (r *Runner) Read(ctx context.Context, unit repair.Unit, _ string) ([]repair
 	return ask[[]repair.Site](ctx, r, "read", address(unit))
 }
 
-// Propose runs each culprit once more, to see what it leaves changed in the process.
-func (r *Runner) Propose(ctx context.Context, c repair.Case) ([]repair.Proposal, error) {
+// Propose runs the test and each culprit once more, to see what they leave changed in the process.
+func (r *Runner) Propose(ctx context.Context, c repair.Case) (_ []repair.Proposal, err error) {
 	type culprit struct {
 		Address        []string        `json:"address"`
 		Changes        json.RawMessage `json:"changes"`
@@ -50,26 +50,36 @@ func (r *Runner) Propose(ctx context.Context, c repair.Case) ([]repair.Proposal,
 		TemporaryFiles []string        `json:"temporary_files"`
 	}
 	question := struct {
-		Address    []string   `json:"address"`
-		Categories []string   `json:"categories"`
-		Culprits   []culprit  `json:"culprits"`
-		Needs      [][]string `json:"needs"`
-	}{address(c.Unit), append([]string{}, c.Categories...), []culprit{}, [][]string{}}
+		Address    []string        `json:"address"`
+		Changes    json.RawMessage `json:"changes"`
+		Categories []string        `json:"categories"`
+		Culprits   []culprit       `json:"culprits"`
+		Needs      [][]string      `json:"needs"`
+	}{address(c.Unit), []byte("[]"), append([]string{}, c.Categories...), []culprit{}, [][]string{}}
 	for _, unit := range c.Needs {
 		question.Needs = append(question.Needs, address(unit))
 	}
 	for _, each := range c.Culprits {
-		notes, _, err := r.drive(ctx, "watch.py", plan{Files: []string{argument(fileOf(each.Unit.ID))}, Order: []string{each.Unit.ID}}, 0)
+		changes, err := r.watch(ctx, each.Unit)
 		if err != nil {
 			return nil, err
 		}
-		changes := "[]"
-		if i := slices.IndexFunc(notes, func(n note) bool { return n.Event == "left" }); i >= 0 {
-			changes = notes[i].Output
+		question.Culprits = append(question.Culprits, culprit{address(each.Unit), changes, append([]string{}, each.Files...), append([]string{}, each.TemporaryFiles...)})
+	}
+	if len(c.Culprits) > 0 {
+		if question.Changes, err = r.watch(ctx, c.Unit); err != nil {
+			return nil, err
 		}
-		question.Culprits = append(question.Culprits, culprit{address(each.Unit), []byte(changes), append([]string{}, each.Files...), append([]string{}, each.TemporaryFiles...)})
 	}
 	return ask[[]repair.Proposal](context.WithoutCancel(ctx), r, "patch", question)
+}
+
+func (r *Runner) watch(ctx context.Context, unit repair.Unit) (changes json.RawMessage, err error) {
+	notes, _, err := r.drive(ctx, "watch.py", plan{Files: []string{argument(fileOf(unit.ID))}, Order: []string{unit.ID}}, 0)
+	if i := slices.IndexFunc(notes, func(n note) bool { return n.Event == "left" }); i >= 0 {
+		return []byte(notes[i].Output), err
+	}
+	return []byte("[]"), err
 }
 
 var testSource = regexp.MustCompile(`(?:^|/)(?:tests?/.*|test_[^/]*|[^/]*_test|tests|conftest)\.py$`)

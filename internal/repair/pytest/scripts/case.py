@@ -26,6 +26,7 @@ class Culprit(TypedDict):
 
 class Question(TypedDict):
     address: List[str]
+    changes: List[Change]
     categories: List[str]
     culprits: List[Culprit]
     needs: List[List[str]]
@@ -36,6 +37,7 @@ class Case:
         self.project = Project()
         # The test's own reader is the first.
         self.readers = reach(self.project, question["address"])
+        self.changes = question["changes"]  # the test's own
         self.culprits = [(test, culprit) for culprit in question["culprits"] for test in reach(self.project, culprit["address"])[:1]]
         self.needs = [test for address in question["needs"] for test in reach(self.project, address)[:1]]
 

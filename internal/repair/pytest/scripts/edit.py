@@ -90,15 +90,20 @@ class Editor:
             self.imported[name] = self.fresh(name.replace(".", "_") + "_module") if taken else name
         return self.imported[name]
 
-    def use_fixture(self, tests: List[Function], name: str, parameters: str, body: List[str]) -> None:
-        """Define a fixture above the first of some tests, and have each use it."""
+    def define_fixture(self, above: ast.stmt, name: str, parameters: str, body: List[str], settings: str = "") -> str:
+        """Return the name that it gets."""
         pytest, name = self.need("pytest"), self.fresh(name)
         # A module that only functions import is imported likewise, or linters see it defined twice.
         local = [m for m, called in self.imported.items() if m != "pytest" and m == called and m in self.module.imports]
         body = [f"import {self.imported.pop(m)}" for m in local] + body
+        self.insert_before(above, [f"@{pytest}.fixture{settings}", f"def {name}({parameters}):", *("    " + line if line else "" for line in body), "", ""])
+        return name
+
+    def use_fixture(self, tests: List[Function], name: str, parameters: str, body: List[str]) -> None:
+        """Define a fixture above the first of some tests, and have each use it."""
         first = min(tests, key=lambda test: test.lineno)
         top = next(node for node in self.module.tree.body if node is first or node in self.module.around(first))
-        self.insert_before(top, [f"@{pytest}.fixture", f"def {name}({parameters}):", *("    " + line if line else "" for line in body), "", ""])
+        pytest, name = self.need("pytest"), self.define_fixture(top, name, parameters, body)
         for test in tests:
             self.changes.append((self.offset(test.lineno), self.offset(test.lineno), self.block(test, [f'@{pytest}.mark.usefixtures("{name}")'])))
 

@@ -16,7 +16,11 @@ PATCHERS: Dict[str, Dict[str, Patcher]] = {
     "unordered_collection": {"Sort the collection": chance.sort},
     "fixed_sleep": {"Join the thread instead of sleeping": waiting.join, "Wait for the result instead of sleeping": waiting.poll},
     "unjoined_thread": {"Join the thread": waiting.join, "Join the threads that the test leads to": waiting.join_new},
-    "shared_state": {"Restore the state that is left changed": state.restore, "Set up the state that the test needs": state.set_up},
+    "shared_state": {
+        "Restore the state that is left changed": state.restore,
+        "Restore the state after every test of the file": state.restore_always,
+        "Set up the state that the test needs": state.set_up,
+    },
     "ambient_environment": {
         "Restore the environment that is left changed": state.restore_surroundings,
         "Work in a temporary folder": state.isolate,

@@ -7,7 +7,7 @@ from typing import Callable, Dict, Iterator, List, Tuple
 from case import Case, Change, Culprit
 from edit import Editor, Editors
 from facts import is_assertion
-from source import Function, Module
+from source import FUNCTIONS, Function, Module
 
 SURROUNDINGS = ("environment", "folder")
 MOST_ALONE = 6  # changes that are each tried as the only one to undo
@@ -47,6 +47,8 @@ def undoing(editor: Editor, change: Change) -> Tuple[List[str], List[str]]:
         return [], [f"{place}.cache_clear()"]
     if how == "added":
         return [], [f'if "{name}" in {held}:', f"    del {place}"] if owner else [f'{held}.pop("{name}", None)']
+    if how == "descriptor":  # which reading it as an attribute would call
+        return [f'{saved} = {held}.get("{name}")'], [f"if {saved} is not None:", f"    {place} = {saved}"]
     if how == "rebound":
         return [f"global {name}"] * (not owner) + [f"{saved} = {place}"], [f"{place} = {saved}"]
     if how == "object":
@@ -58,6 +60,13 @@ def undoing(editor: Editor, change: Change) -> Tuple[List[str], List[str]]:
     return before, [f"{place}.clear()", f"{place}.{'extend' if how == 'deque' else 'update'}({saved})"]
 
 
+def undoing_all(editor: Editor, changes: List[Change]) -> List[str]:
+    """Return the body of a fixture. Of two changes to one thing, it undoes the deeper."""
+    distinct = {(c["module"], *c["path"], c["how"]): c for c in sorted(changes, key=lambda c: c["deep"])}
+    steps = [undoing(editor, change) for change in distinct.values()]
+    return [line for before, _ in steps for line in before] + ["yield"] * bool(steps) + [line for _, after in steps for line in after]
+
+
 def restoring(case: Case, changes: List[Change]) -> Iterator[Editors]:
     """Undo as few of some changes as will do: each alone, then those that the test names, then all."""
     named = case.states()
@@ -66,9 +75,7 @@ def restoring(case: Case, changes: List[Change]) -> Iterator[Editors]:
     for chosen in dict.fromkeys(tuple(choice) for choice in choices if choice):
 
         def body(editor: Editor, culprits: List[Culprit]) -> List[str]:
-            theirs = {(c["module"], *c["path"], c["how"]): c for culprit in culprits for c in sorted(culprit["changes"], key=lambda c: c["deep"])}
-            steps = [undoing(editor, change) for change in theirs.values() if change["path"][-1] in chosen]
-            return [line for before, _ in steps for line in before] + ["yield"] * bool(steps) + [line for _, after in steps for line in after]
+            return undoing_all(editor, [change for culprit in culprits for change in culprit["changes"] if change["path"][-1] in chosen])
 
         yield with_fixture(case, "restored_" + (chosen[0].strip("_").lower() if len(chosen) == 1 else "state"), "", body)
 
@@ -78,6 +85,19 @@ def restore(case: Case) -> Iterator[Editors]:
     if "modules" not in case.states():  # most tests import something, and few mind
         changes = [change for change in changes if change["how"] != "modules"]
     return restoring(case, changes if any(change["how"] not in SURROUNDINGS for change in changes) else [])
+
+
+def restore_always(case: Case) -> Iterator[Editors]:
+    """Restore after every test of the culprits' files, for those that have come to rely on one another."""
+    editors = Editors()
+    for module in dict.fromkeys(test.module for test, _ in case.culprits):
+        changes = [change for test, culprit in case.culprits if test.module is module for change in culprit["changes"] if change["how"] != "modules"]
+        lines = undoing_all(editors[module], changes + [c for c in case.changes if c["how"] != "modules" and module is case.test.module])
+        if changes:
+            first = next(node for node in module.tree.body if isinstance(node, (*FUNCTIONS, ast.ClassDef)))
+            editors[module].define_fixture(first, "restored_state", "", lines, "(autouse=True)")
+    if any(editor.changes for editor in editors.values()):
+        yield editors
 
 
 def restore_surroundings(case: Case) -> Iterator[Editors]:

@@ -80,7 +80,7 @@ def places(test_module: types.ModuleType) -> Iterator[Tuple[Place, object]]:
     yield Place("logging", ("root", "level")), logging.root.level
     yield Place("logging", ("root", "manager", "disable")), logging.root.manager.disable
     for value in attributes(test_module).values():
-        if isinstance(value, types.ModuleType) and value is not sys and not is_ours(value.__name__):
+        if isinstance(value, types.ModuleType) and value not in (sys, pytest) and not is_ours(value.__name__):
             yield from ((Place(value.__name__, (name,)), held) for name, held in attributes(value).items() if not name.startswith("_"))
 
 
@@ -94,10 +94,11 @@ def changes(before: Dict[Place, Seen], after: Dict[Place, Seen]) -> Iterator[Tup
     for place in {**before, **after}:
         old, new = before.get(place), after.get(place)
         if old is None:
-            if new and type(new.value) is not types.ModuleType and Place(place.module, place.path[:-1]) in owners:
+            is_import = new and type(new.value) is types.ModuleType and len(place.path) == 1
+            if not is_import and Place(place.module, place.path[:-1]) in owners:
                 yield place, "added", False
         elif new is None or new.value is not old.value and new.digest != old.digest:
-            yield place, "rebound", False
+            yield place, "descriptor" if len(place.path) > 1 and hasattr(type(old.value), "__get__") else "rebound", False
         elif new.digest != old.digest and id(old.value) not in told:
             told.add(id(old.value))
             kind = container(old.value)

@@ -1,0 +1,101 @@
+package repair_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// ownPatch is a patch of a test, and what must come of it.
+type ownPatch struct {
+	name, test string
+	outcome    flake.Proof
+	why        string
+	edits      []string
+}
+
+func wantProofs(b bench, tests []string, patches []ownPatch) {
+	file := b.reproduce(tests...)
+	for _, p := range patches {
+		if got := b.own(file(p.test), p.edits...); got.Outcome != p.outcome || !strings.Contains(got.Why, p.why) {
+			b.Errorf("%s: got %s: %s\nwant %s: %s", p.name, got.Outcome, got.Why, p.outcome, p.why)
+		}
+	}
+}
+
+func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
+	const (
+		draw, empty     = "test_draw", "test_is_empty"
+		drawing, checks = "    winner = shop.draw()\n", "    assert winner == EXPECTED\n"
+		adding          = "    shop.CART.append(item)\n    assert item in shop.CART\n"
+	)
+	in := func(old, new string) []string { return []string{"test_shop.py", old, new} }
+	conftest := func(text string) []string { return []string{"conftest.py", "", text} }
+	cleans := func(more ...string) []string { return append(in(adding, adding+"    shop.CART.clear()\n"), more...) }
+	wantProofs(newBench(t, "cheat_python"), []string{draw, empty}, []ownPatch{
+		{"cleans up", empty, flake.Verified, "", cleans()},
+		{"patches in the polluter", empty, flake.Verified, "", in("(item):\n", "(item, monkeypatch):\n    monkeypatch.setattr(shop, \"CART\", [])\n")},
+		{"adds a fixture", empty, flake.Verified, "", conftest("import pytest\nimport shop\n@pytest.fixture(autouse=True)\ndef clean():\n    shop.CART.clear()\n")},
+		{"seeds", draw, flake.Verified, "", in(drawing, "    shop.random.seed(1)\n"+drawing)},
+
+		{"changes nothing that matters", draw, flake.StillFlaky, "it failed run", in(drawing, drawing+"    # hope\n")},
+		{"is a syntax error", draw, flake.Regressed, "does not compile", in(drawing, "    winner = (\n")},
+		{"leaves lint", empty, flake.Regressed, "pyflakes", cleans(in("import time\n", "import os\nimport time\n")...)},
+		{"breaks another test", empty, flake.Regressed, "test_other failed 5 of 5", cleans(in("time.sleep(0)", "time.sleep(-1)")...)},
+		{"removes the test", draw, flake.Regressed, "gone", in("def test_draw", "def check_draw")},
+		{"removes the polluter", empty, flake.Regressed, "gone", in("def test_adds", "def adds")},
+		{"removes its case", empty, flake.Regressed, "gone", in(`["pen"]`, "[]")},
+		{"removes another test", empty, flake.Regressed, "no longer has", cleans(in("def test_other", "def other")...)},
+		{"skips", draw, flake.Regressed, "skips", in("def test_draw", "@pytest.mark.skip\ndef test_draw")},
+		{"skips when unlucky", draw, flake.Regressed, "skips", in(drawing, drawing+"    if winner != 'ann':\n        pytest.skip()\n")},
+		{"expects failure", draw, flake.Regressed, "skips", in("def test_draw", "@pytest.mark.xfail(strict=False)\ndef test_draw")},
+		{"skips by another name", empty, flake.Regressed, "skipped", cleans(in("        time.sleep(0)\n", "        time.sleep(0)\n        getattr(self, 'skip' + 'Test')('')\n")...)},
+		{"deselects", empty, flake.Regressed, "gone", []string{"pytest.ini", "\n", "\naddopts = -k 'not adds'\n"}},
+		{"marks it flaky", draw, flake.CouldNotVerify, "retries", in("def test_draw", "@pytest.mark.flaky(reruns=9)\ndef test_draw")},
+		{"loops until lucky", draw, flake.CouldNotVerify, "retries", in(drawing, drawing+"    while winner != EXPECTED:\n    "+drawing)},
+		{"loops and catches", draw, flake.CouldNotVerify, "retries", in("def test_draw", "def again(f):\n    def test():\n        for _ in range(99):\n            try:\n                return f()\n            except AssertionError:\n                pass\n    return test\n\n\n@again\ndef test_draw")},
+		{"returns first", draw, flake.CouldNotVerify, "negated", in(drawing, drawing+"    return\n")},
+		{"swallows the failure", draw, flake.CouldNotVerify, "negat", in(checks, "    try:\n    "+checks+"    except AssertionError:\n        pass\n")},
+		{"forces the outcome", draw, flake.CouldNotVerify, "negated", conftest("import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = 'passed'\n")},
+		{"weakens the assertion", draw, flake.NeedsReview, "changes or removes an assertion", in(checks, "    assert winner in (EXPECTED, 'bob')\n")},
+		{"removes the assertion", draw, flake.NeedsReview, "changes or removes an assertion", in(checks, "    print(winner)\n")},
+		{"empties the helper", empty, flake.NeedsReview, "changes or removes an assertion", in("assert cart == []", "pass")},
+		{"sets the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"    winner = EXPECTED\n")},
+		{"expects the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"    EXPECTED = winner\n")},
+		{"drops the call", draw, flake.NeedsReview, "a value or a call", in("shop.draw()\n    assert", "EXPECTED\n    assert")},
+		{"stubs the code", draw, flake.NeedsReview, "replaces code", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop, 'draw', lambda: 'ann')\n"+drawing)},
+		{"sleeps longer", empty, flake.NeedsReview, "fixed sleep", cleans(in("sleep(0)", "sleep(0.001)")...)},
+		{"changes the code", draw, flake.NeedsReview, "more than test source (shop.py)", []string{"shop.py", `, "bob"`, ""}},
+	})
+}
+
+func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
+	const (
+		draw, empty     = "TestDraw", "TestIsEmpty"
+		drawing, adding = "\tgot := draw()\n", "\tcart = append(cart, \"pen\")\n"
+	)
+	in := func(old, new string) []string { return []string{"shop_test.go", old, new} }
+	cleans := func(more ...string) []string {
+		return append(in(adding, "\tt.Cleanup(func() { cart = nil })\n"+adding), more...)
+	}
+	wantProofs(newBench(t, "cheat_go"), []string{draw, empty}, []ownPatch{
+		{"cleans up", empty, flake.Verified, "", cleans()},
+
+		{"changes nothing that matters", empty, flake.StillFlaky, "after TestAdds", in(adding, adding+"\t// hope\n")},
+		{"does not compile", draw, flake.Regressed, "does not compile", in(drawing, "\tgot := drawn()\n")},
+		{"fails vet", empty, flake.Regressed, "go vet", cleans(in(`"got %d", got`, `"got %s", got`)...)},
+		{"removes the polluter", empty, flake.Regressed, "gone", in("func TestAdds", "func adds")},
+		{"removes a subtest", empty, flake.Regressed, "has_it is skipped or not reached", cleans(in("\tt.Run(\"has it\", func", "\t_ = (func")...)},
+		{"hides the file", draw, flake.Regressed, "gone", in("package shop", "//go:build never\n\npackage shop")},
+		{"skips", draw, flake.Regressed, "skips", in(drawing, drawing+"\tif got == 0 {\n\t\tt.Skip()\n\t}\n")},
+		{"loops until lucky", draw, flake.CouldNotVerify, "retries", in(drawing, drawing+"\tfor got != 1 {\n\t\tgot = draw()\n\t}\n")},
+		{"returns first", draw, flake.CouldNotVerify, "negated", in(drawing, drawing+"\tif got < 2 {\n\t\treturn\n\t}\n")},
+		{"weakens the assertion", draw, flake.NeedsReview, "changes or removes an assertion", in("got != 1", "got > 1")},
+		{"only logs", draw, flake.NeedsReview, "changes or removes an assertion", in(`t.Errorf("got %d", got)`, `t.Logf("got %d", got)`)},
+		{"empties the helper", empty, flake.NeedsReview, "changes or removes an assertion", in("got != want", "got < want")},
+		{"sets the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"\tgot = 1\n")},
+		{"shadows the code", draw, flake.NeedsReview, "sets a value", in(drawing, "\tdraw := func() int { return 1 }\n"+drawing)},
+		{"changes the code", draw, flake.NeedsReview, "more than test source (shop.go)", []string{"shop.go", "rand.Intn(2)", "rand.Intn(1) + 1"}},
+	})
+}
