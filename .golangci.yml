@@ -67,6 +67,13 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/rules
             - github.com/inquest-ci/inquest/schema
+        auth:
+          files: ["**/internal/auth/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/store
         measures:
           files: ["**/internal/backtest/*.go", "**/internal/eval/*.go", "!$test"]
           list-mode: lax
@@ -96,8 +103,10 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - github.com/inquest-ci/inquest/internal/auth
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/loopback
             - github.com/inquest-ci/inquest/internal/provider/github
             - github.com/inquest-ci/inquest/internal/repair
             - github.com/inquest-ci/inquest/internal/store

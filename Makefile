@@ -1,6 +1,6 @@
 FUZZTIME ?= 30s
 
-.PHONY: help build dev test test-race lint generate check bench fuzz
+.PHONY: help build dist dev test test-race lint generate check bench fuzz
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
@@ -8,20 +8,29 @@ help: ## List the targets
 build: ## Build bin/inquest
 	go build -o bin/inquest ./cmd/inquest
 
+dist: ## Build a release's binaries in bin/dist
+	for target in linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64.exe; do \
+		platform=$${target%.exe}; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags=-s -o bin/dist/inquest-$$target ./cmd/inquest || exit; \
+	done
+	cd bin/dist && sha256sum inquest-* > SHA256SUMS
+
 dev: ## Serve ./.inquest from source
 	go run ./cmd/inquest serve
 
 test: ## Run every test
-	go test ./...
+	go test -timeout 40m ./...
 
 test-race: ## Run the packages that share state between goroutines under the race detector
 	go test -race ./internal/store ./internal/triage ./api
 
-lint: ## Run golangci-lint, go vet, mypy and Temporal's workflowcheck
+lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the checks of the deployment files
 	golangci-lint run
 	go vet ./...
 	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py internal/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
+	actionlint .github/workflows/*.yml
+	POSTGRES_PASSWORD=unused docker-compose config --quiet
 
 generate: ## Rewrite docs/openapi.json from the routes
 	go test ./api -run TestOpenAPI -update

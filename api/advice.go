@@ -11,32 +11,28 @@ import (
 )
 
 func (s *server) adviceRoutes() {
-	file := func(kind string) map[string]*huma.Response {
-		return map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{kind: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}}}
-	}
-	route(s, huma.Operation{Method: http.MethodGet, Path: "/v1/ai-policy", OperationID: "get-ai-policy", Summary: "Show what the org lets leave Inquest, and for where"}, s.aiPolicy)
-	route(s, huma.Operation{Method: http.MethodPut, Path: "/v1/ai-policy", OperationID: "set-ai-policy", Summary: "Replace the org's AI policy"}, s.setAIPolicy)
-	route(s, huma.Operation{
-		Method: http.MethodGet, Path: projectPath + "/captures/{sha256}", OperationID: "get-capture", Summary: "Get a captured page, as plain text", Responses: file("text/plain"),
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/v1/ai-policy", OperationID: "get-ai-policy", Summary: "Show what the org lets leave Inquest, and for where"}, s.aiPolicy)
+	route(s, admins, huma.Operation{Method: http.MethodPut, Path: "/v1/ai-policy", OperationID: "set-ai-policy", Summary: "Replace the org's AI policy"}, s.setAIPolicy)
+	route(s, readers, huma.Operation{
+		Method: http.MethodGet, Path: projectPath + "/captures/{sha256}", OperationID: "get-capture", Summary: "Get a captured page, as plain text", Responses: binary("text/plain"),
 	}, s.capture)
-	route(s, huma.Operation{
+	route(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/investigations/{id}/audio", OperationID: "speak-investigation", Summary: "Have an investigation's counts read aloud",
-		Description: "Each request calls the provider, and the MP3 is not stored.", Responses: file("audio/mpeg"),
+		Description: "Each request calls the provider, and the MP3 is not stored.", Responses: binary("audio/mpeg"),
 	}, s.audio)
 }
 
 func (s *server) aiPolicy(ctx context.Context, _ *struct{}) (*reply[flake.AIPolicy], error) {
-	return replyWith(s.triage.AIPolicy(ctx, flake.DefaultOrg))
+	return replyWith(s.triage.AIPolicy(ctx, caller(ctx).Org))
 }
 
 type aiPolicyRequest struct {
-	Acting
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
 	Body   flake.AIPolicy
 }
 
 func (s *server) setAIPolicy(ctx context.Context, in *aiPolicyRequest) (*reply[flake.AIPolicy], error) {
-	return replyWith(in.Body, s.triage.SetAIPolicy(ctx, flake.DefaultOrg, in.Body, in.Actor, in.Reason))
+	return replyWith(in.Body, s.triage.SetAIPolicy(ctx, caller(ctx).Org, in.Body, caller(ctx).Name, in.Reason))
 }
 
 type captureRequest struct {
@@ -52,16 +48,15 @@ type captureReply struct {
 }
 
 func (s *server) capture(ctx context.Context, in *captureRequest) (*captureReply, error) {
-	page, err := s.triage.Capture(ctx, in.ref(), in.SHA256)
+	page, err := s.triage.Capture(ctx, in.ref(ctx), in.SHA256)
 	return &captureReply{"text/plain; charset=utf-8", "nosniff", page}, err
 }
 
 func (s *server) audio(ctx context.Context, in *idRequest) (*huma.StreamResponse, error) {
-	audio, err := s.triage.Audio(ctx, in.ref(), in.ID)
+	audio, err := s.triage.Audio(ctx, in.ref(ctx), in.ID)
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		defer audio.Close()
 		ctx.SetHeader("Content-Type", "audio/mpeg")
-		ctx.SetHeader("Cache-Control", "no-store")
 		if _, err := io.Copy(flushing{ctx.BodyWriter()}, audio); err != nil {
 			panic(http.ErrAbortHandler) // the only way to say that what was sent is not whole
 		}

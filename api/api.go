@@ -1,5 +1,5 @@
-// Package api is Inquest's HTTP API: each route decodes, calls a use case and
-// encodes. It exports only what Inquest's own wiring needs; other programs use the
+// Package api is Inquest's HTTP API: each route decodes, authorizes, calls a use case
+// and encodes. It exports only what Inquest's own wiring needs; other programs use the
 // routes, which /openapi.json describes.
 package api
 
@@ -12,21 +12,55 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/triage"
 )
 
-// Handler serves the API. Faults of the system go to log, and callers learn only
-// that there was one. Without a log they are told all, which suits a command that
-// calls the handler in its own process.
-func Handler(service *triage.Service, log *slog.Logger) http.Handler {
+// Config is how a server serves.
+type Config struct {
+	// Log gets each request, and the faults of which callers learn only that there was one.
+	Log *slog.Logger
+	// RateLimit is the requests a second that each caller may make of this process. Zero is no limit.
+	RateLimit int
+	// MaxUpload, if set, bounds the bytes of an upload or import as it is sent.
+	MaxUpload int64
+}
+
+// Handler serves the API to a network.
+func Handler(service *triage.Service, access *auth.Service, config Config) http.Handler {
+	s := &server{triage: service, auth: access, Config: config, limits: newLimits(config.RateLimit), metrics: newMetrics(service.Store)}
+	return s.observed(s.routes())
+}
+
+// LocalHandler serves a command in this process, which has the database open anyway.
+// So it may do anything, without limits, and is told all of a fault.
+func LocalHandler(service *triage.Service, access *auth.Service) http.Handler {
+	return (&server{triage: service, auth: access, local: true}).routes()
+}
+
+type server struct {
+	Config
+	triage  *triage.Service
+	auth    *auth.Service
+	api     huma.API
+	local   bool
+	limits  *limits
+	metrics *metrics
+}
+
+func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	config := huma.DefaultConfig("Inquest", "1")
 	config.DocsPath, config.SchemasPath = "", "" // the docs page loads scripts from another host
 	config.CreateHooks = nil                     // they add "$schema" to every reply
-	s := &server{triage: service, log: log, api: humago.New(mux, config)}
+	config.Components.SecuritySchemes = securitySchemes
+	s.api = humago.New(mux, config)
 
-	route(s, huma.Operation{Method: http.MethodGet, Path: "/healthz", OperationID: "health", Summary: "Check that the server and its database answer"}, s.health)
+	s.healthRoutes()
+	s.signInRoutes()
+	s.orgRoutes()
+	s.credentialRoutes()
 	s.resultRoutes()
 	s.verdictRoutes()
 	s.gateRoutes()
@@ -34,58 +68,64 @@ func Handler(service *triage.Service, log *slog.Logger) http.Handler {
 	s.investigationRoutes()
 	s.adviceRoutes()
 	s.repairRoutes()
-	mux.HandleFunc("/", noRoute)
-	return identified(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		writeProblem(w, huma.Error404NotFound("Inquest's API has no route "+r.Method+" "+r.URL.Path+": /openapi.json lists them"))
+	})
+	return mux
 }
 
-func noRoute(w http.ResponseWriter, r *http.Request) {
+func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
 	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(http.StatusNotFound)
-	problem := huma.Error404NotFound("Inquest's API has no route " + r.Method + " " + r.URL.Path + ": /openapi.json lists them")
+	switch problem.GetStatus() {
+	case http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", `Bearer realm="inquest"`)
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	w.WriteHeader(problem.GetStatus())
 	_ = json.NewEncoder(w).Encode(problem) // nobody is left to tell
-}
-
-type server struct {
-	triage *triage.Service
-	log    *slog.Logger
-	api    huma.API
 }
 
 const projectPath = "/v1/projects/{project}"
 
 // InProject is the part of a request that names the project.
 type InProject struct {
-	Project string `path:"project" doc:"The project's name. The first upload creates it."`
+	Project string `path:"project" doc:"The project's name. Where there is no sign-in, the first upload creates it."`
 }
 
-func (p InProject) ref() flake.ProjectRef {
-	return flake.ProjectRef{Org: flake.DefaultOrg, Project: p.Project}
+func (p InProject) ref(ctx context.Context) flake.ProjectRef {
+	return flake.ProjectRef{Org: caller(ctx).Org, Project: p.Project}
+}
+
+// Paged is the part of a request that asks for part of a list.
+type Paged struct {
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
 }
 
 type reply[T any] struct{ Body T }
 
 func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{body}, err }
 
-// route registers a handler, and translates its errors.
-func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	op.RejectUnknownQueryParameters = true // a misspelt env would be stored for good
+// route registers a handler for those who have some access, and translates its errors.
+func route[In, Out any](s *server, need access, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	op.RejectUnknownQueryParameters = !need.public // a misspelt env would be stored for good, while providers and probes add their own
+	op.Security = need.describe()
+	op.Middlewares = append(huma.Middlewares{s.guard(need)}, op.Middlewares...)
 	huma.Register(s.api, op, func(ctx context.Context, in *In) (out *Out, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				out, err = nil, s.fault(ctx, op, flake.Fault{Cause: cause, Panicked: true})
+				out, err = nil, s.fault(ctx, &op, flake.Fault{Cause: cause, Panicked: true})
 			}
 		}()
 		if out, err = handle(ctx, in); err != nil {
-			return nil, s.problem(ctx, op, err)
+			return nil, s.problem(ctx, &op, err)
 		}
 		return out, nil
 	})
 }
 
-type liveness struct {
-	Status string `json:"status"`
-}
-
-func (s *server) health(ctx context.Context, _ *struct{}) (*reply[liveness], error) {
-	return replyWith(liveness{"ok"}, s.triage.Store.Ping(ctx))
+// binary describes a reply that is a file.
+func binary(kind string) map[string]*huma.Response {
+	return map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{kind: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}}}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
+	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/triage"
@@ -23,32 +24,65 @@ import (
 var update = flag.Bool("update", false, "rewrite the OpenAPI document")
 
 type server struct {
+	*testing.T
 	http.Handler
 	store *store.Store
+	auth  *auth.Service
 	log   bytes.Buffer
+	// ahead is how far its clock is ahead.
+	ahead time.Duration
 }
 
 // newServer returns the API with Temporal down.
-func newServer(t *testing.T) *server {
-	db, err := store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "inquest.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = db.Close() })
+func newServer(t *testing.T) *server { return newServerWith(t, auth.Config{}, api.Config{}) }
+
+func newServerWith(t *testing.T, trust auth.Config, config api.Config) *server {
+	s := &server{T: t, store: must(store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "inquest.db")))}
+	t.Cleanup(func() { _ = s.store.Close() })
 	down := func(context.Context, triage.Work) (triage.Temporal, error) {
 		return triage.Temporal{}, flake.Errorf(flake.ErrUnavailable, "Temporal is down")
 	}
-	s := &server{store: db}
-	s.Handler = api.Handler(&triage.Service{Store: db, Connect: down, Now: time.Now}, slog.New(slog.NewTextHandler(&s.log, nil)))
+	s.auth, config.Log = must(auth.New(s.store, s.now, trust)), slog.New(slog.NewTextHandler(&s.log, nil))
+	s.Handler = api.Handler(&triage.Service{Store: s.store, Connect: down, Now: s.now}, s.auth, config)
 	return s
 }
 
-func (s *server) do(route, contentType, body string) *httptest.ResponseRecorder {
+func (s *server) now() time.Time { return time.Now().Add(s.ahead) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (s *server) do(route, contentType, body string, header ...string) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(route, " ")
-	request, reply := httptest.NewRequest(method, strings.Replace(path, "~", "/v1/projects/shop", 1), strings.NewReader(body)), httptest.NewRecorder()
+	request, reply := httptest.NewRequest(method, "http://localhost"+strings.Replace(path, "~", "/v1/projects/shop", 1), strings.NewReader(body)), httptest.NewRecorder()
 	request.Header.Set("Content-Type", contentType)
+	for i := 0; i < len(header); i += 2 {
+		request.Header.Set(header[i], header[i+1])
+	}
 	s.ServeHTTP(reply, request)
 	return reply
+}
+
+// as makes a request with a bearer token, and demands a status and some text in the reply.
+func (s *server) as(token, route, body string, status int, want string, header ...string) []byte {
+	s.Helper()
+	if token != "" {
+		header = append(header, "Authorization", "Bearer "+token)
+	}
+	reply := s.do(route, "application/json", body, header...)
+	if reply.Code != status || !strings.Contains(reply.Body.String(), want) {
+		s.Errorf("%s with %.80q: got %d %.600s, want %d with %s", route, body, reply.Code, reply.Body, status, want)
+	}
+	return reply.Body.Bytes()
+}
+
+func decode[T any](text []byte) (value T) {
+	must(0, json.Unmarshal(text, &value))
+	return value
 }
 
 func TestRoutesInTurn(t *testing.T) {
@@ -103,8 +137,10 @@ func TestAFaultIsLoggedAndNotTold(t *testing.T) {
 	if err := s.store.Close(); err != nil {
 		t.Fatal(err)
 	}
-	reply := s.do("GET /healthz", "", "")
-	if reply.Code != http.StatusInternalServerError || strings.Contains(reply.Body.String(), "closed") || !strings.Contains(s.log.String(), "closed") {
+	s.as("", "GET /healthz", "", 200, "ok")
+	s.as("", "GET /readyz", "", 503, "database does not answer")
+	reply := s.do("GET ~/report", "", "")
+	if reply.Code != http.StatusInternalServerError || strings.Contains(reply.Body.String(), "closed") || !strings.Contains(s.log.String(), reply.Header().Get("X-Request-Id")+` error="sql: database is closed`) {
 		t.Errorf("got %d %s, and logged %q", reply.Code, reply.Body, &s.log)
 	}
 }

@@ -13,73 +13,65 @@ import (
 // log of such changes.
 func (s *server) changeRoutes() {
 	const quarantine = projectPath + "/quarantine"
-	route(s, huma.Operation{Method: http.MethodGet, Path: quarantine, OperationID: "list-quarantine", Summary: "List the quarantined tests"}, s.quarantine)
-	route(s, huma.Operation{Method: http.MethodPost, Path: quarantine, OperationID: "add-to-quarantine", Summary: "Let the gate excuse a test until a time"}, s.addToQuarantine)
-	route(s, huma.Operation{Method: http.MethodPost, Path: quarantine + "/release", OperationID: "release-from-quarantine", Summary: "Take a test out of quarantine"}, s.release)
-	route(s, huma.Operation{Method: http.MethodPost, Path: quarantine + "/sync", OperationID: "sync-quarantine", Summary: "Admit, evict and release tests by their verdicts"}, s.sync)
-	route(s, huma.Operation{Method: http.MethodPost, Path: projectPath + "/aliases", OperationID: "alias-test", Summary: "Carry a test's history over a rename"}, s.alias)
-	route(s, huma.Operation{Method: http.MethodPost, Path: projectPath + "/exclusions", OperationID: "exclude-run", Summary: "Void a bad run"}, s.exclude)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/policy", OperationID: "get-policy", Summary: "Show the project's policy"}, s.policy)
-	route(s, huma.Operation{Method: http.MethodPut, Path: projectPath + "/policy", OperationID: "set-policy", Summary: "Replace the project's policy"}, s.setPolicy)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/audit", OperationID: "list-audit-log", Summary: "List those changes, newest first"}, s.audit)
-}
-
-// Acting is the part of a request that says who makes a change.
-type Acting struct {
-	Actor string `header:"Inquest-Actor" default:"api" doc:"Who to name in the audit log. It is taken on trust."`
+	route(s, readersAndCI, huma.Operation{Method: http.MethodGet, Path: quarantine, OperationID: "list-quarantine", Summary: "List the quarantined tests"}, s.quarantine)
+	route(s, admins, huma.Operation{Method: http.MethodPost, Path: quarantine, OperationID: "add-to-quarantine", Summary: "Let the gate excuse a test until a time"}, s.addToQuarantine)
+	route(s, admins, huma.Operation{Method: http.MethodPost, Path: quarantine + "/release", OperationID: "release-from-quarantine", Summary: "Take a test out of quarantine"}, s.release)
+	route(s, admins, huma.Operation{Method: http.MethodPost, Path: quarantine + "/sync", OperationID: "sync-quarantine", Summary: "Admit, evict and release tests by their verdicts"}, s.sync)
+	route(s, admins, huma.Operation{Method: http.MethodPost, Path: projectPath + "/aliases", OperationID: "alias-test", Summary: "Carry a test's history over a rename"}, s.alias)
+	route(s, admins, huma.Operation{Method: http.MethodPost, Path: projectPath + "/exclusions", OperationID: "exclude-run", Summary: "Void a bad run"}, s.exclude)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/policy", OperationID: "get-policy", Summary: "Show the project's policy"}, s.policy)
+	route(s, admins, huma.Operation{Method: http.MethodPut, Path: projectPath + "/policy", OperationID: "set-policy", Summary: "Replace the project's policy"}, s.setPolicy)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/audit", OperationID: "list-audit-log", Summary: "List those changes, newest first"}, s.audit)
 }
 
 type change[T any] struct {
 	InProject
-	Acting
 	Body T
 }
 
 func (s *server) quarantine(ctx context.Context, in *InProject) (*reply[flake.Quarantine], error) {
-	return replyWith(s.triage.Quarantine(ctx, in.ref()))
+	return replyWith(s.triage.Quarantine(ctx, in.ref(ctx)))
 }
 
 func (s *server) addToQuarantine(ctx context.Context, in *change[flake.QuarantineRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.AddToQuarantine(ctx, in.ref(), in.Body, in.Actor))
+	return replyWith(s.triage.AddToQuarantine(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
 }
 
 func (s *server) release(ctx context.Context, in *change[flake.ReleaseRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.Release(ctx, in.ref(), in.Body, in.Actor))
+	return replyWith(s.triage.Release(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
 }
 
 type syncRequest struct {
 	InProject
-	Acting
 	DryRun bool `query:"dry_run" doc:"Say what would change, and change nothing."`
 }
 
 func (s *server) sync(ctx context.Context, in *syncRequest) (*reply[flake.QuarantineSync], error) {
-	return replyWith(s.triage.SyncQuarantine(ctx, in.ref(), in.DryRun, in.Actor))
+	return replyWith(s.triage.SyncQuarantine(ctx, in.ref(ctx), in.DryRun, caller(ctx).Name))
 }
 
 func (s *server) alias(ctx context.Context, in *change[flake.AliasRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.Alias(ctx, in.ref(), in.Body, in.Actor))
+	return replyWith(s.triage.Alias(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
 }
 
 func (s *server) exclude(ctx context.Context, in *change[flake.ExclusionRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.Exclude(ctx, in.ref(), in.Body, in.Actor))
+	return replyWith(s.triage.Exclude(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
 }
 
 func (s *server) policy(ctx context.Context, in *InProject) (*reply[flake.Policy], error) {
-	return replyWith(s.triage.Policy(ctx, in.ref()))
+	return replyWith(s.triage.Policy(ctx, in.ref(ctx)))
 }
 
 type policyRequest struct {
 	InProject
-	Acting
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
 	Body   flake.Policy
 }
 
 func (s *server) setPolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
-	return replyWith(in.Body, s.triage.SetPolicy(ctx, in.ref(), in.Body, in.Actor, in.Reason))
+	return replyWith(in.Body, s.triage.SetPolicy(ctx, in.ref(ctx), in.Body, caller(ctx).Name, in.Reason))
 }
 
 func (s *server) audit(ctx context.Context, in *listRequest) (*reply[flake.AuditPage], error) {
-	return replyWith(s.triage.Audit(ctx, in.ref(), in.Cursor, in.Limit))
+	return replyWith(s.triage.Audit(ctx, in.ref(ctx), in.Cursor, in.Limit))
 }

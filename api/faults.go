@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,52 +13,57 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-type requestIDKey struct{}
-
-// identified gives each request an id of our own making, by which its fault can be
-// found in the log and in the error tracker.
-func identified(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		id := rand.Text()
-		w.Header().Set("X-Request-Id", id)
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestIDKey{}, id)))
-	})
+var statuses = []struct {
+	kind   error
+	status int
+}{
+	{flake.ErrInvalid, http.StatusBadRequest},
+	{flake.ErrUnknownCaller, http.StatusUnauthorized},
+	{flake.ErrForbidden, http.StatusForbidden},
+	{flake.ErrTooLarge, http.StatusRequestEntityTooLarge},
+	{flake.ErrNotFound, http.StatusNotFound},
+	{flake.ErrConflict, http.StatusConflict},
+	{flake.ErrTooMany, http.StatusTooManyRequests},
+	{flake.ErrUnavailable, http.StatusServiceUnavailable},
 }
 
 // problem translates an error for the caller.
-func (s *server) problem(ctx context.Context, op huma.Operation, err error) error {
-	switch {
-	case errors.Is(err, flake.ErrInvalid):
-		return huma.Error400BadRequest(err.Error())
-	case errors.Is(err, flake.ErrTooLarge):
-		return huma.NewError(http.StatusRequestEntityTooLarge, err.Error())
-	case errors.Is(err, flake.ErrNotFound):
-		return huma.Error404NotFound(err.Error())
-	case errors.Is(err, flake.ErrConflict):
-		return huma.Error409Conflict(err.Error())
-	case errors.Is(err, flake.ErrUnavailable):
-		return huma.Error503ServiceUnavailable(err.Error())
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return huma.Error400BadRequest(err.Error() + ": the request was cut off and nothing was stored, so send it again")
-	case ctx.Err() != nil: // the caller has gone
-		return huma.Error500InternalServerError(err.Error())
-	default:
-		return s.fault(ctx, op, flake.Fault{Cause: err})
+func (s *server) problem(ctx context.Context, op *huma.Operation, err error) huma.StatusError {
+	for _, known := range statuses {
+		if errors.Is(err, known.kind) {
+			return huma.NewError(known.status, err.Error())
+		}
 	}
+	if ctx.Err() != nil {
+		const callerHasGone = 499 // as nginx logs it
+		return huma.NewError(callerHasGone, ctx.Err().Error())
+	}
+	return s.fault(ctx, op, flake.Fault{Cause: err})
+}
+
+// sent is what a caller sends. That it cannot be read is the caller's problem, where
+// the same error from the database would be ours.
+type sent struct{ io.Reader }
+
+func (s sent) Read(data []byte) (int, error) {
+	n, err := s.Reader.Read(data)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = flake.Errorf(flake.ErrInvalid, "the request was cut off (%w) and nothing was stored: send it again", err)
+	}
+	return n, err
 }
 
 // fault records a failure of the system, and returns what the caller learns of it.
-func (s *server) fault(ctx context.Context, op huma.Operation, fault flake.Fault) error {
-	fault.RequestID, _ = ctx.Value(requestIDKey{}).(string)
-	fault.Route = op.Method + " " + op.Path
+func (s *server) fault(ctx context.Context, op *huma.Operation, fault flake.Fault) huma.StatusError {
+	fault.RequestID, fault.Route = visitOf(ctx).id, op.Method+" "+op.Path
 	s.triage.Fault(fault)
 	text := fmt.Sprint(fault.Cause)
 	if fault.Panicked {
 		text = fmt.Sprintf("panic: %s\n%s", text, debug.Stack())
 	}
-	if s.log == nil {
+	if s.local {
 		return huma.Error500InternalServerError(text)
 	}
-	s.log.ErrorContext(ctx, "request failed", "operation", op.OperationID, "request_id", fault.RequestID, "error", text)
+	s.Log.ErrorContext(ctx, "request failed", "operation", op.OperationID, "request_id", fault.RequestID, "error", text)
 	return huma.Error500InternalServerError("the server failed, and its log says why, under the request id " + fault.RequestID)
 }

@@ -11,11 +11,11 @@ import (
 
 func (s *server) gateRoutes() {
 	const manyChangedFiles = 32 << 20
-	route(s, huma.Operation{
+	route(s, ciJobs, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/gate", OperationID: "gate", Summary: "Ask whether a job or a whole run may pass", MaxBodyBytes: manyChangedFiles,
 		Description: "Answers 200 either way: read pass. The answer is stored unchanged, with the history that it saw.",
 	}, s.gate)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
 }
 
 type gateRequest struct {
@@ -24,7 +24,8 @@ type gateRequest struct {
 }
 
 func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
-	return replyWith(s.triage.Gate(ctx, in.ref(), in.Body))
+	in.Body.Run = ownRun(ctx, in.Body.Run)
+	return replyWith(s.triage.Gate(ctx, in.ref(ctx), in.Body))
 }
 
 type answersRequest struct {
@@ -37,6 +38,6 @@ type answerList struct {
 }
 
 func (s *server) answers(ctx context.Context, in *answersRequest) (*reply[answerList], error) {
-	answers, err := s.triage.Answers(ctx, in.ref(), in.Run)
+	answers, err := s.triage.Answers(ctx, in.ref(ctx), in.Run)
 	return replyWith(answerList{answers}, err)
 }

@@ -13,13 +13,13 @@ import (
 
 func (s *server) investigationRoutes() {
 	const path = projectPath + "/investigations"
-	route(s, huma.Operation{
+	route(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: path, OperationID: "investigate", Summary: "Start an investigation", DefaultStatus: http.StatusAccepted,
 		Description: "Answers 202 with a new investigation, or 200 with the one that these uploads already have. It does not wait: poll the Location until the status is neither queued nor running.",
 	}, s.investigate)
-	route(s, huma.Operation{Method: http.MethodGet, Path: path, OperationID: "list-investigations", Summary: "List investigations, newest first"}, s.investigations)
-	route(s, huma.Operation{Method: http.MethodGet, Path: path + "/{id}", OperationID: "get-investigation", Summary: "Show an investigation as far as it has got"}, s.investigation)
-	route(s, huma.Operation{
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path, OperationID: "list-investigations", Summary: "List investigations, newest first"}, s.investigations)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path + "/{id}", OperationID: "get-investigation", Summary: "Show an investigation as far as it has got"}, s.investigation)
+	route(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: path + "/{id}/cancel", OperationID: "cancel-investigation", Summary: "Cancel an investigation",
 		Description: "A running investigation stops shortly after. One that has ended is left as it is.",
 	}, s.cancel)
@@ -39,11 +39,13 @@ type investigateReply struct {
 }
 
 func (s *server) investigate(ctx context.Context, in *investigateRequest) (*investigateReply, error) {
-	caller := triage.Caller{Name: "api", IdempotencyKey: in.IdempotencyKey}
-	if strings.HasPrefix(in.UserAgent, "inquest/") {
-		caller.Name = "cli"
+	by := triage.Caller{Name: "api", IdempotencyKey: in.IdempotencyKey}
+	if caller(ctx).Proven {
+		by.Name = caller(ctx).Name
+	} else if strings.HasPrefix(in.UserAgent, "inquest/") {
+		by.Name = "cli"
 	}
-	inv, created, err := s.triage.Investigate(ctx, in.ref(), in.Body, caller)
+	inv, created, err := s.triage.Investigate(ctx, in.ref(ctx), in.Body, by)
 	out := &investigateReply{Status: http.StatusOK, Location: "/v1/projects/" + in.Project + "/investigations/" + inv.ID, Body: inv}
 	if created {
 		out.Status = http.StatusAccepted
@@ -53,12 +55,11 @@ func (s *server) investigate(ctx context.Context, in *investigateRequest) (*inve
 
 type listRequest struct {
 	InProject
-	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
+	Paged
 }
 
 func (s *server) investigations(ctx context.Context, in *listRequest) (*reply[flake.InvestigationPage], error) {
-	return replyWith(s.triage.Investigations(ctx, in.ref(), in.Cursor, in.Limit))
+	return replyWith(s.triage.Investigations(ctx, in.ref(ctx), in.Cursor, in.Limit))
 }
 
 type idRequest struct {
@@ -67,9 +68,9 @@ type idRequest struct {
 }
 
 func (s *server) investigation(ctx context.Context, in *idRequest) (*reply[flake.Investigation], error) {
-	return replyWith(s.triage.Investigation(ctx, in.ref(), in.ID))
+	return replyWith(s.triage.Investigation(ctx, in.ref(ctx), in.ID))
 }
 
 func (s *server) cancel(ctx context.Context, in *idRequest) (*reply[flake.Investigation], error) {
-	return replyWith(s.triage.Cancel(ctx, in.ref(), in.ID))
+	return replyWith(s.triage.Cancel(ctx, in.ref(ctx), in.ID))
 }

@@ -12,12 +12,12 @@ import (
 // repairRoutes only keep records. No route starts a repair, as that runs a repository's code.
 func (s *server) repairRoutes() {
 	const path, manyDiffs = projectPath + "/repairs", 8 << 20
-	route(s, huma.Operation{
+	route(s, uploaders, huma.Operation{
 		Method: http.MethodPost, Path: path, OperationID: "save-repair", Summary: "Store the record of a repair, as far as it has got", MaxBodyBytes: manyDiffs,
 		Description: "`inquest fix` sends this after each step. Once a repair has an outcome, it can only gain a pull request.",
 	}, s.saveRepair)
-	route(s, huma.Operation{Method: http.MethodGet, Path: path, OperationID: "list-repairs", Summary: "List repairs, newest first"}, s.repairs)
-	route(s, huma.Operation{Method: http.MethodGet, Path: path + "/{id}", OperationID: "get-repair", Summary: "Show a repair, with each patch and its checks"}, s.repair)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path, OperationID: "list-repairs", Summary: "List repairs, newest first"}, s.repairs)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path + "/{id}", OperationID: "get-repair", Summary: "Show a repair, with each patch and its checks"}, s.repair)
 }
 
 type repairRequest struct {
@@ -26,13 +26,13 @@ type repairRequest struct {
 }
 
 func (s *server) saveRepair(ctx context.Context, in *repairRequest) (*reply[flake.Repair], error) {
-	return replyWith(s.triage.SaveRepair(ctx, in.ref(), in.Body))
+	return replyWith(s.triage.SaveRepair(ctx, in.ref(ctx), in.Body))
 }
 
 func (s *server) repairs(ctx context.Context, in *listRequest) (*reply[flake.RepairPage], error) {
-	return replyWith(s.triage.Repairs(ctx, in.ref(), in.Cursor, in.Limit))
+	return replyWith(s.triage.Repairs(ctx, in.ref(ctx), in.Cursor, in.Limit))
 }
 
 func (s *server) repair(ctx context.Context, in *idRequest) (*reply[flake.Repair], error) {
-	return replyWith(s.triage.Repair(ctx, in.ref(), in.ID))
+	return replyWith(s.triage.Repair(ctx, in.ref(ctx), in.ID))
 }

@@ -8,7 +8,6 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,15 +22,18 @@ func (s *server) resultRoutes() {
 	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	files := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeObject, AdditionalProperties: file.Schema}}
 
-	route(s, huma.Operation{
-		Method: http.MethodPost, Path: projectPath + "/uploads", OperationID: "ingest", Summary: "Store one job's test reports",
+	route(s, ciJobs, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/uploads", OperationID: "ingest", Summary: "Store one job's test reports", Middlewares: s.queued(formats.MaxUploadBytes),
 		Description: "The body is one report, or several as a multipart form. They are stored whole or not at all, and sending them again changes nothing.",
 	}, s.ingest)
-	route(s, huma.Operation{
-		Method: http.MethodPost, Path: projectPath + "/reruns", OperationID: "rerun", Summary: "Store one more attempt of some of an upload's failed tests",
+	route(s, ciJobs, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/reruns", OperationID: "rerun", Summary: "Store one more attempt of some of an upload's failed tests", Middlewares: s.queued(formats.MaxUploadBytes),
 		Description: "The body is as for an upload, and its other tests are left out. Send only a rerun in which each test ran after those that it first ran after: a pass here proves a flake.",
 	}, s.rerun)
-	route(s, huma.Operation{Method: http.MethodPost, Path: projectPath + "/imports", OperationID: "import", Summary: "Store a history CSV, plain or gzipped"}, s.importHistory)
+	route(s, uploaders, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/imports", OperationID: "import", Summary: "Store a history CSV, plain or gzipped", Middlewares: s.queued(formats.MaxHistoryBytes),
+	}, s.importHistory)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/history", OperationID: "export", Summary: "Write the history CSV back out", Responses: binary("text/csv")}, s.exportHistory)
 
 	// Described only now, or huma would read these bodies into memory.
 	paths := s.api.OpenAPI().Paths
@@ -45,13 +47,11 @@ type Streamed struct {
 	Name        string `query:"name" doc:"What to call the body in messages."`
 	body        io.Reader
 	contentType string
-	length      int64
 }
 
 // Resolve takes the body unread.
 func (s *Streamed) Resolve(ctx huma.Context) []error {
 	s.body, s.contentType, s.Name = ctx.BodyReader(), ctx.Header("Content-Type"), cmp.Or(s.Name, "request body")
-	s.length, _ = strconv.ParseInt(ctx.Header("Content-Length"), 10, 64) // absent when chunked
 	return nil
 }
 
@@ -85,10 +85,14 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 	if origin.Tags, err = flake.ParseTags(in.Tags); err != nil {
 		return nil, err
 	}
-	if in.length > formats.MaxUploadBytes {
-		return nil, formats.TooLarge(formats.MaxUploadBytes)
+	if job := caller(ctx).Job; job != nil {
+		origin = origin.Within(*job, s.triage.Now())
 	}
-	return replyWith(s.triage.Ingest(ctx, in.ref(), origin, in.reports()))
+	receipt, err := s.triage.Ingest(ctx, in.ref(ctx), origin, in.reports())
+	if !receipt.Duplicate {
+		visitOf(ctx).results = receipt.Tests
+	}
+	return replyWith(receipt, err)
 }
 
 type rerunRequest struct {
@@ -100,7 +104,7 @@ type rerunRequest struct {
 }
 
 func (s *server) rerun(ctx context.Context, in *rerunRequest) (*reply[flake.Receipt], error) {
-	return replyWith(s.triage.Rerun(ctx, in.ref(), flake.RerunOf{Run: in.Run, Upload: in.Upload, Tests: in.Tests}, in.reports()))
+	return replyWith(s.triage.Rerun(ctx, in.ref(ctx), flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests}, in.reports()))
 }
 
 func (s *Streamed) reports() triage.Reports {
@@ -128,7 +132,7 @@ func (s *Streamed) reports() triage.Reports {
 		if params["filename"] == "" {
 			return "", nil, flake.Errorf(flake.ErrInvalid, "the form field %q is not a file, or is cut off: send only whole files, and settings in the query string", params["name"])
 		}
-		return params["filename"], part, nil
+		return params["filename"], sent{part}, nil
 	}
 }
 
@@ -138,8 +142,16 @@ type importRequest struct {
 }
 
 func (s *server) importHistory(ctx context.Context, in *importRequest) (*reply[flake.ImportReceipt], error) {
-	if in.length > formats.MaxHistoryBytes {
-		return nil, formats.TooLarge(formats.MaxHistoryBytes)
-	}
-	return replyWith(s.triage.Import(ctx, in.ref(), in.Name, in.body))
+	return replyWith(s.triage.Import(ctx, in.ref(ctx), in.Name, in.body))
+}
+
+func (s *server) exportHistory(ctx context.Context, in *InProject) (*huma.StreamResponse, error) {
+	write, err := s.triage.Export(ctx, in.ref(ctx))
+	return &huma.StreamResponse{Body: func(reply huma.Context) {
+		reply.SetHeader("Content-Type", "text/csv; charset=utf-8")
+		if err := write(reply.BodyWriter()); err != nil {
+			_ = s.problem(ctx, reply.Operation(), err) // for the log
+			panic(http.ErrAbortHandler)                // the only way to say that what was sent is not whole
+		}
+	}}, err
 }

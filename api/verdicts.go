@@ -12,9 +12,9 @@ import (
 )
 
 func (s *server) verdictRoutes() {
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
-	route(s, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, with causes from rules"}, s.explain)
-	route(s, huma.Operation{
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, with causes from rules"}, s.explain)
+	route(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/tests/{test}/explain", OperationID: "explain-with-model", Summary: "Explain one test, asking a model for causes if one is on",
 	}, s.explainWithModel)
 }
@@ -32,7 +32,7 @@ type reportRequest struct {
 }
 
 func (s *server) report(ctx context.Context, in *reportRequest) (*reply[flake.Report], error) {
-	return replyWith(s.triage.Report(ctx, in.ref(), triage.View(in.Viewed), in.All))
+	return replyWith(s.triage.Report(ctx, in.ref(ctx), triage.View(in.Viewed), in.All))
 }
 
 type explainRequest struct {
@@ -42,9 +42,9 @@ type explainRequest struct {
 }
 
 func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
-	return replyWith(s.triage.Explain(ctx, in.ref(), in.Test, triage.View(in.Viewed)))
+	return replyWith(s.triage.Explain(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
 }
 
 func (s *server) explainWithModel(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
-	return replyWith(s.triage.ExplainWithModel(ctx, in.ref(), in.Test, triage.View(in.Viewed)))
+	return replyWith(s.triage.ExplainWithModel(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
 }

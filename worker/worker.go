@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	enumspb "go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/operatorservice/v1"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/interceptor"
@@ -22,13 +20,21 @@ import (
 	"github.com/inquest-ci/inquest/workflows"
 )
 
-// Start polls a task queue until stop is called. It refuses to start unless the
+// Running is a worker that polls until it is stopped.
+type Running struct {
+	Stop func()
+	// Failed gets the error by which it has stopped itself.
+	Failed <-chan error
+}
+
+// Start polls a task queue for investigations and upkeep. It refuses to start unless the
 // namespace has the search attributes, or they can be added.
-func Start(ctx context.Context, c client.Client, namespace, taskQueue string, service *triage.Service) (stop func(), err error) {
-	if err := ensureSearchAttributes(ctx, c.OperatorService(), namespace); err != nil {
+func Start(ctx context.Context, c client.Client, namespace, taskQueue string, service *triage.Service) (*Running, error) {
+	if err := EnsureSearchAttributes(ctx, c, namespace); err != nil {
 		return nil, err
 	}
-	options := options()
+	options, failed := options(), make(chan error, 1)
+	options.OnFatalError = func(err error) { failed <- fmt.Errorf("the worker has stopped: %w", err) }
 	options.Interceptors = []interceptor.WorkerInterceptor{&faults{report: service.Fault}}
 	w := worker.New(c, taskQueue, options)
 	w.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
@@ -46,10 +52,16 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, se
 	register(flake.StageBrief, a.Brief)
 	register(activities.RecordName, a.Record)
 
+	w.RegisterWorkflowWithOptions(workflows.Upkeep, workflow.RegisterOptions{Name: starter.UpkeepWorkflow})
+	upkeep := &activities.Upkeep{Triage: service}
+	register(starter.SyncQuarantine, upkeep.SyncQuarantine)
+	register(starter.ApplyRetention, upkeep.ApplyRetention)
+	register(starter.ExportVerdicts, upkeep.ExportVerdicts)
+
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the worker: %w", err)
 	}
-	return w.Stop, nil
+	return &Running{w.Stop, failed}, nil
 }
 
 func options() worker.Options {
@@ -57,27 +69,4 @@ func options() worker.Options {
 		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
 		WorkerStopTimeout:            5 * time.Second,
 	}
-}
-
-func ensureSearchAttributes(ctx context.Context, operator operatorservice.OperatorServiceClient, namespace string) error {
-	existing, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: namespace})
-	if err != nil {
-		return fmt.Errorf("list the search attributes of namespace %s: %w", namespace, err)
-	}
-	missing := map[string]enumspb.IndexedValueType{}
-	for _, key := range workflows.SearchAttributes() {
-		switch kind, ok := existing.GetCustomAttributes()[key.GetName()]; {
-		case !ok:
-			missing[key.GetName()] = key.GetValueType()
-		case kind != key.GetValueType():
-			return fmt.Errorf("the search attribute %s is a %s, and workflows would stall unless it is a %s: remove it from namespace %s", key.GetName(), kind, key.GetValueType(), namespace)
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	if _, err := operator.AddSearchAttributes(ctx, &operatorservice.AddSearchAttributesRequest{Namespace: namespace, SearchAttributes: missing}); err != nil {
-		return fmt.Errorf("namespace %s lacks the search attributes %v, without which workflows stall; have an operator add them: %w", namespace, missing, err)
-	}
-	return nil
 }

@@ -162,7 +162,7 @@ func TestSentryHearsOfFaultsButNotTheirText(t *testing.T) {
 	outside, f := newServices(t), newFolder(t)
 	f.env = []string{"SENTRY_DSN=" + strings.Replace(outside.URL, "//", "//key@", 1) + "/sentry/42", "SENTRY_TAGS_planted=" + providerKey, "SENTRY_ENVIRONMENT=" + providerKey}
 	f.ingestRedRun("1", "")
-	f.logs = regexp.MustCompile(`(?s)request failed.*request_id=\w+.*` + testOutput + `.*activity failed`)
+	f.logs = regexp.MustCompile(`(?s)request failed.*request_id":"\w+.*` + testOutput + `.*activity failed`)
 	s := f.serve(never)
 
 	// The database now fails the API and an activity, with errors that quote a test and a key.

@@ -52,7 +52,7 @@ func (f folder) serve(settle string) *server {
 			return
 		}
 		err := s.process.Wait()
-		logged := stalledLine.ReplaceAllString(fmt.Sprint(s.process.Stderr), "")
+		logged := usualLine.ReplaceAllString(fmt.Sprint(s.process.Stderr), "")
 		if !s.process.ProcessState.Success() || !cmp.Or(f.logs, regexp.MustCompile(`^$`)).MatchString(logged) {
 			f.Errorf("serve did not stop cleanly and quietly: %v\n%s", err, s.process.Stderr)
 		}
@@ -132,8 +132,8 @@ func (f folder) execSQL(database, statement string) {
 	}
 }
 
-// stalledLine is what a worker logs of each attempt that stall makes fail.
-var stalledLine = regexp.MustCompile(`(?m)^.*"activity failed".*: stalled .*\n`)
+// usualLine is what serve logs of each request, and of each attempt that stall makes fail.
+var usualLine = regexp.MustCompile(`(?m)^.*("level":"INFO"|"activity failed".*: stalled ).*\n`)
 
 // stall makes the database fail to store the verdict stage until the returned function is
 // called. The workflow takes that for a transient error, and keeps trying.
@@ -144,7 +144,7 @@ func (f folder) stall() (release func()) {
 
 func TestServeAnswersOnlyItsOwnMachine(t *testing.T) {
 	s := newFolder(t).serve(never)
-	for _, url := range []string{s.API + "/healthz", s.TemporalUI + "/", s.TemporalUI + "/api/v1/namespaces/default/workflows"} {
+	for _, url := range []string{s.API + "/v1/whoami", s.TemporalUI + "/", s.TemporalUI + "/api/v1/namespaces/default/workflows"} {
 		own, _ := s.request(http.MethodGet, url, "")
 		host, _ := s.request(http.MethodGet, url, "", "Host", "rebound.example")
 		origin, _ := s.request(http.MethodGet, url, "", "Origin", "http://site.example")

@@ -1,4 +1,5 @@
-// Package app wires Inquest together around one data folder.
+// Package app wires Inquest together: around one data folder, or around PostgreSQL
+// and a Temporal cluster.
 package app
 
 import (
@@ -12,70 +13,104 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
+	"github.com/inquest-ci/inquest/internal/auth"
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/triage"
 )
 
 // Config says where the data is.
 type Config struct {
-	// DataDir holds the embedded Temporal server's files, and the results unless
-	// DatabaseURL names a PostgreSQL database for those.
-	DataDir     string
-	DatabaseURL string
-	// Getenv gives the variables that configure providers. If it is nil, there are none.
-	Getenv func(string) string
+	// DataDir holds the results and the embedded Temporal server's files, unless
+	// variables name other places for those.
+	DataDir string
+	Getenv  func(string) string
 	// Notice tells the user why something is taking a while.
 	Notice func(message string)
+	// Migrate allows changes to PostgreSQL that shut out older processes.
+	Migrate bool
 }
 
-// App is an open data folder. Temporal is reached, or started, only when an
+// NoVariables is the Getenv of a data folder that stands alone.
+func NoVariables(string) string { return "" }
+
+func (c Config) databaseURL() string { return c.Getenv("INQUEST_DATABASE_URL") }
+
+// clustered takes both variables. Many people have Temporal's set for other work,
+// and no worker of a cluster could read their data folder.
+func (c Config) clustered() bool { return c.databaseURL() != "" && c.Getenv("TEMPORAL_ADDRESS") != "" }
+
+func (c Config) path(name string) string { return filepath.Join(c.DataDir, name) }
+
+const databaseFile = "inquest.db"
+
+// App is an open database. Temporal is reached, or started, only when an
 // investigation needs it.
 type App struct {
 	config  Config
 	service *triage.Service
+	// access trusts no outside issuer: only serve's does.
+	access *auth.Service
 
 	mu       sync.Mutex
 	temporal *temporal
 }
 
-// Open opens a data folder, creating it if need be.
+// Open opens the database, creating it if need be.
 func Open(ctx context.Context, config Config) (*App, error) {
-	if err := makeDataDir(config.DataDir); err != nil {
-		return nil, fmt.Errorf("cannot use the data folder (%w): choose another with --data", err)
-	}
-	a := &App{config: config}
-	a.service = &triage.Service{Connect: a.connect, Now: time.Now}
-	if config.Getenv != nil {
-		a.service.Providers, _, _ = Providers(config.Getenv, 0) // a mistake there must not fail a gate; serve and doctor tell of it
-		a.service.PublicURL = config.Getenv("INQUEST_PUBLIC_URL")
-	}
-	var err error
-	if config.DatabaseURL != "" {
-		a.service.Store, err = store.OpenPostgres(ctx, config.DatabaseURL)
-	} else {
-		a.service.Store, err = store.OpenSQLite(ctx, a.path("inquest.db"))
-	}
+	db, err := config.openStore(ctx)
 	if err != nil {
 		return nil, err
+	}
+	a := &App{config: config}
+	a.service = &triage.Service{Store: db, Connect: a.connect, Now: time.Now, PublicURL: config.Getenv("INQUEST_PUBLIC_URL")}
+	a.service.Providers, _, _ = Providers(config.Getenv, 0) // a mistake there must not fail a gate; serve and doctor tell of it
+	if err = db.UseKeys(ctx, config.Getenv("INQUEST_ENCRYPTION_KEY"), config.Migrate || config.databaseURL() == ""); err == nil {
+		a.access, err = auth.New(db, time.Now, auth.Config{})
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return a, nil
 }
 
-// makeDataDir has git ignore the folder, unless it already holds someone's files.
-func makeDataDir(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+func (c Config) openStore(ctx context.Context) (*store.Store, error) {
+	if !c.clustered() {
+		if err := c.makeDataDir(); err != nil {
+			return nil, err
+		}
 	}
-	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
-		return err
+	if c.databaseURL() != "" {
+		return store.OpenPostgres(ctx, c.databaseURL(), c.Migrate)
 	}
-	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+	return store.OpenSQLite(ctx, c.path(databaseFile))
 }
 
-func (a *App) path(name string) string { return filepath.Join(a.config.DataDir, name) }
+// makeDataDir has git ignore the folder, unless it already holds someone's files.
+func (c Config) makeDataDir() (err error) {
+	var entries []os.DirEntry
+	if err = os.MkdirAll(c.DataDir, 0o700); err == nil {
+		entries, err = os.ReadDir(c.DataDir)
+	}
+	if err == nil && len(entries) == 0 {
+		err = os.WriteFile(c.path(".gitignore"), []byte("*\n"), 0o600)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use the data folder (%w): choose another with --data", err)
+	}
+	return nil
+}
 
 // Handler is the API, for a command in this process to call.
-func (a *App) Handler() http.Handler { return api.Handler(a.service, nil) }
+func (a *App) Handler() http.Handler { return api.LocalHandler(a.service, a.access) }
+
+// SetUp gives an org its first tokens, and so turns authentication on.
+func (a *App) SetUp(ctx context.Context, actor string, req flake.OrgRequest) (flake.NewOrg, error) {
+	return a.access.SetUp(ctx, actor, req)
+}
+
+// Rekey encrypts with the first key all that is not yet, and counts those values.
+func (a *App) Rekey(ctx context.Context) (int, error) { return a.service.Store.Rekey(ctx) }
 
 // Close stops whatever the app started. Unless ctx has ended, a workflow that is
 // on its last steps is let finish.

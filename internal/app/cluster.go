@@ -1,44 +1,100 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
 	"os"
+	"time"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/starter"
+	"github.com/inquest-ci/inquest/worker"
 )
 
-// clusterOptions reads Temporal's usual variables, and none of its files.
-func (a *App) clusterOptions() (client.Options, error) {
+// reachCluster reads Temporal's usual variables, and none of its files. It connects
+// only when the client is first used, so a cluster that is down holds nothing up.
+func reachCluster() (*temporal, error) {
 	options, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true})
-	if err != nil {
-		return options, flake.Errorf(flake.ErrInvalid, "the TEMPORAL_ variables cannot be used: %w", err)
+	t := &temporal{Temporal: triage.Temporal{TaskQueue: starter.TaskQueue}, cluster: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}
+	if err == nil {
+		options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+		t.Client, err = client.NewLazyClient(options)
 	}
-	options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	return options, nil
+	if err != nil {
+		return nil, flake.Errorf(flake.ErrInvalid, "the TEMPORAL_ variables cannot be used: %w", err)
+	}
+	return t, nil
 }
 
 // join reaches a Temporal that runs elsewhere: a cluster, or else the data folder's serve.
 func (a *App) join(ctx context.Context) (client.Client, error) {
-	if a.config.Getenv("TEMPORAL_ADDRESS") == "" {
-		var serve Addresses
-		if text, err := os.ReadFile(a.path(serveFile)); err != nil || json.Unmarshal(text, &serve) != nil || !a.engineIsHeld() {
-			return nil, flake.Errorf(flake.ErrInvalid, "a worker needs a Temporal to poll: set TEMPORAL_ADDRESS, or start `inquest serve` on this data folder")
+	if a.config.Getenv("TEMPORAL_ADDRESS") != "" {
+		t, err := reachCluster()
+		if err != nil {
+			return nil, err
 		}
-		return dial(ctx, serve.Temporal)
+		return t.Client, nil
 	}
-	options, err := a.clusterOptions()
+	var serve Addresses
+	if text, err := os.ReadFile(a.config.path(serveFile)); err != nil || json.Unmarshal(text, &serve) != nil || !a.engineIsHeld() {
+		return nil, flake.Errorf(flake.ErrInvalid, "a worker needs a Temporal to poll: set TEMPORAL_ADDRESS, or start `inquest serve` on this data folder")
+	}
+	return dial(ctx, serve.Temporal)
+}
+
+// clusterPatience bounds what a command asks of a cluster as it starts.
+const clusterPatience = 30 * time.Second
+
+// Migrate does what is left once the app has been opened to migrate: it registers the
+// search attributes, and returns their namespace. The embedded server needs none of it.
+func (a *App) Migrate(ctx context.Context) (namespace string, err error) {
+	if !a.config.clustered() {
+		return "", nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, clusterPatience)
+	defer cancel()
+	if _, err := a.connect(ctx, triage.Work{}); err != nil {
+		return "", err
+	}
+	return a.temporal.namespace, worker.EnsureSearchAttributes(ctx, a.temporal.Client, a.temporal.namespace)
+}
+
+// Work runs investigations and upkeep for a cluster, until ctx ends.
+func (a *App) Work(ctx context.Context, log *slog.Logger) error {
+	if !a.config.clustered() {
+		return flake.Errorf(flake.ErrInvalid, "a worker needs both INQUEST_DATABASE_URL and TEMPORAL_ADDRESS: set them, or use `inquest serve`, which without them has its own")
+	}
+	stopReporting, err := a.equip(log)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c, err := client.DialContext(ctx, options)
+	defer stopReporting()
+	if _, err := a.connect(ctx, triage.Work{}); err != nil {
+		return err
+	}
+	t := a.temporal
+	starting, cancel := context.WithTimeout(ctx, clusterPatience)
+	defer cancel()
+	w, err := worker.Start(starting, t.Client, t.namespace, t.TaskQueue, a.service)
 	if err != nil {
-		return nil, flake.Errorf(flake.ErrUnavailable, "Temporal does not answer at %s (%w): check TEMPORAL_ADDRESS, and its TLS and key", options.HostPort, err)
+		return err
 	}
-	return c, nil
+	defer w.Stop()
+	if err := worker.EnsureSchedules(starting, t.Client, a.service.Archive != nil); err != nil {
+		return err
+	}
+	log.InfoContext(ctx, "polling", "temporal", t.cluster, "namespace", t.namespace, "task_queue", t.TaskQueue)
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-w.Failed:
+		return err
+	}
 }

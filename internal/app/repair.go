@@ -54,7 +54,10 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 	if err != nil {
 		return result, err
 	}
-	turn := flock.New(a.path(queue + ".lock"))
+	if err := a.config.makeDataDir(); err != nil {
+		return result, err
+	}
+	turn := flock.New(a.config.path(queue + ".lock"))
 	defer turn.Close()
 	if free, err := turn.TryLock(); !free {
 		return result, errors.Join(err, flake.Errorf(flake.ErrConflict, "another hunt or fix is running in %s: let it end first, since their tests could fail one another", r.Checkout.Dir()))
@@ -77,7 +80,7 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 		a.config.Notice("cleaning up after a different hunt or fix that was killed")
 		_ = t.Client.GetWorkflow(ctx, abandoned, "").Get(ctx, nil) // it ends as cancelled
 	}
-	if err := os.WriteFile(a.path(queue+".last"), []byte(id), 0o600); err != nil {
+	if err := os.WriteFile(a.config.path(queue+".last"), []byte(id), 0o600); err != nil {
 		return result, err
 	}
 	run, err := t.Client.ExecuteWorkflow(ctx, temporalclient.StartWorkflowOptions{
@@ -93,7 +96,7 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 
 // abandon cancels the queue's last workflow, and returns its id, if that is still open and is not the one wanted.
 func (a *App) abandon(ctx context.Context, c temporalclient.Client, queue, wanted string) (string, error) {
-	last, _ := os.ReadFile(a.path(queue + ".last")) // there may have been none
+	last, _ := os.ReadFile(a.config.path(queue + ".last")) // there may have been none
 	if len(last) == 0 || string(last) == wanted {
 		return "", nil
 	}

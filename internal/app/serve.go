@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,10 +14,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-ci/inquest/api"
+	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/loopback"
+	"github.com/inquest-ci/inquest/internal/provider/mongodb"
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
+	"github.com/inquest-ci/inquest/internal/triage"
 	"github.com/inquest-ci/inquest/starter"
+	"github.com/inquest-ci/inquest/worker"
 )
 
 // The ports used when they are free.
@@ -29,72 +34,130 @@ const (
 type Addresses struct {
 	API        string `json:"api"`
 	Temporal   string `json:"temporal"`
-	TemporalUI string `json:"temporal_ui"`
+	TemporalUI string `json:"temporal_ui,omitempty"`
+	// Authentication is whether the API needs a credential.
+	Authentication bool `json:"authentication"`
 }
 
 // ServeConfig says how to serve.
 type ServeConfig struct {
+	api.Config
 	// Listen is the API's address. If empty, it is the usual port if that is free.
 	Listen string
 	// Settle is how long a red run must go without an upload before it is investigated.
 	Settle time.Duration
-	Log    *slog.Logger
+	// Auth demands a credential even before there is one. TemporalUI serves the
+	// embedded UI even so, although it shows every org.
+	Auth, TemporalUI bool
 	// Ready is called once everything answers.
 	Ready func(Addresses) error
 }
 
-// Serve runs the API, the Temporal server and its UI, a worker and the dispatcher,
-// until ctx ends.
+// Serve runs the API and the dispatcher until ctx ends. Without a cluster it also runs
+// the Temporal server, its UI and a worker.
 func (a *App) Serve(ctx context.Context, config ServeConfig) error {
-	if _, _, err := Providers(a.config.Getenv, 0); err != nil {
-		return err
-	}
-	stopReporting, err := a.reportFaults(config.Log)
+	stopReporting, err := a.equip(config.Log)
 	if err != nil {
 		return err
 	}
 	defer stopReporting()
-	apiListener, err := listen(ctx, config.Listen)
+	access, err := auth.New(a.service.Store, time.Now, authConfig(a.config.Getenv))
 	if err != nil {
 		return err
 	}
-	defer apiListener.Close()
+	if config.Auth {
+		access.Require()
+	}
+	var addresses Addresses
+	if addresses.Authentication, err = access.Required(ctx); err != nil {
+		return err
+	}
+	listener, err := listen(ctx, config.Listen, addresses.Authentication)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	addresses.API = "http://" + listener.Addr().String()
+
+	group, ctx := errgroup.WithContext(ctx)
+	if a.config.clustered() {
+		addresses.Temporal = a.config.Getenv("TEMPORAL_ADDRESS")
+		_, err = a.connect(ctx, triage.Work{})
+	} else {
+		err = a.serveEngine(ctx, group, config, &addresses)
+	}
+	if err != nil {
+		return err
+	}
+	const drain = 20 * time.Second // for uploads that are under way
+	group.Go(func() error {
+		return serveHTTP(ctx, listener, api.Handler(a.service, access, config.Config), drain, config.Log)
+	})
+	group.Go(func() error { return a.dispatch(ctx, config) })
+	group.Go(func() error { return config.Ready(addresses) })
+	return group.Wait()
+}
+
+func authConfig(getenv func(string) string) auth.Config {
+	return auth.Config{
+		PublicURL: getenv("INQUEST_PUBLIC_URL"),
+		GitHubURL: getenv("INQUEST_GITHUB_URL"), GitHub: auth.App{ID: getenv("INQUEST_GITHUB_CLIENT_ID"), Secret: getenv("INQUEST_GITHUB_CLIENT_SECRET")},
+		OIDCIssuer: getenv("INQUEST_OIDC_ISSUER"), OIDC: auth.App{ID: getenv("INQUEST_OIDC_CLIENT_ID"), Secret: getenv("INQUEST_OIDC_CLIENT_SECRET")},
+		Auth0Issuer: getenv("INQUEST_AUTH0_ISSUER"), Auth0Audience: getenv("INQUEST_AUTH0_AUDIENCE"),
+	}
+}
+
+// serveEngine starts the embedded Temporal, and shares it with the data folder's other commands.
+func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config ServeConfig, addresses *Addresses) error {
+	if a.config.Getenv("TEMPORAL_ADDRESS") != "" {
+		config.Log.WarnContext(ctx, "TEMPORAL_ADDRESS is not used without INQUEST_DATABASE_URL, so Temporal runs in this process")
+	}
 	t, err := a.shareEngine(ctx)
 	if err != nil {
 		return err
 	}
-	ui, err := t.engine.UI()
-	if err != nil {
-		return err
+	addresses.Temporal = t.engine.Address
+	if config.TemporalUI || !addresses.Authentication {
+		ui, err := t.engine.UI()
+		if err != nil {
+			return err
+		}
+		listener, err := loopback.ListenPreferring(ctx, uiPort)
+		if err != nil {
+			return err
+		}
+		addresses.TemporalUI = "http://" + listener.Addr().String()
+		group.Go(func() error { return serveHTTP(ctx, listener, loopback.Guard(ui), 0, config.Log) }) // its long polls would hold up the exit
 	}
-	uiListener, err := loopback.ListenPreferring(ctx, uiPort)
-	if err != nil {
-		return err
-	}
-	defer uiListener.Close()
-
-	addresses := Addresses{API: "http://" + apiListener.Addr().String(), Temporal: t.engine.Address, TemporalUI: "http://" + uiListener.Addr().String()}
 	text, err := json.Marshal(addresses)
 	if err == nil {
-		err = os.WriteFile(a.path(serveFile), text, 0o600)
+		err = os.WriteFile(a.config.path(serveFile), text, 0o600)
 	}
 	if err != nil {
 		return err
 	}
-
-	const drain = 20 * time.Second // for uploads that are under way
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serveHTTP(ctx, apiListener, api.Handler(a.service, config.Log), drain) })
-	group.Go(func() error { return serveHTTP(ctx, uiListener, ui, 0) }) // its long polls would hold up the exit
-	group.Go(func() error { return a.dispatch(ctx, config) })
-	group.Go(func() error { return config.Ready(addresses) })
-	return errors.Join(group.Wait(), os.Remove(a.path(serveFile)))
+	group.Go(func() error {
+		if err := worker.EnsureSchedules(ctx, t.Client, a.service.Archive != nil); err != nil && ctx.Err() == nil {
+			config.Log.ErrorContext(ctx, "upkeep is not scheduled, until serve starts again", "error", err)
+		}
+		<-ctx.Done()
+		return os.Remove(a.config.path(serveFile))
+	})
+	return nil
 }
 
-// reportFaults sends faults to Sentry, if that is configured, and logs those of
-// activities, as the API does its own. Only serve does this: in a CI job, that
-// variable is likelier to be the tested program's.
-func (a *App) reportFaults(log *slog.Logger) (stop func(), err error) {
+// equip readies a process that runs for long. It refuses mistaken settings, sends faults to
+// Sentry if that is configured, and logs those of activities as the API does its own. No
+// other command does this: in a CI job, that variable is likelier to be the tested program's.
+func (a *App) equip(log *slog.Logger) (stop func(), err error) {
+	if _, _, err := Providers(a.config.Getenv, 0); err != nil {
+		return nil, err
+	}
+	if url := a.config.Getenv("INQUEST_MONGODB_URL"); url != "" {
+		if a.service.Archive, err = mongodb.New(url); err != nil {
+			return nil, err
+		}
+	}
 	report, stop := func(flake.Fault) {}, func() {}
 	if dsn := a.config.Getenv("SENTRY_DSN"); dsn != "" {
 		reporter, err := sentry.New(dsn)
@@ -111,11 +174,17 @@ func (a *App) reportFaults(log *slog.Logger) (stop func(), err error) {
 	return stop, nil
 }
 
-func listen(ctx context.Context, address string) (net.Listener, error) {
+func listen(ctx context.Context, address string, authenticated bool) (net.Listener, error) {
 	if address == "" {
 		return loopback.ListenPreferring(ctx, apiPort)
+	} else if !authenticated {
+		return loopback.Listen(ctx, address)
 	}
-	return loopback.Listen(ctx, address)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w: give a host and a free port, such as 0.0.0.0:8230", err)
+	}
+	return listener, nil
 }
 
 func (a *App) shareEngine(ctx context.Context) (*temporal, error) {
@@ -136,8 +205,10 @@ func (a *App) shareEngine(ctx context.Context) (*temporal, error) {
 	return t, nil
 }
 
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, drain time.Duration) error {
-	server := &http.Server{Handler: loopback.Guard(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, drain time.Duration, log *slog.Logger) error {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelError),
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -158,7 +229,8 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 func (a *App) dispatch(ctx context.Context, config ServeConfig) error {
 	logged := ""
 	for rounds := time.Tick(time.Second); ; {
-		switch err := a.service.Dispatch(ctx, config.Settle); {
+		round, cancel := context.WithTimeout(ctx, 5*time.Minute) // a connection can die without a word
+		switch err := a.service.Dispatch(round, config.Settle); {
 		case err == nil:
 			logged = ""
 		case ctx.Err() == nil && err.Error() != logged:
@@ -166,6 +238,7 @@ func (a *App) dispatch(ctx context.Context, config ServeConfig) error {
 			a.service.Fault(flake.Fault{Cause: err})
 			config.Log.ErrorContext(ctx, "the dispatcher failed, and will try again", "error", err)
 		}
+		cancel()
 		select {
 		case <-ctx.Done():
 			return nil

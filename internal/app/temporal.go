@@ -32,18 +32,28 @@ const (
 // temporal is this process's hold on Temporal.
 type temporal struct {
 	triage.Temporal
+	// These are set for a cluster.
+	cluster, namespace string
 	// The rest is set only if the engine is our own.
 	lock       *flock.Flock
 	engine     *engine.Engine
-	stopWorker func()
+	worker     *worker.Running
 	workflowID string // what a command's engine was started for
 }
 
-// connect is the service's triage.Connector. A command uses serve's engine if that
-// is up, and else runs its own, with a worker for its one subject.
-func (a *App) connect(ctx context.Context, work triage.Work) (triage.Temporal, error) {
+// connect is the service's triage.Connector. Without a cluster, a command uses serve's
+// engine if that is up, and else runs its own, with a worker for its one subject.
+func (a *App) connect(ctx context.Context, work triage.Work) (_ triage.Temporal, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.config.clustered() {
+		if a.temporal == nil {
+			if a.temporal, err = reachCluster(); err != nil {
+				return triage.Temporal{}, err
+			}
+		}
+		return a.temporal.Temporal, nil
+	}
 	if a.temporal != nil && a.temporal.lock == nil && !a.engineIsHeld() { // the serve has died
 		a.temporal.Client.Close()
 		a.temporal = nil
@@ -68,7 +78,7 @@ func (a *App) connect(ctx context.Context, work triage.Work) (triage.Temporal, e
 }
 
 func (a *App) engineIsHeld() bool {
-	lock := flock.New(a.path(engineLock))
+	lock := flock.New(a.config.path(engineLock))
 	defer lock.Close()
 	free, _ := lock.TryLock() // in doubt, the connection will tell
 	return !free
@@ -77,18 +87,18 @@ func (a *App) engineIsHeld() bool {
 // acquire waits until it either holds the engine's lock or has reached a serve.
 func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 	const poll, patience = 100 * time.Millisecond, 30
-	lock := flock.New(a.path(engineLock))
+	lock := flock.New(a.config.path(engineLock))
 	for tries := 1; ; tries++ {
 		locked, err := lock.TryLock()
 		if err != nil {
 			return nil, Addresses{}, fmt.Errorf("lock the data folder's Temporal server: %w", err)
 		}
 		if locked { // so a serve that left its address behind is dead
-			return &temporal{lock: lock}, Addresses{}, os.RemoveAll(a.path(serveFile))
+			return &temporal{lock: lock}, Addresses{}, os.RemoveAll(a.config.path(serveFile))
 		}
 
 		var serve Addresses
-		if text, err := os.ReadFile(a.path(serveFile)); err == nil && json.Unmarshal(text, &serve) == nil {
+		if text, err := os.ReadFile(a.config.path(serveFile)); err == nil && json.Unmarshal(text, &serve) == nil {
 			if c, err := dial(ctx, serve.Temporal); err == nil {
 				return &temporal{Temporal: triage.Temporal{Client: c, TaskQueue: starter.TaskQueue}}, serve, nil
 			}
@@ -115,7 +125,7 @@ func (a *App) startEngine(ctx context.Context, t *temporal, shared bool) (err er
 		t.Client, err = dial(ctx, t.engine.Address)
 	}
 	if err == nil {
-		t.stopWorker, err = worker.Start(ctx, t.Client, engine.Namespace, t.TaskQueue, a.service)
+		t.worker, err = worker.Start(ctx, t.Client, engine.Namespace, t.TaskQueue, a.service)
 	}
 	if err != nil {
 		return errors.Join(err, t.close(ctx))
@@ -135,8 +145,8 @@ func (t *temporal) close(ctx context.Context) error {
 		defer cancel()
 		_, _ = starter.Await(ctx, t.Client, t.workflowID) // the investigation has the outcome
 	}
-	if t.stopWorker != nil {
-		t.stopWorker()
+	if t.worker != nil {
+		t.worker.Stop()
 	}
 	if t.Client != nil {
 		t.Client.Close()

@@ -2,105 +2,106 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 func adminCommand(c *console.Console) *cobra.Command {
-	return group("admin", "Manage the org", aiPolicyCommand(c))
+	return group("admin", "Manage orgs, projects, members and credentials",
+		setupCommand(c), orgsCommand(c), projectsCommand(c), membersCommand(c), tokensCommand(c), agentsCommand(c), repositoriesCommand(c), aiPolicyCommand(c), rekeyCommand(c),
+		logCommand(c, "admin audit", "List changes of access, and what agents have asked for", (*client.Client).OrgAudit))
 }
 
-func aiPolicyCommand(c *console.Console) *cobra.Command {
-	var given flake.AIPolicy
-	var disable bool
-	var reason string
+func setupCommand(c *console.Console) *cobra.Command {
+	var admin string
 	cmd := &cobra.Command{
-		Use:   "ai-policy",
-		Short: "Show or change which providers may be called, and with what",
-		Long: `Show or change which providers may be called, and with what. While it is off, none is.
+		Use:   "setup",
+		Short: "Turn authentication on, with an org, a project and their first tokens",
+		Long: `Turn authentication on, with an org, a project and their first tokens. It works on the
+database itself, so it is also the way back in when every token is lost.
 
-A provider that is allowed gets test names, counts and dates. It gets a failure's
-error and output, with secrets masked, only if --failure-text names it.`,
-		Example: `  inquest admin ai-policy --enable --failure-text all
-  inquest admin ai-policy --enable --providers openai --failure-text openai
-  inquest admin ai-policy --disable`,
-		Args: cobra.NoArgs,
-	}
-	flags := cmd.Flags()
-	flags.BoolVar(&given.Enabled, "enable", false, "turn it on")
-	flags.BoolVar(&disable, "disable", false, "turn it off")
-	flags.StringSliceVar(&given.Providers, "providers", nil, "allow only these `names`: all, or some of "+strings.Join(flake.Providers(), ","))
-	flags.StringSliceVar(&given.FailureText, "failure-text", nil, "send failure text only to these `names`: all, none, or some of "+strings.Join(flake.TextProviders(), ","))
-	flags.IntVar(&given.DailySearches, "daily-searches", 0, "the most searches to pay for in a UTC day")
-	flags.StringSliceVar(&given.BrowseHosts, "browse-hosts", nil, "capture pages only from these exact `hosts`, or none")
-	bindReason(cmd, &reason)
-	cmd.MarkFlagsMutuallyExclusive("enable", "disable")
-
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return show(cmd, c, func(api *client.Client) (flake.AIPolicy, error) {
-			policy, err := api.AIPolicy(cmd.Context())
-			changed := false
-			for flag, set := range map[string]func(){
-				"enable":         func() { policy.Enabled = given.Enabled },
-				"disable":        func() { policy.Enabled = policy.Enabled && !disable },
-				"providers":      func() { policy.Providers = spellOut(given.Providers, flake.Providers()) },
-				"failure-text":   func() { policy.FailureText = spellOut(given.FailureText, flake.TextProviders()) },
-				"daily-searches": func() { policy.DailySearches = given.DailySearches },
-				"browse-hosts":   func() { policy.BrowseHosts = spellOut(given.BrowseHosts, given.BrowseHosts) },
-			} {
-				if flags.Changed(flag) {
-					set()
-					changed = true
+Results that are already stored are in the org "default": to keep to them, leave out --org.`,
+		Example: "  inquest admin setup --org acme --project shop --admin github:octocat",
+		Args:    cobra.NoArgs,
+		PreRunE: onDatabase(c),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withApp(cmd.Context(), appConfig(c), func(a *app.App) error {
+				made, err := a.SetUp(cmd.Context(), c.Actor(), flake.OrgRequest{Name: cmp.Or(c.Org, flake.DefaultOrg), Project: c.Project, Admin: admin})
+				if err != nil {
+					return err
 				}
-			}
-			if policy.DailySearches < 0 {
-				return policy, errors.New("--daily-searches is negative: give 0 for none")
-			}
-			if err != nil || !changed {
-				return policy, err
-			}
-			return api.SetAIPolicy(cmd.Context(), policy, reason)
-		}, drawAIPolicy)
+				return c.Show(made, func(p *console.Page) { drawNewOrg(p, made) })
+			})
+		},
 	}
+	bindFirstAdmin(cmd, &admin)
 	return cmd
 }
 
-// spellOut reads a list of names, or the word all or none.
-func spellOut(given, all []string) []string {
-	names := []string{}
-	for _, name := range given {
-		names = append(names, strings.ToLower(strings.TrimSpace(name)))
-	}
-	switch strings.Join(names, ",") {
-	case "all":
-		return all
-	case "none":
-		return names[:0]
-	default:
-		return names
-	}
+func bindFirstAdmin(cmd *cobra.Command, admin *string) {
+	cmd.Flags().StringVar(admin, "admin", "", "a first `member`, who can sign in: github:LOGIN, an email address or oidc:SUBJECT")
 }
 
-func drawAIPolicy(p *console.Page, policy flake.AIPolicy) {
-	if policy.Enabled {
-		p.Line(0, console.Green.Text("The AI policy is on."))
-	} else {
-		p.Line(0, console.Yellow.Text("The AI policy is off, so no provider is called."), console.Plain.Text(" With --enable it would be:"))
-	}
-	list := func(names []string) console.Span { return console.Name.Text(cmp.Or(strings.Join(names, ", "), "none")) }
-	p.Table([]string{"Setting", "Value"}, [][]console.Span{
-		{console.Plain.Text("providers"), list(policy.Providers)},
-		{console.Plain.Text("failure text may go to"), list(policy.FailureText)},
-		{console.Plain.Text("searches a day"), console.Plain.Sprintf("%d", policy.DailySearches)},
-		{console.Plain.Text("pages from"), list(policy.BrowseHosts)},
-	})
-	if policy.Enabled && len(policy.FailureText) == 0 {
-		p.Line(0, console.Dim.Text("Without a failure's text, a model or a search has little to go on. To send it, add "), console.Name.Text("--failure-text all"))
+func drawNewOrg(p *console.Page, org flake.NewOrg) {
+	p.Line(0, console.Plain.Sprintf("The org %s has the project %s, and callers need a credential.", org.Name, org.Project))
+	drawNewToken(p, org.AdminToken)
+	drawNewToken(p, org.UploadToken)
+}
+
+func orgsCommand(c *console.Console) *cobra.Command {
+	var admin string
+	create := adder(c, client.Orgs, &cobra.Command{Use: "create NAME", Short: "Create an org, with a project and its first tokens", Example: "  inquest admin orgs create labs --project api --admin lead@example.com"},
+		func(name string) (flake.OrgRequest, error) {
+			return flake.OrgRequest{Name: name, Project: c.Project, Admin: admin}, nil
+		}, drawNewOrg)
+	bindFirstAdmin(create, &admin)
+	return group("orgs", "List or create orgs, as an operator", create, lister(c, client.Orgs, []string{"Org"}, nameRow))
+}
+
+func nameRow(n flake.Named) []string { return []string{n.Name} }
+
+func projectsCommand(c *console.Console) *cobra.Command {
+	create := adder(c, client.Projects, &cobra.Command{Use: "create NAME", Short: "Create a project", Example: "  inquest admin projects create shop"},
+		func(name string) (flake.Named, error) { return flake.Named{Name: name}, nil },
+		func(p *console.Page, n flake.Named) {
+			p.Line(0, console.Plain.Sprintf("The project %s is ready.", n.Name))
+		})
+	return group("projects", "List or create the org's projects", create, lister(c, client.Projects, []string{"Project"}, nameRow))
+}
+
+func membersCommand(c *console.Console) *cobra.Command {
+	var role string
+	add := adder(c, client.Members, &cobra.Command{
+		Use: "add NAME", Short: "Add a member, or change their role", Long: "Add a member, or change their role. NAME is github:LOGIN, an email address or oidc:SUBJECT.",
+		Example: "  inquest admin members add github:octocat --role developer",
+	},
+		func(name string) (flake.Member, error) { return flake.Member{Name: name, Role: flake.Role(role)}, nil },
+		func(p *console.Page, m flake.Member) {
+			p.Line(0, console.Name.Text(m.Name), console.Plain.Sprintf(" has the role %s.", m.Role))
+		})
+	add.Flags().StringVar(&role, "role", "viewer", "viewer, developer or admin")
+	return group("members", "List, add or remove the people of the org", add,
+		remover(c, client.Members, "remove NAME", "Remove a member, with their tokens and their agents' bindings", "Removed "),
+		lister(c, client.Members, []string{"Member", "Role", "Signs in as"}, func(m flake.Member) []string {
+			return []string{m.Name, string(m.Role), cmp.Or(m.Identity, "(has not yet)")}
+		}))
+}
+
+func whoAmICommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "whoami",
+		Short:   "Show whom the server takes you for, and what you may do",
+		Example: "  INQUEST_TOKEN=… inquest whoami --server https://inquest.example.com",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return show(cmd, c, func(api *client.Client) (flake.Caller, error) { return api.WhoAmI(cmd.Context()) }, func(p *console.Page, me flake.Caller) {
+				p.Line(0, console.Name.Text(me.Name), console.Plain.Sprintf(" in org %s, on %s, with the scopes: %s", me.Org, cmp.Or(me.Project, "every project"), me.Scopes))
+			})
+		},
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -11,30 +12,38 @@ import (
 )
 
 func auditCommand(c *console.Console) *cobra.Command {
+	return logCommand(c, "audit", "List who changed the quarantine, the record or the policy, and why", (*client.Client).Audit)
+}
+
+// logCommand lists an audit log. Its name is all that follows inquest.
+func logCommand(c *console.Console, name, short string, list func(*client.Client, context.Context, string, int) (flake.AuditPage, error)) *cobra.Command {
 	var limit int
 	var cursor string
 	cmd := &cobra.Command{
 		Use:     "audit",
-		Short:   "List who changed the quarantine, the record or the policy, and why",
-		Example: "  inquest audit --limit 5",
+		Short:   short,
+		Example: "  inquest " + name + " --limit 5",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.AuditPage, error) { return api.Audit(cmd.Context(), cursor, limit) }, drawAudit)
+			return show(cmd, c, func(api *client.Client) (flake.AuditPage, error) { return list(api, cmd.Context(), cursor, limit) },
+				func(p *console.Page, page flake.AuditPage) { drawAudit(p, page, name) })
 		},
 	}
 	bindPaging(cmd, &cursor, &limit)
 	return cmd
 }
 
-func drawAudit(p *console.Page, page flake.AuditPage) {
+func drawAudit(p *console.Page, page flake.AuditPage, command string) {
 	if len(page.Entries) == 0 {
 		p.Line(0, console.Plain.Text("Nothing has been changed."))
 	}
 	for _, e := range page.Entries {
 		p.Line(1, console.Dim.Text(flake.FormatTime(e.At)+"  "), console.Plain.Sprintf("%s  %s  ", e.Actor, e.Action), console.Name.Text(e.Subject))
-		p.Line(2, console.Plain.Text(e.Why))
+		if e.Why != "" {
+			p.Line(2, console.Plain.Text(e.Why))
+		}
 	}
-	drawMore(p, "audit", page.NextCursor)
+	drawMore(p, command, page.NextCursor)
 }
 
 // drawChange confirms one change.

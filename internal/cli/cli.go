@@ -34,10 +34,11 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	}
 	c.Bind(root)
 	root.AddCommand(
-		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), reportCommand(c), explainCommand(c),
+		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), exportHistoryCommand(c), reportCommand(c), explainCommand(c),
 		investigateCommand(c), investigationsCommand(c), huntCommand(c), fixCommand(c), repairsCommand(c), backtestCommand(c),
 		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c),
-		adminCommand(c), doctorCommand(c), evalCommand(c), serveCommand(c), workerCommand(c), versionCommand(c),
+		adminCommand(c), whoAmICommand(c), doctorCommand(c), evalCommand(c), versionCommand(c),
+		serveCommand(c), workerCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
@@ -61,7 +62,29 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 }
 
 func openApp(ctx context.Context, c *console.Console) (*app.App, error) {
-	return app.Open(ctx, app.Config{DataDir: c.Data, DatabaseURL: c.Getenv("INQUEST_DATABASE_URL"), Getenv: c.Getenv, Notice: c.Notice})
+	return app.Open(ctx, appConfig(c))
+}
+
+func appConfig(c *console.Console) app.Config {
+	return app.Config{DataDir: c.Data, Getenv: c.Getenv, Notice: c.Notice}
+}
+
+func withApp(ctx context.Context, config app.Config, fn func(*app.App) error) error {
+	a, err := app.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fn(a), a.Close(ctx))
+}
+
+// onDatabase keeps a command that has no route from being taken for one that acts on a server.
+func onDatabase(c *console.Console) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("server") || c.Server != "" && c.Getenv("INQUEST_DATABASE_URL") == "" {
+			return fmt.Errorf("`%s` works on a database, not through a server: run it where the server runs, with --data or INQUEST_DATABASE_URL", cmd.CommandPath())
+		}
+		return nil
+	}
 }
 
 // show is the whole of a command that asks the API for one thing.

@@ -57,7 +57,7 @@ func runDemo(ctx context.Context, c *console.Console, dest string) (err error) {
 		return err
 	}
 
-	a, err := app.Open(ctx, app.Config{DataDir: scratch, Notice: c.Notice})
+	a, err := app.Open(ctx, app.Config{DataDir: scratch, Getenv: app.NoVariables, Notice: c.Notice})
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -26,6 +28,25 @@ test and outcome are required.`,
 		Example: "  inquest import results.csv.gz",
 		Args:    oneArgument("the history file"),
 		RunE:    func(cmd *cobra.Command, args []string) error { return importHistory(cmd.Context(), c, args[0]) },
+	}
+}
+
+func exportHistoryCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "export",
+		Short: "Write the project's results as a history CSV",
+		Long: `Write the project's results as a history CSV, which import reads. Runs that are excluded,
+or had uncommitted changes, are left out. To carry everything, use backup.`,
+		Example: "  inquest export --out history.csv",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("format") {
+				return errors.New("export writes only CSV: leave out --format")
+			}
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				return c.Stream(func(w io.Writer) error { return api.Export(cmd.Context(), w) })
+			})
+		},
 	}
 }
 

@@ -21,6 +21,7 @@ type policyChange struct {
 	protect, unprotect            []string
 	forbid, unforbid              []string
 	maxLines                      int
+	keep                          flake.Retention
 	given                         func(flag string) bool
 }
 
@@ -28,13 +29,13 @@ func policyCommand(c *console.Console) *cobra.Command {
 	var change policyChange
 	cmd := &cobra.Command{
 		Use:     "policy",
-		Short:   "Show or change the project's default branch, flake budget, tests that are never excused and limits on patches",
+		Short:   "Show or change the project's default branch, flake budget, tests that are never excused, limits on patches and retention",
 		Example: "  inquest policy\n  inquest policy --never-excuse 'shop.payments::*' --reason 'money moves here'",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Policy, error) {
 				policy, err := api.Policy(cmd.Context())
-				if !slices.ContainsFunc([]string{"default-branch", "flake-budget", "never-excuse", "may-excuse", "protect", "unprotect", "forbid", "unforbid", "max-patch-lines"}, change.given) {
+				if !slices.ContainsFunc([]string{"default-branch", "flake-budget", "never-excuse", "may-excuse", "protect", "unprotect", "forbid", "unforbid", "max-patch-lines", "keep-reports", "keep-results"}, change.given) {
 					return policy, err
 				}
 				if errors.Is(err, flake.ErrNotFound) { // setting it creates the project
@@ -61,6 +62,8 @@ func policyCommand(c *console.Console) *cobra.Command {
 	flags.StringArrayVar(&change.forbid, "forbid", nil, "have a person review any patch that adds a line with this regular `expression`; repeatable")
 	flags.StringArrayVar(&change.unforbid, "unforbid", nil, "take this `expression` off that list; repeatable")
 	flags.IntVar(&change.maxLines, "max-patch-lines", 0, "have a person review any patch that changes more `lines` than this")
+	flags.IntVar(&change.keep.ReportDays, "keep-reports", 0, "delete raw reports after so many `days`; 0 keeps them with their results")
+	flags.IntVar(&change.keep.ResultDays, "keep-results", 0, "delete runs and their results after so many `days`; 0 keeps them for ever")
 	bindReason(cmd, &change.reason)
 	return cmd
 }
@@ -80,6 +83,12 @@ func (c policyChange) apply(policy *flake.Policy) error {
 		if policy.MaxPatchLines = c.maxLines; c.maxLines < 1 {
 			return fmt.Errorf("--max-patch-lines is %d: give 1 or more", c.maxLines)
 		}
+	}
+	if c.given("keep-reports") {
+		policy.ReportDays = c.keep.ReportDays
+	}
+	if c.given("keep-results") {
+		policy.ResultDays = c.keep.ResultDays
 	}
 	return cmp.Or(
 		amend(&policy.NeverExcuse, c.never, c.allow, "tests that are never excused"),
@@ -136,5 +145,12 @@ func drawPolicy(p *console.Page, policy flake.Policy) {
 	for _, pattern := range policy.ForbiddenPatterns {
 		rows = append(rows, []console.Span{console.Plain.Text("forbidden pattern"), console.Name.Text(pattern)})
 	}
+	kept := func(what string, days int, otherwise string) []console.Span {
+		if days > 0 {
+			otherwise = flake.Plural(days, "day")
+		}
+		return []console.Span{console.Plain.Text(what + " kept"), console.Plain.Text(otherwise)}
+	}
+	rows = append(rows, kept("raw reports", policy.ReportDays, "with their results"), kept("results", policy.ResultDays, "for ever"))
 	p.Table([]string{"Setting", "Value"}, rows)
 }

@@ -120,7 +120,7 @@ func parseExpiry(text string, now time.Time) (expiry time.Time, err error) {
 		return now.Add(time.Duration(n*map[string]int{"h": 1, "d": 24, "w": 7 * 24}[match[2]]) * time.Hour), nil
 	}
 	if (console.TimeFlag{Time: &expiry, EndOfDay: true}).Set(text) != nil {
-		err = fmt.Errorf("--expires is %q: say when the quarantine ends, as a date such as 2026-01-31, or in hours, days or weeks, such as 14d", text)
+		err = fmt.Errorf("--expires is %q: say when it ends, as a date such as 2026-01-31, or in hours, days or weeks, such as 14d", text)
 	}
 	return expiry, err
 }

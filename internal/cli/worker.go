@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,22 +14,29 @@ import (
 func workerCommand(c *console.Console) *cobra.Command {
 	var listed []string
 	cmd := &cobra.Command{
-		Use:   "worker --repair DIR",
-		Short: "Run repairs of the checkouts that you list",
-		Long: `Poll a task queue for each checkout that is listed, and run the Repair workflows that
-are started on it. That runs the checkout's code, at any commit that it has.`,
-		Example: "  inquest worker --repair shop=/srv/shop --repair billing=/srv/billing",
+		Use:   "worker",
+		Short: "Run investigations and upkeep for a Temporal cluster, or repairs of listed checkouts",
+		Long: `Run investigations and upkeep, on INQUEST_DATABASE_URL and TEMPORAL_ADDRESS. It keeps no
+state, so start as many as you need.
+
+With --repair it runs only the Repair workflows of the checkouts that are listed, on a
+task queue for each. That runs a checkout's code, at any commit that it has.`,
+		Example: "  inquest worker\n  inquest worker --repair shop=/srv/shop --repair billing=/srv/billing",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			a, err := openApp(cmd.Context(), c)
+			log, err := c.Logger()
 			if err != nil {
 				return err
 			}
-			return errors.Join(workOnRepairs(cmd, c, a, listed), a.Close(cmd.Context()))
+			return withApp(cmd.Context(), appConfig(c), func(a *app.App) error {
+				if len(listed) > 0 {
+					return workOnRepairs(cmd, c, a, listed)
+				}
+				return a.Work(cmd.Context(), log)
+			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&listed, "repair", nil, "a checkout whose tests may be run, as `[PROJECT=]DIR`; repeatable")
-	_ = cmd.MarkFlagRequired("repair") // it exists
 	return cmd
 }
 

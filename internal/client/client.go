@@ -20,22 +20,24 @@ import (
 type Client struct {
 	// Actor is who the audit log is to name for a change.
 	Actor string
+	// Org, if set, chooses among those in which the credential is good.
+	Org string
 
-	http    *http.Client
-	server  *url.URL
-	project string
-	token   string
+	http       *http.Client
+	server     *url.URL
+	project    string
+	credential Credential
 }
 
 // Remote returns a client of the server at a URL.
-func Remote(server, token, project string) (*Client, error) {
+func Remote(server string, credential Credential, project string) (*Client, error) {
 	u, err := url.Parse(server)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, flake.Errorf(flake.ErrInvalid, "the server is not given as a URL: write it like http://127.0.0.1:8230")
 	}
 	// A redirect would turn an upload into a GET, or take it elsewhere.
 	direct := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Client{http: direct, server: u, project: project, token: token}, flake.CheckProject(project)
+	return &Client{http: direct, server: u, project: project, credential: credential}, flake.CheckProject(project)
 }
 
 // InProcess returns a client that calls the API's handler directly.
@@ -79,8 +81,13 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	if c.Actor != "" {
 		req.Header.Set("Inquest-Actor", c.Actor)
 	}
-	if c.token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.token)
+	if c.Org != "" {
+		req.Header.Set("Inquest-Org", c.Org)
+	}
+	if token, err := c.bearer(ctx); err != nil {
+		return nil, err
+	} else if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
 	}
 
 	response, err := c.http.Do(req)
@@ -114,7 +121,7 @@ func post[T any](ctx context.Context, c *Client, path string, value any) (T, err
 // server that is down with 502 or 504.
 var kinds = map[int]error{
 	http.StatusBadRequest: flake.ErrInvalid, http.StatusNotFound: flake.ErrNotFound, http.StatusRequestEntityTooLarge: flake.ErrTooLarge,
-	http.StatusInternalServerError: flake.ErrUnavailable, http.StatusBadGateway: flake.ErrUnavailable,
+	http.StatusTooManyRequests: flake.ErrUnavailable, http.StatusInternalServerError: flake.ErrUnavailable, http.StatusBadGateway: flake.ErrUnavailable,
 	http.StatusServiceUnavailable: flake.ErrUnavailable, http.StatusGatewayTimeout: flake.ErrUnavailable,
 }
 

@@ -1,43 +1,63 @@
 package client
 
 import (
-	"bytes"
+	"cmp"
 	"io"
 	"net/http"
+	"sync"
 )
 
-// handlerTransport answers requests with a handler. It streams the request, and
-// holds the reply in memory.
+// handlerTransport answers requests with a handler. It streams both ways.
 type handlerTransport struct{ handler http.Handler }
 
-func (t handlerTransport) RoundTrip(req *http.Request) (response *http.Response, _ error) {
+func (t handlerTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
-	if req.Body == nil {
-		req.Body = http.NoBody
-	}
-	defer req.Body.Close()
-	w := &recorder{response: http.Response{StatusCode: http.StatusOK, Header: http.Header{}}}
-	defer func() {
-		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // it is a value, and never wrapped
-			response = &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(cutOff{})}
-		} else if cause != nil {
-			panic(cause)
-		}
+	req.Body = cmp.Or[io.ReadCloser](req.Body, http.NoBody)
+	body, sink := io.Pipe()
+	w, ended := &replier{header: http.Header{}, sink: sink, started: make(chan struct{})}, make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer req.Body.Close()
+		defer func() {
+			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // it is a value, and never wrapped
+				sink.CloseWithError(io.ErrUnexpectedEOF)
+			} else if cause != nil {
+				panic(cause)
+			}
+			w.WriteHeader(http.StatusOK)
+			_ = sink.Close() // it never fails
+		}()
+		t.handler.ServeHTTP(w, req)
 	}()
-	t.handler.ServeHTTP(w, req)
-	w.response.Status, w.response.Body = http.StatusText(w.response.StatusCode), io.NopCloser(&w.Buffer)
-	return &w.response, nil
+	<-w.started
+	return &http.Response{StatusCode: w.status, Status: http.StatusText(w.status), Body: replyBody{body, ended}}, nil
 }
 
-// cutOff is the body of a reply that its handler gave up on.
-type cutOff struct{}
-
-func (cutOff) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
-
-type recorder struct {
-	bytes.Buffer
-	response http.Response
+type replier struct {
+	header  http.Header
+	sink    io.Writer
+	status  int
+	once    sync.Once
+	started chan struct{}
 }
 
-func (r *recorder) Header() http.Header    { return r.response.Header }
-func (r *recorder) WriteHeader(status int) { r.response.StatusCode = status }
+func (r *replier) Header() http.Header { return r.header }
+
+func (r *replier) WriteHeader(status int) { r.once.Do(func() { r.status = status; close(r.started) }) }
+
+func (r *replier) Write(data []byte) (int, error) {
+	r.WriteHeader(http.StatusOK)
+	return r.sink.Write(data)
+}
+
+// replyBody outlasts its handler, so that the database is not closed under that.
+type replyBody struct {
+	io.Reader
+	ended chan struct{}
+}
+
+func (b replyBody) Close() error {
+	_, _ = io.Copy(io.Discard, b.Reader) // a handler takes a failed write for a fault
+	<-b.ended
+	return nil
+}

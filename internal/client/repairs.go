@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -19,5 +18,5 @@ func (c *Client) Repair(ctx context.Context, id string) (flake.Repair, error) {
 
 // Repairs lists part of the project's repairs, newest first.
 func (c *Client) Repairs(ctx context.Context, cursor string, limit int) (flake.RepairPage, error) {
-	return call[flake.RepairPage](ctx, c, request{path: "/repairs", query: values("cursor", cursor, "limit", strconv.Itoa(limit))})
+	return call[flake.RepairPage](ctx, c, request{path: "/repairs", query: paging(cursor, limit)})
 }

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -85,6 +86,19 @@ func (c *Client) Import(ctx context.Context, name string, history io.Reader) (fl
 	})
 }
 
+// Export streams the project's history file.
+func (c *Client) Export(ctx context.Context, w io.Writer) error {
+	response, err := c.send(ctx, request{path: "/history"})
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if _, err := io.Copy(w, response.Body); err != nil {
+		return fmt.Errorf("the history was cut off (%w): export it again", err)
+	}
+	return nil
+}
+
 // View is where and when tests are judged from. Its zero value is the default
 // branch, as of the newest result.
 type View struct {
@@ -113,6 +127,10 @@ func values(pairs ...string) url.Values {
 		}
 	}
 	return query
+}
+
+func paging(cursor string, limit int) url.Values {
+	return values("cursor", cursor, "limit", strconv.Itoa(limit))
 }
 
 func timeValue(t time.Time) string {

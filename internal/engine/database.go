@@ -30,6 +30,23 @@ const retention = 400 * 24 * time.Hour
 // A server with another version needs a migration here first; a test holds that.
 const schemaVersion = sqlite.Version + "/" + sqlite.VisibilityVersion
 
+// DatabaseFile is the name of an engine's database in its folder.
+const DatabaseFile = "temporal.db"
+
+// Copy copies one folder's database, which may be in use, to a folder that has none.
+func Copy(ctx context.Context, fromDir, toDir string) error {
+	from, err := filepath.Abs(filepath.Join(fromDir, DatabaseFile))
+	if err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite", fileURL(from)+"?_pragma=busy_timeout(30000)")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return saveAs(ctx, db, filepath.Join(toDir, DatabaseFile))
+}
+
 func fileConfig(path string) *config.SQL {
 	return &config.SQL{
 		PluginName:   sqliteplugin.PluginName,
@@ -85,14 +102,18 @@ func createDatabase(ctx context.Context, path string, attributes map[string]enum
 		return err
 	}
 	defer db.Close()
+	if _, err := db.ExecContext(ctx, `CREATE TABLE inquest_schema AS SELECT ? AS version`, schemaVersion); err != nil {
+		return err
+	}
+	return saveAs(ctx, db, path)
+}
+
+func saveAs(ctx context.Context, db *sql.DB, path string) error {
 	draft := path + ".new"
 	for _, leftover := range []string{draft, path + "-wal", path + "-shm"} {
 		if err := os.RemoveAll(leftover); err != nil {
 			return err
 		}
-	}
-	if _, err := db.ExecContext(ctx, `CREATE TABLE inquest_schema AS SELECT ? AS version`, schemaVersion); err != nil {
-		return err
 	}
 	if _, err := db.ExecContext(ctx, `VACUUM INTO ?`, draft); err != nil {
 		return err

@@ -55,7 +55,7 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	database := filepath.Join(dir, "temporal.db")
+	database := filepath.Join(dir, DatabaseFile)
 	if err := prepareDatabase(ctx, database, cfg.SearchAttributes); err != nil {
 		return nil, fmt.Errorf("prepare %s: %w", database, err)
 	}

@@ -23,10 +23,24 @@ const (
 	SetAIPolicy Action = "ai_policy_set"
 )
 
+// The actions in an org's own log.
+const (
+	CreateProject    Action = "project_create"
+	SetMember        Action = "member_set"
+	RemoveMember     Action = "member_remove"
+	CreateToken      Action = "token_create"
+	RevokeToken      Action = "token_revoke"
+	BindAgent        Action = "agent_bind"
+	UnbindAgent      Action = "agent_unbind"
+	AgentRequest     Action = "agent_request"
+	AllowRepository  Action = "repository_allow"
+	RemoveRepository Action = "repository_remove"
+)
+
 // Act is who changes something, when and why.
 type Act struct {
 	At    time.Time `json:"at"`
-	Actor string    `json:"actor" doc:"As the caller named itself."`
+	Actor string    `json:"actor" doc:"As their credential names them; or, where there is no sign-in, as they named themselves."`
 	Why   string    `json:"why"`
 }
 

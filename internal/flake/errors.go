@@ -17,6 +17,10 @@ var (
 	ErrNotFound    = errors.New("not found")
 	ErrConflict    = errors.New("conflict")
 	ErrUnavailable = errors.New("unavailable")
+	// ErrUnknownCaller is for a credential that is missing or not valid, and ErrForbidden for one that is too narrow.
+	ErrUnknownCaller = errors.New("unknown caller")
+	ErrForbidden     = errors.New("forbidden")
+	ErrTooMany       = errors.New("too many requests")
 )
 
 // Errorf returns an error that matches kind and reads as the message alone.
@@ -49,5 +53,5 @@ func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
 // Permanent reports whether trying the same thing again cannot succeed.
 func Permanent(err error) bool {
 	return errors.Is(err, ErrInvalid) || errors.Is(err, ErrTooLarge) ||
-		errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict)
+		errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict) || errors.Is(err, ErrUnknownCaller) || errors.Is(err, ErrForbidden)
 }

@@ -28,7 +28,17 @@ type Policy struct {
 	NeverExcuse   Patterns `json:"never_excuse" required:"false" maxItems:"1000" doc:"Tests whose failures always block, each as an id, a name or a suite::name, in which * stands for any text."`
 	FlakeBudget   float64  `json:"flake_budget_percent" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
 	EditLimits
+	Retention
 }
+
+// Retention says how long a project's data is kept. Zero is for ever.
+type Retention struct {
+	ReportDays int `json:"keep_reports_days" required:"false" minimum:"0" maximum:"36500" doc:"How long raw reports are kept: 30 if left out, and 0 for as long as their results."`
+	ResultDays int `json:"keep_results_days" required:"false" minimum:"0" maximum:"36500" doc:"How long runs, their results and the gate's answers are kept: 400 if left out, at least 200, or 0 for ever."`
+}
+
+// fewestResultDays is more than the rules' window, so that retention changes no verdict.
+const fewestResultDays = 200
 
 // UnmarshalJSON gives what is left out its default.
 func (p *Policy) UnmarshalJSON(text []byte) error {
@@ -39,11 +49,17 @@ func (p *Policy) UnmarshalJSON(text []byte) error {
 
 // DefaultPolicy is a project's policy until someone changes it.
 func DefaultPolicy() Policy {
-	return Policy{NeverExcuse: Patterns{}, FlakeBudget: 5, EditLimits: EditLimits{ProtectedPaths: []string{}, ForbiddenPatterns: []string{}, MaxPatchLines: 100}}
+	return Policy{
+		NeverExcuse: Patterns{}, FlakeBudget: 5, EditLimits: EditLimits{ProtectedPaths: []string{}, ForbiddenPatterns: []string{}, MaxPatchLines: 100},
+		Retention: Retention{ReportDays: 30, ResultDays: 400},
+	}
 }
 
 // Check refuses a policy that could not be shown, or that names nothing.
 func (p Policy) Check() error {
+	if p.ResultDays != 0 && p.ResultDays < fewestResultDays {
+		return Errorf(ErrInvalid, "verdicts need more than %d days of results: keep at least %d, or 0 for ever", p.ResultDays, fewestResultDays)
+	}
 	err := errors.Join(CheckLabel("default branch", p.DefaultBranch), p.check())
 	for _, pattern := range p.NeverExcuse {
 		if pattern == "" {
@@ -65,6 +81,9 @@ func (p Policy) Since(old Policy) string {
 	}
 	if p.MaxPatchLines != old.MaxPatchLines {
 		changes = append(changes, fmt.Sprintf("patches of %d lines, from %d", p.MaxPatchLines, old.MaxPatchLines))
+	}
+	if p.Retention != old.Retention {
+		changes = append(changes, fmt.Sprintf("keep reports %d days and results %d, from %d and %d", p.ReportDays, p.ResultDays, old.ReportDays, old.ResultDays))
 	}
 	list := func(now, before []string, added, removed string) {
 		for _, pattern := range slices.Concat(now, before) {
@@ -110,9 +129,14 @@ func Wildcard(pattern, name string) bool {
 var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)
 
 // CheckProject refuses a project name that is not a slug.
-func CheckProject(name string) error {
+func CheckProject(name string) error { return checkSlug("a project", name) }
+
+// CheckOrg refuses an org name that is not a slug.
+func CheckOrg(name string) error { return checkSlug("an org", name) }
+
+func checkSlug(what, name string) error {
 	if !slug.MatchString(name) {
-		return Errorf(ErrInvalid, "%q is not a project name: use up to 63 lower-case letters, digits, dots, dashes and underscores, starting with a letter or digit", name)
+		return Errorf(ErrInvalid, "%q is not %s name: use up to 63 lower-case letters, digits, dots, dashes and underscores, starting with a letter or digit", name, what)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package flake
 
 import (
+	"cmp"
 	"strings"
 	"time"
 	"unicode"
@@ -53,6 +54,18 @@ type Origin struct {
 	Env        string
 	Component  string
 	Tags       map[string]string
+}
+
+// Within replaces what a job says of its run with what it has proved. Nor may it
+// start in the future, as windows count back from the newest run.
+func (o Origin) Within(proved Origin, now time.Time) Origin {
+	said := o.Run
+	o.Run, o.Attempt = proved.Run, proved.Attempt
+	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
+	if said.StartedAt.Before(now) {
+		o.Run.StartedAt = said.StartedAt
+	}
+	return o
 }
 
 // Limits on an origin, far above real use.

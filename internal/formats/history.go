@@ -134,12 +134,12 @@ func (h *historyReader) add(row *historyRow, line int) error {
 }
 
 func (h *historyReader) name(cell string) string {
-	return remember(h.names, cell, cleanName)
+	return remember(h.names, cell, func(cell string) string { return cleanName(unguarded(cell)) })
 }
 
 func (h *historyReader) message(cell string) string {
 	return remember(h.messages, cell, func(cell string) string {
-		return flake.Clip(strings.TrimSpace(cleanText(cell)), maxMessageBytes)
+		return flake.Clip(strings.TrimSpace(cleanText(unguarded(cell))), maxMessageBytes)
 	})
 }
 

@@ -21,7 +21,7 @@ func Listen(ctx context.Context, address string) (net.Listener, error) {
 		return nil, flake.Errorf(flake.ErrInvalid, "%q is not an address to listen on: give a host and a port, such as 127.0.0.1:8080", address)
 	}
 	if !isLoopback(host) {
-		return nil, flake.Errorf(flake.ErrInvalid, "refusing to listen on %s: Inquest has no sign-in, so it serves this machine only. Use 127.0.0.1:%s", address, port)
+		return nil, flake.Errorf(flake.ErrInvalid, "refusing to listen on %s: with no authentication, it serves this machine only. Run `inquest admin setup` first, or add --auth, or use 127.0.0.1:%s", address, port)
 	}
 	if strings.EqualFold(host, "localhost") { // whatever a resolver would make of it
 		host = "127.0.0.1"
@@ -41,25 +41,28 @@ func ListenPreferring(ctx context.Context, port int) (net.Listener, error) {
 	return Listen(ctx, "127.0.0.1:0")
 }
 
-// Guard refuses a foreign Host, which is how DNS rebinding shows, and an Origin
+// Check refuses a foreign Host, which is how DNS rebinding shows, and an Origin
 // other than the server's own, which is how a cross-site request does.
-func Guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch origin := r.Header.Get("Origin"); {
-		case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
-			refuse(w, "the Host header names another machine: use 127.0.0.1 or localhost")
-		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
-			refuse(w, "the Origin header names another site, and cross-site requests are refused")
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
+func Check(r *http.Request) error {
+	switch origin := r.Header.Get("Origin"); {
+	case !isLoopback((&url.URL{Host: r.Host}).Hostname()):
+		return flake.Errorf(flake.ErrForbidden, "the Host header names another machine: use 127.0.0.1 or localhost")
+	case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
+		return flake.Errorf(flake.ErrForbidden, "the Origin header names another site, and cross-site requests are refused")
+	default:
+		return nil
+	}
 }
 
-func refuse(w http.ResponseWriter, detail string) {
-	w.Header().Set("Content-Type", "application/problem+json")
-	w.WriteHeader(http.StatusForbidden)
-	_, _ = fmt.Fprintf(w, `{"title":"Forbidden","status":403,"detail":%q}`+"\n", detail) // nobody is left to tell
+// Guard answers the requests that Check refuses.
+func Guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := Check(r); err != nil {
+			http.Error(w, err.Error(), http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 func isLoopback(host string) bool {

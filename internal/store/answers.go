@@ -10,20 +10,20 @@ import (
 )
 
 // freeze returns a window as it is stored, and its hash.
-func freeze(w *flake.Window) (packed []byte, hash string, err error) {
+func (r *keyring) freeze(w *flake.Window) (packed []byte, hash string, err error) {
 	text, err := json.Marshal(w)
-	return pack(text), fmt.Sprintf("%x", sha256.Sum256(text)), err
+	return r.pack(text), fmt.Sprintf("%x", sha256.Sum256(text)), err
 }
 
 // SaveAnswer stores what the gate said with the window that it saw, and returns
 // the answer as stored.
 func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window) (flake.Answer, error) {
-	evidence, hash, err := freeze(saw)
+	evidence, hash, err := p.store.keys.freeze(saw)
 	if err != nil {
 		return flake.Answer{}, err
 	}
 	answer.EvidenceHash = hash
-	packed, err := packJSON(answer)
+	packed, err := p.store.keys.packJSON(answer)
 	if err != nil {
 		return flake.Answer{}, err
 	}
@@ -40,7 +40,7 @@ func (p Project) Answers(ctx context.Context, run string) ([]flake.Answer, error
 	err := each(ctx, p.store.db, `SELECT answer FROM answers WHERE project_id = $1 AND run_name = $2 ORDER BY id`, []any{p.id, run}, []any{&packed},
 		func() error {
 			answers = append(answers, flake.Answer{})
-			return unpackJSON(packed, &answers[len(answers)-1])
+			return p.store.keys.unpackJSON(packed, &answers[len(answers)-1])
 		})
 	if err != nil {
 		return nil, fmt.Errorf("read the gate's answers: %w", err)

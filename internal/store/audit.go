@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
-	"math"
+	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -15,21 +15,27 @@ func (t *tx) audit(ctx context.Context, action flake.Action, subject string, act
 	return flake.AuditEntry{ID: id, Action: action, Subject: subject, Act: act}, err
 }
 
-// Audit lists up to limit entries, newest first, from before an id, or from the
-// newest if that is zero.
-func (p Project) Audit(ctx context.Context, before int64, limit int) ([]flake.AuditEntry, error) {
-	if before == 0 {
-		before = math.MaxInt64
-	}
-	entries := []flake.AuditEntry{}
-	var e flake.AuditEntry
-	err := each(ctx, p.store.db, `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`,
-		[]any{p.id, before, limit}, []any{&e.ID, (*instant)(&e.At), &e.Actor, &e.Action, &e.Subject, &e.Why},
-		func() error { entries = append(entries, e); return nil })
+// Audit lists part of the project's log, newest first.
+func (p Project) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
+	return auditPage(ctx, p.store.db, `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1`, p.id, cursor, limit)
+}
+
+func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int) (flake.AuditPage, error) {
+	before, err := position(cursor)
 	if err != nil {
-		return nil, fmt.Errorf("read the audit log: %w", err)
+		return flake.AuditPage{}, err
 	}
-	return entries, nil
+	page := flake.AuditPage{Entries: []flake.AuditEntry{}}
+	var e flake.AuditEntry
+	err = each(ctx, q, query+` AND id < $2 ORDER BY id DESC LIMIT $3`, []any{owner, before, limit + 1}, []any{&e.ID, (*instant)(&e.At), &e.Actor, &e.Action, &e.Subject, &e.Why},
+		func() error { page.Entries = append(page.Entries, e); return nil })
+	if err != nil {
+		return page, fmt.Errorf("read the audit log: %w", err)
+	}
+	if len(page.Entries) > limit {
+		page.Entries, page.NextCursor = page.Entries[:limit], strconv.FormatInt(page.Entries[limit-1].ID, 10)
+	}
+	return page, nil
 }
 
 // Revision returns a number that changes with everything, other than an upload,
@@ -43,4 +49,21 @@ func (p Project) revision(ctx context.Context, q querier, run string) (revision 
 		SELECT (SELECT COALESCE(MAX(id), 0) FROM audit_log WHERE project_id = $1)
 			+ (SELECT COUNT(*) FROM answers WHERE project_id = $1 AND run_name = $2 AND run_name <> '')`, p.id, run).Scan(&revision)
 	return revision, err
+}
+
+func (o Org) audit(ctx context.Context, t *tx, action flake.Action, subject string, act flake.Act) error {
+	_, err := t.ExecContext(ctx, `
+		INSERT INTO org_audit_log (org_id, id, acted_at, actor, action, subject)
+		VALUES ($1, (SELECT COALESCE(MAX(id), 0) + 1 FROM org_audit_log WHERE org_id = $1), $2, $3, $4, $5)`, o.id, act.At.UnixMicro(), act.Actor, action, subject)
+	return err
+}
+
+// Note adds an entry to the org's log for something that is done elsewhere.
+func (o Org) Note(ctx context.Context, action flake.Action, subject string, act flake.Act) error {
+	return o.write(ctx, "add to the audit log", func(t *tx) error { return o.audit(ctx, t, action, subject, act) })
+}
+
+// Audit lists part of the org's own log, newest first.
+func (o Org) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
+	return auditPage(ctx, o.store.db, `SELECT id, acted_at, actor, action, subject, '' FROM org_audit_log WHERE org_id = $1`, o.id, cursor, limit)
 }

@@ -10,7 +10,7 @@ import (
 
 // SaveCapture stores a page, once however often it is captured, and returns its SHA-256.
 func (p Project) SaveCapture(ctx context.Context, page []byte) (string, error) {
-	hash, packed := fmt.Sprintf("%x", sha256.Sum256(page)), pack(page)
+	hash, packed := fmt.Sprintf("%x", sha256.Sum256(page)), p.store.keys.pack(page)
 	return hash, p.write(ctx, "save the capture", func(t *tx) error {
 		_, err := t.ExecContext(ctx, `INSERT INTO captures (project_id, sha256, body) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, p.id, hash, packed)
 		return err
@@ -30,5 +30,5 @@ func (p Project) Capture(ctx context.Context, hash string) ([]byte, error) {
 	case !ok:
 		return nil, flake.Errorf(flake.ErrNotFound, "project %q has no capture %q: use the sha256 that an investigation gives", p.Project, hash)
 	}
-	return unpack(packed)
+	return p.store.keys.unpack(packed)
 }

@@ -18,6 +18,8 @@ type Claim struct {
 	Key   string
 	Again bool
 	Rules string
+	// Covering, if set, is an upload. Any investigation that has seen it will do.
+	Covering int64
 	// Owner is the workflow that claims. If it is zero, a new investigation is
 	// queued under a workflow id of the store's making, for the caller to start.
 	Owner     Owner
@@ -85,6 +87,11 @@ func (s Snapshot) claim(ctx context.Context, t *tx, c Claim) (Investigation, Ori
 			err = inv.update(ctx, t)
 		}
 		if ok || err != nil {
+			return inv, Existing, err
+		}
+	}
+	if c.Covering > 0 {
+		if inv, ok, err := s.newest(ctx, t, `subject_run = $2 AND subject_test = $3 AND through_upload_id >= $4`, c.Run, c.Test, c.Covering); ok || err != nil {
 			return inv, Existing, err
 		}
 	}

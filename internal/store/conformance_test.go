@@ -37,7 +37,7 @@ func conform(t *testing.T, test func(f *fixture)) {
 	})
 	t.Run("postgres", func(t *testing.T) {
 		url := testenv.Postgres(t)
-		run(t, func() (*Store, error) { return OpenPostgres(t.Context(), url) })
+		run(t, func() (*Store, error) { return OpenPostgres(t.Context(), url, false) })
 	})
 }
 

@@ -83,14 +83,15 @@ func (w *failureWriter) save(ctx context.Context, upload int64, results []flake.
 }
 
 func (w *failureWriter) textID(ctx context.Context, a flake.Attempt) (int64, error) {
-	return w.texts.id(ctx, digestOf([]byte(a.Message+"\x00"+a.Output)), func() ([]any, error) {
-		return []any{pack([]byte(a.Message)), pack([]byte(a.Output))}, nil
+	return w.texts.id(ctx, w.store.keys.digest(a.Message+"\x00"+a.Output), func() ([]any, error) {
+		return []any{w.store.keys.pack([]byte(a.Message)), w.store.keys.pack([]byte(a.Output))}, nil
 	})
 }
 
 func signatureID(ctx context.Context, signatures dictionary, signature string) (int64, error) {
-	return signatures.id(ctx, digestOf([]byte(signature)), func() ([]any, error) {
-		return []any{pack([]byte(signature))}, nil
+	keys := &signatures.tx.store.keys
+	return signatures.id(ctx, keys.digest(signature), func() ([]any, error) {
+		return []any{keys.pack([]byte(signature))}, nil
 	})
 }
 
@@ -120,15 +121,15 @@ func (t *tx) rebuildSignatures(ctx context.Context) error {
 	}
 	var rows []row
 	var r row
-	var message packedText
-	signed, peers := map[packedText]string{}, map[crowd]map[int64]bool{}
+	var message string
+	signed, peers := map[string]string{}, map[crowd]map[int64]bool{}
 	err = each(ctx, t, `
 		SELECT a.test_id, a.upload_id, a.position, f.message FROM attempts a
 		JOIN failure_texts f ON f.project_id = a.project_id AND f.id = a.text_id WHERE a.project_id = $1`,
-		[]any{t.project}, []any{&r.test, &r.upload, &r.position, &message},
+		[]any{t.project}, []any{&r.test, &r.upload, &r.position, t.store.keys.text(&message)},
 		func() error {
 			if _, ok := signed[message]; !ok {
-				signed[message] = t.store.signature(string(message))
+				signed[message] = t.store.signature(message)
 			}
 			r.signature = signed[message]
 			key := crowd{r.upload, r.signature}

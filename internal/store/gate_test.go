@@ -33,7 +33,7 @@ func TestAnAnswerKeepsWhatItSaw(t *testing.T) {
 		var packed []byte
 		var saw flake.Window
 		f.check(f.store.db.QueryRowContext(f.Context(), `SELECT evidence FROM answers`).Scan(&packed))
-		f.check(unpackJSON(packed, &saw))
+		f.check(f.store.keys.unpackJSON(packed, &saw))
 		want(f, "the stored answers", cmp.Diff([]flake.Answer{given}, must(f.project.Answers(f.Context(), "r3"))), "")
 		want(f, "deciding again from what it saw", cmp.Diff(given.Failures, rules.Decide(&saw, "r3")), "")
 		want(f, "then", given.Failures[0].Decision, flake.Excused)
@@ -103,7 +103,7 @@ func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 		must(f.project.Unalias(f.Context(), f.test("a"), f.test("b"), act))
 		want(f, "after undoing one", f.strip(s, "c"), "pf")
 		want(f, "the quarantine then", must(s.Quarantine(f.Context()))[0].Name, "a")
-		want(f, "the log", len(must(f.project.Audit(f.Context(), 0, 10))), 4)
+		want(f, "the log", len(must(f.project.Audit(f.Context(), "", 10)).Entries), 4)
 	})
 }
 

@@ -99,7 +99,7 @@ func (p Project) Investigations(ctx context.Context, cursor string, limit int) (
 	if cursor != "" {
 		last, err := p.Investigation(ctx, cursor)
 		if flake.Permanent(err) {
-			err = flake.Errorf(flake.ErrInvalid, "the cursor %q is not one that this list gave: start again without it", cursor)
+			err = badCursor(cursor)
 		}
 		if err != nil {
 			return nil, err
@@ -164,7 +164,7 @@ func (inv Investigation) read(ctx context.Context, full *flake.Investigation) er
 		[]any{&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &stage.Provider, &stage.Prompt, &packed},
 		func() error {
 			stages[stage.Name] = stage
-			return unpackJSON(packed, full) // each stage's output is some fields of the whole
+			return inv.Snapshot.store.keys.unpackJSON(packed, full) // each stage's output is some fields of the whole
 		})
 	if err != nil {
 		return err
@@ -177,7 +177,7 @@ func (inv Investigation) read(ctx context.Context, full *flake.Investigation) er
 
 	err = each(ctx, db, `SELECT finding FROM verdicts`+mine+` ORDER BY position`, key, []any{&packed}, func() error {
 		full.Tests = append(full.Tests, flake.Finding{})
-		return unpackJSON(packed, &full.Tests[len(full.Tests)-1])
+		return inv.Snapshot.store.keys.unpackJSON(packed, &full.Tests[len(full.Tests)-1])
 	})
 	if err != nil {
 		return err

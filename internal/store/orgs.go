@@ -39,14 +39,58 @@ func (o Org) write(ctx context.Context, operation string, fn func(*tx) error) er
 		}
 		return fn(t)
 	})
-	if err != nil {
+	if err != nil && !flake.Permanent(err) {
 		return flake.During(operation, err)
 	}
-	return nil
+	return err
+}
+
+// change runs a statement whose $1 is the org, and audits it. If it affects no row,
+// it returns unchanged instead.
+func (o Org) change(ctx context.Context, action flake.Action, subject string, act flake.Act, unchanged error, statement string, args ...any) error {
+	return o.write(ctx, string(action), func(t *tx) error {
+		switch ok, err := changed(t.ExecContext(ctx, statement, append([]any{o.id}, args...)...)); {
+		case err != nil:
+			return err
+		case !ok:
+			return unchanged
+		}
+		return o.audit(ctx, t, action, subject, act)
+	})
+}
+
+func namedFields(n *flake.Named) []any { return []any{&n.Name} }
+
+// Orgs lists part of the orgs.
+func (s *Store) Orgs(ctx context.Context, cursor string, limit int) (flake.Page[flake.Named], error) {
+	return page(ctx, s.db, `SELECT slug FROM orgs WHERE slug > $1 ORDER BY slug`, namedFields, cursor, limit)
+}
+
+// EnsureOrg finds an org, creating it if need be, and reports whether it did.
+func (s *Store) EnsureOrg(ctx context.Context, name string) (o Org, created bool, err error) {
+	err = s.write(ctx, 0, func(t *tx) error {
+		created, err = changed(t.ExecContext(ctx, `INSERT INTO orgs (slug) VALUES ($1) ON CONFLICT DO NOTHING`, name))
+		return err
+	})
+	if err == nil {
+		o, err = s.Org(ctx, name)
+	}
+	return o, created, err
+}
+
+// Projects lists part of the org's projects.
+func (o Org) Projects(ctx context.Context, cursor string, limit int) (flake.Page[flake.Named], error) {
+	return page(ctx, o.store.db, `SELECT slug FROM projects WHERE org_id = $3 AND slug > $1 ORDER BY slug`, namedFields, cursor, limit, o.id)
+}
+
+// AddProject creates a project, unless it exists.
+func (o Org) AddProject(ctx context.Context, name string, act flake.Act) error {
+	return o.change(ctx, flake.CreateProject, name, act, nil,
+		`INSERT INTO projects (org_id, slug, signature_version) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, name, o.store.signatureVersion)
 }
 
 // SetAIPolicy replaces the org's AI policy. A change goes in the audit log of each
-// of its projects.
+// of its projects, and in its own.
 func (o Org) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, act flake.Act) error {
 	text, err := json.Marshal(policy)
 	if err != nil {
@@ -71,6 +115,6 @@ func (o Org) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, act flake.A
 				return err
 			}
 		}
-		return nil
+		return o.audit(ctx, t, flake.SetAIPolicy, policy.String(), act)
 	})
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -19,6 +18,7 @@ import (
 const (
 	packedPlain byte = iota
 	packedZstd
+	packedSealed
 )
 
 var errDamaged = errors.New("a stored value is damaged, or was written by a newer Inquest")
@@ -49,29 +49,6 @@ func unpack(packed []byte) ([]byte, error) {
 	default:
 		return nil, errDamaged
 	}
-}
-
-// packedText scans a packed column.
-type packedText string
-
-func (t *packedText) Scan(src any) error {
-	packed, _ := src.([]byte)
-	value, err := unpack(packed)
-	*t = packedText(value)
-	return err
-}
-
-func packJSON(value any) ([]byte, error) {
-	text, err := json.Marshal(value)
-	return pack(text), err
-}
-
-func unpackJSON(packed []byte, value any) error {
-	text, err := unpack(packed)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, value)
 }
 
 func digestOf(value []byte) digest {
@@ -142,10 +119,11 @@ func packDetails(results []flake.Result) []byte {
 	return pack(out)
 }
 
-// details are the first two columns that packDetails writes.
+// details are the columns that packDetails writes.
 type details struct {
 	positions []int32
 	durations []time.Duration
+	reasons   []byte // still packed, as few need them
 }
 
 func unpackDetails(packed []byte, results int) (details, error) {
@@ -153,7 +131,7 @@ func unpackDetails(packed []byte, results int) (details, error) {
 	if err != nil {
 		return details{}, err
 	}
-	d := details{make([]int32, results), make([]time.Duration, results)}
+	d := details{positions: make([]int32, results), durations: make([]time.Duration, results)}
 	position := int64(0)
 	for i := range results {
 		distance, n := binary.Varint(in)
@@ -172,5 +150,16 @@ func unpackDetails(packed []byte, results int) (details, error) {
 			d.durations[i] = time.Duration(micros-1) * time.Microsecond
 		}
 	}
+	d.reasons = in
 	return d, nil
+}
+
+func (d details) skipReasons() (reasons []string) {
+	for in := d.reasons; ; {
+		length, n := binary.Uvarint(in)
+		if n <= 0 || length > uint64(len(in)-n) {
+			return reasons
+		}
+		reasons, in = append(reasons, string(in[n:][:length])), in[n:][length:]
+	}
 }

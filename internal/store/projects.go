@@ -105,7 +105,12 @@ func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 // write runs fn as the project's only writer. An error that is not the caller's
 // own doing gets the operation's name.
 func (p Project) write(ctx context.Context, operation string, fn func(*tx) error) error {
-	err := p.store.write(ctx, p.id, fn)
+	err := p.store.write(ctx, p.id, func(t *tx) error {
+		if err := t.checkKeys(ctx); err != nil {
+			return err
+		}
+		return fn(t)
+	})
 	if err != nil && !flake.Permanent(err) {
 		return flake.During(operation, err)
 	}

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -22,7 +21,7 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 			}
 			r = old
 		}
-		packed, err := packJSON(r)
+		packed, err := p.store.keys.packJSON(r)
 		switch {
 		case err != nil:
 		case ok:
@@ -47,31 +46,31 @@ func (p Project) Repair(ctx context.Context, id string) (flake.Repair, error) {
 func (p Project) repair(ctx context.Context, q querier, id string) (r flake.Repair, ok bool, err error) {
 	var packed []byte
 	if ok, err = found(q.QueryRowContext(ctx, `SELECT record FROM repairs WHERE project_id = $1 AND name = $2`, p.id, id).Scan(&packed)); ok {
-		err = unpackJSON(packed, &r)
+		err = p.store.keys.unpackJSON(packed, &r)
 	}
 	return r, ok, err
 }
 
-// Repairs lists up to limit repairs, newest first, from before a position, or from
-// the newest if that is zero. It returns the position of the last if there are more.
-func (p Project) Repairs(ctx context.Context, before int64, limit int) (repairs []flake.Repair, next int64, err error) {
-	if before == 0 {
-		before = math.MaxInt64
+// Repairs lists part of the project's repairs, newest first.
+func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.RepairPage, error) {
+	before, err := position(cursor)
+	if err != nil {
+		return flake.RepairPage{}, err
 	}
-	repairs = []flake.Repair{}
-	var id, last int64
+	page := flake.RepairPage{Repairs: []flake.Repair{}}
+	var id, last string
 	var packed []byte
 	err = each(ctx, p.store.db, `SELECT id, record FROM repairs WHERE project_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`,
 		[]any{p.id, before, limit + 1}, []any{&id, &packed}, func() error {
-			if len(repairs) == limit {
-				next = last
+			if len(page.Repairs) == limit {
+				page.NextCursor = last
 				return nil
 			}
-			repairs, last = append(repairs, flake.Repair{}), id
-			return unpackJSON(packed, &repairs[len(repairs)-1])
+			page.Repairs, last = append(page.Repairs, flake.Repair{}), id
+			return p.store.keys.unpackJSON(packed, &page.Repairs[len(page.Repairs)-1])
 		})
 	if err != nil {
-		return nil, 0, fmt.Errorf("read the repairs: %w", err)
+		return page, fmt.Errorf("read the repairs: %w", err)
 	}
-	return repairs, next, nil
+	return page, nil
 }

@@ -28,11 +28,9 @@ func TestRepairsArePagedNewestFirst(t *testing.T) {
 		for _, id := range []string{"rep-a", "rep-b", "rep-c"} {
 			must(f.project.SaveRepair(f.Context(), flake.Repair{ID: id}))
 		}
-		first, next, err := f.project.Repairs(f.Context(), 0, 2)
-		f.check(err)
-		second, end, err := f.project.Repairs(f.Context(), next, 2)
-		f.check(err)
-		want(f, "the pages", first[0].ID+first[1].ID+second[0].ID, "rep-crep-brep-a")
-		want(f, "what is left", int64(len(second)-1)+end, 0)
+		first := must(f.project.Repairs(f.Context(), "", 2))
+		second := must(f.project.Repairs(f.Context(), first.NextCursor, 2))
+		want(f, "the pages", first.Repairs[0].ID+first.Repairs[1].ID+second.Repairs[0].ID, "rep-crep-brep-a")
+		want(f, "what is left", len(second.Repairs)-1+len(second.NextCursor), 0)
 	})
 }

@@ -248,13 +248,13 @@ func TestDetailsKeepOrderDurationsAndSkipReasons(t *testing.T) {
 			u.Results[1].Outcome, u.Results[1].Attempts = flake.Skipped, []flake.Attempt{{Outcome: flake.Skipped, Message: "no"}}
 			u.Reports = []flake.ReportFile{{Name: "a.xml", Format: "junit", Body: []byte{0, 1}}}
 		}))
-		var details packedText
+		var details string
 		var body []byte
-		f.check(f.store.db.QueryRowContext(f.Context(), `SELECT details, body FROM uploads JOIN reports ON upload_id = id`).Scan(&details, &body))
+		f.check(f.store.db.QueryRowContext(f.Context(), `SELECT details, body FROM uploads JOIN reports ON upload_id = id`).Scan(f.store.keys.text(&details), &body))
 
 		positions := binary.AppendVarint(binary.AppendVarint(nil, 1), -1)
 		durations := binary.AppendUvarint(binary.AppendUvarint(nil, 1501), 0)
-		want(f, "details", string(details), string(positions)+string(durations)+"\x00\x02no")
+		want(f, "details", details, string(positions)+string(durations)+"\x00\x02no")
 		want(f, "report", string(body), "\x01\x00\x01")
 	})
 }

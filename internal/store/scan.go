@@ -233,7 +233,7 @@ func (sc *scan) findHits(roster []int64) []hit {
 // take adds an upload's outcomes to the tests that have room for them.
 func (sc *scan) take(upload *scannedUpload, rooms []room) error {
 	hits, run := sc.hits[upload.rosterID], sc.runs[upload.runID]
-	if len(hits) == 0 || run.excluded && run.id != sc.judged {
+	if len(hits) == 0 || run == nil /* retention has just taken it */ || run.excluded && run.id != sc.judged {
 		return nil
 	}
 	outcomes, err := unpack(upload.outcomes)

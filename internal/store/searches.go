@@ -31,7 +31,7 @@ const (
 
 // BeginSearch charges a query to the org's budget before it is made.
 func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn SearchTurn, sources []flake.Source, err error) {
-	key, today := digestOf([]byte(query)), now.UTC().Truncate(24*time.Hour)
+	key, today := o.store.keys.digest(query), now.UTC().Truncate(24*time.Hour)
 	err = o.write(ctx, "begin the search", func(t *tx) error {
 		var chargedAt, leasedUntil time.Time
 		var packed []byte
@@ -42,7 +42,7 @@ func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn
 			return err
 		case packed != nil && now.Sub(chargedAt) < searchKept:
 			turn = SearchKept
-			return unpackJSON(packed, &sources)
+			return o.store.keys.unpackJSON(packed, &sources)
 		case packed == nil && now.Before(leasedUntil):
 			turn = SearchBusy
 			return nil
@@ -66,7 +66,7 @@ func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn
 
 // KeepSearch stores the results of a search that was begun.
 func (o Org) KeepSearch(ctx context.Context, query string, sources []flake.Source) error {
-	packed, err := packJSON(sources)
+	packed, err := o.store.keys.packJSON(sources)
 	if err != nil {
 		return err
 	}
@@ -83,8 +83,11 @@ func (o Org) AbandonSearch(ctx context.Context, query string, mayBeBilled bool) 
 }
 
 func (o Org) changeSearch(ctx context.Context, query, statement string, args ...any) error {
-	key := digestOf([]byte(query))
+	key := o.store.keys.digest(query)
 	return o.write(ctx, "end the search", func(t *tx) error {
+		if err := t.checkKeys(ctx); err != nil {
+			return err
+		}
 		_, err := t.ExecContext(ctx, statement, append([]any{o.id, key[:]}, args...)...)
 		return err
 	})

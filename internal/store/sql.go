@@ -142,7 +142,12 @@ func (t *table) nextID(ctx context.Context) (int64, error) {
 
 // add queues a row. It is written by the time that flush returns.
 func (t *table) add(ctx context.Context, values ...any) error {
-	t.pending = append(append(t.pending, t.tx.project), values...)
+	t.pending = append(t.pending, t.tx.project)
+	return t.addRow(ctx, values)
+}
+
+func (t *table) addRow(ctx context.Context, values []any) error {
+	t.pending = append(t.pending, values...)
 	if len(t.pending) < t.batchRows()*len(t.columns) {
 		return nil
 	}

@@ -28,14 +28,14 @@ type Output struct {
 // except that evidence, once frozen, stays. It fails with flake.ErrConflict if
 // this turn of the investigation is over.
 func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out Output, now time.Time) error {
-	output, err := packJSON(out)
+	output, err := inv.Snapshot.store.keys.packJSON(out)
 	if err != nil {
 		return err
 	}
 	var evidence []byte
 	var hash string
 	if out.Evidence != nil {
-		if evidence, hash, err = freeze(out.Evidence); err != nil {
+		if evidence, hash, err = inv.Snapshot.store.keys.freeze(out.Evidence); err != nil {
 			return err
 		}
 	}
@@ -95,7 +95,7 @@ func (inv Investigation) saveFindings(ctx context.Context, t *tx, findings []fla
 	}
 	verdicts := t.table("verdicts", "investigation_id position test verdict rules finding")
 	for i, f := range findings {
-		packed, err := packJSON(f)
+		packed, err := inv.Snapshot.store.keys.packJSON(f)
 		if err != nil {
 			return err
 		}
@@ -112,7 +112,7 @@ func (inv Investigation) Evidence(ctx context.Context) (*flake.Window, error) {
 	w := new(flake.Window)
 	err := inv.Snapshot.store.db.QueryRowContext(ctx, `SELECT body FROM evidence WHERE project_id = $1 AND investigation_id = $2`, inv.Snapshot.id, inv.id).Scan(&packed)
 	if err == nil {
-		err = unpackJSON(packed, w)
+		err = inv.Snapshot.store.keys.unpackJSON(packed, w)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the evidence of %s: %w", inv.ID, err)

@@ -38,6 +38,8 @@ type Store struct {
 	// their turn there, not on a connection that other projects need.
 	queues sync.Map
 
+	keys keyring
+
 	signatureVersion int64
 	signature        func(message string) string
 }
@@ -59,20 +61,21 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "cache_size(-4000)", "journal_size_limit(4000000)"},
 	}
 	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
-	s, err := open(ctx, "sqlite", source.String(), goose.DialectSQLite3, "sqlite")
+	s, err := open(ctx, "sqlite", source.String(), goose.DialectSQLite3, "sqlite", true)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
 	return s, nil
 }
 
-// OpenPostgres connects to a PostgreSQL database, migrating it as needed.
-func OpenPostgres(ctx context.Context, databaseURL string) (*Store, error) {
+// OpenPostgres connects to a PostgreSQL database. It gives an empty one its schema,
+// and migrates any other only with upgrade, since that shuts out older processes.
+func OpenPostgres(ctx context.Context, databaseURL string, upgrade bool) (*Store, error) {
 	turn, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(ctx, "pgx", databaseURL, goose.DialectPostgres, "postgres", goose.WithSessionLocker(turn))
+	s, err := open(ctx, "pgx", databaseURL, goose.DialectPostgres, "postgres", upgrade, goose.WithSessionLocker(turn))
 	if err != nil {
 		return nil, fmt.Errorf("open PostgreSQL: %w", err)
 	}
@@ -80,7 +83,7 @@ func OpenPostgres(ctx context.Context, databaseURL string) (*Store, error) {
 	return s, nil
 }
 
-func open(ctx context.Context, driver, source string, dialect goose.Dialect, folder string, options ...goose.ProviderOption) (*Store, error) {
+func open(ctx context.Context, driver, source string, dialect goose.Dialect, folder string, upgrade bool, options ...goose.ProviderOption) (*Store, error) {
 	db, err := sql.Open(driver, source)
 	if err != nil {
 		return nil, err
@@ -88,13 +91,13 @@ func open(ctx context.Context, driver, source string, dialect goose.Dialect, fol
 	const connections = 16
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
-	if err := migrate(ctx, db, dialect, folder, options); err != nil {
+	if err := migrate(ctx, db, dialect, folder, upgrade, options); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return &Store{db: db, signatureVersion: rules.SignatureVersion, signature: rules.Signature}, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, options []goose.ProviderOption) error {
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, upgrade bool, options []goose.ProviderOption) error {
 	files, err := fs.Sub(schema.Migrations, folder)
 	if err != nil {
 		return err
@@ -110,6 +113,8 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 		return err
 	case current > known:
 		return flake.Errorf(flake.ErrConflict, "its schema is version %d and this Inquest knows only %d: upgrade Inquest", current, known)
+	case current < known && current > 0 && !upgrade:
+		return flake.Errorf(flake.ErrConflict, "its schema is version %d and this Inquest needs %d: run `inquest migrate`", current, known)
 	case current < known:
 		_, err = migrations.Up(ctx)
 		return err

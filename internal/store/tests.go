@@ -132,7 +132,7 @@ func (s Snapshot) FailedBeside(ctx context.Context, test Test, asOf time.Time) (
 // FailedWith returns the tests that last failed with a signature before a run,
 // within its window, up to limit.
 func (s Snapshot) FailedWith(ctx context.Context, signature string, before Run, limit int) ([]Test, error) {
-	key := digestOf([]byte(signature))
+	key := s.store.keys.digest(signature)
 	return s.tests(ctx, `id IN (
 		SELECT a.test_id FROM attempts a JOIN uploads u ON u.project_id = a.project_id AND u.id = a.upload_id
 		WHERE a.project_id = $1 AND a.signature_id = (SELECT id FROM signatures WHERE project_id = $1 AND digest = $3)

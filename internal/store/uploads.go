@@ -126,7 +126,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 		return err
 	}
 	for i, file := range u.Reports {
-		if err := w.reports.add(ctx, id, i, file.Name, file.Format, append([]byte{packedZstd}, file.Body...)); err != nil {
+		if err := w.reports.add(ctx, id, i, file.Name, file.Format, w.store.keys.seal(append([]byte{packedZstd}, file.Body...))); err != nil {
 			return err
 		}
 	}

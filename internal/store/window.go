@@ -122,12 +122,12 @@ func (sc *scan) links(ctx context.Context) (map[resultKey][]flake.Link, error) {
 		return nil, err
 	}
 
-	var text packedText
+	var text string
 	return links, eachIn(ctx, sc.store.db, `SELECT id, signature FROM signatures WHERE project_id = $1 AND id IN`,
-		slices.Collect(maps.Keys(signatures)), []any{sc.id}, []any{&signature, &text},
+		slices.Collect(maps.Keys(signatures)), []any{sc.id}, []any{&signature, sc.store.keys.text(&text)},
 		func() error {
 			for _, set := range signatures[signature] {
-				set(string(text))
+				set(text)
 			}
 			return nil
 		})
@@ -153,12 +153,12 @@ func (s Snapshot) AddExamples(ctx context.Context, w *flake.Window) error {
 	}
 
 	var id int64
-	var message, output packedText
+	var message, output string
 	err := eachIn(ctx, s.store.db, `SELECT id, message, output FROM failure_texts WHERE project_id = $1 AND id IN`,
-		slices.Collect(maps.Keys(wanted)), []any{s.id}, []any{&id, &message, &output},
+		slices.Collect(maps.Keys(wanted)), []any{s.id}, []any{&id, s.store.keys.text(&message), s.store.keys.text(&output)},
 		func() error {
 			for _, example := range wanted[id] {
-				example.Message, example.Output = string(message), string(output)
+				example.Message, example.Output = message, output
 			}
 			return nil
 		})

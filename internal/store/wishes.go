@@ -11,8 +11,10 @@ import (
 // Wish is a red run that waits to be investigated.
 type Wish struct {
 	flake.ProjectRef
-	Run                    string
-	project, runID, upload int64
+	Run string
+	// Upload is its latest.
+	Upload         int64
+	project, runID int64
 }
 
 // SettledWishes returns, for every project, the wishes with no upload since quietSince.
@@ -24,7 +26,7 @@ func (s *Store) SettledWishes(ctx context.Context, quietSince time.Time) ([]Wish
 		JOIN runs r ON r.project_id = w.project_id AND r.id = w.run_id
 		JOIN projects p ON p.id = w.project_id JOIN orgs o ON o.id = p.org_id
 		WHERE w.uploaded_at <= $1 ORDER BY w.uploaded_at`,
-		[]any{quietSince.UnixMicro()}, []any{&w.Org, &w.Project, &w.Run, &w.project, &w.runID, &w.upload},
+		[]any{quietSince.UnixMicro()}, []any{&w.Org, &w.Project, &w.Run, &w.project, &w.runID, &w.Upload},
 		func() error { wishes = append(wishes, w); return nil })
 	if err != nil {
 		return nil, fmt.Errorf("list settled runs: %w", err)
@@ -35,7 +37,13 @@ func (s *Store) SettledWishes(ctx context.Context, quietSince time.Time) ([]Wish
 // Grant removes a wish, unless the run has had another upload since it was listed.
 func (s *Store) Grant(ctx context.Context, w Wish) error {
 	return s.write(ctx, w.project, func(t *tx) error {
-		_, err := t.ExecContext(ctx, `DELETE FROM wishes WHERE project_id = $1 AND run_id = $2 AND upload_id = $3`, w.project, w.runID, w.upload)
+		_, err := t.ExecContext(ctx, `DELETE FROM wishes WHERE project_id = $1 AND run_id = $2 AND upload_id = $3`, w.project, w.runID, w.Upload)
 		return err
 	})
+}
+
+// Backlog counts, for every project, the red runs that wait to settle and the investigations that have not ended.
+func (s *Store) Backlog(ctx context.Context) (wishes, open int, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM wishes), (SELECT COUNT(*) FROM investigations WHERE ended_at IS NULL)`).Scan(&wishes, &open)
+	return wishes, open, err
 }

@@ -18,7 +18,7 @@ func (s *Service) Dispatch(ctx context.Context, quiet time.Duration) error {
 	wishes, err := s.Store.SettledWishes(ctx, s.Now().Add(-quiet))
 	problems := []error{err}
 	for _, wish := range wishes {
-		_, _, err := s.claim(ctx, wish.ProjectRef, store.Claim{Subject: flake.Subject{Run: wish.Run}, StartedBy: "dispatcher"})
+		_, _, err := s.claim(ctx, wish.ProjectRef, store.Claim{Subject: flake.Subject{Run: wish.Run}, Covering: wish.Upload, StartedBy: "dispatcher"})
 		if err == nil {
 			err = s.Store.Grant(ctx, wish)
 		}

@@ -145,6 +145,22 @@ func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string,
 	return flake.ImportReceipt{Runs: history.Runs, Results: history.Rows, Duplicate: saved.Uploads == 0, Warnings: append([]string{}, history.Warnings...)}, nil
 }
 
+// Export finds a project, and returns a function that writes its history file.
+func (s *Service) Export(ctx context.Context, ref flake.ProjectRef) (write func(io.Writer) error, err error) {
+	snapshot, err := s.snapshot(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	branch, err := snapshot.DefaultBranch(ctx)
+	return func(w io.Writer) error {
+		file := formats.NewHistoryWriter(w, branch)
+		if err := snapshot.EachUpload(ctx, file.Write); err != nil {
+			return err
+		}
+		return file.Flush()
+	}, err
+}
+
 // placeBeforeIngested moves undated runs to before the first that CI sent, as a
 // history is of the past.
 func placeBeforeIngested(ctx context.Context, project store.Project, uploads []flake.Upload) error {

@@ -87,6 +87,9 @@ func hash(parts ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", parts)))
 }
 
+// mostTurns bounds how often an investigation is taken up again with nobody asking.
+const mostTurns = 5
+
 // tend brings an open investigation in line with its workflow: it starts one that
 // is due, replaces one that is stranded, and records the end of one that closed
 // without doing so itself.
@@ -119,6 +122,9 @@ func (s *Service) tend(ctx context.Context, inv store.Investigation) (store.Inve
 		return inv, nil
 	case state.missing && inv.Status == flake.StatusQueued:
 		return inv, t.start(ctx, inv)
+	case (state.missing || state.status == flake.StatusFailed) && inv.Turn < mostTurns:
+		// It could not even record its end: the database was down for long, or Temporal has lost it.
+		return inv.TakeOver(ctx, store.Owner{}, inv.StartedBy)
 	default:
 		return s.endAs(ctx, inv, state)
 	}
@@ -155,7 +161,7 @@ func (s *Service) cancel(ctx context.Context, inv store.Investigation) (store.In
 		return inv, err
 	}
 	if state.status == flake.StatusRunning && !state.stranded {
-		return inv, unavailable(ignoreClosed(starter.Cancel(ctx, t.Client, inv.WorkflowID)))
+		return inv, ask(ctx, func(ctx context.Context) error { return ignoreClosed(starter.Cancel(ctx, t.Client, inv.WorkflowID)) })
 	}
 	if state.stranded {
 		if err := t.terminate(ctx, inv.Owner(), "cancelled while no worker was running it"); err != nil {

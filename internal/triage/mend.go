@@ -2,7 +2,6 @@ package triage
 
 import (
 	"context"
-	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -60,17 +59,10 @@ func (s *Service) Exclude(ctx context.Context, ref flake.ProjectRef, req flake.E
 }
 
 // Audit lists a project's audit log, newest first.
-func (s *Service) Audit(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (page flake.AuditPage, err error) {
-	before, err := position(cursor)
-	if err != nil {
-		return page, err
-	}
+func (s *Service) Audit(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.AuditPage, error) {
 	project, err := s.Store.Project(ctx, ref)
 	if err != nil {
-		return page, err
+		return flake.AuditPage{}, err
 	}
-	if page.Entries, err = project.Audit(ctx, before, limit+1); len(page.Entries) > limit {
-		page.Entries, page.NextCursor = page.Entries[:limit], strconv.FormatInt(page.Entries[limit-1].ID, 10)
-	}
-	return page, err
+	return project.Audit(ctx, cursor, limit)
 }

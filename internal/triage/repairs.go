@@ -3,7 +3,6 @@ package triage
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -36,27 +35,10 @@ func (s *Service) Repair(ctx context.Context, ref flake.ProjectRef, id string) (
 }
 
 // Repairs lists part of a project's repairs, newest first.
-func (s *Service) Repairs(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (page flake.RepairPage, err error) {
-	before, err := position(cursor)
-	if err != nil {
-		return page, err
-	}
+func (s *Service) Repairs(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.RepairPage, error) {
 	project, err := s.Store.Project(ctx, ref)
 	if err != nil {
-		return page, err
+		return flake.RepairPage{}, err
 	}
-	var next int64
-	if page.Repairs, next, err = project.Repairs(ctx, before, limit); next > 0 {
-		page.NextCursor = strconv.FormatInt(next, 10)
-	}
-	return page, err
-}
-
-// position reads a cursor. An empty one is zero.
-func position(cursor string) (int64, error) {
-	at, err := strconv.ParseInt(cursor, 10, 64)
-	if cursor != "" && (err != nil || at < 1) {
-		return 0, flake.Errorf(flake.ErrInvalid, "the cursor %q is not one that this list gave: start again without it", cursor)
-	}
-	return at, nil
+	return project.Repairs(ctx, cursor, limit)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
@@ -43,6 +44,8 @@ type ownerState struct {
 }
 
 func (t Temporal) describe(ctx context.Context, owner store.Owner) (ownerState, error) {
+	ctx, cancel := context.WithTimeout(ctx, temporalPatience)
+	defer cancel()
 	reply, err := t.Client.DescribeWorkflowExecution(ctx, owner.WorkflowID, owner.RunID)
 	if _, missing := errors.AsType[*serviceerror.NotFound](err); missing {
 		return ownerState{missing: true}, nil
@@ -64,12 +67,16 @@ func (t Temporal) describe(ctx context.Context, owner store.Owner) (ownerState, 
 
 func (t Temporal) start(ctx context.Context, inv store.Investigation) error {
 	req := starter.Request{Org: inv.Snapshot.Org, Project: inv.Project, Run: inv.Run, Test: inv.Test}
-	_, err := starter.Start(ctx, t.Client, req, starter.Options{WorkflowID: inv.WorkflowID, TaskQueue: t.TaskQueue})
-	return unavailable(err)
+	return ask(ctx, func(ctx context.Context) error {
+		_, err := starter.Start(ctx, t.Client, req, starter.Options{WorkflowID: inv.WorkflowID, TaskQueue: t.TaskQueue})
+		return err
+	})
 }
 
 func (t Temporal) terminate(ctx context.Context, owner store.Owner, reason string) error {
-	return unavailable(ignoreClosed(t.Client.TerminateWorkflow(ctx, owner.WorkflowID, owner.RunID, reason)))
+	return ask(ctx, func(ctx context.Context) error {
+		return ignoreClosed(t.Client.TerminateWorkflow(ctx, owner.WorkflowID, owner.RunID, reason))
+	})
 }
 
 // identity says who started a workflow, as far as Temporal was told.
@@ -91,6 +98,15 @@ func ignoreClosed(err error) error {
 		return nil
 	}
 	return err
+}
+
+// temporalPatience is how long the SDK may go on retrying a Temporal that is down.
+const temporalPatience = 10 * time.Second
+
+func ask(ctx context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, temporalPatience)
+	defer cancel()
+	return unavailable(call(ctx))
 }
 
 func unavailable(err error) error {

@@ -20,6 +20,8 @@ type Service struct {
 	Connect Connector
 	Now     func() time.Time
 	Providers
+	// Archive, if set, is where upkeep exports to.
+	Archive Archive
 	// PublicURL is where users reach the API, if that is known.
 	PublicURL string
 	// OnFault, if set, is told of the system's own failures.

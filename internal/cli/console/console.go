@@ -7,10 +7,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"os"
 	"os/user"
@@ -33,8 +35,8 @@ type Console struct {
 	OpenLocal func(context.Context) (Local, error)
 
 	// The global flags.
-	Data, Server, Project string
-	format, outFile       string
+	Data, Server, Org, Project string
+	format, outFile            string
 }
 
 // Local is the API in this process.
@@ -48,6 +50,7 @@ func (c *Console) Bind(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&c.Data, "data", cmp.Or(c.Getenv("INQUEST_DATA"), ".inquest"), "the data `folder` (INQUEST_DATA)")
 	flags.StringVar(&c.Server, "server", "", "use the server at this `URL`, not the data folder (INQUEST_SERVER, with INQUEST_TOKEN)")
+	flags.StringVar(&c.Org, "org", c.Getenv("INQUEST_ORG"), "the org's `name`, if the credential does not settle it (INQUEST_ORG)")
 	flags.StringVar(&c.Project, "project", cmp.Or(c.Getenv("INQUEST_PROJECT"), flake.DefaultProject), "the project's `name` (INQUEST_PROJECT)")
 	flags.StringVar(&c.format, "format", "text", "text, json or md")
 	flags.StringVar(&c.outFile, "out", "", "write the result to a `file`")
@@ -92,18 +95,20 @@ func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error)
 // Client returns one of a project on the server, or if none is given on local.
 func (c *Console) Client(local Local, project string) (api *client.Client, err error) {
 	if c.Server != "" {
-		api, err = client.Remote(c.Server, c.Getenv("INQUEST_TOKEN"), project)
+		api, err = client.Remote(c.Server, client.Credential{
+			Token: c.Getenv("INQUEST_TOKEN"), ActionsURL: c.Getenv("ACTIONS_ID_TOKEN_REQUEST_URL"), ActionsToken: c.Getenv("ACTIONS_ID_TOKEN_REQUEST_TOKEN"),
+		}, project)
 	} else {
 		api, err = client.InProcess(local.Handler(), project)
 	}
 	if err == nil {
-		api.Actor = c.actor()
+		api.Actor, api.Org = c.Actor(), c.Org
 	}
 	return api, err
 }
 
-// actor is who the audit log is to name: whoever started the CI job, or is logged in.
-func (c *Console) actor() string {
+// Actor is who the audit log is to name: whoever started the CI job, or is logged in.
+func (c *Console) Actor() string {
 	for _, variable := range []string{"INQUEST_ACTOR", "GITHUB_ACTOR", "GITLAB_USER_LOGIN", "BUILDKITE_BUILD_CREATOR", "CIRCLE_USERNAME", "BUILD_REQUESTEDFOR", "USER", "USERNAME"} {
 		if name := c.Getenv(variable); name != "" && flake.CheckLabel(variable, name) == nil {
 			return name
@@ -178,6 +183,42 @@ func (c *Console) Write(result []byte) error {
 	}
 	_, err := c.Out.Write(result)
 	return err
+}
+
+// Stream has write produce a result of any size. If that fails, no file is left or replaced.
+func (c *Console) Stream(write func(io.Writer) error) error {
+	if info, err := os.Lstat(c.outFile); c.outFile == "" {
+		return write(c.Out)
+	} else if err == nil && !info.Mode().IsRegular() { // a device or a link must stay one
+		return writeFile(c.outFile, write)
+	}
+	draft := c.outFile + "." + rand.Text()[:8] + ".part"
+	defer os.Remove(draft)
+	if err := writeFile(draft, write); err != nil {
+		return err
+	}
+	return os.Rename(draft, c.outFile)
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+// Logger writes to standard error: as text on a terminal, and otherwise as JSON.
+func (c *Console) Logger() (*slog.Logger, error) {
+	var level slog.Level
+	if text := c.Getenv("INQUEST_LOG_LEVEL"); text != "" && level.UnmarshalText([]byte(text)) != nil {
+		return nil, fmt.Errorf("INQUEST_LOG_LEVEL is %q: give debug, info, warn or error", text)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	if c.isTerminal(c.Err) {
+		return slog.New(slog.NewTextHandler(c.Err, options)), nil
+	}
+	return slog.New(slog.NewJSONHandler(c.Err, options)), nil
 }
 
 // Warn writes warnings to standard error.

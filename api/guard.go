@@ -1,0 +1,152 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/inquest-ci/inquest/internal/auth"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/loopback"
+)
+
+// access says who may use a route.
+type access struct {
+	public bool
+	// scopes has those of which a caller needs one. If it is empty, any caller will do.
+	scopes flake.Scopes
+	// jobs lets in a GitHub Actions job. The handler must hold it to its own run.
+	jobs bool
+}
+
+var (
+	public        = access{public: true}
+	anyCaller     = access{jobs: true}
+	readers       = access{scopes: flake.Scopes{flake.ScopeRead}}
+	uploaders     = access{scopes: flake.Scopes{flake.ScopeUpload}}
+	ciJobs        = access{scopes: flake.Scopes{flake.ScopeUpload}, jobs: true}
+	readersAndCI  = access{scopes: flake.Scopes{flake.ScopeRead, flake.ScopeUpload}, jobs: true}
+	investigators = access{scopes: flake.Scopes{flake.ScopeInvestigate}}
+	admins        = access{scopes: flake.Scopes{flake.ScopeAdmin}}
+	operators     = access{scopes: flake.Scopes{flake.ScopeOperator}}
+)
+
+var securitySchemes = map[string]*huma.SecurityScheme{
+	"bearer": {
+		Type: "http", Scheme: "bearer",
+		Description: "Inquest's own token, or a JWT of GitHub Actions or of Auth0. If it is good in several orgs, the header Inquest-Org chooses one. A server without sign-in needs none.",
+	},
+	"session": {Type: "apiKey", In: "cookie", Name: sessionCookie, Description: "From /auth/{provider}/login."},
+}
+
+func (a access) describe() (alternatives []map[string][]string) {
+	if a.public {
+		return nil
+	}
+	for _, scheme := range []string{"bearer", "session"} {
+		for _, scope := range a.scopes {
+			alternatives = append(alternatives, map[string][]string{scheme: {string(scope)}})
+		}
+		if len(a.scopes) == 0 {
+			alternatives = append(alternatives, map[string][]string{scheme: {}})
+		}
+	}
+	return alternatives
+}
+
+func (a access) check(c flake.Caller, inProject bool) error {
+	switch {
+	case len(a.scopes) > 0 && !slices.ContainsFunc(a.scopes, c.Scopes.Allow):
+		return flake.Errorf(flake.ErrForbidden, "this needs the scope %s, and %s has %s: use a credential that has it", a.scopes[0], c.Name, cmp.Or(c.Scopes.String(), "none"))
+	case c.Job != nil && !a.jobs:
+		return flake.Errorf(flake.ErrForbidden, "a job's own token can only upload and gate its run: set INQUEST_TOKEN")
+	case c.Project != "" && !inProject && len(a.scopes) > 0 && a.scopes[0] != flake.ScopeRead:
+		return flake.Errorf(flake.ErrForbidden, "%s is for project %s alone: use a credential for the whole org", c.Name, c.Project)
+	default:
+		return nil
+	}
+}
+
+type callerKey struct{}
+
+// caller returns whom the guard let in.
+func caller(ctx context.Context) flake.Caller {
+	c, _ := ctx.Value(callerKey{}).(flake.Caller) // nobody is in no org
+	return c
+}
+
+// guard runs before anything of a request's body is read.
+func (s *server) guard(need access) func(huma.Context, func(huma.Context)) {
+	return func(ctx huma.Context, next func(huma.Context)) {
+		r, w := humago.Unwrap(ctx)
+		visit := visitOf(r.Context())
+		visit.route = ctx.Operation().Method + " " + ctx.Operation().Path
+		err := checkOrigin(r)
+		if err == nil && !need.public {
+			visit.caller, err = s.admit(r, need)
+		}
+		if err != nil {
+			writeProblem(w, s.problem(r.Context(), ctx.Operation(), err))
+			return
+		}
+		next(huma.WithValue(ctx, callerKey{}, visit.caller))
+	}
+}
+
+var sameSite = http.NewCrossOriginProtection()
+
+// checkOrigin keeps another site from acting with a browser's cookie.
+func checkOrigin(r *http.Request) error {
+	if r.Header.Get("Authorization") == "" && sameSite.Check(r) != nil {
+		return flake.Errorf(flake.ErrForbidden, "cross-site requests are refused: send a token instead of a cookie")
+	}
+	return nil
+}
+
+func (s *server) admit(r *http.Request, need access) (flake.Caller, error) {
+	c, err := s.identify(r)
+	if err == nil && !s.local {
+		err = s.limits.allow(c)
+	}
+	if err == nil {
+		err = need.check(c, r.PathValue("project") != "")
+	}
+	if err == nil && c.Agent && r.Method != http.MethodGet {
+		err = s.auth.NoteAgent(r.Context(), c, r.Method+" "+r.URL.EscapedPath())
+	}
+	return c, err
+}
+
+func (s *server) identify(r *http.Request) (_ flake.Caller, err error) {
+	credentials, required := auth.Credentials{Org: r.Header.Get("Inquest-Org"), Project: r.PathValue("project")}, false
+	if !s.local {
+		if required, err = s.auth.Required(r.Context()); err != nil {
+			return flake.Caller{}, err
+		} else if !required {
+			err = loopback.Check(r)
+		}
+	}
+	if !required {
+		c := auth.Trusted(cmp.Or(r.Header.Get("Inquest-Actor"), "api"), credentials.Org)
+		return c, cmp.Or(err, flake.CheckLabel("caller's name", c.Name), flake.CheckOrg(c.Org))
+	}
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "bearer") {
+		credentials.Bearer = strings.TrimSpace(token)
+	} else if cookie, err := r.Cookie(sessionCookie); err == nil && scheme == "" {
+		credentials.Session = cookie.Value
+	}
+	return s.auth.Authenticate(r.Context(), credentials)
+}
+
+// ownRun returns the run that a caller means: a job's own, whatever it says.
+func ownRun(ctx context.Context, given string) string {
+	if job := caller(ctx).Job; job != nil {
+		return job.Run.ID
+	}
+	return given
+}

@@ -1,0 +1,89 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/inquest-ci/inquest/internal/auth"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+const (
+	sessionCookie = "inquest_session"
+	signInCookie  = "inquest_sign_in"
+	whoAmIPath    = "/v1/whoami"
+)
+
+func (s *server) signInRoutes() {
+	route(s, public, huma.Operation{Method: http.MethodGet, Path: "/auth/{provider}/login", OperationID: "sign-in", Summary: "Send a browser to sign in", DefaultStatus: http.StatusSeeOther}, s.beginSignIn)
+	route(s, public, huma.Operation{
+		Method: http.MethodGet, Path: "/auth/{provider}/callback", OperationID: "finish-sign-in", Summary: "Take a browser back from its provider, and start its session", DefaultStatus: http.StatusSeeOther,
+	}, s.finishSignIn)
+	route(s, public, huma.Operation{Method: http.MethodPost, Path: "/auth/logout", OperationID: "sign-out", Summary: "End the browser's session"}, s.signOut)
+	route(s, anyCaller, huma.Operation{Method: http.MethodGet, Path: whoAmIPath, OperationID: "whoami", Summary: "Say who the caller is, and what they may do"}, s.whoAmI)
+}
+
+// cookie makes one that lasts a while, or with zero one that ends.
+func (s *server) cookie(name, value string, lasts time.Duration) http.Cookie {
+	c := http.Cookie{Name: name, Value: value, Path: "/", MaxAge: int(lasts.Seconds()), HttpOnly: true, Secure: s.auth.Secure(), SameSite: http.SameSiteLaxMode}
+	if lasts == 0 {
+		c.MaxAge = -1
+	}
+	return c
+}
+
+type redirect struct {
+	Location string        `header:"Location"`
+	Cookies  []http.Cookie `header:"Set-Cookie"`
+}
+
+type signInRequest struct {
+	Provider string `path:"provider" doc:"github or oidc"`
+	Next     string `query:"next" maxLength:"2000" doc:"The path on this server to come back to."`
+}
+
+func (s *server) beginSignIn(ctx context.Context, in *signInRequest) (*redirect, error) {
+	to, begun, err := s.auth.BeginSignIn(ctx, in.Provider)
+	return &redirect{to, []http.Cookie{s.cookie(signInCookie, begun.Verifier+":"+url.QueryEscape(in.Next), 10*time.Minute)}}, err
+}
+
+type callbackRequest struct {
+	Provider string `path:"provider"`
+	Code     string `query:"code"`
+	State    string `query:"state"`
+	Begun    string `cookie:"inquest_sign_in"`
+}
+
+// ownPath matches a path that no browser takes for another host's.
+var ownPath = regexp.MustCompile(`^/([^/\\\x00-\x20][^\\\x00-\x20]*)?$`)
+
+func (s *server) finishSignIn(ctx context.Context, in *callbackRequest) (*redirect, error) {
+	verifier, next, _ := strings.Cut(in.Begun, ":")
+	if next, _ = url.QueryUnescape(next); !ownPath.MatchString(next) {
+		next = whoAmIPath
+	}
+	session, err := s.auth.FinishSignIn(ctx, auth.SignIn{Provider: in.Provider, Verifier: verifier}, in.State, in.Code)
+	return &redirect{next, []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
+}
+
+type signOutRequest struct {
+	Session string `cookie:"inquest_session"`
+}
+
+type signOutReply struct {
+	Cookie http.Cookie `header:"Set-Cookie"`
+}
+
+func (s *server) signOut(ctx context.Context, in *signOutRequest) (*signOutReply, error) {
+	return &signOutReply{s.cookie(sessionCookie, "", 0)}, s.auth.SignOut(ctx, in.Session)
+}
+
+func (s *server) whoAmI(ctx context.Context, _ *struct{}) (*reply[flake.Caller], error) {
+	return replyWith(caller(ctx), nil)
+}

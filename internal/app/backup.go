@@ -1,0 +1,160 @@
+package app
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/inquest-ci/inquest/internal/engine"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// A backup is a zip of a data folder's databases, whatever the results were kept in. So
+// it has a schema version, and a later Inquest migrates it as it would the folder.
+
+// Copied is what a backup or a restore has carried.
+type Copied struct {
+	File string `json:"file"`
+	Rows int    `json:"rows"`
+	// Histories is whether the embedded Temporal's were carried too.
+	Histories bool `json:"workflow_histories"`
+}
+
+// Backup writes a new file with everything as it is at one moment. Others may go on writing.
+func Backup(ctx context.Context, config Config, file string) (c Copied, err error) {
+	if _, err := os.Stat(config.path(databaseFile)); err != nil && config.databaseURL() == "" {
+		return c, flake.Errorf(flake.ErrNotFound, "%s has no data to back up: check --data, or set INQUEST_DATABASE_URL", config.DataDir)
+	}
+	if _, err := os.Lstat(file); err == nil {
+		return c, flake.Errorf(flake.ErrConflict, "%s exists, and a backup overwrites nothing: name a new file", file)
+	}
+	scratch, err := os.MkdirTemp(filepath.Dir(file), ".inquest-backup-")
+	if err != nil {
+		return c, fmt.Errorf("cannot write beside %s (%w): name a file in a folder that exists", file, err)
+	}
+	defer os.RemoveAll(scratch)
+
+	c.File = file
+	copyOf := Config{DataDir: filepath.Join(scratch, "data"), Getenv: NoVariables}
+	if c.Rows, err = copyStore(ctx, config, copyOf); err != nil {
+		return c, err
+	}
+	names := []string{databaseFile}
+	if _, err := os.Stat(config.path(engine.DatabaseFile)); err == nil && !config.clustered() {
+		if err := engine.Copy(ctx, config.DataDir, copyOf.DataDir); err != nil {
+			return c, fmt.Errorf("copy the workflow histories: %w", err)
+		}
+		c.Histories, names = true, append(names, engine.DatabaseFile)
+	}
+	draft := filepath.Join(scratch, "draft")
+	if err := writeFile(draft, func(w io.Writer) error { return archive(w, copyOf.DataDir, names) }); err != nil {
+		return c, err
+	}
+	return c, os.Rename(draft, file)
+}
+
+func copyStore(ctx context.Context, from, to Config) (rows int, err error) {
+	source, err := from.openStore(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	var target *store.Store
+	if target, err = to.openStore(ctx); err != nil {
+		return 0, err
+	}
+	rows, err = target.CopyFrom(ctx, source)
+	return rows, errors.Join(err, target.Close())
+}
+
+func archive(w io.Writer, dir string, names []string) error {
+	z := zip.NewWriter(w)
+	for _, name := range names {
+		entry, err := z.Create(name)
+		if err == nil {
+			err = copyEntry(entry, os.DirFS(dir), name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return z.Close()
+}
+
+func copyEntry(w io.Writer, from fs.FS, name string) error {
+	file, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}
+
+// writeFile returns once the file is on the disk.
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Sync(), file.Close())
+}
+
+// Restore fills a database that has never been used from a backup, whole or not at all.
+func Restore(ctx context.Context, config Config, file string) (c Copied, err error) {
+	scratch, err := os.MkdirTemp("", "inquest-restore-")
+	if err != nil {
+		return c, err
+	}
+	defer os.RemoveAll(scratch)
+	backup := Config{DataDir: scratch, Getenv: NoVariables}
+	hasHistories, err := extract(file, backup)
+	if err != nil {
+		return c, flake.Errorf(flake.ErrInvalid, "%s cannot be read as a backup (%w): give a whole file that `inquest backup` wrote", file, err)
+	}
+	c.File = file
+	if c.Rows, err = copyStore(ctx, backup, config); err != nil || !hasHistories {
+		return c, err
+	}
+	if !config.clustered() {
+		c.Histories, err = restoreHistories(ctx, backup, config)
+	}
+	if !c.Histories {
+		config.Notice("warning: the backup's workflow histories were left in it, as only an unused embedded Temporal can take them. To read them, restore it into a new data folder too.")
+	}
+	return c, err
+}
+
+func extract(file string, to Config) (hasHistories bool, err error) {
+	z, err := zip.OpenReader(file)
+	if err != nil {
+		return false, err
+	}
+	defer z.Close()
+	take := func(name string) error {
+		return writeFile(to.path(name), func(w io.Writer) error { return copyEntry(w, z, name) })
+	}
+	if _, absent := fs.Stat(z, engine.DatabaseFile); absent != nil {
+		return false, take(databaseFile)
+	}
+	return true, errors.Join(take(databaseFile), take(engine.DatabaseFile))
+}
+
+func restoreHistories(ctx context.Context, from, to Config) (bool, error) {
+	lock := flock.New(to.path(engineLock))
+	defer lock.Close()
+	free, err := lock.TryLock()
+	if _, absent := os.Stat(to.path(engine.DatabaseFile)); !free || absent == nil {
+		return false, err
+	}
+	err = engine.Copy(ctx, from.DataDir, to.DataDir)
+	return err == nil, err
+}

@@ -1,0 +1,186 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// column is one of a table, with the table's primary key.
+type column struct{ table, key, name string }
+
+// sealedColumns are all that may quote a test's output or a captured page.
+var sealedColumns = []column{
+	{"reports", "project_id, upload_id, position", "body"},
+	{"failure_texts", "project_id, id", "message"},
+	{"failure_texts", "project_id, id", "output"},
+	{"signatures", "project_id, id", "signature"},
+	{"evidence", "project_id, investigation_id", "body"},
+	{"stages", "project_id, investigation_id, name", "output"},
+	{"verdicts", "project_id, investigation_id, position", "finding"},
+	{"answers", "project_id, id", "answer"},
+	{"answers", "project_id, id", "evidence"},
+	{"captures", "project_id, sha256", "body"},
+	{"searches", "org_id, digest", "sources"},
+	{"repairs", "project_id, id", "record"},
+	{"encryption", "id", "index_key"},
+}
+
+// UseKeys gives the store its keys, separated by commas, before it is used. It fails
+// unless they fit the database. One that is not yet encrypted becomes so, which
+// shuts out every process that has no key; if it has data, only with mayShutOut.
+func (s *Store) UseKeys(ctx context.Context, list string, mayShutOut bool) (err error) {
+	if s.keys, err = parseKeys(list); err != nil {
+		return err
+	}
+	if ok, err := s.readIndexKey(ctx, s.db); ok || err != nil || len(s.keys.keys) == 0 {
+		return err
+	}
+	var used bool
+	if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM uploads)`).Scan(&used); err != nil {
+		return err
+	}
+	if used && !mayShutOut {
+		return flake.Errorf(flake.ErrConflict, "INQUEST_ENCRYPTION_KEY is set, and the database is not encrypted yet: run `inquest migrate` with it")
+	}
+	if err := s.write(ctx, 0, func(t *tx) error { return s.makeIndexKey(ctx, t) }); err != nil {
+		return fmt.Errorf("turn encryption on: %w", err)
+	}
+	_, err = s.Rekey(ctx)
+	return err
+}
+
+func (s *Store) readIndexKey(ctx context.Context, q querier) (bool, error) {
+	var sealed []byte
+	ok, err := found(q.QueryRowContext(ctx, `SELECT index_key FROM encryption`).Scan(&sealed))
+	if ok {
+		s.keys.index, err = s.keys.unpack(sealed)
+	}
+	return ok, err
+}
+
+// makeIndexKey also keys the digests that are stored, while nothing else writes.
+func (s *Store) makeIndexKey(ctx context.Context, t *tx) error {
+	if s.postgres {
+		if _, err := t.ExecContext(ctx, `LOCK TABLE orgs, projects IN EXCLUSIVE MODE`); err != nil {
+			return err
+		}
+	}
+	if ok, err := s.readIndexKey(ctx, t); ok || err != nil { // another process was first
+		return err
+	}
+	s.keys.index = []byte(rand.Text())
+	for _, c := range []column{{"failure_texts", "project_id, id", "digest"}, {"signatures", "project_id, id", "digest"}} {
+		_, err := c.rewrite(ctx, t, func(plain []byte) ([]byte, error) {
+			keyed := s.keys.keyed(digest(plain))
+			return keyed[:], nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	// They are only a cache, so all that is lost is the count towards today's budget.
+	if _, err := t.ExecContext(ctx, `DELETE FROM searches`); err != nil {
+		return err
+	}
+	_, err := t.ExecContext(ctx, `INSERT INTO encryption (id, index_key) VALUES (1, $1)`, s.keys.pack(s.keys.index))
+	return err
+}
+
+// checkKeys keeps a process that started before encryption did from writing plain text.
+func (t *tx) checkKeys(ctx context.Context) error {
+	if t.store.keys.index != nil {
+		return nil
+	}
+	encrypted, err := found(t.QueryRowContext(ctx, `SELECT id FROM encryption`).Scan(new(int)))
+	if encrypted {
+		return errNoKey
+	}
+	return err
+}
+
+// Rekey seals with the first key every value that is not yet, and counts them. It is
+// safe beside other processes, and to run again if it is stopped.
+func (s *Store) Rekey(ctx context.Context) (resealed int, err error) {
+	if len(s.keys.keys) == 0 {
+		return 0, flake.Errorf(flake.ErrInvalid, "there is no key: set INQUEST_ENCRYPTION_KEY to the new one, a comma, and any old one")
+	}
+	for _, c := range sealedColumns {
+		n, err := c.rewrite(ctx, s.db, func(stored []byte) ([]byte, error) {
+			if bytes.HasPrefix(stored, s.keys.keys[0].prefix) {
+				return stored, nil
+			}
+			packed, err := s.keys.unseal(stored)
+			return s.keys.seal(packed), err
+		})
+		if resealed += n; err != nil {
+			return resealed, fmt.Errorf("encrypt %s again: %w", c.table, err)
+		}
+	}
+	if resealed > 0 && !s.postgres { // free pages and the log still have the old values
+		_, err = s.db.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+	return resealed, err
+}
+
+type executor interface {
+	querier
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// rewrite passes each of the column's values through change, and counts those that
+// it changed. A value that another writer replaces meanwhile stands.
+func (c column) rewrite(ctx context.Context, q executor, change func([]byte) ([]byte, error)) (count int, err error) {
+	width := strings.Count(c.key, ",") + 1
+	update := fmt.Sprintf(`UPDATE %s SET %s = $%d WHERE (%s) = (%s) AND %[2]s = $%[6]d`, c.table, c.name, width+2, c.key, placeholders(width), width+1)
+	for after := []any(nil); ; {
+		rows, err := c.batch(ctx, q, width, after)
+		if err != nil || len(rows) == 0 {
+			return count, err
+		}
+		for _, row := range rows {
+			old := row[width].([]byte)
+			next, err := change(old)
+			for busy := err == nil && !bytes.Equal(old, next); busy; busy = isBusy(err) {
+				if _, err = q.ExecContext(ctx, update, append(row, next)...); err == nil {
+					count++
+				}
+			}
+			if after = row[:width]; err != nil {
+				return count, err
+			}
+		}
+	}
+}
+
+// batch reads the key and value of the next few rows.
+func (c column) batch(ctx context.Context, q querier, width int, after []any) (rows [][]any, err error) {
+	query := fmt.Sprintf(`SELECT %s, %s FROM %s WHERE %[2]s IS NOT NULL`, c.key, c.name, c.table)
+	if after != nil {
+		query += fmt.Sprintf(` AND (%s) > (%s)`, c.key, placeholders(width))
+	}
+	row := make([]any, width+1)
+	return rows, each(ctx, q, query+` ORDER BY `+c.key+` LIMIT 50`, after, pointers(row), func() error { rows = append(rows, append([]any{}, row...)); return nil })
+}
+
+// placeholders writes $1 to $n.
+func placeholders(n int) string {
+	list := make([]string, n)
+	for i := range list {
+		list[i] = fmt.Sprint("$", i+1)
+	}
+	return strings.Join(list, ", ")
+}
+
+func pointers(values []any) []any {
+	dest := make([]any, len(values))
+	for i := range values {
+		dest[i] = &values[i]
+	}
+	return dest
+}

@@ -1,0 +1,13 @@
+-- What encryption, retention and the export need.
+
+-- +goose Up
+-- It has a row once the database is encrypted.
+CREATE TABLE encryption (
+    id        BIGINT NOT NULL PRIMARY KEY CHECK (id = 1),
+    index_key BYTEA NOT NULL -- sealed; it keys the digests of sealed text, and never changes
+);
+
+CREATE INDEX attempts_by_text ON attempts (project_id, text_id) WHERE text_id IS NOT NULL;
+
+ALTER TABLE investigations ADD COLUMN exported BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX investigations_to_export ON investigations (project_id, id) WHERE NOT exported;
