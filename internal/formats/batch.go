@@ -11,6 +11,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -50,8 +51,13 @@ type Batch struct {
 	cutShort string
 	records  int32
 	size     int64
-	encoder  *zstd.Encoder
 }
+
+// encoders are kept, as each takes megabytes to set up.
+var encoders = sync.Pool{New: func() any {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)) // fails only on bad options
+	return e
+}}
 
 // Read adds one report. Its errors name the file, the place and the cause. After
 // an error the batch must be thrown away.
@@ -75,18 +81,16 @@ func (b *Batch) read(name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if b.encoder == nil {
+	if b.digests == nil {
 		b.digests = map[string]bool{}
-		b.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-		if err != nil {
-			return err
-		}
 	}
+	encoder := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(encoder)
 
 	var body bytes.Buffer
 	hash := sha256.New()
-	b.encoder.Reset(&body)
-	kept := bufio.NewWriter(io.MultiWriter(b.encoder, hash))
+	encoder.Reset(&body)
+	kept := bufio.NewWriter(io.MultiWriter(encoder, hash))
 	before := len(b.results)
 	if err := f.read(b, in, kept); err != nil {
 		return err
@@ -94,7 +98,7 @@ func (b *Batch) read(name string, r io.Reader) error {
 	if err := kept.Flush(); err != nil {
 		return err
 	}
-	if err := b.encoder.Close(); err != nil {
+	if err := encoder.Close(); err != nil {
 		return err
 	}
 

@@ -73,15 +73,28 @@ func unpackRoster(packed []byte) ([]int64, error) {
 		return nil, err
 	}
 	ids := make([]int64, 0, len(in))
+	err = eachID(in, func(id int64) { ids = append(ids, id) })
+	return ids, err
+}
+
+func eachInRoster(packed []byte, fn func(id int64)) error {
+	in, err := unpack(packed)
+	if err != nil {
+		return err
+	}
+	return eachID(in, fn)
+}
+
+func eachID(in []byte, fn func(id int64)) error {
 	for id := int64(0); len(in) > 0; {
 		distance, n := binary.Varint(in)
 		if n <= 0 {
-			return nil, errDamaged
+			return errDamaged
 		}
 		id, in = id+distance, in[n:]
-		ids = append(ids, id)
+		fn(id)
 	}
-	return ids, nil
+	return nil
 }
 
 func packOutcomes(results []flake.Result) []byte {

@@ -249,7 +249,12 @@ func (w *uploadWriter) testIDs(ctx context.Context, u *flake.Upload, uploadID in
 }
 
 func (w *uploadWriter) findClashes(ctx context.Context, u *flake.Upload, id, run, env int64, testIDs []int64) error {
-	elsewhere := map[int64]bool{}
+	if len(testIDs) == 0 {
+		return nil
+	}
+	// Each shard reads the rosters of all before it, while it holds the project's lock.
+	lowest := slices.Min(testIDs)
+	elsewhere := make([]bool, slices.Max(testIDs)-lowest+1)
 	var packed []byte
 	err := each(ctx, w, `
 		SELECT tests FROM rosters WHERE project_id = $1 AND id IN (
@@ -257,14 +262,14 @@ func (w *uploadWriter) findClashes(ctx context.Context, u *flake.Upload, id, run
 			AND (job <> $5 OR shard <> $6 OR attempt = $7 AND rerun = $8))`,
 		[]any{w.project, run, env, id, u.Job, u.Shard, u.Attempt, u.Rerun}, []any{&packed},
 		func() error {
-			ids, err := unpackRoster(packed)
-			for _, id := range ids {
-				elsewhere[id] = true
-			}
-			return err
+			return eachInRoster(packed, func(id int64) {
+				if i := id - lowest; i >= 0 && i < int64(len(elsewhere)) {
+					elsewhere[i] = true
+				}
+			})
 		})
 	for i, r := range u.Results {
-		if elsewhere[testIDs[i]] {
+		if elsewhere[testIDs[i]-lowest] {
 			w.saved.Clashes = append(w.saved.Clashes, flake.Test{Component: u.Component, Suite: r.Suite, Name: r.Name})
 		}
 	}
