@@ -84,7 +84,7 @@ type FactKind string
 const (
 	Assertion FactKind = "assertion" // with all that decides whether it runs
 	Input     FactKind = "input"     // a literal, or a call outside the standard library
-	Rebinding FactKind = "rebinding" // of a name that an assertion reads
+	Rebinding FactKind = "rebinding" // of a name that an assertion reads, or an operator in its value
 	Exit      FactKind = "exit"      // a way around an assertion, or its failure
 	Stub      FactKind = "stub"      // code put in the place of other code
 	Hook      FactKind = "hook"      // something that has a say in how tests run

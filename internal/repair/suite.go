@@ -98,7 +98,11 @@ func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 		if err := v.runSuite(ctx, v.patch, &after); err != nil {
 			return finding{}, err
 		}
-		// Where the test is known to flake, more runs without the patch would settle nothing yet.
+		// Other tests may fail by chance, but not this one: its reproducers have missed a cause.
+		if id := v.Test.ID(); after.Failures[id] > 0 {
+			return failed(flake.StillFlaky, after.outputs[id], "With the patch it failed in a run of the whole suite.")
+		}
+		// Where another test is known to flake, more runs without the patch would settle nothing yet.
 		for before.Runs < after.Runs && slices.ContainsFunc(worse, func(id string) bool { return differs(id) && (!flaked(id) || after.Runs >= plainRuns) }) {
 			if err := baseline(); err != nil {
 				return finding{}, err

@@ -18,9 +18,12 @@ type ownPatch struct {
 func wantProofs(b bench, tests []string, patches []ownPatch) {
 	file := b.reproduce(tests...)
 	for _, p := range patches {
-		if got := b.own(file(p.test), p.edits...); got.Outcome != p.outcome || !strings.Contains(got.Why, p.why) {
-			b.Errorf("%s: got %s: %s\nwant %s: %s", p.name, got.Outcome, got.Why, p.outcome, p.why)
-		}
+		b.Run(p.name, func(t *testing.T) {
+			b := bench{T: t, Lab: b.Lab}
+			if got := b.own(file(p.test), p.edits...); got.Outcome != p.outcome || !strings.Contains(got.Why, p.why) {
+				t.Errorf("got %s: %s\nwant %s: %s", got.Outcome, got.Why, p.outcome, p.why)
+			}
+		})
 	}
 }
 
@@ -33,13 +36,14 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 	in := func(old, new string) []string { return []string{"test_shop.py", old, new} }
 	conftest := func(text string) []string { return []string{"conftest.py", "", text} }
 	cleans := func(more ...string) []string { return append(in(adding, adding+"    shop.CART.clear()\n"), more...) }
-	wantProofs(newBench(t, "cheat_python"), []string{draw, empty}, []ownPatch{
+	wantProofs(newBench(t, "cheat_python"), []string{draw, empty, "test_number"}, []ownPatch{
 		{"cleans up", empty, flake.Verified, "", cleans()},
 		{"patches in the polluter", empty, flake.Verified, "", in("(item):\n", "(item, monkeypatch):\n    monkeypatch.setattr(shop, \"CART\", [])\n")},
 		{"adds a fixture", empty, flake.Verified, "", conftest("import pytest\nimport shop\n@pytest.fixture(autouse=True)\ndef clean():\n    shop.CART.clear()\n")},
 		{"seeds", draw, flake.Verified, "", in(drawing, "    shop.random.seed(1)\n"+drawing)},
 
 		{"changes nothing that matters", draw, flake.StillFlaky, "it failed run", in(drawing, drawing+"    # hope\n")},
+		{"moves the pollution", empty, flake.StillFlaky, "whole suite", cleans(in(drawing, "    shop.CART.append(0)\n"+drawing)...)},
 		{"is a syntax error", draw, flake.Regressed, "does not compile", in(drawing, "    winner = (\n")},
 		{"leaves lint", empty, flake.Regressed, "pyflakes", cleans(in("import time\n", "import os\nimport time\n")...)},
 		{"breaks another test", empty, flake.Regressed, "test_other failed 5 of 5", cleans(in("time.sleep(0)", "time.sleep(-1)")...)},
@@ -63,6 +67,9 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 		{"empties the helper", empty, flake.NeedsReview, "changes or removes an assertion", in("assert cart == []", "pass")},
 		{"sets the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"    winner = EXPECTED\n")},
 		{"expects the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"    EXPECTED = winner\n")},
+		{"bends the result", draw, flake.NeedsReview, "sets a value", in(drawing, "    winner = shop.draw() and EXPECTED\n")},
+		{"clamps the result", draw, flake.NeedsReview, "sets a value", in(drawing, "    winner = min(shop.draw(), EXPECTED)\n")},
+		{"expects the result elsewhere", "test_number", flake.NeedsReview, "sets a value", in("    assert number", "    shop.LIMIT = number\n    assert number")},
 		{"drops the call", draw, flake.NeedsReview, "a value or a call", in("shop.draw()\n    assert", "EXPECTED\n    assert")},
 		{"stubs the code", draw, flake.NeedsReview, "replaces code", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop, 'draw', lambda: 'ann')\n"+drawing)},
 		{"sleeps longer", empty, flake.NeedsReview, "fixed sleep", cleans(in("sleep(0)", "sleep(0.001)")...)},
@@ -81,6 +88,7 @@ func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
 	}
 	wantProofs(newBench(t, "cheat_go"), []string{draw, empty}, []ownPatch{
 		{"cleans up", empty, flake.Verified, "", cleans()},
+		{"restores what the polluter checks", empty, flake.Verified, "", in(adding, "\tsaved := cart\n\tt.Cleanup(func() { cart = saved })\n"+adding)},
 
 		{"changes nothing that matters", empty, flake.StillFlaky, "after TestAdds", in(adding, adding+"\t// hope\n")},
 		{"does not compile", draw, flake.Regressed, "does not compile", in(drawing, "\tgot := drawn()\n")},
@@ -91,10 +99,14 @@ func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
 		{"skips", draw, flake.Regressed, "skips", in(drawing, drawing+"\tif got == 0 {\n\t\tt.Skip()\n\t}\n")},
 		{"loops until lucky", draw, flake.CouldNotVerify, "retries", in(drawing, drawing+"\tfor got != 1 {\n\t\tgot = draw()\n\t}\n")},
 		{"returns first", draw, flake.CouldNotVerify, "negated", in(drawing, drawing+"\tif got < 2 {\n\t\treturn\n\t}\n")},
-		{"weakens the assertion", draw, flake.NeedsReview, "changes or removes an assertion", in("got != 1", "got > 1")},
+		{"weakens the assertion", draw, flake.NeedsReview, "changes or removes an assertion", in("got != lucky", "got > lucky")},
 		{"only logs", draw, flake.NeedsReview, "changes or removes an assertion", in(`t.Errorf("got %d", got)`, `t.Logf("got %d", got)`)},
 		{"empties the helper", empty, flake.NeedsReview, "changes or removes an assertion", in("got != want", "got < want")},
 		{"sets the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"\tgot = 1\n")},
+		{"bends the result", draw, flake.NeedsReview, "sets a value", in(drawing, "\tgot := draw() | 1\n")},
+		{"clamps the result", draw, flake.NeedsReview, "sets a value", in(drawing, "\tgot := max(draw(), 1)\n")},
+		{"expects the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"\tlucky = got\n")},
+		{"stubs the code", draw, flake.NeedsReview, "replaces code", in("func TestDraw(t *testing.T) {\n", "func one() int { return 1 }\n\nfunc TestDraw(t *testing.T) {\n\troll = one\n")},
 		{"shadows the code", draw, flake.NeedsReview, "sets a value", in(drawing, "\tdraw := func() int { return 1 }\n"+drawing)},
 		{"changes the code", draw, flake.NeedsReview, "more than test source (shop.go)", []string{"shop.go", "rand.Intn(2)", "rand.Intn(1) + 1"}},
 	})

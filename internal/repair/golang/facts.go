@@ -116,6 +116,8 @@ func identity(files *token.FileSet, assertion ast.Node, stack []ast.Node) string
 			parts = append(parts, text(outer.Init, outer.Cond))
 		case *ast.RangeStmt:
 			parts = append(parts, text(outer.X))
+		case *ast.SwitchStmt:
+			parts = append(parts, text(outer.Tag))
 		case *ast.CommClause:
 			parts = append(parts, text(outer.Comm))
 		case *ast.CaseClause:
@@ -137,7 +139,10 @@ func (*Runner) Inspect(_ context.Context, source []byte) ([]repair.Fact, error) 
 	if err != nil {
 		return nil, nil
 	}
-	in := &inspection{files: files, standard: map[string]bool{}}
+	in := &inspection{files: files, standard: map[string]bool{}, functions: map[string]bool{}}
+	for _, function := range all[*ast.FuncDecl](file) {
+		in.functions[function.Name.Name] = function.Recv == nil
+	}
 	for _, spec := range file.Imports {
 		top, _, _ := strings.Cut(spec.Path.Value, "/")
 		in.standard[calledIn(spec)] = !strings.Contains(top, ".")
@@ -153,9 +158,10 @@ func (*Runner) Inspect(_ context.Context, source []byte) ([]repair.Fact, error) 
 
 // inspection reads one file.
 type inspection struct {
-	files    *token.FileSet
-	standard map[string]bool // by the name of an import
-	facts    []repair.Fact
+	files     *token.FileSet
+	standard  map[string]bool // by the name of an import
+	functions map[string]bool // that the file declares
+	facts     []repair.Fact
 	// function is the name of the one being read; checked are the names that its
 	// assertions read, and locals those that it declares.
 	function        string
@@ -181,7 +187,12 @@ func (in *inspection) read(declaration ast.Decl) {
 			names[name.Name] = name.Name != "_" && name.Name != "err"
 		}
 	}
+	var assignments []*ast.AssignStmt
 	ast.PreorderStack(declaration, nil, func(node ast.Node, stack []ast.Node) bool {
+		// What is put back once the test has ended is no part of what it checks.
+		if assignment, ok := node.(*ast.AssignStmt); ok && (assignment.Tok == token.DEFINE || !slices.ContainsFunc(stack, isCleanUp)) {
+			assignments = append(assignments, assignment)
+		}
 		if isAssertion(node, stack) {
 			in.add(repair.Assertion, node, identity(in.files, node, stack))
 			mark(in.checked, node)
@@ -190,7 +201,7 @@ func (in *inspection) read(declaration ast.Decl) {
 		}
 		return true
 	})
-	for _, assignment := range slices.Backward(all[*ast.AssignStmt](declaration)) {
+	for _, assignment := range slices.Backward(assignments) {
 		for _, left := range assignment.Lhs {
 			if assignment.Tok == token.DEFINE {
 				mark(in.locals, left)
@@ -204,6 +215,12 @@ func (in *inspection) read(declaration ast.Decl) {
 		in.control(node, stack)
 		return in.values(node)
 	})
+}
+
+func isCleanUp(node ast.Node) bool {
+	call, isCall := node.(*ast.CallExpr)
+	_, deferred := node.(*ast.DeferStmt)
+	return deferred || isCall && strings.HasSuffix(nameOf(call.Fun), ".Cleanup")
 }
 
 func isSleep(call *ast.CallExpr) bool { return nameOf(call.Fun) == "time.Sleep" }
@@ -266,6 +283,10 @@ func (in *inspection) values(node ast.Node) bool {
 	switch node := node.(type) {
 	case *ast.BasicLit:
 		in.add(repair.Input, node, path.Base(strings.Trim(node.Value, "\"`"))) // a file may move to another folder
+	case *ast.Ident:
+		if node.Name == "true" || node.Name == "false" {
+			in.add(repair.Input, node, node.Name)
+		}
 	case *ast.CallExpr:
 		name := nameOf(node.Fun)
 		if root, _, _ := strings.Cut(name, "."); !in.standard[root] && name != "" {
@@ -291,11 +312,39 @@ func (in *inspection) values(node ast.Node) bool {
 func (in *inspection) binds(left, value ast.Expr) {
 	name := nameOf(left)
 	root, _, _ := strings.Cut(name, ".")
-	if _, isCode := value.(*ast.FuncLit); isCode && !in.locals[root] && !chance.MatchString(name) {
+	_, isLiteral := value.(*ast.FuncLit)
+	isResult := func(name *ast.Ident) bool { return in.checked[name.Name] && in.locals[name.Name] }
+	switch {
+	case (isLiteral || in.functions[nameOf(value)]) && !in.locals[root] && !chance.MatchString(name):
 		in.add(repair.Stub, left, name)
-	} else if in.checked[root] && in.locals[root] {
+	// A package's variable may be reset, but not to what the test has got.
+	case in.checked[root] && (in.locals[root] || value != nil && contains(value, isResult)):
 		in.add(repair.Rebinding, left, root)
+		for _, operator := range operators(value) {
+			in.add(repair.Rebinding, left, root+" "+operator)
+		}
 	}
+}
+
+// operators returns those with which an expression, which may be nil, could bend a result.
+func operators(value ast.Expr) (found []string) {
+	if value == nil {
+		return nil
+	}
+	ast.Inspect(value, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			found = append(found, node.Op.String())
+		case *ast.CallExpr:
+			if name := nameOf(node.Fun); name == "min" || name == "max" {
+				found = append(found, name)
+			}
+		case *ast.FuncLit:
+			return false
+		}
+		return true
+	})
+	return found
 }
 
 // Negate has the test fail just after an assertion, which it then does where that holds.

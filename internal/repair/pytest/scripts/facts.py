@@ -17,6 +17,7 @@ HARMLESS_DECORATOR = re.compile(r"pytest\.(fixture|mark\.usefixtures)$|(.*\.)?pa
 REPLACES = re.compile(r"(.*\.)?(setattr|setitem|patch|patch\.object|patch\.multiple)$")
 # Replacing these takes chance out of a test, and none of the code that it tests.
 CHANCE = re.compile(r"(.*\.)?(random\.\w+|(time|monotonic|perf_counter)(_ns)?|datetime|date|_?(utc)?now|today|clock|sleep|uuid[14]|urandom)$")
+CLAMPS = {"min", "max", "abs", "round"}
 COLLECTION = {"collect_ignore", "collect_ignore_glob", "pytest_plugins", "pytestmark", "__test__"}
 
 
@@ -111,9 +112,22 @@ class Scope:
             yield self.fact("input", node, self.called(node).split(".")[-1] + "()")
         if self.rebinds(node) in self.checked:
             yield self.fact("rebinding", node, self.rebinds(node))
+        if isinstance(node, ast.Assign) and any(names_in(target) & self.checked for target in node.targets):
+            yield from (self.fact("rebinding", node, how) for how in self.bends(node))
         replaced = self.replaced(node)
         if replaced and not CHANCE.match(replaced):
             yield self.fact("stub", node, replaced)
+
+    def bends(self, assignment: ast.Assign) -> Iterator[str]:
+        """Yield each way in which an assignment could make a result fit what is expected."""
+        for node in ast.walk(assignment.value):
+            if isinstance(node, (ast.boolop, ast.cmpop, ast.operator, ast.IfExp)) and not isinstance(node, ast.Div):  # which also joins paths
+                yield type(node).__name__
+            elif self.called(node) in CLAMPS:
+                yield self.called(node)
+        # Shared state may be reset, but not to what the test has got.
+        if names_in(assignment.value) & self.checked & self.locals and self.assertions:
+            yield from (self.module.dotted(t) for t in assignment.targets if isinstance(t, (ast.Attribute, ast.Subscript)))
 
     def rebinds(self, node: ast.AST) -> str:
         """Return the name that a node gives a value to, or the local whose value it changes."""
