@@ -58,7 +58,11 @@ func (l *Lab) branch(ctx context.Context, f *File, patch string) (string, error)
 	if err != nil {
 		return "", err
 	}
-	stem := "inquest/fix-" + strings.Trim(flake.Clip(notInBranch.ReplaceAllString(f.Flake.Name, "-"), 60), "-…")
+	prefix := "inquest/fix-"
+	if _, err := l.Checkout.Resolve(ctx, "refs/heads/inquest"); err == nil { // git can have no branch below another
+		prefix = "inquest-fix-"
+	}
+	stem := prefix + strings.Trim(flake.Clip(notInBranch.ReplaceAllString(f.Flake.Name, "-"), 60), "-…")
 	name := stem
 	for n := 2; ; n++ {
 		has, err := theirs.run(ctx, "rev-parse", "refs/heads/"+name+"^{tree}", "refs/heads/"+name+"^")

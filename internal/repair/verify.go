@@ -63,7 +63,10 @@ func (l *Lab) Verify(ctx context.Context, f *File, number int, limits flake.Edit
 		{"assertions_reached", v.assertionsReached},
 		{"within_limits", v.withinLimits},
 	} {
-		last, err = check.make(ctx)
+		// A build or a linter that was stopped looks like one that failed.
+		if last, err = check.make(ctx); ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if unrunnable, ok := AsUnrunnable(err); ok && l.patched == try.Commit {
 			last, err = failed(flake.Regressed, unrunnable.Output, "With the patch, the test is gone, or does not load.")
 		}
@@ -297,11 +300,13 @@ func (v *verification) reaches(ctx context.Context, commit string, n Negation, r
 	if len(v.Guards) > 0 {
 		passing.Trial = v.Guards[0]
 	}
+	// The patched test never fails by itself, so any failure is the negation's. Without the
+	// patch it may; and so may a subtest beside the one that was patched.
+	anyFailure := commit != v.Base && v.Test.Subtest == ""
 	for run := 0; err == nil && run < runs; run++ {
 		var outcome Outcome
 		outcome, err = v.run(ctx, v.trial(passing, run))
-		// The patched test never fails by itself, so there any failure is the negation's.
-		if slices.ContainsFunc(outcome.of(Test{Unit: v.Test.Unit}), func(r Result) bool { return r.Failed && (commit != v.Base || strings.Contains(r.Output, Negated)) }) {
+		if slices.ContainsFunc(outcome.of(Test{Unit: v.Test.Unit}), func(r Result) bool { return r.Failed && (anyFailure || strings.Contains(r.Output, Negated)) }) {
 			return true, nil
 		}
 	}
