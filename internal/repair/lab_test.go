@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,10 +68,10 @@ func (b bench) git(args ...string) string {
 func (b bench) reproduce(tests ...string) func(test string) *repair.File {
 	d := must(b.Detect(b.Context(), starter.RepairRequest{Tests: tests, Runs: 4, BudgetSeconds: 600, Seed: 1}, func(int, string) error { return nil }))
 	ids := map[string]string{}
-	for i, suspect := range d.Suspects {
-		ids[tests[i]] = must(b.Reproduce(b.Context(), suspect.Test.ID(), 10*time.Minute)).Test
-	}
 	return func(test string) *repair.File {
+		if ids[test] == "" {
+			ids[test] = must(b.Reproduce(b.Context(), d.Suspects[slices.Index(tests, test)].Test.ID(), 10*time.Minute)).Test
+		}
 		f := must(b.Load(ids[test]))
 		f.Begin("rep-1", "workflow", b.Base)
 		return f

@@ -4,9 +4,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/inquest-ci/inquest/internal/repair"
 )
 
-// Each case is "TEST OUTCOME CAUSE", and then something that the patch must hold.
+// Each case is "TEST OUTCOME CAUSE", and then something that the patch must hold, or if none works the reason.
 func TestRulesPatchEachCauseInItsUsualShapes(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/patch_*.txtar")) {
 		name := strings.TrimSuffix(filepath.Base(path), ".txtar")
@@ -19,20 +21,30 @@ func TestRulesPatchEachCauseInItsUsualShapes(t *testing.T) {
 			file := b.reproduce(tests...)
 			for _, line := range b.cases {
 				want := strings.SplitN(line, " ", 4)
-				r := b.fix(file(want[0]), nil)
-				if string(r.Outcome) != want[1] || r.Cause != want[2] || !strings.Contains(b.git("show", r.Branch), want[3]) {
-					t.Errorf("%s: got %s of %s (%s), %s\n%+v", want[0], r.Outcome, r.Cause, r.Flake, r.Why, r.Patches)
-					continue
-				}
-				for line := range strings.Lines(b.git("diff", "HEAD", r.Branch, "--", "*crlf*")) {
-					if line[0] == '+' && line[1] != '+' && (!strings.HasSuffix(line, "\r\n") || line[1] == ' ') {
-						t.Errorf("%s: %q is not laid out as its file is", want[0], line)
-					}
-				}
+				t.Run(want[0], func(t *testing.T) { wantRepair(bench{T: t, Lab: b.Lab}, file(want[0]), want[1], want[2], want[3]) })
 			}
 			if got := b.git("status", "--porcelain") + b.git("rev-parse", "HEAD"); got != b.Base+"\n" {
 				t.Errorf("the checkout has changed: %s", got)
 			}
 		})
+	}
+}
+
+func wantRepair(b bench, f *repair.File, outcome, cause, text string) {
+	r := b.fix(f, nil)
+	if string(r.Outcome) != outcome || r.Cause != cause {
+		b.Fatalf("got %s of %s (%s), %s\n%+v", r.Outcome, r.Cause, r.Flake, r.Why, r.Patches)
+	}
+	got := r.Patches[r.Chosen-1].Why
+	if r.Branch != "" {
+		got = b.git("show", r.Branch)
+		for line := range strings.Lines(b.git("diff", "HEAD", r.Branch, "--", "*crlf*")) {
+			if line[0] == '+' && line[1] != '+' && (!strings.HasSuffix(line, "\r\n") || line[1] == ' ') {
+				b.Errorf("%q is not laid out as its file is", line)
+			}
+		}
+	}
+	if !strings.Contains(got, text) {
+		b.Errorf("%q is not in %s", text, got)
 	}
 }

@@ -1,6 +1,9 @@
 package repair
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Patcher is the side of a Runner that knows its language's source. Its paths are
 // relative to the runner's folder.
@@ -16,6 +19,8 @@ type Patcher interface {
 	// Negate returns a change for each of a unit's assertions, that fails the test with
 	// the word Negated where the assertion holds.
 	Negate(ctx context.Context, unit Unit) ([]Negation, error)
+	// Prolong returns some source with the sleeps on some lines twice as long, and then some more.
+	Prolong(ctx context.Context, source []byte, lines []int, more time.Duration) ([]byte, error)
 }
 
 // Files has the new content of each file that a change touches.

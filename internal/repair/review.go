@@ -43,6 +43,7 @@ func (v *verification) testsKept(ctx context.Context) (finding, error) {
 		if err != nil {
 			return finding{}, err
 		}
+		v.noteSleeps(file, before, after)
 		for _, s := range suspicious {
 			facts := difference(before, after, s.kind, s.lost)
 			if len(facts) == 0 {

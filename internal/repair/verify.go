@@ -21,6 +21,9 @@ type verification struct {
 	limits flake.EditLimits
 	// doubts are what a person must look at, as comparing its source has found.
 	doubts []string
+	// sleeps has the lines of those that it removes, by file, and polls means that it adds a poll.
+	sleeps map[string][]int
+	polls  bool
 	// budget bounds the runs that only tell an old flake from a new failure.
 	budget time.Duration
 }
@@ -46,7 +49,7 @@ func (l *Lab) Verify(ctx context.Context, f *File, number int, limits flake.Edit
 	if patch.Outcome != "" {
 		return nil
 	}
-	v := &verification{Lab: l, File: f, patch: try.Commit, limits: limits, budget: budget}
+	v := &verification{Lab: l, File: f, patch: try.Commit, limits: limits, sleeps: map[string][]int{}, budget: budget}
 	if v.files, err = l.Workspace.changed(ctx, l.Base, try.Commit); err != nil {
 		return err
 	}
@@ -220,6 +223,9 @@ func (v *verification) passes(ctx context.Context) (finding, error) {
 		if found, err := v.passesOnce(ctx, guard, "a run"); err != nil || found.outcome != "" {
 			return found, err
 		}
+	}
+	if found, err := v.sleptTooLittle(ctx); err != nil || found.outcome != "" {
+		return found, err
 	}
 	return passed("With it, it passed %s. At the old rate, one round would pass less than once in 100.", flake.Some(counts, 3))
 }

@@ -225,6 +225,12 @@ func isCleanUp(node ast.Node) bool {
 
 func isSleep(call *ast.CallExpr) bool { return nameOf(call.Fun) == "time.Sleep" }
 
+// sleep tells a goroutine's from one as long that waits for it.
+func (in *inspection) sleep(node ast.Node, stack []ast.Node) {
+	inGoroutine := slices.ContainsFunc(stack, func(outer ast.Node) bool { _, ok := outer.(*ast.GoStmt); return ok })
+	in.add(repair.Sleep, node, fmt.Sprint(inGoroutine, printed(in.files, node)))
+}
+
 func (in *inspection) control(node ast.Node, stack []ast.Node) {
 	switch node := node.(type) {
 	case *ast.CallExpr:
@@ -238,11 +244,11 @@ func (in *inspection) control(node ast.Node, stack []ast.Node) {
 		case name == "recover":
 			in.add(repair.Exit, node, name)
 		case isSleep(node) && !slices.ContainsFunc(stack, isPoll):
-			in.add(repair.Sleep, node, printed(in.files, node))
+			in.sleep(node, stack)
 		}
 	case *ast.ExprStmt:
 		if _, alone := stack[len(stack)-1].(*ast.BlockStmt); alone && isTimer(node) && !slices.ContainsFunc(stack, isPoll) {
-			in.add(repair.Sleep, node, printed(in.files, node))
+			in.sleep(node, stack)
 		}
 	case *ast.ReturnStmt, *ast.BranchStmt:
 		for _, outer := range slices.Backward(stack) {

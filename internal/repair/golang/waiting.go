@@ -1,9 +1,12 @@
 package golang
 
 import (
+	"context"
+	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
+	"time"
 )
 
 // statement is one of a test's, with what it is in.
@@ -162,4 +165,20 @@ func (p *patient) failure(e *editor, assertion ast.Stmt, t string) string {
 	default:
 		return ""
 	}
+}
+
+// Prolong also knows a wait on time.After.
+func (*Runner) Prolong(_ context.Context, source []byte, lines []int, more time.Duration) ([]byte, error) {
+	file, files, err := parseText(source)
+	if err != nil {
+		return nil, err
+	}
+	var changes []change
+	for _, call := range all[*ast.CallExpr](file) {
+		if (isSleep(call) || nameOf(call.Fun) == "time.After") && len(call.Args) == 1 && slices.Contains(lines, files.Position(call.Pos()).Line) {
+			start, end := files.Position(call.Args[0].Pos()).Offset, files.Position(call.Args[0].End()).Offset
+			changes = append(changes, change{start, end, fmt.Sprintf("2*(%s)+%d", source[start:end], more)})
+		}
+	}
+	return splice(source, changes)
 }

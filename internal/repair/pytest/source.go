@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/repair"
 )
@@ -102,6 +103,15 @@ func (r *Runner) Inspect(ctx context.Context, source []byte) ([]repair.Fact, err
 // Negate covers assert statements, unittest's methods and pytest.raises.
 func (r *Runner) Negate(ctx context.Context, unit repair.Unit) ([]repair.Negation, error) {
 	return ask[[]repair.Negation](ctx, r, "negate", address(unit))
+}
+
+// Prolong keeps the source's encoding.
+func (r *Runner) Prolong(ctx context.Context, source []byte, lines []int, more time.Duration) ([]byte, error) {
+	file := r.workspace.Path("inspected.py")
+	if err := os.WriteFile(file, source, 0o600); err != nil {
+		return nil, err
+	}
+	return ask[[]byte](ctx, r, "prolong", map[string]any{"path": file, "lines": lines, "seconds": more.Seconds()})
 }
 
 // linters are tried in order. Each counts if it is installed, and if one of its

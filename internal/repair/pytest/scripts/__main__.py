@@ -9,6 +9,7 @@ import sys
 import facts
 import patch
 import read
+import waiting
 
 with open(sys.argv[2], encoding="utf-8") as file:
     question = json.load(file)
@@ -19,6 +20,8 @@ elif sys.argv[1] == "inspect":
     answer = facts.inspect(question)
 elif sys.argv[1] == "negate":
     answer = facts.negations(question)
+elif sys.argv[1] == "prolong":
+    answer = waiting.prolong(**question)
 else:
     answer = patch.proposals(question)
 json.dump(answer, sys.stdout)

@@ -7,7 +7,7 @@ from case import Case
 from edit import Editor, Editors, Unpatchable
 from facts import is_assertion
 from read import SLEEP, THREAD, Reader
-from source import FUNCTIONS, own_nodes
+from source import FUNCTIONS, Module, own_nodes
 
 PATIENCE = 10  # seconds, after which the assertion gets its say
 # What unittest's assertions hold of their arguments.
@@ -129,3 +129,13 @@ def spelled_out(expression: str, values: Dict[str, str]) -> str:
         rest = {other: value for other, value in values.items() if other != name.id}
         text = text[: name.col_offset] + f"({spelled_out(values[name.id], rest)})".encode() + text[name.end_col_offset :]
     return text.decode()[1:-1]
+
+
+def prolong(path: str, lines: List[int], seconds: float) -> str:
+    """Return a file with the sleeps on some lines twice as long, and then some seconds."""
+    editor = Editor(Module(path))
+    for call in ast.walk(editor.module.tree):
+        if isinstance(call, ast.Call) and call.lineno in lines and SLEEP.match(editor.module.dotted(call.func)):
+            for duration in [*call.args, *(keyword.value for keyword in call.keywords)][:1]:
+                editor.replace(duration, f"2 * ({editor.text(duration)}) + {seconds}")
+    return editor.result()
