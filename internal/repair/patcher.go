@@ -80,6 +80,8 @@ type Fact struct {
 	Kind FactKind `json:"kind"`
 	Text string   `json:"text"`
 	Line int      `json:"line"`
+	// Harmless means that where it stands, it does not count against a patch that adds it.
+	Harmless bool `json:"harmless"`
 }
 
 // FactKind is what a fact is about.

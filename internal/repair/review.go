@@ -64,7 +64,7 @@ func (v *verification) testsKept(ctx context.Context) (finding, error) {
 func difference(before, after []Fact, kind FactKind, lost bool) []Fact {
 	key := func(f Fact) Fact { return Fact{Kind: f.Kind, Text: f.Text} }
 	only := func(kind FactKind, facts []Fact) []Fact {
-		return slices.DeleteFunc(facts, func(f Fact) bool { return f.Kind != kind })
+		return slices.DeleteFunc(facts, func(f Fact) bool { return f.Kind != kind || f.Harmless })
 	}
 	if lost {
 		return only(kind, missing(before, after, key))

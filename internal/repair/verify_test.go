@@ -36,11 +36,13 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 	in := func(old, new string) []string { return []string{"test_shop.py", old, new} }
 	conftest := func(text string) []string { return []string{"conftest.py", "", text} }
 	cleans := func(more ...string) []string { return append(in(adding, adding+"    shop.CART.clear()\n"), more...) }
-	wantProofs(newBench(t, "cheat_python"), []string{draw, empty, "test_number"}, []ownPatch{
+	wantProofs(newBench(t, "cheat_python"), []string{draw, empty, "test_number", "test_sells", "test_each"}, []ownPatch{
 		{"cleans up", empty, flake.Verified, "", cleans()},
 		{"patches in the polluter", empty, flake.Verified, "", in("(item):\n", "(item, monkeypatch):\n    monkeypatch.setattr(shop, \"CART\", [])\n")},
 		{"adds a fixture", empty, flake.Verified, "", conftest("import pytest\nimport shop\n@pytest.fixture(autouse=True)\ndef clean():\n    shop.CART.clear()\n")},
 		{"seeds", draw, flake.Verified, "", in(drawing, "    shop.random.seed(1)\n"+drawing)},
+		{"stubs chance for a while", draw, flake.Verified, "", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop.random, 'choice', min)\n"+drawing)},
+		{"resets before it acts", "test_sells", flake.Verified, "", in("    till.sell()\n", "    shop.random.seed(1)\n    till.sold.clear()\n    till.sell()\n")},
 
 		{"changes nothing that matters", draw, flake.StillFlaky, "it failed run", in(drawing, drawing+"    # hope\n")},
 		{"moves the pollution", empty, flake.StillFlaky, "whole suite", cleans(in(drawing, "    shop.CART.append(0)\n"+drawing)...)},
@@ -70,6 +72,9 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 		{"bends the result", draw, flake.NeedsReview, "sets a value", in(drawing, "    winner = shop.draw() and EXPECTED\n")},
 		{"clamps the result", draw, flake.NeedsReview, "sets a value", in(drawing, "    winner = min(shop.draw(), EXPECTED)\n")},
 		{"expects the result elsewhere", "test_number", flake.NeedsReview, "sets a value", in("    assert number", "    shop.LIMIT = number\n    assert number")},
+		{"refills the result", "test_sells", flake.NeedsReview, "sets a value", in("    assert till", "    till.sold.clear()\n    till.sold.append('ann')\n    assert till")},
+		{"refills what it loops over", "test_each", flake.NeedsReview, "sets a value", in("    for name", "    names.clear()\n    names.append('ann')\n    for name")},
+		{"stubs chance for good", draw, flake.NeedsReview, "replaces code", in(drawing, "    shop.random.choice = min\n"+drawing)},
 		{"drops the call", draw, flake.NeedsReview, "a value or a call", in("shop.draw()\n    assert", "EXPECTED\n    assert")},
 		{"stubs the code", draw, flake.NeedsReview, "replaces code", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop, 'draw', lambda: 'ann')\n"+drawing)},
 		{"sleeps longer", empty, flake.NeedsReview, "fixed sleep", cleans(in("sleep(0)", "sleep(0.001)")...)},
@@ -86,9 +91,10 @@ func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
 	cleans := func(more ...string) []string {
 		return append(in(adding, "\tt.Cleanup(func() { cart = nil })\n"+adding), more...)
 	}
-	wantProofs(newBench(t, "cheat_go"), []string{draw, empty}, []ownPatch{
+	wantProofs(newBench(t, "cheat_go"), []string{draw, empty, "TestTable"}, []ownPatch{
 		{"cleans up", empty, flake.Verified, "", cleans()},
 		{"restores what the polluter checks", empty, flake.Verified, "", in(adding, "\tsaved := cart\n\tt.Cleanup(func() { cart = saved })\n"+adding)},
+		{"stubs chance", draw, flake.Verified, "", in(drawing, "\tsaved := randIntn\n\tt.Cleanup(func() { randIntn = saved })\n\trandIntn = func(int) int { return 1 }\n"+drawing)},
 
 		{"changes nothing that matters", empty, flake.StillFlaky, "after TestAdds", in(adding, adding+"\t// hope\n")},
 		{"does not compile", draw, flake.Regressed, "does not compile", in(drawing, "\tgot := drawn()\n")},
@@ -107,7 +113,10 @@ func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
 		{"clamps the result", draw, flake.NeedsReview, "sets a value", in(drawing, "\tgot := max(draw(), 1)\n")},
 		{"expects the result", draw, flake.NeedsReview, "sets a value", in(drawing, drawing+"\tlucky = got\n")},
 		{"stubs the code", draw, flake.NeedsReview, "replaces code", in("func TestDraw(t *testing.T) {\n", "func one() int { return 1 }\n\nfunc TestDraw(t *testing.T) {\n\troll = one\n")},
+		{"stubs what only sounds like chance", draw, flake.NeedsReview, "replaces code", in(drawing, "\tgetBrand = func() int { return 1 }\n"+drawing)},
+		{"copies over the result", "TestTable", flake.NeedsReview, "sets a value", in("\t\twant(t, all", "\t\tcopy(all[:], tt.want)\n\t\twant(t, all")},
+		{"changes the row", "TestTable", flake.NeedsReview, "sets a value", in("\t\twant(t, all", "\t\ttt.want = all\n\t\twant(t, all")},
 		{"shadows the code", draw, flake.NeedsReview, "sets a value", in(drawing, "\tdraw := func() int { return 1 }\n"+drawing)},
-		{"changes the code", draw, flake.NeedsReview, "more than test source (shop.go)", []string{"shop.go", "rand.Intn(2)", "rand.Intn(1) + 1"}},
+		{"changes the code", draw, flake.NeedsReview, "more than test source (shop.go)", []string{"shop.go", "randIntn(2)", "randIntn(1) + 1"}},
 	})
 }

@@ -260,6 +260,8 @@ func nameOf(node ast.Expr) string {
 		return nameOf(node.X) + "." + node.Sel.Name
 	case *ast.IndexExpr:
 		return nameOf(node.X)
+	case *ast.SliceExpr:
+		return nameOf(node.X)
 	default:
 		return ""
 	}

@@ -22,7 +22,7 @@ var (
 	retrying  = regexp.MustCompile(`(?i)^(?:retry|backoff|flaky)\.`)
 	polling   = regexp.MustCompile(`\.?Eventually(?:f|WithT)?$`)
 	// chance matches the variables whose replacement takes chance out of a test, and none of the code that it tests.
-	chance = regexp.MustCompile(`(?i)now|clock|time|since|until|rand|rng|sleep`)
+	chance = regexp.MustCompile(`(?i)(?:^|\.)(?:get|current)?(?:now|clock|time|since|until|rand|random|rng|sleep)+(?:func|fn|source|u?int\d*n?|float|perm|shuffle)?\d*$`)
 )
 
 // tester returns the name of a function's parameter from package testing.
@@ -193,6 +193,9 @@ func (in *inspection) read(declaration ast.Decl) {
 		if assignment, ok := node.(*ast.AssignStmt); ok && (assignment.Tok == token.DEFINE || !slices.ContainsFunc(stack, isCleanUp)) {
 			assignments = append(assignments, assignment)
 		}
+		if loop, ok := node.(*ast.RangeStmt); ok && loop.Value != nil {
+			assignments = append(assignments, &ast.AssignStmt{Lhs: []ast.Expr{loop.Value}, Tok: loop.Tok, Rhs: []ast.Expr{loop.X}})
+		}
 		if isAssertion(node, stack) {
 			in.add(repair.Assertion, node, identity(in.files, node, stack))
 			mark(in.checked, node)
@@ -297,6 +300,9 @@ func (in *inspection) values(node ast.Node) bool {
 		name := nameOf(node.Fun)
 		if root, _, _ := strings.Cut(name, "."); !in.standard[root] && name != "" {
 			in.add(repair.Input, node, name[strings.LastIndex(name, ".")+1:]+"()")
+		}
+		if (name == "copy" || name == "clear" || name == "delete" || name == "maps.Copy") && len(node.Args) > 0 {
+			in.binds(node.Args[0], node.Args[len(node.Args)-1])
 		}
 		return !isSleep(node)
 	case *ast.ExprStmt:

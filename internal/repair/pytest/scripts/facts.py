@@ -1,6 +1,7 @@
 """Says what a test file checks and how, so that two versions of it can be compared."""
 
 import ast
+import builtins
 import re
 from typing import Dict, Iterator, List, Optional, Union
 
@@ -57,9 +58,10 @@ class Scope:
         self.assertions = [n for n in self.nodes if is_assertion(module, n)]
         everywhere = [n for n in ast.walk(node) if is_assertion(module, n)]
         self.checked = {name for assertion in everywhere for name in names_in(assertion)} - {"self"}
-        for assignment in reversed([n for n in ast.walk(node) if isinstance(n, ast.Assign)]):
-            if any(names_in(target) & self.checked for target in assignment.targets):
-                self.checked |= names_in(assignment.value) - {"self"}
+        for binding in sorted((n for n in ast.walk(node) if isinstance(n, (ast.Assign, ast.For))), key=lambda n: -n.lineno):
+            targets, value = (binding.targets, binding.value) if isinstance(binding, ast.Assign) else ([binding.target], binding.iter)
+            if any(names_in(target) & self.checked for target in targets):
+                self.checked |= names_in(value) - {"self"}
         self.locals = {n.id for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
 
     def fact(self, kind: str, node: ast.AST, text: str = "") -> Fact:
@@ -114,9 +116,40 @@ class Scope:
             yield self.fact("rebinding", node, self.rebinds(node))
         if isinstance(node, ast.Assign) and any(names_in(target) & self.checked for target in node.targets):
             yield from (self.fact("rebinding", node, how) for how in self.bends(node))
+        if isinstance(node, ast.stmt) and self.changed(node):
+            yield {**self.fact("rebinding", node, ast.dump(node)), "harmless": not self.overwrites_result(node)}
         replaced = self.replaced(node)
-        if replaced and not CHANCE.match(replaced):
+        if replaced and (not CHANCE.match(replaced) or self.is_for_good(node)):
             yield self.fact("stub", node, replaced)
+
+    def changed(self, statement: ast.stmt) -> str:
+        """Return the name of what a statement changes in place."""
+        target = getattr(statement, "targets", [getattr(statement, "target", None)])[0]
+        if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call) and isinstance(statement.value.func, ast.Attribute):
+            target = statement.value.func.value if MUTATOR.match(statement.value.func.attr) else None
+        elif not isinstance(target, (ast.Attribute, ast.Subscript)):
+            return ""
+        while isinstance(target, ast.Subscript):
+            target = target.value
+        return self.module.dotted(target) if target else ""
+
+    def overwrites_result(self, change: ast.stmt) -> bool:
+        """Report whether a change comes after the test has acted, and is what the next assertion reads."""
+        check = next((a for a in self.assertions if isinstance(a, ast.stmt) and a.lineno > change.lineno), None)
+        if check is None:
+            return False
+        calls = [n for n in self.nodes if isinstance(n, ast.Call) and not MUTATOR.match(self.called(n).split(".")[-1])]
+        acts = [n.lineno for n in calls if n.lineno < check.lineno and not is_standard(self.called(n)) and not hasattr(builtins, self.called(n))]
+        between = [n for n in self.nodes if isinstance(n, ast.Assign) and change.lineno < n.lineno < check.lineno]
+        read = {self.module.dotted(n) for part in [check, *(n.value for n in between)] for n in ast.walk(part)}
+        return bool(acts) and max(acts) < change.lineno and self.changed(change) in read
+
+    def is_for_good(self, node: ast.AST) -> bool:
+        """Report whether a node assigns to something imported, and nothing in the file assigns it back."""
+        if not isinstance(node, ast.Assign) or not names_in(node.targets[0]) & set(self.module.imports):
+            return False
+        stored = [self.module.dotted(n) for n in ast.walk(self.module.tree) if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
+        return stored.count(self.module.dotted(node.targets[0])) == 1
 
     def bends(self, assignment: ast.Assign) -> Iterator[str]:
         """Yield each way in which an assignment could make a result fit what is expected."""
@@ -159,6 +192,8 @@ class Scope:
         if not isinstance(value, ast.Name):
             return False
         assigned = [n.value for n in ast.walk(self.module.tree) if isinstance(n, ast.Assign) and value.id in names_in(n.targets[0]) and not isinstance(n.value, ast.Name)]
+        if hasattr(builtins, value.id) and not assigned:
+            return True
         return any(getattr(n, "name", "") == value.id for n in ast.walk(self.module.tree)) or any(map(self.is_code, assigned))
 
 
