@@ -100,7 +100,7 @@ func (r *Runner) Inspect(ctx context.Context, source []byte) ([]repair.Fact, err
 	return ask[[]repair.Fact](ctx, r, "inspect", file)
 }
 
-// Negate covers assert statements, unittest's methods and pytest.raises.
+// Negate covers assert statements, unittest's methods, pytest.raises and an if around a failure.
 func (r *Runner) Negate(ctx context.Context, unit repair.Unit) ([]repair.Negation, error) {
 	return ask[[]repair.Negation](ctx, r, "negate", address(unit))
 }

@@ -5,7 +5,7 @@ from typing import Dict, Iterator, List, Optional
 
 from case import Case
 from edit import Editor, Editors, Unpatchable
-from facts import is_assertion
+from facts import is_assertion, is_failure
 from read import SLEEP, THREAD, Reader
 from source import FUNCTIONS, Module, own_nodes
 
@@ -88,6 +88,8 @@ def join_new(case: Case) -> Iterator[Editors]:
 def condition(editor: Editor, assertion: ast.stmt) -> str:
     if isinstance(assertion, ast.Assert):
         return editor.text(assertion.test)
+    if isinstance(assertion, ast.If):
+        return ("not ({})" if any(is_failure(editor.module, s) for s in assertion.body) else "{}").format(editor.text(assertion.test))
     call = getattr(assertion, "value", None)
     if not isinstance(call, ast.Call) or getattr(call.func, "attr", "") not in CONDITIONS or call.keywords:
         raise Unpatchable
