@@ -197,6 +197,31 @@ func (p *patient) freeze() (versions []*editor) {
 	return versions
 }
 
+// sortResult sorts a slice of strings or numbers that the test gets from a call.
+func (p *patient) sortResult() (versions []*editor) {
+	for _, s := range p.statements() {
+		assignment, ok := s.Stmt.(*ast.AssignStmt)
+		if !ok || p.info.TypeOf(assignment.Lhs[0]) == nil {
+			continue
+		}
+		_, isCall := assignment.Rhs[0].(*ast.CallExpr)
+		slice, isSlice := p.info.TypeOf(assignment.Lhs[0]).Underlying().(*types.Slice)
+		if !isCall || !isSlice {
+			continue
+		}
+		e, result := p.edit(), p.text(assignment.Lhs[0])
+		if element, ok := slice.Elem().Underlying().(*types.Basic); !ok || element.Info()&types.IsOrdered == 0 {
+			continue
+		} else if p.since("1.21") {
+			e.after(assignment, "\n%s.Sort(%s)", e.need(p.function, "slices"), result)
+		} else {
+			e.after(assignment, "\n%s.Slice(%s, func(i, j int) bool { return %[2]s[i] < %[2]s[j] })", e.need(p.function, "sort"), result)
+		}
+		versions = append(versions, e)
+	}
+	return versions
+}
+
 // anyOrder has testify compare slices as sets.
 func (p *patient) anyOrder() (versions []*editor) {
 	for _, call := range all[*ast.CallExpr](p.function) {

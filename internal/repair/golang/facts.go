@@ -76,7 +76,7 @@ func isAssertion(node ast.Node, stack []ast.Node) bool {
 	t := testerAt(stack)
 	if check, ok := node.(*ast.IfStmt); ok {
 		return slices.ContainsFunc(check.Body.List, func(s ast.Stmt) bool { return fails(s, t) }) ||
-			contains(check.Cond, func(call *ast.CallExpr) bool { return asserting.MatchString(nameOf(call.Fun)) })
+			contains(check.Cond, func(call *ast.CallExpr) bool { return asserting.MatchString(nameOf(call.Fun)) }) && !inWait(stack)
 	}
 	call := callIn(node)
 	if call == nil {
@@ -216,6 +216,9 @@ func (in *inspection) read(declaration ast.Decl) {
 	}
 	ast.PreorderStack(declaration, nil, func(node ast.Node, stack []ast.Node) bool {
 		in.control(node, stack)
+		if assignment, ok := node.(*ast.AssignStmt); ok && assignment.Tok == token.DEFINE && inWait(stack) {
+			return true // what it declares ends with the wait
+		}
 		return in.values(node)
 	})
 }
@@ -254,6 +257,9 @@ func (in *inspection) control(node ast.Node, stack []ast.Node) {
 			in.sleep(node, stack)
 		}
 	case *ast.ReturnStmt, *ast.BranchStmt:
+		if branch, ok := node.(*ast.BranchStmt); ok && branch.Label == nil && inWait(stack) {
+			return
+		}
 		for _, outer := range slices.Backward(stack) {
 			if signature := signatureOf(outer); signature != nil {
 				if tester(signature) != "" {
@@ -286,6 +292,15 @@ func endsEarly(node ast.Node) bool {
 }
 
 func isPoll(node ast.Node) bool { return endsEarly(node) && contains(node, isSleep) }
+
+// inWait reports whether a node is in a poll that checks nothing itself.
+func inWait(stack []ast.Node) bool {
+	t := testerAt(stack)
+	return slices.ContainsFunc(stack, func(outer ast.Node) bool {
+		return isPoll(outer) && !contains(outer, func(name *ast.Ident) bool { return name.Name == t }) &&
+			!contains(outer, func(s *ast.ExprStmt) bool { return callIn(s) != nil && asserting.MatchString(nameOf(callIn(s).Fun)) })
+	})
+}
 
 // values reports whether what is in a node counts too.
 func (in *inspection) values(node ast.Node) bool {

@@ -32,7 +32,7 @@ var patchers = map[string][]struct {
 }{
 	repair.Randomness:  {{"Seed the random numbers", (*patient).seed}},
 	repair.LiveClock:   {{"Run the test on a fake clock", (*patient).bubble}, {"Stop the clock", (*patient).freeze}},
-	repair.Unordered:   {{"Compare in any order", (*patient).anyOrder}, {"Range over the map in order", (*patient).sort}},
+	repair.Unordered:   {{"Sort the result", (*patient).sortResult}, {"Compare in any order", (*patient).anyOrder}, {"Range over the map in order", (*patient).sort}},
 	repair.FixedSleep:  {{"Wait for the goroutine instead of sleeping", (*patient).join}, {"Wait for the result instead of sleeping", (*patient).poll}},
 	repair.Unjoined:    {{"Wait for the goroutine", (*patient).join}, {"Wait for the goroutines that the test leads to", (*patient).settle}},
 	repair.DataRace:    {{"Wait for the goroutine", (*patient).join}, {"Wait for the goroutines that the test leads to", (*patient).settle}},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"slices"
 	"strings"
 	"time"
@@ -126,18 +127,12 @@ func (p *patient) poll() []*editor {
 				reads = append(reads, p.text(next)+"\n")
 				continue
 			}
-			if check, ok := next.(*ast.IfStmt); ok && check.Init != nil {
-				reads = append(reads, p.text(check.Init)+"\n")
-			}
 			if !isAssertion(next, sleep.stack) {
 				break
 			}
-			if waiting := p.failure(e, next, testerAt(sleep.stack)); waiting != "" {
-				if len(reads) > 0 {
-					waiting = "func() bool {\n" + strings.Join(reads, "") + "return " + waiting + "\n}()"
-				}
-				e.replace(sleep.Stmt, "for %s := %s.Now().Add(10 * %[2]s.Second); (%s) && %[2]s.Now().Before(%[1]s); {\n%[2]s.Sleep(10 * %[2]s.Millisecond)\n}",
-					e.fresh("deadline"), e.need(p.function, "time"), waiting)
+			if holds := p.condition(e, next, testerAt(sleep.stack)); holds != "" {
+				e.replace(sleep.Stmt, "for %s := %s.Now().Add(10 * %[2]s.Second); %[2]s.Now().Before(%[1]s); %[2]s.Sleep(10 * %[2]s.Millisecond) {\n%sif %s {\nbreak\n}\n}",
+					e.fresh("deadline"), e.need(p.function, "time"), strings.Join(reads, ""), holds)
 			}
 			break
 		}
@@ -145,23 +140,36 @@ func (p *patient) poll() []*editor {
 	return []*editor{e}
 }
 
-// failure returns the condition on which an assertion fails, if that can be told.
-func (p *patient) failure(e *editor, assertion ast.Stmt, t string) string {
-	if check, ok := assertion.(*ast.IfStmt); ok {
-		return p.text(check.Cond)
+// opposite negates a condition.
+func (s *source) opposite(condition ast.Expr) string {
+	if not, ok := condition.(*ast.UnaryExpr); ok && not.Op == token.NOT {
+		return s.text(not.X)
+	}
+	if both, ok := condition.(*ast.BinaryExpr); ok && both.Op == token.NEQ {
+		return s.text(both.X) + " == " + s.text(both.Y)
+	}
+	return "!(" + s.text(condition) + ")"
+}
+
+// condition returns the head of an if for when an assertion holds, if that can be told.
+func (p *patient) condition(e *editor, assertion ast.Stmt, t string) string {
+	if check, ok := assertion.(*ast.IfStmt); ok && check.Init != nil {
+		return p.text(check.Init) + "; " + p.opposite(check.Cond)
+	} else if ok {
+		return p.opposite(check.Cond)
 	}
 	call := callIn(assertion)
 	args := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool { return nameOf(arg) == t })
 	name := nameOf(call.Fun)
 	switch name = name[strings.LastIndex(name, ".")+1:]; {
 	case len(args) > 0 && name == "True":
-		return "!(" + p.text(args[0]) + ")"
-	case len(args) > 0 && name == "False":
 		return p.text(args[0])
+	case len(args) > 0 && name == "False":
+		return p.opposite(args[0])
 	case len(args) > 1 && name == "Len":
-		return "len(" + p.text(args[0]) + ") != " + p.text(args[1])
+		return "len(" + p.text(args[0]) + ") == " + p.text(args[1])
 	case len(args) > 1 && name == "Equal", len(args) == 2 && !asserting.MatchString(nameOf(call.Fun)): // a helper of two values compares them
-		return "!" + e.need(p.function, "reflect") + ".DeepEqual(" + p.text(args[0]) + ", " + p.text(args[1]) + ")"
+		return e.need(p.function, "reflect") + ".DeepEqual(" + p.text(args[0]) + ", " + p.text(args[1]) + ")"
 	default:
 		return ""
 	}
