@@ -183,7 +183,8 @@ func (p *patient) removeFiles() []*editor {
 			paths = append(paths, fmt.Sprintf("%s.Join(%s.TempDir(), %q)", e.need(test, "path/filepath"), e.need(test, "os"), strings.TrimSuffix(name, "/")))
 		}
 		for _, path := range paths {
-			e.first(test.Body, "%s.Cleanup(func() { _ = %s.RemoveAll(%s) })", t, e.need(test, "os"), path)
+			// In the user's own checkout, something of theirs may have that name.
+			e.first(test.Body, "if _, err := %s.Lstat(%s); %[1]s.IsNotExist(err) {\n%[3]s.Cleanup(func() { _ = %[1]s.RemoveAll(%[2]s) })\n}", e.need(test, "os"), path, t)
 		}
 	})}
 }

@@ -115,11 +115,14 @@ def isolate(case: Case) -> Iterator[Editors]:
 def remove_files(case: Case) -> Iterator[Editors]:
     def body(editor: Editor, culprits: List[Culprit]) -> List[str]:
         left = {(folder, name) for c in culprits for folder, names in [("", c["files"]), ("temporary", c["temporary_files"])] for name in names}
-        lines = ["yield"] * bool(left)
+        before, after = [], []
         for folder, name in sorted(left):
             path = f"{editor.need('pathlib')}.Path({editor.need('tempfile') + '.gettempdir(), ' if folder else ''}{json.dumps(name)})"
-            lines.append(f"{editor.need('shutil')}.rmtree({path}, ignore_errors=True)" if name.endswith("/") else f"{path}.unlink(missing_ok=True)")
-        return lines
+            existed = editor.fresh("existed")  # in the user's own checkout, something of theirs may have that name
+            removal = f"{editor.need('shutil')}.rmtree({path}, ignore_errors=True)" if name.endswith("/") else f"{path}.unlink(missing_ok=True)"
+            before.append(f"{existed} = {path}.exists()")
+            after += [f"if not {existed}:", f"    {removal}"]
+        return before + ["yield"] * bool(left) + after
 
     yield with_fixture(case, "removed_files", "", body)
 
