@@ -38,8 +38,10 @@ func Exec(ctx context.Context, dir string, env []string, args ...string) (output
 // isOurs also covers git's, which would point a test's git at the user's own checkout.
 func isOurs(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return strings.HasPrefix(name, "INQUEST_") || strings.HasPrefix(name, "TEMPORAL_") || slices.Contains(strings.Fields(
-		"GEMINI_API_KEY SERPAPI_API_KEY BROWSERBASE_API_KEY TABPFN_API_KEY ELEVENLABS_API_KEY SENTRY_DSN GITHUB_TOKEN GH_TOKEN GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY"), name)
+	return strings.HasPrefix(name, "INQUEST_") || strings.HasPrefix(name, "TEMPORAL_") || strings.HasPrefix(name, "ANTHROPIC_") || slices.Contains(strings.Fields(`
+		GEMINI_API_KEY SERPAPI_API_KEY BROWSERBASE_API_KEY TABPFN_API_KEY ELEVENLABS_API_KEY SENTRY_DSN GITHUB_TOKEN GH_TOKEN
+		CLAUDE_CODE_OAUTH_TOKEN OPENAI_API_KEY CODEX_API_KEY GOOGLE_API_KEY KIMI_API_KEY MOONSHOT_API_KEY
+		GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY`), name)
 }
 
 // Unrunnable is the error for tests that cannot be run. A workflow's history holds
