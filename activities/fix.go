@@ -137,6 +137,9 @@ func (a *Repair) target(ctx context.Context, bench Bench) (r github.Repository, 
 	if !r.Own {
 		return r, "", flake.Errorf(flake.ErrInvalid, "%s is not yours to push to: `inquest fix --repo %[1]s --pr` works on your fork of it", r)
 	}
+	if !a.Checkout.SharesHost(ctx, r.CloneURL) {
+		return r, "", flake.Errorf(flake.ErrInvalid, "origin is on another host than %s: set GITHUB_API_URL to that host's, or use --repo OWNER/REPO", r.CloneURL)
+	}
 	for _, branch := range []string{bench.Branch, r.DefaultBranch} {
 		if branch == "HEAD" {
 			continue

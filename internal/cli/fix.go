@@ -114,7 +114,7 @@ func cloneOwn(ctx context.Context, c *console.Console, name, dir string) error {
 		return err
 	}
 	if checkout, err := repair.FindCheckout(ctx, dir); err == nil && checkout.Folder == "" {
-		if origin, _ := checkout.Origin(ctx); !strings.EqualFold(origin, own.String()) {
+		if origin, _ := checkout.Origin(ctx); !strings.EqualFold(origin, own.String()) || !checkout.SharesHost(ctx, own.CloneURL) {
 			return fmt.Errorf("%s is a checkout, but not of %s: name another folder", dir, own)
 		}
 		return nil

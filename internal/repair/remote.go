@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"regexp"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -43,9 +44,25 @@ var ownerAndName = regexp.MustCompile(`[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
 
 // Origin returns the OWNER/REPO that the checkout was cloned from.
 func (c Checkout) Origin(ctx context.Context) (string, error) {
-	url, _ := c.git().run(ctx, "config", "--get", "remote.origin.url")
-	if match := ownerAndName.FindStringSubmatch(url); match != nil {
+	if match := ownerAndName.FindStringSubmatch(c.originURL(ctx)); match != nil {
 		return match[1], nil
 	}
 	return "", flake.Errorf(flake.ErrInvalid, "the checkout has no remote named origin on GitHub: add one, or use --repo OWNER/REPO")
+}
+
+func (c Checkout) originURL(ctx context.Context) string {
+	url, _ := c.git().run(ctx, "config", "--get", "remote.origin.url")
+	return url
+}
+
+// host is that of a URL, or of ssh's user@host:path.
+var host = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]*@)?(?:ssh\.|www\.)?([^:/]*)`)
+
+// SharesHost reports whether the checkout's origin is on the host of a URL. An alias
+// from ssh's settings counts if it is named after that, as github-work is after github.com.
+func (c Checkout) SharesHost(ctx context.Context, url string) bool {
+	ours, theirs := host.FindStringSubmatch(strings.ToLower(c.originURL(ctx)))[1], host.FindStringSubmatch(strings.ToLower(url))[1]
+	site, _, _ := strings.Cut(theirs, ".")
+	alias, isAlias := strings.CutPrefix(strings.Replace(ours, theirs, site, 1), site)
+	return ours == theirs || isAlias && !strings.Contains(alias, ".")
 }
