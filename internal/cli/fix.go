@@ -98,7 +98,7 @@ func (o *fixOptions) choose(ctx context.Context, c *console.Console, args []stri
 	if len(own.Diff) == 0 {
 		return errors.New("there is no patch to verify: change the tests first, or name with --base the branch that your commits start from")
 	}
-	c.Notice("verifying your changes since " + flake.ShortCommit(own.Base))
+	c.Notice("verifying your changes since " + flake.ShortCommit(own.Base) + " to " + flake.Some(own.Files, 10))
 	o.Commit, o.OwnPatch = own.Base, own.Diff
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,7 +67,7 @@ func drawRepair(p *console.Page, r flake.Repair) {
 			continue
 		}
 		if patch.Outcome.Works() && r.Branch != "" {
-			p.Block(patch.Diff)
+			p.Block(strings.ReplaceAll(patch.Diff, "\r\n", "\n"))
 		}
 		for _, check := range patch.Checks {
 			p.Line(2, console.Plain.Text(repair.Mark(check.Passed)+" "+check.Says))

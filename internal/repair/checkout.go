@@ -68,8 +68,8 @@ type OwnPatch struct {
 	// Base is the commit that Diff applies to.
 	Base string
 	Diff []byte
-	// LeftOut are the untracked files that are no Python or Go source.
-	LeftOut []string
+	// Files are those that it changes, and LeftOut the untracked ones that are no Python or Go source.
+	Files, LeftOut []string
 }
 
 // OwnPatch returns how the checkout's files differ from where its branch left another.
@@ -119,6 +119,9 @@ func (c Checkout) changesSince(ctx context.Context, name string) (p OwnPatch, er
 		if _, err := git.run(ctx, "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 			return p, err
 		}
+	}
+	if p.Files, err = git.list(ctx, plainDiff("-z", "--name-only", "--ignore-submodules=dirty", p.Base, "--")...); err != nil {
+		return p, err
 	}
 	p.Diff, err = git.bytes(ctx, plainDiff("--binary", "--ignore-submodules=dirty", p.Base, "--")...)
 	return p, err

@@ -86,7 +86,9 @@ def sort(case: Case) -> Iterator[Editors]:
     for reader in case.readers:
         for node in reader.nodes:
             if isinstance(node, ast.expr) and reader.is_unordered(node):
+                parent = reader.parents[node]
+                listed = parent if isinstance(parent, ast.Call) and reader.module.dotted(parent.func) == "list" else node
                 for key in ("", ", reverse=True"):
                     editors = Editors()
-                    editors[reader.module].replace(node, f"sorted({editors[reader.module].text(node)}{key})")
+                    editors[reader.module].replace(listed, f"sorted({editors[reader.module].text(node)}{key})")
                     yield editors

@@ -121,7 +121,7 @@ class Scope:
         if isinstance(node, ast.Constant) and not isinstance(parent, ast.Expr) and node.value is not None:
             if not any(SLEEP.match(self.called(outer)) for outer in self.module.around(node)):
                 yield self.fact("input", node, repr(node.value).strip("'").rsplit("/", 1)[-1])  # a file may move to another folder
-        elif isinstance(node, ast.Call) and not is_standard(self.called(node)):
+        elif isinstance(node, ast.Call) and not is_standard(self.called(node)) and self.called(node) != "list":  # which may become sorted
             yield self.fact("input", node, self.called(node).split(".")[-1] + "()")
         if self.rebinds(node) in self.checked:
             yield self.fact("rebinding", node, self.rebinds(node))
