@@ -96,11 +96,12 @@ func (w Workspace) force(ctx context.Context, commit string) error {
 
 // reset undoes what tests have done to the copy of a commit, and to their temporary folder.
 func (w Workspace) reset(ctx context.Context, commit string) error {
-	status, err := w.git().run(ctx, "status", "--porcelain=v2", "--branch", "--ignored", "--untracked-files=normal")
+	status, err := w.git().run(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=no")
 	if err == nil && status != "# branch.oid "+commit+"\n# branch.head (detached)" {
-		if err = w.force(ctx, commit); err == nil {
-			_, err = w.git().run(ctx, "clean", "--quiet", "-ffdx")
-		}
+		err = w.force(ctx, commit)
+	}
+	if err == nil { // whatever the status, which shows no empty folder
+		_, err = w.git().run(ctx, "clean", "--quiet", "-ffdx")
 	}
 	if err := errors.Join(err, removeAll(w.Path("tmp")), os.Mkdir(w.Path("tmp"), 0o700)); err != nil {
 		return fmt.Errorf("reset the copy of the checkout: %w", err)
