@@ -37,6 +37,8 @@ type File struct {
 	Proposed, Asked int
 	// Diagnosed says what came of asking it for a cause, and Unasked why it is asked no more.
 	Diagnosed, Unasked string
+	// Undone means that a patch has shown that what the test checks holds at first, and not always later.
+	Undone bool
 	// FailsBefore is the check that all of its patches share, once it is made.
 	FailsBefore *flake.Check
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/repair"
 )
 
-// Each case is "TEST OUTCOME CAUSE", and then something that the patch must hold, or if none works the reason.
+// Each case is "TEST OUTCOME CAUSE", and then something that the patch must hold.
 func TestRulesPatchEachCauseInItsUsualShapes(t *testing.T) {
 	for _, path := range must(filepath.Glob("testdata/patch_*.txtar")) {
 		name := strings.TrimSuffix(filepath.Base(path), ".txtar")
@@ -35,16 +35,12 @@ func wantRepair(b bench, f *repair.File, outcome, cause, text string) {
 	if string(r.Outcome) != outcome || r.Cause != cause {
 		b.Fatalf("got %s of %s (%s), %s\n%+v", r.Outcome, r.Cause, r.Flake, r.Why, r.Patches)
 	}
-	got := r.Patches[r.Chosen-1].Why
-	if r.Branch != "" {
-		got = b.git("show", r.Branch)
-		for line := range strings.Lines(b.git("diff", "HEAD", r.Branch, "--", "*crlf*")) {
-			if line[0] == '+' && line[1] != '+' && (!strings.HasSuffix(line, "\r\n") || line[1] == ' ') {
-				b.Errorf("%q is not laid out as its file is", line)
-			}
+	for line := range strings.Lines(b.git("diff", "HEAD", r.Branch, "--", "*crlf*")) {
+		if line[0] == '+' && line[1] != '+' && (!strings.HasSuffix(line, "\r\n") || line[1] == ' ') {
+			b.Errorf("%q is not laid out as its file is", line)
 		}
 	}
-	if !strings.Contains(got, text) {
+	if got := b.git("show", r.Branch); !strings.Contains(got, text) {
 		b.Errorf("%q is not in %s", text, got)
 	}
 }

@@ -82,6 +82,9 @@ func (v *verification) withinLimits(ctx context.Context) (finding, error) {
 	if product := slices.DeleteFunc(slices.Clone(v.files), func(file string) bool { return v.IsTest(v.relative(file)) }); len(product) > 0 {
 		doubts = append([]string{"changes more than test source (" + flake.Some(product, 3) + ")"}, doubts...)
 	}
+	if v.Undone { // a seed or a stopped clock would hide that too
+		doubts = append(doubts, "may hide a bug, since what the test checks holds at first and not always later")
+	}
 	for _, file := range v.files {
 		if pattern, ok := v.limits.Protecting(file); ok {
 			doubts = append(doubts, fmt.Sprintf("touches %s, which the project protects as %q", file, pattern))

@@ -43,6 +43,7 @@ func (v *verification) sleptTooLittle(ctx context.Context) (finding, error) {
 	}
 	const why = "a sleep that may check that something still holds: the test also fails with that sleep much longer"
 	if v.polls {
+		v.Undone = true
 		return failed(flake.CouldNotVerify, found.output, "The patch cuts short %s.", why)
 	}
 	v.doubts = append(v.doubts, "removes "+why)
