@@ -122,7 +122,9 @@ linters:
             - github.com/inquest-ci/inquest/starter
         wiring:
           files: ["**/worker/*.go", "**/internal/app/*.go"]
-          deny: [{pkg: github.com/inquest-ci/inquest/internal/cli, desc: that is a higher layer}]
+          deny:
+            - {pkg: github.com/inquest-ci/inquest/internal/cli$, desc: that is a higher layer}
+            - {pkg: github.com/inquest-ci/inquest/internal/cli/, desc: that is a higher layer}
         ci-commands: # they link neither a database nor Temporal
           files: ["**/internal/cli/ci/*.go", "**/internal/cli/console/*.go", "!$test"]
           list-mode: lax

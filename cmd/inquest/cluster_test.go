@@ -52,7 +52,9 @@ func (f folder) daemon(name string, crash syscall.Signal, command func() *exec.C
 	return d
 }
 
-func (d *daemon) logged() string { return string(must(os.ReadFile(filepath.Join(d.dir, d.name+".log")))) }
+func (d *daemon) logged() string {
+	return string(must(os.ReadFile(filepath.Join(d.dir, d.name+".log"))))
+}
 
 func (d *daemon) start() {
 	log := must(os.OpenFile(filepath.Join(d.dir, d.name+".log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))

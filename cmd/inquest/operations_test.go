@@ -205,7 +205,10 @@ func TestAnUploadThatIsUnderWayOutlivesTheSignalToStop(t *testing.T) {
 	defer conn.Close()
 	replies := bufio.NewReader(conn)
 	next := func() (int, []byte) {
-		reply := must(http.ReadResponse(replies, nil))
+		reply, err := http.ReadResponse(replies, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer reply.Body.Close()
 		return reply.StatusCode, must(io.ReadAll(reply.Body))
 	}
