@@ -156,7 +156,7 @@ func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) er
 	defer sqlTx.Rollback() //nolint:errcheck // after a commit it has nothing to do
 
 	t := &tx{Tx: sqlTx, store: s, project: project}
-	if s.postgres {
+	if s.postgres && project != 0 { // even with no row, it would hold up a lock of the table
 		if _, err := t.ExecContext(ctx, `SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE`, project); err != nil {
 			return err
 		}

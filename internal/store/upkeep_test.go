@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -130,6 +131,24 @@ func TestEncryptingAndRotatingLoseNoMatch(t *testing.T) {
 		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
 		want(f, "the brief", must(inv.Read(f.Context())).Brief, private)
 		want(f, "the evidence", must(inv.Evidence(f.Context())).Histories[0].Chains[0].Links[0].Signature, private)
+	})
+}
+
+func TestProcessesThatStartTogetherShareOneIndexKey(t *testing.T) {
+	conform(t, func(f *fixture) {
+		var starting sync.WaitGroup
+		stores := []*Store{f.store, f.connect(), f.connect(), f.connect()}
+		for _, s := range stores {
+			starting.Go(func() {
+				if err := s.UseKeys(f.Context(), oldKey, false); err != nil {
+					f.Error(err)
+				}
+			})
+		}
+		starting.Wait()
+		for _, s := range stores {
+			want(f, "the index key", string(s.keys.index), string(f.store.keys.index))
+		}
 	})
 }
 
