@@ -34,22 +34,26 @@ var sealedColumns = []column{
 // UseKeys gives the store its keys, separated by commas, before it is used. It fails
 // unless they fit the database. One that is not yet encrypted becomes so, which
 // shuts out every process that has no key; if it has data, only with mayShutOut.
+// That also finishes an encryption that was interrupted.
 func (s *Store) UseKeys(ctx context.Context, list string, mayShutOut bool) (err error) {
 	if s.keys, err = parseKeys(list); err != nil {
 		return err
 	}
-	if ok, err := s.readIndexKey(ctx, s.db); ok || err != nil || len(s.keys.keys) == 0 {
+	encrypted, err := s.readIndexKey(ctx, s.db)
+	if err != nil || len(s.keys.keys) == 0 {
 		return err
 	}
-	var used bool
-	if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM uploads)`).Scan(&used); err != nil {
+	var used, finished bool
+	err = s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM uploads), EXISTS (SELECT 1 FROM encryption WHERE finished)`).Scan(&used, &finished)
+	switch {
+	case err != nil, encrypted && (finished || !mayShutOut):
 		return err
-	}
-	if used && !mayShutOut {
+	case used && !mayShutOut:
 		return flake.Errorf(flake.ErrConflict, "INQUEST_ENCRYPTION_KEY is set, and the database is not encrypted yet: run `inquest migrate` with it")
-	}
-	if err := s.write(ctx, 0, func(t *tx) error { return s.makeIndexKey(ctx, t) }); err != nil {
-		return fmt.Errorf("turn encryption on: %w", err)
+	case !encrypted:
+		if err := s.write(ctx, 0, func(t *tx) error { return s.makeIndexKey(ctx, t) }); err != nil {
+			return fmt.Errorf("turn encryption on: %w", err)
+		}
 	}
 	_, err = s.Rekey(ctx)
 	return err
@@ -122,10 +126,16 @@ func (s *Store) Rekey(ctx context.Context) (resealed int, err error) {
 			return resealed, fmt.Errorf("encrypt %s again: %w", c.table, err)
 		}
 	}
-	if resealed > 0 && !s.postgres { // free pages and the log still have the old values
+	for busy := !s.postgres; busy; busy = isBusy(err) { // free pages and the log still have the old values
 		_, err = s.db.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
 	}
-	return resealed, err
+	if err != nil {
+		return resealed, err
+	}
+	return resealed, s.write(ctx, 0, func(t *tx) error {
+		_, err := t.ExecContext(ctx, `UPDATE encryption SET finished = TRUE`)
+		return err
+	})
 }
 
 type executor interface {

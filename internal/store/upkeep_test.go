@@ -152,6 +152,16 @@ func TestProcessesThatStartTogetherShareOneIndexKey(t *testing.T) {
 	})
 }
 
+func TestEncryptingThatWasInterruptedIsFinished(t *testing.T) {
+	conform(t, func(f *fixture) {
+		f.fill()
+		f.store.keys = must(parseKeys(oldKey))
+		f.check(f.store.write(f.Context(), 0, func(t *tx) error { return f.store.makeIndexKey(f.Context(), t) }))
+		f.rekeyed(oldKey)
+		want(f, "exposed", fmt.Sprint(f.exposed()), "[]")
+	})
+}
+
 func TestATamperedValueIsRefused(t *testing.T) {
 	keys := must(parseKeys(oldKey))
 	sealed := keys.pack([]byte(private))
@@ -218,7 +228,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 
 func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 	conform(t, func(f *fixture) {
-		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id = 7; DROP TABLE encryption; DROP INDEX attempts_by_text;
+		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 7; DROP TABLE encryption; DROP INDEX attempts_by_text;
 			DROP INDEX investigations_to_export; ALTER TABLE investigations DROP COLUMN exported`))
 		if f.store.postgres {
 			_, err := f.open()
