@@ -59,13 +59,18 @@ func (s *Store) UseKeys(ctx context.Context, list string, mayShutOut bool) (err 
 	return err
 }
 
-func (s *Store) readIndexKey(ctx context.Context, q querier) (bool, error) {
+// storedIndexKey returns nil if the database is not encrypted.
+func (s *Store) storedIndexKey(ctx context.Context, q querier) ([]byte, error) {
 	var sealed []byte
-	ok, err := found(q.QueryRowContext(ctx, `SELECT index_key FROM encryption`).Scan(&sealed))
-	if ok {
-		s.keys.index, err = s.keys.unpack(sealed)
+	if ok, err := found(q.QueryRowContext(ctx, `SELECT index_key FROM encryption`).Scan(&sealed)); !ok {
+		return nil, err
 	}
-	return ok, err
+	return s.keys.unpack(sealed)
+}
+
+func (s *Store) readIndexKey(ctx context.Context, q querier) (ok bool, err error) {
+	s.keys.index, err = s.storedIndexKey(ctx, q)
+	return s.keys.index != nil, err
 }
 
 // makeIndexKey also keys the digests that are stored, while nothing else writes.
@@ -96,14 +101,12 @@ func (s *Store) makeIndexKey(ctx context.Context, t *tx) error {
 	return err
 }
 
-// checkKeys keeps a process that started before encryption did from writing plain text.
+// checkKeys keeps a process that started before the database was encrypted, rekeyed
+// or restored from writing plain text, or what others could not read or match.
 func (t *tx) checkKeys(ctx context.Context) error {
-	if t.store.keys.index != nil {
-		return nil
-	}
-	encrypted, err := found(t.QueryRowContext(ctx, `SELECT id FROM encryption`).Scan(new(int)))
-	if encrypted {
-		return errNoKey
+	index, err := t.store.storedIndexKey(ctx, t)
+	if err == nil && !bytes.Equal(index, t.store.keys.index) {
+		return flake.Errorf(flake.ErrUnavailable, "the database has been replaced since this process started: start it again")
 	}
 	return err
 }

@@ -162,6 +162,29 @@ func TestEncryptingThatWasInterruptedIsFinished(t *testing.T) {
 	})
 }
 
+func TestAProcessWithStaleKeysStoresNothing(t *testing.T) {
+	conform(t, func(f *fixture) {
+		stores := func(p Project) error {
+			_, err := p.SaveUploads(f.Context(), []flake.Upload{upload(1, "a="+private)}, epoch)
+			return err
+		}
+		f.rekeyed(oldKey)
+		beforeRestore := f.project
+		backup := must(OpenSQLite(f.Context(), filepath.Join(f.TempDir(), "backup.db")))
+		defer backup.Close()
+		must(backup.Project(f.Context(), defaultRef))
+		must(f.store.CopyFrom(f.Context(), backup))
+		f.wantError(stores(beforeRestore), flake.ErrUnavailable)
+
+		f.rekeyed(oldKey)
+		beforeRotation := f.project
+		f.rekeyed(newKey + "," + oldKey)
+		must(f.store.Rekey(f.Context()))
+		f.wantError(stores(beforeRotation), errNoKey)
+		f.check(stores(f.project))
+	})
+}
+
 func TestATamperedValueIsRefused(t *testing.T) {
 	keys := must(parseKeys(oldKey))
 	sealed := keys.pack([]byte(private))
