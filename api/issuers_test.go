@@ -155,12 +155,14 @@ func TestSigningInByOIDC(t *testing.T) {
 	s := newServerWith(t, auth.Config{PublicURL: publicURL, OIDCIssuer: i.name, OIDC: auth.App{ID: "client", Secret: "secret"}, Auth0Issuer: i.URL}, api.Config{})
 	admin := s.setUp()
 	s.as(admin, "POST /v1/members", `{"name":"Bo@example.com","role":"developer"}`, 200, "")
+	s.as(admin, "POST /v1/members", `{"name":"di@mail.example","role":"admin"}`, 200, "")
 	s.as(admin, "POST /v1/members", `{"name":"oidc:Cy","role":"viewer"}`, 200, "")
 	for _, c := range []struct {
 		person claims
 		status int
 	}{
 		{claims{"sub": "x", "email": "bo@example.com", "email_verified": false}, 403},
+		{claims{"sub": "x", "email": "di@ma\u0130l.example", "email_verified": true}, 403}, // in lower case, that is an i
 		{claims{"sub": "x", "email": "github:ann", "email_verified": true}, 403},
 		{claims{"sub": "Cy", "nonce": "replayed"}, 401},
 		{claims{"sub": "Cy", "aud": "another client"}, 401},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -114,12 +115,18 @@ const oidcPrefix = "oidc:"
 
 var memberNames = regexp.MustCompile(`^(github:[\w-]+|oidc:.+|[^\s@:]+@[^\s@]+)$`)
 
-// foldName ignores case, but for a subject's.
+// foldName ignores case, but for a subject's. It folds only ASCII, since İ and the
+// Kelvin sign would fold into the letters of somebody else's address.
 func foldName(name string) string {
 	if name = strings.TrimSpace(name); strings.HasPrefix(name, oidcPrefix) {
 		return name
 	}
-	return strings.ToLower(name)
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return unicode.ToLower(r)
+	}, name)
 }
 
 func memberName(name string) (string, error) {
