@@ -109,6 +109,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/loopback
             - github.com/inquest-ci/inquest/internal/provider/github
             - github.com/inquest-ci/inquest/internal/repair
+            - github.com/inquest-ci/inquest/internal/secret
             - github.com/inquest-ci/inquest/internal/store
             - github.com/inquest-ci/inquest/internal/triage
             - github.com/inquest-ci/inquest/starter

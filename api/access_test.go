@@ -136,6 +136,7 @@ func TestTheFirstTokenTurnsAuthenticationOn(t *testing.T) {
 	s.as(admin, "PUT ~/policy", `{"default_branch":"trunk"}`, 200, "", "Inquest-Actor", "someone else")
 	s.as(admin, "GET ~/audit", "", 200, `"actor":"token setup (tok-`)
 	s.as(admin, "POST /v1/projects/typo/uploads", redReport, 404, "inquest admin projects create typo")
+	s.as(admin, "DELETE /v1/tokens/"+admin, "", 404, "no such token")
 	if strings.Contains(s.log.String(), admin) || !strings.Contains(s.log.String(), `org=acme caller="token setup`) {
 		t.Errorf("the log is:\n%s", &s.log)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/secret"
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
@@ -52,8 +53,8 @@ func (s *server) observed(next http.Handler) http.Handler {
 		if served.Code == http.StatusOK && (r.URL.Path == "/healthz" || r.URL.Path == "/readyz" || r.URL.Path == "/metrics") {
 			level = slog.LevelDebug
 		}
-		// The query is left out: it can hold a sign-in's code.
-		s.Log.Log(r.Context(), level, "request", "request_id", v.id, "method", r.Method, "path", flake.Clip(r.URL.Path, 300),
+		// The query is left out: it can hold a sign-in's code. A path can hold a token, given in place of its id.
+		s.Log.Log(r.Context(), level, "request", "request_id", v.id, "method", r.Method, "path", secret.Mask(flake.Clip(r.URL.Path, 300)),
 			"status", served.Code, "ms", served.Duration.Milliseconds(), "org", v.caller.Org, "caller", v.caller.Name)
 	})
 }
