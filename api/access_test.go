@@ -2,10 +2,12 @@ package api_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -192,6 +194,32 @@ func TestOneCallersFloodIsRefusedAndNoOtherIs(t *testing.T) {
 		t.Errorf("request %d got %d %v", sent, reply.Code, reply.Header())
 	}
 	s.as(admin, "GET /metrics", "", 200, `inquest_http_requests_total{route="GET /v1/whoami",status="429"} 1`)
+}
+
+// stalled is a body that says when it is first read, and ends only when it is told to.
+type stalled struct{ read, end chan struct{} }
+
+func (s stalled) Read([]byte) (int, error) {
+	s.read <- struct{}{}
+	<-s.end
+	return 0, io.ErrUnexpectedEOF
+}
+
+func TestOneProjectsBacklogShutsOutNoOther(t *testing.T) {
+	s := newServer(t)
+	var senders sync.WaitGroup
+	body := stalled{make(chan struct{}), make(chan struct{})}
+	for range 1000 {
+		senders.Go(func() {
+			s.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "http://localhost/v1/projects/shop/uploads", body))
+		})
+		<-body.read
+	}
+	s.as("", "POST ~/uploads", redReport, 429, "uploads under way")
+	s.as("", "POST /v1/projects/quiet/uploads", redReport, 200, "")
+	close(body.end)
+	senders.Wait()
+	s.as("", "POST ~/uploads", redReport, 200, "")
 }
 
 // endless is a body that counts what is taken of it.

@@ -29,17 +29,19 @@ type limits struct {
 	// keeps to one lane, so its backlog holds up few others.
 	lanes [16]chan struct{}
 	seed  maphash.Seed
-	// waiting holds a slot for each upload that is under way at all.
-	waiting chan struct{}
+	// underWay counts the uploads that have been let in at all, and byProject each project's.
+	underWay  int
+	byProject map[string]int
 }
 
 const (
 	burstSeconds = 5 // a run's jobs tend to end together
-	mostWaiting  = 1000
+	// Past mostWaiting uploads, only a project with fewer than fewWaiting gets another in.
+	mostWaiting, fewWaiting = 1000, 10
 )
 
 func newLimits(perSecond int) *limits {
-	l := &limits{perSecond: perSecond, callers: map[string]*rate.Limiter{}, seed: maphash.MakeSeed(), waiting: make(chan struct{}, mostWaiting)}
+	l := &limits{perSecond: perSecond, callers: map[string]*rate.Limiter{}, seed: maphash.MakeSeed(), byProject: map[string]int{}}
 	for i := range l.lanes {
 		l.lanes[i] = make(chan struct{}, runtime.GOMAXPROCS(0)+2) // some are waiting for the database
 	}
@@ -91,13 +93,31 @@ func (s *server) queued(most int64) huma.Middlewares {
 	}}
 }
 
+func (l *limits) enter(project string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.underWay >= mostWaiting && l.byProject[project] >= fewWaiting {
+		return false
+	}
+	l.underWay++
+	l.byProject[project]++
+	return true
+}
+
+func (l *limits) leave(project string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.underWay--
+	if l.byProject[project]--; l.byProject[project] == 0 {
+		delete(l.byProject, project)
+	}
+}
+
 func (l *limits) inTurn(r *http.Request, project string, handle func()) error {
-	select {
-	case l.waiting <- struct{}{}:
-		defer func() { <-l.waiting }()
-	default:
+	if !l.enter(project) {
 		return flake.Errorf(flake.ErrTooMany, "the server has %d uploads under way: try again in a moment", mostWaiting)
 	}
+	defer l.leave(project)
 	body, err := spool(sent{r.Body})
 	if err != nil {
 		return err
