@@ -21,7 +21,8 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-go@v6
         with: {go-version-file: go.mod}
-      - run: make test dist
+      # With GitHub's CI=true, a test that needs PostgreSQL, Temporal or MongoDB would fail rather than skip.
+      - run: CI=false make test dist
       - run: gh release create "$GITHUB_REF_NAME" bin/dist/* --generate-notes
         env: {GH_TOKEN: "${{ github.token }}"}
 
