@@ -8,6 +8,7 @@ name: inquest
 
 x-inquest: &inquest
   build: {context: ., dockerfile: deploy/Dockerfile}
+  entrypoint: [inquest]
   env_file: [{path: .env, required: false}]
   environment:
     INQUEST_DATABASE_URL: postgres://inquest@postgres/inquest

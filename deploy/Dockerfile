@@ -12,5 +12,5 @@ USER 10001
 WORKDIR /data
 ENV INQUEST_DATA=/data
 EXPOSE 8230
-ENTRYPOINT ["inquest"]
-CMD ["serve", "--auth", "--listen", "0.0.0.0:8230"]
+# No ENTRYPOINT, since a host may or may not put that before the command that it is given.
+CMD ["inquest", "serve", "--auth", "--listen", "0.0.0.0:8230"]
