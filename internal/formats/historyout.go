@@ -10,7 +10,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// HistoryWriter writes a history file that ReadHistory reads back to the same verdicts.
+// HistoryWriter writes a history file that ReadHistory reads back to the same verdicts on
+// tests. It has no column to mark a build error, which has no passes of its own.
 type HistoryWriter struct {
 	csv           *csv.Writer
 	defaultBranch string
