@@ -44,6 +44,22 @@ func (c Config) path(name string) string { return filepath.Join(c.DataDir, name)
 
 const databaseFile = "inquest.db"
 
+// Database says, for a message, where the results are kept.
+func (c Config) Database() string {
+	if c.databaseURL() != "" {
+		return "PostgreSQL"
+	}
+	return "the data folder " + c.DataDir
+}
+
+// NeedData keeps a command that is of no use on a new data folder from making one and succeeding.
+func (c Config) NeedData(purpose string) error {
+	if _, err := os.Stat(c.path(databaseFile)); errors.Is(err, os.ErrNotExist) && c.databaseURL() == "" {
+		return flake.Errorf(flake.ErrNotFound, "%s has no data to %s: check --data, or set INQUEST_DATABASE_URL", c.DataDir, purpose)
+	}
+	return nil
+}
+
 // App is an open database. Temporal is reached, or started, only when an
 // investigation needs it.
 type App struct {

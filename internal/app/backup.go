@@ -30,8 +30,8 @@ type Copied struct {
 
 // Backup writes a new file with everything as it is at one moment. Others may go on writing.
 func Backup(ctx context.Context, config Config, file string) (c Copied, err error) {
-	if _, err := os.Stat(config.path(databaseFile)); err != nil && config.databaseURL() == "" {
-		return c, flake.Errorf(flake.ErrNotFound, "%s has no data to back up: check --data, or set INQUEST_DATABASE_URL", config.DataDir)
+	if err := config.NeedData("back up"); err != nil {
+		return c, err
 	}
 	if _, err := os.Lstat(file); err == nil {
 		return c, flake.Errorf(flake.ErrConflict, "%s exists, and a backup overwrites nothing: name a new file", file)

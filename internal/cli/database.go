@@ -50,7 +50,11 @@ be dropped. Give every running process that list first. It is safe to stop and r
 		Args:    cobra.NoArgs,
 		PreRunE: onDatabase(c),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return withApp(cmd.Context(), appConfig(c), func(a *app.App) error {
+			config := appConfig(c)
+			if err := config.NeedData("encrypt"); err != nil {
+				return err
+			}
+			return withApp(cmd.Context(), config, func(a *app.App) error {
 				values, err := a.Rekey(cmd.Context())
 				if err != nil {
 					return err
@@ -58,7 +62,7 @@ be dropped. Give every running process that list first. It is safe to stop and r
 				return c.Show(struct {
 					Values int `json:"values"`
 				}{values}, func(p *console.Page) {
-					p.Line(0, console.Plain.Sprintf("Encrypted %s again. All are now under the first key; keep the others for older backups.", flake.Plural(values, "value")))
+					p.Line(0, console.Plain.Sprintf("Encrypted %s in %s again. All are now under the first key; keep the others for older backups.", flake.Plural(values, "value"), config.Database()))
 				})
 			})
 		},
