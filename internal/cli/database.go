@@ -31,8 +31,14 @@ each release starts. It is safe to repeat.`,
 				return c.Show(struct {
 					Namespace string `json:"namespace,omitempty"`
 				}{namespace}, func(p *console.Page) {
-					if p.Line(0, console.Plain.Text("The database is up to date.")); namespace != "" {
+					p.Line(0, console.Plain.Sprintf("The database in %s is up to date.", config.Database()))
+					if c.Getenv("INQUEST_ENCRYPTION_KEY") != "" {
+						p.Line(0, console.Plain.Text("It is encrypted: every process needs INQUEST_ENCRYPTION_KEY."))
+					}
+					if namespace != "" {
 						p.Line(0, console.Plain.Sprintf("Temporal's namespace %s has the search attributes.", namespace))
+					} else if c.Getenv("INQUEST_DATABASE_URL")+c.Getenv("TEMPORAL_ADDRESS") != "" {
+						p.Line(0, console.Plain.Text("No Temporal cluster was set up: that takes both INQUEST_DATABASE_URL and TEMPORAL_ADDRESS."))
 					}
 				})
 			})
