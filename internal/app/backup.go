@@ -20,6 +20,9 @@ import (
 // A backup is a zip of a data folder's databases, whatever the results were kept in. So
 // it has a schema version, and a later Inquest migrates it as it would the folder.
 
+// freshRows is the most that a database has before its first use: an org, a project and a key.
+const freshRows = 3
+
 // Copied is what a backup or a restore has carried.
 type Copied struct {
 	File string `json:"file"`
@@ -46,6 +49,9 @@ func Backup(ctx context.Context, config Config, file string) (c Copied, err erro
 	copyOf := Config{DataDir: filepath.Join(scratch, "data"), Getenv: NoVariables}
 	if c.Rows, err = copyStore(ctx, config, copyOf); err != nil {
 		return c, err
+	}
+	if c.Rows <= freshRows {
+		return c, flake.Errorf(flake.ErrNotFound, "the database in %s has no results or credentials to back up: check INQUEST_DATABASE_URL and --data", config.Database())
 	}
 	names := []string{databaseFile}
 	if _, err := os.Stat(config.path(engine.DatabaseFile)); err == nil && !config.clustered() {
