@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -98,6 +99,9 @@ this version or an older one. It is done whole or not at all. Start servers afte
 func copyCommand(c *console.Console, carry func(context.Context, app.Config, string) (app.Copied, error), done string, cmd *cobra.Command) *cobra.Command {
 	cmd.Args, cmd.PreRunE = oneArgument("the backup's file"), onDatabase(c)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if args[0] == "-" {
+			return fmt.Errorf("`%s` cannot use a pipe: name a file", cmd.CommandPath())
+		}
 		copied, err := carry(cmd.Context(), appConfig(c), args[0])
 		if err != nil {
 			return err
