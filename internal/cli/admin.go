@@ -77,14 +77,15 @@ func projectsCommand(c *console.Console) *cobra.Command {
 func membersCommand(c *console.Console) *cobra.Command {
 	var role string
 	add := adder(c, client.Members, &cobra.Command{
-		Use: "add NAME", Short: "Add a member, or change their role", Long: "Add a member, or change their role. NAME is github:LOGIN, an email address or oidc:SUBJECT.",
+		Use: "add NAME --role ROLE", Short: "Add a member, or change their role", Long: "Add a member, or change their role. NAME is github:LOGIN, an email address or oidc:SUBJECT.",
 		Example: "  inquest admin members add github:octocat --role developer",
 	},
 		func(name string) (flake.Member, error) { return flake.Member{Name: name, Role: flake.Role(role)}, nil },
 		func(p *console.Page, m flake.Member) {
 			p.Line(0, console.Name.Text(m.Name), console.Plain.Sprintf(" has the role %s.", m.Role))
 		})
-	add.Flags().StringVar(&role, "role", "viewer", "viewer, developer or admin")
+	add.Flags().StringVar(&role, "role", "", "viewer, developer or admin")
+	_ = add.MarkFlagRequired("role") // it exists
 	return group("members", "List, add or remove the people of the org", add,
 		remover(c, client.Members, "remove NAME", "Remove a member, with their tokens and their agents' bindings", "Removed "),
 		lister(c, client.Members, []string{"Member", "Role", "Signs in as"}, func(m flake.Member) []string {
