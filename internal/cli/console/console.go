@@ -37,6 +37,8 @@ type Console struct {
 	// The global flags.
 	Data, Server, Org, Project string
 	format, outFile            string
+	// strayToken is whether there is a token, and nothing says where the data is.
+	strayToken bool
 }
 
 // Local is the API in this process.
@@ -59,6 +61,7 @@ func (c *Console) Bind(root *cobra.Command) {
 		if !flags.Changed("server") && !flags.Changed("data") { // a flag outranks a variable
 			c.Server = c.Getenv("INQUEST_SERVER")
 		}
+		c.strayToken = c.Getenv("INQUEST_TOKEN") != "" && !flags.Changed("data") && c.Server+c.Getenv("INQUEST_DATABASE_URL") == ""
 		if !slices.Contains([]string{"text", "json", "md"}, c.format) {
 			return fmt.Errorf("unknown --format %q: use text, json or md", c.format)
 		}
@@ -78,6 +81,9 @@ func (c *Console) Bind(root *cobra.Command) {
 
 // WithClient calls fn with a client of the server, or else of the data folder.
 func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error) (err error) {
+	if c.strayToken {
+		c.Warn("INQUEST_TOKEN is set and INQUEST_SERVER is not, so this uses the data folder " + c.Data + " and no server")
+	}
 	var local Local
 	if c.Server == "" {
 		if local, err = c.OpenLocal(ctx); err != nil {
