@@ -156,6 +156,17 @@ func TestABackupMovesEverythingToPostgresAndBack(t *testing.T) {
 	}
 }
 
+func TestAFileOfTokensIsPrivate(t *testing.T) {
+	f := newFolder(t)
+	for _, args := range [][]string{{"admin", "setup"}, {"admin", "orgs", "create", "labs"}, {"admin", "tokens", "create", "ci"}} {
+		file := filepath.Join(f.dir, args[1])
+		must(0, f.command(append(args, "--out", file)...).Run())
+		if mode := must(os.Stat(file)).Mode(); mode.Perm() != 0o600 {
+			t.Errorf("%s wrote a file of mode %s", args, mode)
+		}
+	}
+}
+
 // TestAHostedTemporal puts TLS and an API key before a real server, and like Temporal
 // Cloud refuses its operator service.
 func TestAHostedTemporal(t *testing.T) {

@@ -35,6 +35,7 @@ Results that are already stored are in the org "default": to keep to them, leave
 				if err != nil {
 					return err
 				}
+				c.Secret = true
 				return c.Show(made, func(p *console.Page) { drawNewOrg(p, made) })
 			})
 		},
@@ -57,6 +58,7 @@ func orgsCommand(c *console.Console) *cobra.Command {
 	var admin string
 	create := adder(c, client.Orgs, &cobra.Command{Use: "create NAME", Short: "Create an org, with a project and its first tokens", Example: "  inquest admin orgs create labs --project api --admin lead@example.com"},
 		func(name string) (flake.OrgRequest, error) {
+			c.Secret = true
 			return flake.OrgRequest{Name: name, Project: c.Project, Admin: admin}, nil
 		}, drawNewOrg)
 	bindFirstAdmin(create, &admin)

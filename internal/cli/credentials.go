@@ -36,6 +36,7 @@ func tokensCommand(c *console.Console) *cobra.Command {
 		Example: "  inquest admin tokens create ci --scopes upload --project shop --expires 52w\n  inquest admin tokens create laptop --scopes investigate --member github:octocat",
 	}
 	adder(c, client.Tokens, create, func(name string) (req flake.TokenRequest, err error) {
+		c.Secret = true
 		if req = (flake.TokenRequest{Name: name, Member: given.member}); create.Flags().Changed("project") {
 			req.Project = c.Project
 		}

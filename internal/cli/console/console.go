@@ -34,6 +34,9 @@ type Console struct {
 	// OpenLocal opens the data folder, for when no server is given.
 	OpenLocal func(context.Context) (Local, error)
 
+	// Secret is set by a command whose result is for its user's eyes only.
+	Secret bool
+
 	// The global flags.
 	Data, Server, Org, Project string
 	format, outFile            string
@@ -185,7 +188,11 @@ func (c *Console) ShowJSON(value any) error {
 // Write writes a command's result as it is.
 func (c *Console) Write(result []byte) error {
 	if c.outFile != "" {
-		return os.WriteFile(c.outFile, result, 0o666)
+		mode := os.FileMode(0o666)
+		if c.Secret {
+			mode = 0o600
+		}
+		return os.WriteFile(c.outFile, result, mode)
 	}
 	_, err := c.Out.Write(result)
 	return err
