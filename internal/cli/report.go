@@ -53,7 +53,7 @@ func drawReport(p *console.Page, r flake.Report, all, timeGiven bool) {
 		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
 		return
 	case r.AsOf == nil:
-		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Check --data, or send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
+		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Check --org, --project and --data, or send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
 		return
 	}
 	p.Line(0, console.Bold.Text(reportHeadline(r)))
