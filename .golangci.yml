@@ -126,6 +126,13 @@ linters:
           deny:
             - {pkg: github.com/inquest-ci/inquest/internal/cli$, desc: that is a higher layer}
             - {pkg: github.com/inquest-ci/inquest/internal/cli/, desc: that is a higher layer}
+        web: # all that it shows comes from the API
+          files: ["**/internal/web/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/client
+            - github.com/inquest-ci/inquest/internal/flake
         ci-commands: # they link neither a database nor Temporal
           files: ["**/internal/cli/ci/*.go", "**/internal/cli/console/*.go", "!$test"]
           list-mode: lax

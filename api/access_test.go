@@ -42,8 +42,8 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		"upload":      "ingest rerun import gate save-repair",
 		"read upload": "list-quarantine",
 		"read": `metrics list-projects export report explain list-gate-answers get-policy list-audit-log list-investigations get-investigation
-			get-ai-policy get-capture list-repairs get-repair`,
-		"investigate": "investigate cancel-investigation explain-with-model speak-investigation",
+			get-ai-policy get-capture list-repairs get-repair overview list-tests list-incidents profile-test list-runs get-run list-reviews list-providers`,
+		"investigate": "investigate cancel-investigation explain-with-model speak-investigation end-review",
 		"admin": `create-project list-members set-member remove-member list-org-audit-log list-tokens create-token revoke-token list-agents bind-agent unbind-agent
 			list-repositories allow-repository remove-repository add-to-quarantine release-from-quarantine sync-quarantine alias-test exclude-run set-policy set-ai-policy`,
 		"operator": "list-orgs create-org",
@@ -68,10 +68,10 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	s.as(operator, "POST ~/gate", `{"run":"acme-run"}`, 200, "")
 	s.as(operator, "POST ~/investigations", `{"run":"acme-run"}`, 503, "")
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
-	must(shop.SaveRepair(t.Context(), flake.Repair{ID: "rep-acme"}))
+	must(shop.SaveRepair(t.Context(), flake.Repair{ID: "rep-acme", Outcome: flake.NeedsReview}))
 	ids := strings.NewReplacer(
 		"{project}", "shop", "{test}", "acme-test", "{provider}", "github", "{sha256}", must(shop.SaveCapture(t.Context(), []byte("acme"))),
-		"investigations/{id}", "investigations/"+must(shop.Investigations(t.Context(), "", 1))[0].ID, "repairs/{id}", "repairs/rep-acme", "members/{id}", "members/github:ann",
+		"investigations/{id}", "investigations/"+must(shop.Investigations(t.Context(), "", 1))[0].ID, "runs/{id}", "runs/acme-run", "reviews/{id}", "reviews/1", "repairs/{id}", "repairs/rep-acme", "members/{id}", "members/github:ann",
 		"tokens/{id}", "tokens/"+s.token(operator, `"scopes":["read"]`).ID,
 		"agents/{id}", "agents/"+decode[flake.Binding](s.as(operator, "POST /v1/agents", `{"agent":"acme-bot","member":"github:ann","subject":"s","scopes":["read"]}`, 200, "")).ID,
 		"repositories/{id}", "repositories/"+decode[flake.Repository](s.as(operator, "POST ~/repositories", `{"id":"7"}`, 200, "")).ID)
@@ -105,7 +105,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 				s.as(elsewhere, route, "", 403, "")
 			}
 			if strings.Contains(strings.Replace(path, "{project}", "", 1), "{") {
-				s.as(namesake, route, "", 404, "")
+				s.as(namesake, route, map[string]string{"end-review": `{"approved":true,"reason":"r"}`}[op.OperationID], 404, "")
 			} else if reply := s.do(route, "", "", "Authorization", "Bearer "+namesake); strings.Contains(reply.Body.String(), "acme") || strings.Contains(reply.Body.String(), "github:ann") {
 				t.Errorf("%s shows another org %s", route, reply.Body)
 			}
@@ -163,6 +163,8 @@ func TestATokenEndsWithItsTimeItsRevocationOrItsMember(t *testing.T) {
 	s.as(admin.Secret, "POST /v1/members", `{"name":"github:ann","role":"admin"}`, 200, "")
 	s.as(hers, "GET /v1/whoami", "", 401, "revoked")
 
+	s.as(operator, "POST ~/uploads", redReport, 200, `"warnings":[]`)
+	s.as(s.token(operator, `"scopes":["upload"],"expires_at":"`+time.Now().AddDate(0, 0, 13).Format(time.RFC3339)+`"`).Secret, "POST ~/uploads", redReport, 200, "expires on")
 	s.as(brief.Secret, "GET ~/policy", "", 200, "")
 	s.ahead = time.Hour
 	s.as(brief.Secret, "GET ~/policy", "", 401, "expired")

@@ -13,6 +13,7 @@ import (
 func (s *server) adviceRoutes() {
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/v1/ai-policy", OperationID: "get-ai-policy", Summary: "Show what the org lets leave Inquest, and for where"}, s.aiPolicy)
 	route(s, admins, huma.Operation{Method: http.MethodPut, Path: "/v1/ai-policy", OperationID: "set-ai-policy", Summary: "Replace the org's AI policy"}, s.setAIPolicy)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/v1/providers", OperationID: "list-providers", Summary: "Say which providers are on for the org"}, s.providers)
 	route(s, readers, huma.Operation{
 		Method: http.MethodGet, Path: projectPath + "/captures/{sha256}", OperationID: "get-capture", Summary: "Get a captured page, as plain text", Responses: binary("text/plain"),
 	}, s.capture)
@@ -24,6 +25,10 @@ func (s *server) adviceRoutes() {
 
 func (s *server) aiPolicy(ctx context.Context, _ *struct{}) (*reply[flake.AIPolicy], error) {
 	return replyWith(s.triage.AIPolicy(ctx, caller(ctx).Org))
+}
+
+func (s *server) providers(ctx context.Context, _ *struct{}) (*reply[flake.Page[flake.ProviderState]], error) {
+	return replyWith(s.triage.ProviderStates(ctx, caller(ctx).Org))
 }
 
 type aiPolicyRequest struct {

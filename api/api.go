@@ -25,6 +25,8 @@ type Config struct {
 	RateLimit int
 	// MaxUpload, if set, bounds the bytes of an upload or import as it is sent.
 	MaxUpload int64
+	// Pages, if set, makes the handler of every path that is not the API's. It is given the API to call.
+	Pages func(api http.Handler) http.Handler
 }
 
 // Handler serves the API to a network.
@@ -63,15 +65,28 @@ func (s *server) routes() http.Handler {
 	s.credentialRoutes()
 	s.resultRoutes()
 	s.verdictRoutes()
+	s.runRoutes()
 	s.gateRoutes()
 	s.changeRoutes()
 	s.investigationRoutes()
 	s.adviceRoutes()
 	s.repairRoutes()
+	s.reviewRoutes()
+	if s.Pages == nil {
+		mux.HandleFunc("/", noRoute)
+		return mux
+	}
+	mux.HandleFunc("/v1/", noRoute)
+	pages := s.Pages(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		writeProblem(w, huma.Error404NotFound("Inquest's API has no route "+r.Method+" "+r.URL.Path+": /openapi.json lists them"))
+		pages.ServeHTTP(w, r)
+		visitOf(r.Context()).route = "page" // and not the last route that it called
 	})
 	return mux
+}
+
+func noRoute(w http.ResponseWriter, r *http.Request) {
+	writeProblem(w, huma.Error404NotFound("Inquest's API has no route "+r.Method+" "+r.URL.Path+": /openapi.json lists them"))
 }
 
 func writeProblem(w http.ResponseWriter, problem huma.StatusError) {

@@ -37,7 +37,11 @@ type server struct {
 func newServer(t *testing.T) *server { return newServerWith(t, auth.Config{}, api.Config{}) }
 
 func newServerWith(t *testing.T, trust auth.Config, config api.Config) *server {
-	s := &server{T: t, store: must(store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "inquest.db")))}
+	return newServerOn(t, must(store.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "inquest.db"))), trust, config)
+}
+
+func newServerOn(t *testing.T, db *store.Store, trust auth.Config, config api.Config) *server {
+	s := &server{T: t, store: db}
 	t.Cleanup(func() { _ = s.store.Close() })
 	down := func(context.Context, triage.Work) (triage.Temporal, error) {
 		return triage.Temporal{}, flake.Errorf(flake.ErrUnavailable, "Temporal is down")

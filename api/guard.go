@@ -123,7 +123,7 @@ func (s *server) admit(r *http.Request, need access) (flake.Caller, error) {
 }
 
 func (s *server) identify(r *http.Request) (_ flake.Caller, err error) {
-	credentials, required := auth.Credentials{Org: r.Header.Get("Inquest-Org"), Project: r.PathValue("project")}, false
+	credentials, required := auth.Credentials{Org: r.Header.Get("Inquest-Org"), Project: r.PathValue("project"), AnyOrg: r.URL.Path == whoAmIPath}, false
 	if !s.local {
 		if required, err = s.auth.Required(r.Context()); err != nil {
 			return flake.Caller{}, err

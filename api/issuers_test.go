@@ -124,7 +124,7 @@ func TestSigningInWithGitHub(t *testing.T) {
 		s.signIn(i, "github", "", callback, 401)
 	}
 	s.as("", "GET /auth/github/callback?code=good&state="+i.asked.Get("state"), "", 401, "did not begin")
-	for next, want := range map[string]string{"/v1/projects?limit=1": "/v1/projects?limit=1", "//evil.example": "/v1/whoami", `/\evil.example`: "/v1/whoami", "/\t/evil.example": "/v1/whoami", "https://evil.example": "/v1/whoami"} {
+	for next, want := range map[string]string{"/v1/projects?limit=1": "/v1/projects?limit=1", "//evil.example": "/", `/\evil.example`: "/", "/\t/evil.example": "/", "https://evil.example": "/"} {
 		if _, location := s.signIn(i, "github", next, goodCallback, 303); location != want {
 			t.Errorf("asked for %q, and was sent to %q", next, location)
 		}
@@ -139,12 +139,13 @@ func TestSigningInWithGitHub(t *testing.T) {
 	s.as("", "POST /v1/projects", `{"name":"theirs"}`, 403, "cross-site", "Cookie", cookie, "Sec-Fetch-Site", "cross-site")
 	s.as("", "POST /v1/projects", `{"name":"theirs"}`, 401, "", "Cookie", cookie, "Sec-Fetch-Site", "cross-site", "Authorization", "Basic x")
 	s.as(admin, "GET /v1/audit?limit=1", "", 200, `"subject":"mine","at"`)
-	s.as("", "POST /auth/logout", "", 204, "", "Cookie", cookie)
+	s.as("", "POST /auth/logout", "", 303, "", "Cookie", cookie)
 	s.as("", "GET /v1/whoami", "", 401, "sign in again", "Cookie", cookie)
 
 	s.as(s.otherOrg(admin, "lab"), "POST /v1/members", `{"name":"github:renamed","role":"viewer"}`, 200, "")
 	cookie, _ = s.signIn(i, "github", "", goodCallback, 303)
-	s.as("", "GET /v1/whoami", "", 400, "more than one org", "Cookie", cookie)
+	s.as("", "GET /v1/projects", "", 400, "more than one org", "Cookie", cookie)
+	s.as("", "GET /v1/whoami", "", 200, `"orgs":["acme","of-lab"]`, "Cookie", cookie)
 	s.as("", "GET /v1/whoami", "", 200, `"org":"of-lab","scopes":["read"]`, "Cookie", cookie, "Inquest-Org", "of-lab")
 	s.ahead = auth.SessionLength
 	s.as("", "GET /v1/whoami", "", 401, "", "Cookie", cookie, "Inquest-Org", "acme")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -119,7 +120,9 @@ func (s *server) health(context.Context, *struct{}) (*reply[liveness], error) {
 func (s *server) readiness(ctx context.Context, _ *struct{}) (*reply[liveness], error) {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
-	if s.triage.Store.Ping(ctx) != nil {
+	if err := s.triage.Store.Ping(ctx); errors.Is(err, flake.ErrUnavailable) {
+		return nil, err
+	} else if err != nil {
 		return nil, flake.Errorf(flake.ErrUnavailable, "the database does not answer: check that it is running")
 	}
 	return replyWith(liveness{"ok"}, nil)

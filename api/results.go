@@ -89,6 +89,10 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 		origin = origin.Within(*job, s.triage.Now())
 	}
 	receipt, err := s.triage.Ingest(ctx, in.ref(ctx), origin, in.reports())
+	const notice = 14 * 24 * time.Hour // the day that it expires, every build fails
+	if c := caller(ctx); c.ExpiresAt != nil && c.ExpiresAt.Sub(s.triage.Now()) < notice {
+		receipt.Warnings = append(receipt.Warnings, c.Name+" expires on "+flake.FormatTime(*c.ExpiresAt)+": have an admin run `inquest admin tokens create`")
+	}
 	if !receipt.Duplicate {
 		visitOf(ctx).results = receipt.Tests
 	}

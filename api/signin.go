@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ func (s *server) signInRoutes() {
 	route(s, public, huma.Operation{
 		Method: http.MethodGet, Path: "/auth/{provider}/callback", OperationID: "finish-sign-in", Summary: "Take a browser back from its provider, and start its session", DefaultStatus: http.StatusSeeOther,
 	}, s.finishSignIn)
-	route(s, public, huma.Operation{Method: http.MethodPost, Path: "/auth/logout", OperationID: "sign-out", Summary: "End the browser's session"}, s.signOut)
+	route(s, public, huma.Operation{Method: http.MethodPost, Path: "/auth/logout", OperationID: "sign-out", Summary: "End the browser's session", DefaultStatus: http.StatusSeeOther}, s.signOut)
 	route(s, anyCaller, huma.Operation{Method: http.MethodGet, Path: whoAmIPath, OperationID: "whoami", Summary: "Say who the caller is, and what they may do"}, s.whoAmI)
 }
 
@@ -60,28 +59,19 @@ type callbackRequest struct {
 	Begun    string `cookie:"inquest_sign_in"`
 }
 
-// ownPath matches a path that no browser takes for another host's.
-var ownPath = regexp.MustCompile(`^/([^/\\\x00-\x20][^\\\x00-\x20]*)?$`)
-
 func (s *server) finishSignIn(ctx context.Context, in *callbackRequest) (*redirect, error) {
 	verifier, next, _ := strings.Cut(in.Begun, ":")
-	if next, _ = url.QueryUnescape(next); !ownPath.MatchString(next) {
-		next = whoAmIPath
-	}
+	next, _ = url.QueryUnescape(next) // one that is damaged is empty
 	session, err := s.auth.FinishSignIn(ctx, auth.SignIn{Provider: in.Provider, Verifier: verifier}, in.State, in.Code)
-	return &redirect{next, []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
+	return &redirect{flake.OwnPath(next), []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
 }
 
 type signOutRequest struct {
 	Session string `cookie:"inquest_session"`
 }
 
-type signOutReply struct {
-	Cookie http.Cookie `header:"Set-Cookie"`
-}
-
-func (s *server) signOut(ctx context.Context, in *signOutRequest) (*signOutReply, error) {
-	return &signOutReply{s.cookie(sessionCookie, "", 0)}, s.auth.SignOut(ctx, in.Session)
+func (s *server) signOut(ctx context.Context, in *signOutRequest) (*redirect, error) {
+	return &redirect{"/", []http.Cookie{s.cookie(sessionCookie, "", 0)}}, s.auth.SignOut(ctx, in.Session)
 }
 
 func (s *server) whoAmI(ctx context.Context, _ *struct{}) (*reply[flake.Caller], error) {

@@ -14,6 +14,12 @@ import (
 func (s *server) verdictRoutes() {
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, with causes from rules"}, s.explain)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/overview", OperationID: "overview", Summary: "Sum up the report, with trends"}, s.overview)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests", OperationID: "list-tests", Summary: "Search the project's tests"}, s.tests)
+	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/incidents", OperationID: "list-incidents", Summary: "Search the project's incidents"}, s.incidents)
+	route(s, readers, huma.Operation{
+		Method: http.MethodGet, Path: projectPath + "/tests/{test}/profile", OperationID: "profile-test", Summary: "Explain one test, with its results by run and env, and what has been done about it",
+	}, s.profile)
 	route(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/tests/{test}/explain", OperationID: "explain-with-model", Summary: "Explain one test, asking a model for causes if one is on",
 	}, s.explainWithModel)
@@ -35,6 +41,37 @@ func (s *server) report(ctx context.Context, in *reportRequest) (*reply[flake.Re
 	return replyWith(s.triage.Report(ctx, in.ref(ctx), triage.View(in.Viewed), in.All))
 }
 
+type overviewRequest struct {
+	InProject
+	Viewed
+}
+
+func (s *server) overview(ctx context.Context, in *overviewRequest) (*reply[flake.Overview], error) {
+	return replyWith(s.triage.Overview(ctx, in.ref(ctx), triage.View(in.Viewed)))
+}
+
+type testsRequest struct {
+	InProject
+	Viewed
+	Paged
+	flake.TestQuery
+}
+
+func (s *server) tests(ctx context.Context, in *testsRequest) (*reply[flake.Listing[flake.Finding]], error) {
+	return replyWith(s.triage.Tests(ctx, in.ref(ctx), triage.View(in.Viewed), in.TestQuery, in.Cursor, in.Limit))
+}
+
+type incidentsRequest struct {
+	InProject
+	Viewed
+	Paged
+	flake.IncidentQuery
+}
+
+func (s *server) incidents(ctx context.Context, in *incidentsRequest) (*reply[flake.Listing[flake.NamedIncident]], error) {
+	return replyWith(s.triage.Incidents(ctx, in.ref(ctx), triage.View(in.Viewed), in.IncidentQuery, in.Cursor, in.Limit))
+}
+
 type explainRequest struct {
 	InProject
 	Viewed
@@ -43,6 +80,10 @@ type explainRequest struct {
 
 func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
 	return replyWith(s.triage.Explain(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
+}
+
+func (s *server) profile(ctx context.Context, in *explainRequest) (*reply[flake.Profile], error) {
+	return replyWith(s.triage.Profile(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
 }
 
 func (s *server) explainWithModel(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {

@@ -55,7 +55,7 @@ jobs:
     environment: production
     steps:
       - run: |
-          read -ra hooks <<< "$HOOKS"
+          read -ra hooks <<< "${HOOKS:?set the secret RENDER_DEPLOY_HOOKS}"
           for hook in "${hooks[@]}"; do
             curl --fail --silent --show-error --get --data-urlencode "imgURL=$IMAGE" "$hook"
           done

@@ -82,7 +82,7 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	wantHeard("serpapi", ".", false)
 	wantHeard("elevenlabs", ".", false)
 	s.audio(inv.ID, func(func()) {})
-	wantHeard("elevenlabs", `"text":"This run needs attention\. 2 failures of 2 tests: 2 blocking\. Verdicts: 2 inconclusive\. The report is at https://inquest.example/v1/projects/default/investigations/`+inv.ID+`"`, true)
+	wantHeard("elevenlabs", `"text":"This run needs attention\. 2 failures of 2 tests: 2 blocking\. Verdicts: 2 inconclusive\. The report is at https://inquest.example/p/default/default/investigations/`+inv.ID+`"`, true)
 	f.wantNowhereStored("ID3 and sound")
 	if e := result[flake.Explanation](f, f.command("explain", "adds")); e.Mode != flake.ByModel || len(e.Rejections) == 0 {
 		t.Errorf("explain gave %+v", e)

@@ -20,11 +20,11 @@ import (
 
 // reachCluster reads Temporal's usual variables, and none of its files. It connects
 // only when the client is first used, so a cluster that is down holds nothing up.
-func reachCluster() (*temporal, error) {
+func reachCluster(sdkLog slog.Handler) (*temporal, error) {
 	options, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true})
 	t := &temporal{Temporal: triage.Temporal{TaskQueue: starter.TaskQueue}, cluster: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}
 	if err == nil {
-		options.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
+		options.Logger = log.NewStructuredLogger(slog.New(sdkLog))
 		t.Client, err = client.NewLazyClient(options)
 	}
 	if err != nil {
@@ -36,7 +36,7 @@ func reachCluster() (*temporal, error) {
 // join reaches a Temporal that runs elsewhere: a cluster, or else the data folder's serve.
 func (a *App) join(ctx context.Context) (client.Client, error) {
 	if a.config.Getenv("TEMPORAL_ADDRESS") != "" {
-		t, err := reachCluster()
+		t, err := reachCluster(slog.DiscardHandler)
 		if err != nil {
 			return nil, err
 		}
@@ -76,10 +76,11 @@ func (a *App) Work(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	defer stopReporting()
-	if _, err := a.connect(ctx, triage.Work{}); err != nil {
+	t, err := reachCluster(log.Handler()) // nothing else would tell that polls are failing
+	if err != nil {
 		return err
 	}
-	t := a.temporal
+	a.temporal = t
 	starting, cancel := context.WithTimeout(ctx, clusterPatience)
 	defer cancel()
 	w, err := worker.Start(starting, t.Client, t.namespace, t.TaskQueue, a.service)

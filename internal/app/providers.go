@@ -78,7 +78,11 @@ func Providers(getenv func(string) string, tries uint) (p triage.Providers, prob
 	if dsn := getenv(faults.Variables); dsn != "" {
 		faults.Check = func(ctx context.Context) error { return checkSentry(ctx, dsn) }
 	}
-	return p, []Probe{search, pages, model, rank, speech, faults}, err
+	probes = []Probe{search, pages, model, rank, speech, faults}
+	for _, probe := range probes {
+		p.Known = append(p.Known, flake.ProviderState{Name: probe.Name, Variables: probe.Variables, Policy: probe.Policy, Configured: probe.Check != nil})
+	}
+	return p, probes, err
 }
 
 // chooseModel prefers what was set for Inquest to a key that other programs read too.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,18 +9,22 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-ci/inquest/api"
 	"github.com/inquest-ci/inquest/internal/auth"
+	"github.com/inquest-ci/inquest/internal/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/loopback"
 	"github.com/inquest-ci/inquest/internal/provider/mongodb"
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
 	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/web"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
 )
@@ -49,11 +54,13 @@ type ServeConfig struct {
 	// Auth demands a credential even before there is one. TemporalUI serves the
 	// embedded UI even so, although it shows every org.
 	Auth, TemporalUI bool
+	// Notice, if set, is shown on every page.
+	Notice string
 	// Ready is called once everything answers.
 	Ready func(Addresses) error
 }
 
-// Serve runs the API and the dispatcher until ctx ends. Without a cluster it also runs
+// Serve runs the API, the web app and the dispatcher until ctx ends. Without a cluster it also runs
 // the Temporal server, its UI and a worker.
 func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	stopReporting, err := a.equip(config.Log)
@@ -84,11 +91,16 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 		addresses.Temporal = a.config.Getenv("TEMPORAL_ADDRESS")
 		_, err = a.connect(ctx, triage.Work{})
 	} else {
-		err = a.serveEngine(ctx, group, config, &addresses)
+		err = a.serveEngine(ctx, group, config, access, &addresses)
 	}
 	if err != nil {
 		return err
 	}
+	pages := web.Config{SignIns: access.SignIns(), PublicURL: a.service.PublicURL, Notice: config.Notice, Log: config.Log}
+	if ui := cmp.Or(a.config.Getenv("INQUEST_TEMPORAL_UI_URL"), addresses.TemporalUI); ui != "" {
+		pages.Histories = strings.TrimRight(ui, "/") + "/namespaces/" + url.PathEscape(cmp.Or(a.temporal.namespace, engine.Namespace)) + "/workflows/"
+	}
+	config.Pages = func(api http.Handler) http.Handler { return web.Handler(api, pages) }
 	const drain = 20 * time.Second // for uploads that are under way
 	group.Go(func() error {
 		return serveHTTP(ctx, listener, api.Handler(a.service, access, config.Config), drain, config.Log)
@@ -108,7 +120,7 @@ func authConfig(getenv func(string) string) auth.Config {
 }
 
 // serveEngine starts the embedded Temporal, and shares it with the data folder's other commands.
-func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config ServeConfig, addresses *Addresses) error {
+func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config ServeConfig, access *auth.Service, addresses *Addresses) error {
 	if a.config.Getenv("TEMPORAL_ADDRESS") != "" {
 		config.Log.WarnContext(ctx, "TEMPORAL_ADDRESS is not used without INQUEST_DATABASE_URL, so Temporal runs in this process")
 	}
@@ -121,6 +133,9 @@ func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config Ser
 		ui, err := t.engine.UI()
 		if err != nil {
 			return err
+		}
+		if !config.TemporalUI {
+			ui = untilAuthentication(access, ui)
 		}
 		listener, err := loopback.ListenPreferring(ctx, uiPort)
 		if err != nil {
@@ -144,6 +159,17 @@ func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config Ser
 		return os.Remove(a.config.path(serveFile))
 	})
 	return nil
+}
+
+// untilAuthentication closes Temporal's UI when the first token is made.
+func untilAuthentication(access *auth.Service, ui http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if required, err := access.Required(r.Context()); required || err != nil {
+			http.Error(w, "Authentication is on, and this UI shows every org: to open it even so, start `inquest serve --temporal-ui`.", http.StatusForbidden)
+			return
+		}
+		ui.ServeHTTP(w, r)
+	})
 }
 
 // equip readies a process that runs for long. It refuses mistaken settings, sends faults to

@@ -48,7 +48,7 @@ func (a *App) connect(ctx context.Context, work triage.Work) (_ triage.Temporal,
 	defer a.mu.Unlock()
 	if a.config.clustered() {
 		if a.temporal == nil {
-			if a.temporal, err = reachCluster(); err != nil {
+			if a.temporal, err = reachCluster(slog.DiscardHandler); err != nil {
 				return triage.Temporal{}, err
 			}
 		}

@@ -103,6 +103,8 @@ type Credentials struct {
 	Bearer, Session string
 	// Org and Project, if set, choose among the places in which a credential is good.
 	Org, Project string
+	// AnyOrg takes the first of several orgs, where nothing is done in it.
+	AnyOrg bool
 }
 
 // Trusted is a caller whom nothing has to prove: one who could open the database anyway.
@@ -143,7 +145,7 @@ func (c Credentials) choose(grants []store.Grant) (store.Grant, error) {
 	switch {
 	case len(grants) == 0:
 		return first, flake.Errorf(flake.ErrNotFound, "there is no project %q that this credential can see: give --project %s", c.Project, first.Project)
-	case grants[0].Org != grants[len(grants)-1].Org:
+	case grants[0].Org != grants[len(grants)-1].Org && !c.AnyOrg:
 		return first, flake.Errorf(flake.ErrInvalid, "this credential is good in more than one org: choose one with --org, or the header Inquest-Org")
 	default:
 		return grants[0], nil

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,17 @@ type person struct {
 
 // Secure reports whether users reach the server by HTTPS.
 func (s *Service) Secure() bool { return strings.HasPrefix(s.config.PublicURL, "https:") }
+
+// SignIns lists the providers with which people can sign in.
+func (s *Service) SignIns() (providers []string) {
+	if s.config.GitHub.ID != "" {
+		providers = append(providers, "github")
+	}
+	if s.oidc != nil {
+		providers = append(providers, "oidc")
+	}
+	return providers
+}
 
 func (s *Service) gitHubURL() string { return cmp.Or(s.config.GitHubURL, "https://github.com") }
 
@@ -159,6 +171,10 @@ func (s *Service) bySession(ctx context.Context, c Credentials) (flake.Caller, e
 	if err != nil {
 		return flake.Caller{}, err
 	}
+	var orgs []string
+	for _, grant := range grants {
+		orgs = append(orgs, grant.Org)
+	}
 	grant, err := c.choose(grants)
-	return flake.Caller{Name: grant.Member, Org: grant.Org, Scopes: grant.Role.Scopes()}, err
+	return flake.Caller{Name: grant.Member, Org: grant.Org, Orgs: slices.Compact(orgs), Scopes: grant.Role.Scopes()}, err
 }

@@ -27,7 +27,7 @@ func listCommand(c *console.Console) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.InvestigationPage, error) {
-				return api.Investigations(cmd.Context(), limit)
+				return api.Investigations(cmd.Context(), "", limit)
 			}, drawInvestigations)
 		},
 	}

@@ -16,8 +16,9 @@ func serveCommand(c *console.Console) *cobra.Command {
 	var maxUploadMiB uint32
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Run the HTTP API, and investigate red runs as they settle",
-		Long: `Run the HTTP API, and investigate each red run once its uploads have settled.
+		Short: "Run the web app and the HTTP API, and investigate red runs as they settle",
+		Long: `Run the web app and the HTTP API, and investigate each red run once its uploads
+have settled.
 
 By itself it also runs Temporal, its UI and a worker, on the data folder. With
 INQUEST_DATABASE_URL and TEMPORAL_ADDRESS it keeps no state, and "inquest worker"
@@ -62,7 +63,7 @@ func drawAddresses(p *console.Page, a app.Addresses, settle time.Duration) {
 	}
 	p.Line(0, console.Plain.Sprintf("Serving %s. Red runs are investigated %s after their last upload.", who, settle))
 	var rows [][]console.Span
-	for _, row := range [][2]string{{"API", a.API}, {"Temporal UI", a.TemporalUI}, {"Temporal", a.Temporal}} {
+	for _, row := range [][2]string{{"Web app and API", a.API}, {"Temporal UI", a.TemporalUI}, {"Temporal", a.Temporal}} {
 		if row[1] != "" {
 			rows = append(rows, []console.Span{console.Plain.Text(row[0]), console.Name.Text(row[1])})
 		}

@@ -21,14 +21,29 @@ func (c *Client) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, reason 
 
 // Audio returns an investigation's counts, read aloud as an MP3.
 func (c *Client) Audio(ctx context.Context, id string) ([]byte, error) {
-	response, err := c.send(ctx, request{method: http.MethodPost, path: "/investigations/" + segment(id) + "/audio"})
+	return c.download(ctx, "audio", request{method: http.MethodPost, path: "/investigations/" + segment(id) + "/audio"})
+}
+
+// Capture returns a captured page.
+func (c *Client) Capture(ctx context.Context, sha256 string) ([]byte, error) {
+	return c.download(ctx, "page", request{path: "/captures/" + segment(sha256)})
+}
+
+// Providers says which providers are on for the org.
+func (c *Client) Providers(ctx context.Context) ([]flake.ProviderState, error) {
+	page, err := call[flake.Page[flake.ProviderState]](ctx, c, request{ofOrg: true, path: "/providers"})
+	return page.Items, err
+}
+
+func (c *Client) download(ctx context.Context, what string, r request) ([]byte, error) {
+	response, err := c.send(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	audio, err := io.ReadAll(response.Body)
+	file, err := io.ReadAll(response.Body)
 	if err != nil {
-		return nil, fmt.Errorf("the audio was cut off (%w): ask again", err)
+		return nil, fmt.Errorf("the %s was cut off (%w): ask again", what, err)
 	}
-	return audio, nil
+	return file, nil
 }

@@ -125,9 +125,15 @@ var kinds = map[int]error{
 	http.StatusServiceUnavailable: flake.ErrUnavailable, http.StatusGatewayTimeout: flake.ErrUnavailable,
 }
 
+// Refusal is an error that the API answered with.
+type Refusal struct {
+	Status int
+	error
+}
+
 // problem turns an error reply back into an error of its kind.
 func (c *Client) problem(response *http.Response) error {
-	err := c.words(response)
+	err := &Refusal{response.StatusCode, c.words(response)}
 	if kind, ok := kinds[response.StatusCode]; ok {
 		return flake.Errorf(kind, "%w", err)
 	}

@@ -18,3 +18,9 @@ func (c *Client) Rerun(ctx context.Context, of flake.RerunOf, files []File) (fla
 	query["test"] = of.Tests
 	return c.upload(ctx, "/reruns", query, files)
 }
+
+// Answers lists what the gate has said of a run, oldest first.
+func (c *Client) Answers(ctx context.Context, run string) ([]flake.Answer, error) {
+	list, err := call[struct{ Answers []flake.Answer }](ctx, c, request{path: "/gate", query: values("run", run)})
+	return list.Answers, err
+}

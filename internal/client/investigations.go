@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -27,9 +26,21 @@ func (c *Client) Investigate(ctx context.Context, req flake.InvestigationRequest
 
 // Cancel stops an investigation, and returns it once it has ended.
 func (c *Client) Cancel(ctx context.Context, id string) (flake.Investigation, error) {
-	return c.await(ctx, func(flake.Investigation) {}, func() request {
-		return request{method: http.MethodPost, path: "/investigations/" + segment(id) + "/cancel"}
-	})
+	return c.await(ctx, func(flake.Investigation) {}, func() request { return cancelling(id) })
+}
+
+// StartInvestigation is Investigate without the wait.
+func (c *Client) StartInvestigation(ctx context.Context, req flake.InvestigationRequest) (flake.Investigation, error) {
+	return post[flake.Investigation](ctx, c, "/investigations", req)
+}
+
+// StartCancelling is Cancel without the wait.
+func (c *Client) StartCancelling(ctx context.Context, id string) (flake.Investigation, error) {
+	return call[flake.Investigation](ctx, c, cancelling(id))
+}
+
+func cancelling(id string) request {
+	return request{method: http.MethodPost, path: "/investigations/" + segment(id) + "/cancel"}
 }
 
 // await makes a request that is safe to repeat, and polls until the investigation
@@ -62,7 +73,7 @@ func (c *Client) Investigation(ctx context.Context, id string) (flake.Investigat
 	return call[flake.Investigation](ctx, c, request{path: "/investigations/" + segment(id)})
 }
 
-// Investigations lists the newest investigations.
-func (c *Client) Investigations(ctx context.Context, limit int) (flake.InvestigationPage, error) {
-	return call[flake.InvestigationPage](ctx, c, request{path: "/investigations", query: values("limit", strconv.Itoa(limit))})
+// Investigations lists part of the investigations, newest first.
+func (c *Client) Investigations(ctx context.Context, cursor string, limit int) (flake.InvestigationPage, error) {
+	return call[flake.InvestigationPage](ctx, c, request{path: "/investigations", query: paging(cursor, limit)})
 }

@@ -106,16 +106,16 @@ type View struct {
 	Branch string
 }
 
+func (v View) values() url.Values { return values("as_of", timeValue(v.AsOf), "branch", v.Branch) }
+
 // Report judges the project's tests: those that need attention, or all.
 func (c *Client) Report(ctx context.Context, view View, all bool) (flake.Report, error) {
-	return call[flake.Report](ctx, c, request{path: "/report", query: values("as_of", timeValue(view.AsOf), "branch", view.Branch, "all", strconv.FormatBool(all))})
+	return call[flake.Report](ctx, c, request{path: "/report", query: merge(view.values(), values("all", strconv.FormatBool(all)))})
 }
 
 // Explain tells all that is known of one test, and may have a model asked for causes.
 func (c *Client) Explain(ctx context.Context, test string, view View) (flake.Explanation, error) {
-	return call[flake.Explanation](ctx, c, request{
-		method: http.MethodPost, path: "/tests/" + segment(test) + "/explain", query: values("as_of", timeValue(view.AsOf), "branch", view.Branch),
-	})
+	return call[flake.Explanation](ctx, c, request{method: http.MethodPost, path: "/tests/" + segment(test) + "/explain", query: view.values()})
 }
 
 // values builds a query from names and values, leaving out the empty ones.

@@ -59,6 +59,7 @@ type junitSuite struct {
 type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
+	Seconds string        `xml:"time,attr"`
 	Failure *junitFailure `xml:"failure"`
 	Flaky   *junitFailure `xml:"flakyFailure"`
 }
@@ -69,8 +70,8 @@ type junitFailure struct {
 
 func writeJUnit(path string, j job) error {
 	suite := junitSuite{Name: "made-up shop", Notice: Notice}
-	for _, t := range tests {
-		c := junitCase{Class: t.suite, Name: t.name}
+	for i, t := range tests {
+		c := junitCase{Class: t.suite, Name: t.name, Seconds: fmt.Sprintf("%.2f", j.seconds(i))}
 		switch r := t.story(j); {
 		case r.absent:
 			continue

@@ -39,6 +39,11 @@ func (j job) sometimes(every, offset int) bool {
 	return j.day%every == offset && j.env == []string{linux, macOS, windows}[j.day/every%3]
 }
 
+// seconds is how long a test takes: its own usual time, give or take a tenth.
+func (j job) seconds(test int) float64 {
+	return float64(4+test*7%23) * (0.9 + 0.02*float64((j.day*7+len(j.env)*3+test)%11))
+}
+
 func passes(job) result { return result{} }
 
 var tests = []struct {

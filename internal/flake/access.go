@@ -1,6 +1,7 @@
 package flake
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -76,11 +77,13 @@ const RoleAdmin Role = "admin"
 
 // Caller is who makes a request, and what they may do.
 type Caller struct {
-	Name    string `json:"name" doc:"As logs and records name them. For an agent, it names the person too."`
-	Org     string `json:"org"`
-	Project string `json:"project,omitempty" doc:"The only project that they can see, if there is such a limit."`
-	Scopes  Scopes `json:"scopes"`
-	Agent   bool   `json:"agent,omitempty"`
+	Name      string     `json:"name" doc:"As logs and records name them. For an agent, it names the person too."`
+	Org       string     `json:"org"`
+	Project   string     `json:"project,omitempty" doc:"The only project that they can see, if there is such a limit."`
+	Scopes    Scopes     `json:"scopes"`
+	Agent     bool       `json:"agent,omitempty"`
+	Orgs      []string   `json:"orgs,omitempty" doc:"For a person who has signed in: all that they are a member of."`
+	ExpiresAt *time.Time `json:"expires_at,omitempty" doc:"For one of Inquest's own tokens."`
 	// Job, if set, is the CI run and attempt that the caller has proved itself to be.
 	Job *Origin `json:"-"`
 	// Proven is false where there is no sign-in, and the name is taken on trust.
@@ -157,4 +160,15 @@ type Binding struct {
 type Repository struct {
 	ID      string `json:"id" doc:"GitHub's number for it, which survives a rename and is never reused."`
 	Project string `json:"project" readOnly:"true" required:"false"`
+}
+
+var ownPath = regexp.MustCompile(`^/[^/\\\x00-\x20][^\\\x00-\x20]*$`)
+
+// OwnPath returns the path to come back to after signing in: the one that was asked
+// for, unless a browser could take it for another host's.
+func OwnPath(asked string) string {
+	if ownPath.MatchString(asked) {
+		return asked
+	}
+	return "/"
 }

@@ -97,3 +97,12 @@ var (
 func IsPublicHost(host string) bool {
 	return hostName.MatchString(host) && !privateZone.MatchString(host)
 }
+
+// ProviderState says whether an outside service is used.
+type ProviderState struct {
+	Name       string `json:"name"`
+	Variables  string `json:"variables" doc:"What configures it."`
+	Configured bool   `json:"configured" doc:"In the process that answers. A cluster's workers have their own variables."`
+	Policy     string `json:"policy,omitempty" doc:"Its name in an AI policy, if one governs it."`
+	On         bool   `json:"on" doc:"It is configured, and the org's AI policy does not forbid it."`
+}

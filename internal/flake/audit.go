@@ -21,6 +21,9 @@ const (
 	IncludeRun  Action = "run_include"
 	SetPolicy   Action = "policy_set"
 	SetAIPolicy Action = "ai_policy_set"
+
+	ApproveReview Action = "review_approve"
+	DismissReview Action = "review_dismiss"
 )
 
 // The actions in an org's own log.

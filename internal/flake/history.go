@@ -3,6 +3,7 @@ package flake
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -116,6 +117,14 @@ type Example struct {
 	Env       string `json:"env"`
 	Message   string `json:"message"`
 	Output    string `json:"output"`
+}
+
+// Text is the error and then the output, unless that repeats it.
+func (e Example) Text() string {
+	if strings.Contains(e.Output, e.Message) {
+		return e.Output
+	}
+	return strings.TrimSpace(e.Message + "\n\n" + e.Output)
 }
 
 // Part is what one upload adds to a chain.

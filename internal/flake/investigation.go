@@ -115,6 +115,7 @@ type InvestigationSummary struct {
 	ID      string `json:"id"`
 	Project string `json:"project"`
 	Subject
+	TestName      string     `json:"test_name,omitempty" doc:"For a test, in a list."`
 	Revision      int        `json:"revision" doc:"Counts the investigations of this subject, from 1."`
 	Previous      string     `json:"previous,omitempty" doc:"The id of the revision before."`
 	Status        Status     `json:"status"`

@@ -67,6 +67,9 @@ type Finding struct {
 // Has reports whether the finding has the trait.
 func (f Finding) Has(trait Trait) bool { return slices.Contains(f.Traits, trait) }
 
+// NeedsAttention reports whether the test is neither stable nor retired.
+func (f Finding) NeedsAttention() bool { return f.Verdict != Stable && !f.Has(Retired) }
+
 // EvidenceKind says what sort of fact a piece of evidence is.
 type EvidenceKind string
 
@@ -190,8 +193,8 @@ const (
 	Outage      = "outage"
 )
 
-// Report is the state of a project's tests, worst first.
-type Report struct {
+// Scene is where and when a project's tests were judged from, and how that branch is doing.
+type Scene struct {
 	Project   string     `json:"project"`
 	Rules     string     `json:"rules"`
 	AsOf      *time.Time `json:"as_of,omitempty" doc:"Absent while the project has no results."`
@@ -200,6 +203,11 @@ type Report struct {
 	OtherRuns int        `json:"other_runs" doc:"Those on other branches, or with uncommitted changes."`
 	Known     int        `json:"known_tests" doc:"Every test that the project has seen, listed or not."`
 	Health    *Health    `json:"health,omitempty" doc:"Absent while the branch has no runs."`
+}
+
+// Report is the state of a project's tests, worst first.
+type Report struct {
+	Scene
 	Tests     []Finding  `json:"tests"`
 	Incidents []Incident `json:"incidents"`
 }

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -44,12 +43,8 @@ func rateEvidence(test string, r *record) flake.Evidence {
 // failureText is the newest failure with a signature in full, if the history has its example.
 func failureText(h *flake.History, signature string) string {
 	for _, example := range h.Examples {
-		switch {
-		case example.Signature != signature:
-		case strings.Contains(example.Output, example.Message):
-			return example.Output
-		default:
-			return strings.TrimSpace(example.Message + "\n\n" + example.Output)
+		if example.Signature == signature {
+			return example.Text()
 		}
 	}
 	return signature

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -12,60 +13,106 @@ import (
 // at most WindowResults runs, so that a window holds all of its results.
 const PeriodLength = 30 * day
 
-// Matrix is a run, and how many envs it had.
+// Matrix is a run, and the envs that it had.
 type Matrix struct {
 	flake.Run
-	Envs int
+	Envs []string
+}
+
+// Measurement is a period, and the same counts taken apart.
+type Measurement struct {
+	flake.Period
+	Fixes []flake.Fix
+	// ByRun has a bucket for each run, oldest first.
+	ByRun []flake.Bucket
+	ByEnv []flake.EnvCounts
 }
 
 // Measure counts the failures and flakes in some of a branch's runs, oldest
 // first. The window ends with them, and has every test that failed in them.
-func Measure(w *flake.Window, topic string, runs []Matrix) (flake.Period, []flake.Fix) {
-	period := flake.Period{From: runs[0].StartedAt, To: last(runs).StartedAt, Runs: len(runs)}
-	wanted := map[string]bool{}
+func Measure(w *flake.Window, topic string, runs []Matrix) Measurement {
+	cells, unfixed := failuresByCell(w, topic)
+	m := Measurement{Period: flake.Period{From: runs[0].StartedAt, To: last(runs).StartedAt}}
+	var total, cellTotal flake.RunCounts
+	var failing []map[flake.Test]bool
+	byEnv := map[string]*flake.RunCounts{}
 	for _, run := range runs {
-		wanted[run.ID] = true
-		period.Cells += run.Envs
+		var whole flake.RunCounts
+		for _, env := range run.Envs {
+			counts := cells[[2]string{run.ID, env}]
+			if counts.Runs = 1; byEnv[env] == nil {
+				byEnv[env] = new(flake.RunCounts)
+			}
+			byEnv[env].Add(counts)
+			whole.Add(counts)
+		}
+		cellTotal.Add(whole)
+		whole.Runs, whole.FailedRuns, whole.FlakyRuns = 1, min(1, whole.FailedRuns), min(1, whole.FlakyRuns)
+		total.Add(whole)
+		if m.ByRun = append(m.ByRun, flake.Bucket{Start: run.StartedAt, RunCounts: whole}); len(unfixed[run.ID]) > 0 {
+			failing = append(failing, unfixed[run.ID])
+		}
 	}
+	for env, counts := range byEnv {
+		m.ByEnv = append(m.ByEnv, flake.EnvCounts{Env: env, RunCounts: *counts})
+	}
+	slices.SortFunc(m.ByEnv, func(a, b flake.EnvCounts) int {
+		return cmp.Or(cmp.Compare(b.FailedRuns, a.FailedRuns), cmp.Compare(a.Env, b.Env))
+	})
 
-	failedCells, flakyRuns, failedRuns := map[cell]bool{}, map[int]bool{}, map[int]map[flake.Test]bool{}
+	m.Runs, m.PassedRuns, m.FlakyRuns, m.Failures, m.Flakes = total.Runs, total.Runs-total.FailedRuns, total.FlakyRuns, total.Failures, total.Flakes
+	m.Cells, m.PassedCells = cellTotal.Runs, cellTotal.Runs-cellTotal.FailedRuns
+	m.FlakyShare = float64(m.Flakes) / float64(max(1, m.Failures))
+	m.CellPassRate, m.RunPassRate = float64(m.PassedCells)/float64(m.Cells), float64(m.PassedRuns)/float64(m.Runs)
+	if cellTotal.FailedRuns > 0 {
+		m.Multiplier = float64(total.FailedRuns*m.Cells) / float64(cellTotal.FailedRuns*m.Runs)
+	}
+	m.Fixes = fixes(failing)
+	return m
+}
+
+// failuresByCell counts a window's failures by run id and env. It also returns, by run
+// id, the tests that failed in the end and have yet to be fixed.
+func failuresByCell(w *flake.Window, topic string) (map[[2]string]flake.RunCounts, map[string]map[flake.Test]bool) {
+	cells, unfixed := map[[2]string]flake.RunCounts{}, map[string]map[flake.Test]bool{}
 	for i := range w.Histories {
 		j := judge(w, &w.Histories[i], topic)
 		flakes := j.flakes()
-		for _, p := range j.timeline.all {
-			if !wanted[p.run.ID] || !p.hasFailure() {
-				continue
+		for _, p := range filter(j.timeline.all, point.hasFailure) {
+			key := [2]string{p.run.ID, p.Env}
+			counts := cells[key]
+			if counts.Failures++; flakes[p.Chain] {
+				counts.Flakes, counts.FlakyRuns = counts.Flakes+1, 1
 			}
-			period.Failures++
-			if flakes[p.Chain] {
-				period.Flakes++
-				flakyRuns[p.Run] = true
+			if p.Outcome == flake.Failed {
+				counts.FailedRuns = 1
 			}
-			if p.Outcome != flake.Failed {
-				continue
-			}
-			if failedCells[cell{p.Run, p.Env}] = true; failedRuns[p.Run] == nil {
-				failedRuns[p.Run] = map[flake.Test]bool{}
-			}
-			if j.Verdict != flake.Stable && !j.Has(flake.Retired) { // or there is nothing left to fix
-				failedRuns[p.Run][j.Test] = true
+			if cells[key] = counts; p.Outcome == flake.Failed && j.NeedsAttention() {
+				if unfixed[p.run.ID] == nil {
+					unfixed[p.run.ID] = map[flake.Test]bool{}
+				}
+				unfixed[p.run.ID][j.Test] = true
 			}
 		}
 	}
+	return cells, unfixed
+}
 
-	period.PassedRuns, period.PassedCells, period.FlakyRuns = period.Runs-len(failedRuns), period.Cells-len(failedCells), len(flakyRuns)
-	period.FlakyShare = float64(period.Flakes) / float64(max(1, period.Failures))
-	period.CellPassRate, period.RunPassRate = float64(period.PassedCells)/float64(period.Cells), float64(period.PassedRuns)/float64(period.Runs)
-	if len(failedCells) > 0 {
-		period.Multiplier = float64(len(failedRuns)*period.Cells) / float64(len(failedCells)*period.Runs)
-	}
-	var failing []map[flake.Test]bool
-	for _, run := range slices.Sorted(maps.Keys(failedRuns)) {
-		if len(failedRuns[run]) > 0 {
-			failing = append(failing, failedRuns[run])
+// Trend sums buckets, oldest first, into steps of some UTC days, leaving none out.
+// Steps of seven start on Mondays, as Go's time does.
+func Trend(buckets []flake.Bucket, days int) []flake.Bucket {
+	step, trend := time.Duration(days)*day, []flake.Bucket{}
+	for _, b := range buckets {
+		start := b.Start.UTC().Truncate(step)
+		if len(trend) == 0 {
+			trend = append(trend, flake.Bucket{Start: start})
 		}
+		for last(trend).Start.Before(start) {
+			trend = append(trend, flake.Bucket{Start: last(trend).Start.Add(step)})
+		}
+		trend[len(trend)-1].Add(b.RunCounts)
 	}
-	return period, fixes(failing)
+	return trend
 }
 
 // flakes are the failures that the verdict takes for flakes, even those that have not ended.

@@ -22,7 +22,7 @@ func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
 	type outage struct{ signature, run string }
 	byOnset, outages := map[string][]member{}, map[outage][]member{}
 	for i, f := range findings {
-		if f.Verdict != flake.Stable && !f.Has(flake.Retired) && f.LastFailedAt != nil {
+		if f.NeedsAttention() && f.LastFailedAt != nil {
 			m := member{f.ID, f.Signature, f.FailingSince, *f.LastFailedAt}
 			// A flake has no onset, and that of a test which never passed is only the window's edge.
 			if f.Verdict == flake.Flaky || f.Verdict == flake.Broken {

@@ -129,9 +129,10 @@ func TestAPeriodsCountsAndFixes(t *testing.T) {
 	)
 	var runs []rules.Matrix
 	for _, run := range w.Runs {
-		runs = append(runs, rules.Matrix{Run: run, Envs: 2})
+		runs = append(runs, rules.Matrix{Run: run, Envs: []string{w.Histories[0].Chains[0].Env, w.Histories[0].Chains[1].Env}})
 	}
-	p, fixes := rules.Measure(w, "", runs)
+	p := rules.Measure(w, "", runs)
+	fixes := p.Fixes
 	got := fmt.Sprint(p.PassedRuns, p.Runs, p.PassedCells, p.Cells, p.FlakyRuns, p.Flakes, p.Failures, " ", fmt.Sprintf("%.3f", p.Multiplier))
 	if want := "4 10 13 20 4 5 8 1.714"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -45,3 +45,9 @@ func first(a, b bool) int {
 		return 1
 	}
 }
+
+// CostliestFirst orders findings by what their flakes have cost: red runs, then minutes of re-runs.
+func CostliestFirst(a, b flake.Finding) int {
+	x, y := cmp.Or(a.Flakiness, new(flake.Flakiness)), cmp.Or(b.Flakiness, new(flake.Flakiness))
+	return cmp.Or(cmp.Compare(y.RedRuns, x.RedRuns), cmp.Compare(y.RerunMinutes, x.RerunMinutes), a.Compare(b.Test))
+}

@@ -17,17 +17,27 @@ func (t *tx) audit(ctx context.Context, action flake.Action, subject string, act
 
 // Audit lists part of the project's log, newest first.
 func (p Project) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
-	return auditPage(ctx, p.store.db, `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1`, p.id, cursor, limit)
+	return auditPage(ctx, p.store.db, projectLog, p.id, cursor, limit)
 }
 
-func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int) (flake.AuditPage, error) {
+// QuarantineLog lists the latest changes to a test's place in the quarantine, under its present name.
+func (p Project) QuarantineLog(ctx context.Context, test Test, limit int) ([]flake.AuditEntry, error) {
+	page, err := auditPage(ctx, p.store.db, projectLog+` AND substr(action, 1, 11) = 'quarantine_' AND (subject = $4 OR action = $5 AND substr(subject, 1, length(CAST($6 AS TEXT))) = $6)`,
+		p.id, "", limit, test.String(), string(flake.Add), test.String()+untilWord)
+	return page.Entries, err
+}
+
+const projectLog = `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1`
+
+// auditPage reads part of a log. The query's $1 is the owner, and its other arguments start at $4.
+func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int, args ...any) (flake.AuditPage, error) {
 	before, err := position(cursor)
 	if err != nil {
 		return flake.AuditPage{}, err
 	}
 	page := flake.AuditPage{Entries: []flake.AuditEntry{}}
 	var e flake.AuditEntry
-	err = each(ctx, q, query+` AND id < $2 ORDER BY id DESC LIMIT $3`, []any{owner, before, limit + 1}, []any{&e.ID, (*instant)(&e.At), &e.Actor, &e.Action, &e.Subject, &e.Why},
+	err = each(ctx, q, query+` AND id < $2 ORDER BY id DESC LIMIT $3`, append([]any{owner, before, limit + 1}, args...), []any{&e.ID, (*instant)(&e.At), &e.Actor, &e.Action, &e.Subject, &e.Why},
 		func() error { page.Entries = append(page.Entries, e); return nil })
 	if err != nil {
 		return page, fmt.Errorf("read the audit log: %w", err)

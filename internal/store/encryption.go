@@ -28,6 +28,7 @@ var sealedColumns = []column{
 	{"captures", "project_id, sha256", "body"},
 	{"searches", "org_id, digest", "sources"},
 	{"repairs", "project_id, id", "record"},
+	{"reviews", "project_id, id", "record"},
 	{"encryption", "id", "index_key"},
 }
 
@@ -103,9 +104,9 @@ func (s *Store) makeIndexKey(ctx context.Context, t *tx) error {
 
 // checkKeys keeps a process that started before the database was encrypted, rekeyed
 // or restored from writing plain text, or what others could not read or match.
-func (t *tx) checkKeys(ctx context.Context) error {
-	index, err := t.store.storedIndexKey(ctx, t)
-	if err == nil && !bytes.Equal(index, t.store.keys.index) {
+func (s *Store) checkKeys(ctx context.Context, q querier) error {
+	index, err := s.storedIndexKey(ctx, q)
+	if err == nil && !bytes.Equal(index, s.keys.index) {
 		return flake.Errorf(flake.ErrUnavailable, "the database has been replaced since this process started: start it again")
 	}
 	return err

@@ -109,6 +109,16 @@ func (p Project) Investigations(ctx context.Context, cursor string, limit int) (
 	return p.investigations(ctx, p.store.db, `id < $2 ORDER BY id DESC LIMIT $3`, before, limit)
 }
 
+// InvestigationsOf lists a subject's latest investigations, newest first.
+func (p Project) InvestigationsOf(ctx context.Context, subject flake.Subject, limit int) ([]flake.InvestigationSummary, error) {
+	all, err := p.investigations(ctx, p.store.db, `subject_run = $2 AND subject_test = $3 ORDER BY revision DESC LIMIT $4`, subject.Run, subject.Test, limit)
+	summaries := make([]flake.InvestigationSummary, len(all))
+	for i, inv := range all {
+		summaries[i] = inv.InvestigationSummary
+	}
+	return summaries, err
+}
+
 // OpenInvestigations returns, for every project, those that have not ended.
 func (s *Store) OpenInvestigations(ctx context.Context) ([]Investigation, error) {
 	ids := map[flake.ProjectRef][]string{}

@@ -34,6 +34,9 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 	case err != nil:
 		return Project{}, fmt.Errorf("find project %s: %w", ref.Project, err)
 	case !ok:
+		if _, err := s.Org(ctx, ref.Org); err != nil {
+			return Project{}, err
+		}
 		return Project{}, flake.Errorf(flake.ErrNotFound, "there is no project %q: check the name, or create it by sending it a report", ref.Project)
 	case version > s.signatureVersion:
 		return Project{}, usedByNewer(ref.Project)
@@ -106,7 +109,7 @@ func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 // own doing gets the operation's name.
 func (p Project) write(ctx context.Context, operation string, fn func(*tx) error) error {
 	err := p.store.write(ctx, p.id, func(t *tx) error {
-		if err := t.checkKeys(ctx); err != nil {
+		if err := t.store.checkKeys(ctx, t); err != nil {
 			return err
 		}
 		return fn(t)

@@ -82,6 +82,9 @@ type Move struct {
 	ByPerson bool
 }
 
+// untilWord comes between a test and its expiry in the audit log.
+const untilWord = " until "
+
 // ChangeQuarantine makes and audits all of the moves, or none. They were planned
 // at a Revision of the project, and it fails with flake.ErrConflict if that has passed.
 func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun time.Time, moves ...Move) (entries []flake.AuditEntry, err error) {
@@ -101,7 +104,7 @@ func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun
 			}
 			subject := m.Test.String()
 			if m.Action == flake.Add {
-				subject += " until " + flake.FormatTime(m.ExpiresAt)
+				subject += untilWord + flake.FormatTime(m.ExpiresAt)
 			}
 			entry, err := t.audit(ctx, m.Action, subject, m.Act)
 			if entries = append(entries, entry); err != nil {

@@ -29,7 +29,10 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 		default:
 			_, err = t.table("repairs", "id name suite test_name record").append(ctx, r.ID, r.Suite, r.Name, packed)
 		}
-		return err
+		if err != nil || old.Outcome != "" || r.Outcome != flake.NeedsReview {
+			return err
+		}
+		return t.awaitReview(ctx, flake.Review{Kind: flake.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt})
 	})
 	return r, err
 }
@@ -53,6 +56,16 @@ func (p Project) repair(ctx context.Context, q querier, id string) (r flake.Repa
 
 // Repairs lists part of the project's repairs, newest first.
 func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.RepairPage, error) {
+	return p.repairs(ctx, cursor, limit, `TRUE`)
+}
+
+// RepairsOf lists a test's latest repairs, newest first.
+func (p Project) RepairsOf(ctx context.Context, test Test, limit int) ([]flake.Repair, error) {
+	page, err := p.repairs(ctx, "", limit, `suite = $4 AND test_name = $5`, test.Suite, test.Name)
+	return page.Repairs, err
+}
+
+func (p Project) repairs(ctx context.Context, cursor string, limit int, condition string, args ...any) (flake.RepairPage, error) {
 	before, err := position(cursor)
 	if err != nil {
 		return flake.RepairPage{}, err
@@ -60,8 +73,8 @@ func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.R
 	page := flake.RepairPage{Repairs: []flake.Repair{}}
 	var id, last string
 	var packed []byte
-	err = each(ctx, p.store.db, `SELECT id, record FROM repairs WHERE project_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3`,
-		[]any{p.id, before, limit + 1}, []any{&id, &packed}, func() error {
+	err = each(ctx, p.store.db, `SELECT id, record FROM repairs WHERE project_id = $1 AND id < $2 AND `+condition+` ORDER BY id DESC LIMIT $3`,
+		append([]any{p.id, before, limit + 1}, args...), []any{&id, &packed}, func() error {
 			if len(page.Repairs) == limit {
 				page.NextCursor = last
 				return nil

@@ -82,6 +82,7 @@ type Run struct {
 	flake.Run
 	// LastUpload is the greatest of its uploads' ids, and so identifies them.
 	LastUpload int64
+	Excluded   bool
 	id         int64
 }
 
@@ -101,7 +102,7 @@ func (s Snapshot) Run(ctx context.Context, id string) (Run, error) {
 	if !ok || lastUpload == 0 {
 		return Run{}, flake.Errorf(flake.ErrNotFound, "project %q has no run %q: use the id that ingest printed, or one from a test's evidence", s.Project.Project, id)
 	}
-	return Run{Run: r.Run, LastUpload: lastUpload, id: r.id}, nil
+	return Run{Run: r.Run, LastUpload: lastUpload, Excluded: r.excluded, id: r.id}, nil
 }
 
 // Newest returns the start of the newest run that is not after limit, or the

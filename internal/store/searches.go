@@ -85,7 +85,7 @@ func (o Org) AbandonSearch(ctx context.Context, query string, mayBeBilled bool) 
 func (o Org) changeSearch(ctx context.Context, query, statement string, args ...any) error {
 	key := o.store.keys.digest(query)
 	return o.write(ctx, "end the search", func(t *tx) error {
-		if err := t.checkKeys(ctx); err != nil {
+		if err := t.store.checkKeys(ctx, t); err != nil {
 			return err
 		}
 		_, err := t.ExecContext(ctx, statement, append([]any{o.id, key[:]}, args...)...)

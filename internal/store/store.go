@@ -126,8 +126,8 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Ping checks that the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+// Ping checks that the database answers, and that this process has the keys to it.
+func (s *Store) Ping(ctx context.Context) error { return s.checkKeys(ctx, s.db) }
 
 // write runs fn in a transaction, as the project's only writer. Project 0 means
 // that fn touches none.

@@ -151,7 +151,11 @@ func (s Snapshot) AddExamples(ctx context.Context, w *flake.Window) error {
 			wanted[failure.Text] = append(wanted[failure.Text], &h.Examples[len(h.Examples)-1])
 		}
 	}
+	return s.ReadTexts(ctx, wanted)
+}
 
+// ReadTexts gives examples their messages and outputs, by the Text of their links.
+func (s Snapshot) ReadTexts(ctx context.Context, wanted map[int64][]*flake.Example) error {
 	var id int64
 	var message, output string
 	err := eachIn(ctx, s.store.db, `SELECT id, message, output FROM failure_texts WHERE project_id = $1 AND id IN`,

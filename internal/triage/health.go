@@ -10,35 +10,35 @@ import (
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
-// health measures the branch's latest period in w, which has every test that
+// health gives a survey the branch's latest period in w, which has every test that
 // failed in it, and the period before as it looked when it ended.
-func (v viewpoint) health(ctx context.Context, w *flake.Window) (*flake.Health, error) {
+func (v viewpoint) health(ctx context.Context, w *flake.Window, s *survey) error {
 	if len(v.runs) == 0 {
-		return nil, nil
+		return nil
 	}
 	end := v.runs[len(v.runs)-1].StartedAt
 	earlier, latest := splitPeriod(v.runs, end)
-	h := &flake.Health{Budget: v.Policy.FlakeBudget}
-	h.Period, h.Fixes = rules.Measure(w, v.topic, latest)
+	now := rules.Measure(w, v.topic, latest)
+	s.Health, s.byRun, s.byEnv = &flake.Health{Period: now.Period, Fixes: now.Fixes, Budget: v.Policy.FlakeBudget}, now.ByRun, now.ByEnv
 
 	if end = end.Add(-rules.PeriodLength); len(latest) == rules.WindowResults {
 		end = latest[0].StartedAt
 	}
 	_, previous := splitPeriod(earlier, end)
 	if len(previous) == 0 {
-		return h, nil
+		return nil
 	}
 	v.asOf = previous[len(previous)-1].StartedAt
 	failed, err := v.FailedBetween(ctx, previous[0].StartedAt, v.asOf)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if w, err = v.Window(ctx, failed, v.asOf, store.Outcomes); err != nil {
-		return nil, err
+		return err
 	}
-	period, _ := rules.Measure(w, v.topic, previous)
-	h.Previous = &period
-	return h, nil
+	then := rules.Measure(w, v.topic, previous)
+	s.Health.Previous, s.byRun = &then.Period, append(then.ByRun, s.byRun...)
+	return nil
 }
 
 // splitPeriod cuts off the last runs: those of the period that ends at a time.

@@ -151,6 +151,9 @@ func (s *Service) Export(ctx context.Context, ref flake.ProjectRef) (write func(
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Store.Ping(ctx); err != nil { // once rows are being sent, no reason can be given
+		return nil, err
+	}
 	branch, err := snapshot.DefaultBranch(ctx)
 	return func(w io.Writer) error {
 		file := formats.NewHistoryWriter(w, branch)

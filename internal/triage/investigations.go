@@ -200,6 +200,9 @@ func (s *Service) Investigations(ctx context.Context, ref flake.ProjectRef, curs
 		all, page.NextCursor = all[:limit], all[limit-1].ID
 	}
 	for _, inv := range all {
+		if tests, _ := inv.Snapshot.TestWithID(ctx, inv.Test); len(tests) > 0 { // its id will do otherwise
+			inv.TestName = tests[0].String()
+		}
 		page.Investigations = append(page.Investigations, inv.InvestigationSummary)
 	}
 	return page, err

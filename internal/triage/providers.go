@@ -24,6 +24,8 @@ type Providers struct {
 	Model    hypothesis.Model
 	Ranker   ranking.Model
 	Speaker  Speaker
+	// Known lists every provider that there could be.
+	Known []flake.ProviderState
 }
 
 // Searcher searches the web.
@@ -136,6 +138,16 @@ func (s *Service) skip(ctx context.Context, inv store.Investigation, stage flake
 func (s *Service) AIPolicy(ctx context.Context, name string) (flake.AIPolicy, error) {
 	org, err := s.Store.Org(ctx, name)
 	return org.AIPolicy, err
+}
+
+// ProviderStates says which providers an org's investigations would use.
+func (s *Service) ProviderStates(ctx context.Context, org string) (flake.Page[flake.ProviderState], error) {
+	policy, err := s.AIPolicy(ctx, org)
+	states := append([]flake.ProviderState{}, s.Known...)
+	for i, p := range states {
+		states[i].On = p.Configured && (p.Policy == "" || policy.Allows(p.Policy))
+	}
+	return flake.Page[flake.ProviderState]{Items: states}, err
 }
 
 // SetAIPolicy replaces an org's AI policy.

@@ -26,6 +26,8 @@ type Service struct {
 	PublicURL string
 	// OnFault, if set, is told of the system's own failures.
 	OnFault func(flake.Fault)
+
+	surveys surveys
 }
 
 // Fault tells whoever listens of a failure of the system.

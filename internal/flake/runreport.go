@@ -1,0 +1,55 @@
+package flake
+
+// ListedRun is a run in a list.
+type ListedRun struct {
+	Run
+	Excluded    bool `json:"excluded,omitempty"`
+	Uploads     int  `json:"uploads"`
+	FailedTests int  `json:"failed_tests" doc:"Those with a failed attempt, even if a retry passed."`
+}
+
+// RunQuery picks runs.
+type RunQuery struct {
+	Search string `query:"q" doc:"A whole run id, branch or pull request, or the start of a commit id."`
+	Red    bool   `query:"red" doc:"Only runs with a failed attempt."`
+}
+
+// RunReport is what the gate would say of a whole run now, with the failures in full.
+type RunReport struct {
+	Run
+	Excluded       bool                   `json:"excluded,omitempty"`
+	Pass           bool                   `json:"pass"`
+	Summary        string                 `json:"summary"`
+	Problems       []Problem              `json:"problems"`
+	Warnings       []string               `json:"warnings"`
+	Groups         []FailureGroup         `json:"groups" doc:"Worst first."`
+	Jobs           []JobResult            `json:"jobs" doc:"Each job's last attempt."`
+	Investigations []InvestigationSummary `json:"investigations" doc:"The latest few, newest first."`
+}
+
+// FailureGroup is a run's failures with one signature. With several tests, it is an incident.
+type FailureGroup struct {
+	Signature string          `json:"signature"`
+	Tests     int             `json:"tests"`
+	Failures  []FailureInFull `json:"failures" doc:"Worst first."`
+}
+
+// FailureInFull is a failure with its attempt chain.
+type FailureInFull struct {
+	Failure
+	Attempts []AttemptInFull `json:"attempts"`
+}
+
+// AttemptInFull is one attempt of a chain.
+type AttemptInFull struct {
+	Outcome Outcome `json:"outcome"`
+	Seconds float64 `json:"seconds,omitempty"`
+	Text    string  `json:"text,omitempty" doc:"Its error and output, secrets masked. Only a group's first 10 failures have it, and 200 in all."`
+}
+
+// JobResult is how one job ended.
+type JobResult struct {
+	Job
+	Tests int  `json:"tests"`
+	Red   bool `json:"red" doc:"A test failed in the end."`
+}

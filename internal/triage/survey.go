@@ -1,0 +1,139 @@
+package triage
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// survey is the judgement of every test that has failed in a window. Requests share
+// one, so none may change it.
+type survey struct {
+	flake.Scene
+	from      viewpoint
+	findings  []flake.Finding // worst first
+	failedIn  map[testInEnv]bool
+	incidents []flake.Incident
+	byRun     []flake.Bucket // of both of health's periods
+	byEnv     []flake.EnvCounts
+}
+
+type testInEnv struct{ test, env string }
+
+// surveys keeps the latest survey of a few branches, so that searching and paging
+// through one costs no more reading.
+type surveys struct {
+	mu   sync.Mutex
+	kept map[branchOf]*keptSurvey
+}
+
+type branchOf struct {
+	flake.ProjectRef
+	branch string
+}
+
+// keptSurvey is good until the project has another upload, or another entry in its
+// audit log: nothing else can change a verdict. Its lock lets one request do the work.
+type keptSurvey struct {
+	sync.Mutex
+	*survey
+	revision int64
+}
+
+func (s *surveys) place(key branchOf) *keptSurvey {
+	const most = 16
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.kept[key] == nil {
+		if s.kept == nil || len(s.kept) == most {
+			s.kept = map[branchOf]*keptSurvey{}
+		}
+		s.kept[key] = new(keptSurvey)
+	}
+	return s.kept[key]
+}
+
+func (s *Service) survey(ctx context.Context, ref flake.ProjectRef, view View) (*survey, error) {
+	kept := new(keptSurvey)
+	if view.AsOf.IsZero() {
+		kept = s.surveys.place(branchOf{ref, view.Branch})
+	}
+	kept.Lock()
+	defer kept.Unlock()
+
+	project, err := s.Store.Project(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	revision, err := project.Revision(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := s.snapshot(ctx, ref) // after the revision, so that its policy is no older
+	if err != nil {
+		return nil, err
+	}
+	if kept.survey == nil || kept.revision != revision || kept.from.Through != snapshot.Through {
+		kept.survey, err = newSurvey(ctx, snapshot, view)
+		kept.revision = revision
+	}
+	return kept.survey, err
+}
+
+func newSurvey(ctx context.Context, snapshot store.Snapshot, view View) (*survey, error) {
+	v, err := newViewpoint(ctx, snapshot, view)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{from: v, failedIn: map[testInEnv]bool{}, incidents: []flake.Incident{}}
+	s.Scene = flake.Scene{Project: snapshot.Project.Project, Rules: rules.Version, Branch: v.branch, Runs: len(v.runs), OtherRuns: v.otherRuns}
+	if v.asOf.IsZero() {
+		return s, nil
+	}
+	s.AsOf = &v.asOf
+	if s.Known, err = v.CountTests(ctx); err != nil {
+		return nil, err
+	}
+	failed, err := v.FailedBetween(ctx, v.asOf.Add(-rules.WindowLength), v.asOf)
+	if err != nil {
+		return nil, err
+	}
+	w, err := v.window(ctx, failed, store.Details)
+	if err != nil {
+		return nil, err
+	}
+	s.findings = rules.Judge(w, v.topic)
+	s.incidents = rules.Incidents(w, s.findings)
+	slices.SortFunc(s.findings, rules.WorstFirst)
+	for _, h := range w.Histories {
+		for _, chain := range h.Chains {
+			if chain.Links != nil && v.sees(w, chain) {
+				s.failedIn[testInEnv{h.Test.ID, chain.Env}] = true
+			}
+		}
+	}
+	if err := v.health(ctx, w, s); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// unfailed returns the tests that have no finding in the survey.
+func (s *survey) unfailed(ctx context.Context) ([]store.Test, error) {
+	if s.AsOf == nil {
+		return nil, nil
+	}
+	tests, err := s.from.Tests(ctx)
+	if err == nil {
+		tests, err = s.from.Current(ctx, tests)
+	}
+	judged := map[string]bool{}
+	for _, f := range s.findings {
+		judged[f.ID] = true
+	}
+	return slices.DeleteFunc(tests, func(t store.Test) bool { return judged[t.ID] }), err
+}

@@ -1,0 +1,70 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+type overviewPage struct {
+	flake.Overview
+	// Turned and Others split the failing tests by whether they used to be flaky.
+	Turned, Others []flake.Finding
+	Step           string
+	Trend          []flake.Bucket
+}
+
+func overview(ctx context.Context, v *visit) error {
+	o, err := v.client.Overview(ctx, v.view())
+	if err != nil {
+		return err
+	}
+	if o.AsOf == nil {
+		return v.firstReport()
+	}
+	p := overviewPage{Overview: o, Step: "day", Trend: o.Days}
+	for _, f := range o.Failing {
+		if f.Has(flake.WasFlaky) {
+			p.Turned = append(p.Turned, f)
+		} else {
+			p.Others = append(p.Others, f)
+		}
+	}
+	const fewestForDays = 2 // runs a day; with fewer, each day is all or nothing
+	if step := v.query.Get("step"); step == "week" || step == "" && o.Health != nil && len(o.Weeks) > 4 && o.Health.Runs < fewestForDays*int(o.Health.To.Sub(o.Health.From)/day) {
+		p.Step, p.Trend = "week", o.Weeks
+	}
+	return v.show(sheet{Title: "Overview"}, "overview", p)
+}
+
+// Count returns how many tests that need attention have one of some verdicts.
+func (p overviewPage) Count(verdicts ...flake.Verdict) (tests int) {
+	for _, count := range p.Verdicts {
+		if slices.Contains(verdicts, count.Verdict) {
+			tests += count.Tests
+		}
+	}
+	return tests
+}
+
+type firstReportPage struct {
+	Ingest, Curl string
+	NeedsToken   bool
+}
+
+// firstReport shows how to fill an empty project, and changes when that has been done.
+func (v *visit) firstReport() error {
+	server := strings.TrimRight(cmp.Or(v.PublicURL, cmp.Or(v.r.Header.Get("X-Forwarded-Proto"), "http")+"://"+v.r.Host), "/")
+	p := firstReportPage{
+		Ingest:     flake.ShellWords([]string{"inquest", "ingest", "junit.xml", "--server", server, "--project", v.Project}),
+		Curl:       "curl --fail-with-body --data-binary @junit.xml " + flake.ShellWord(server+"/v1/projects/"+v.Project+"/uploads"),
+		NeedsToken: v.Caller.Proven,
+	}
+	if p.NeedsToken {
+		p.Curl += ` -H "Authorization: Bearer $INQUEST_TOKEN"`
+	}
+	return v.show(sheet{Title: "No results yet", Live: true}, "first-report", p)
+}

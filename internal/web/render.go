@@ -1,0 +1,97 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// sheet is what the layout needs to know of a page.
+type sheet struct {
+	Title string
+	// Live pages refresh themselves.
+	Live bool
+}
+
+// layout is what the template of that name is given. Each page's own template is given Page.
+type layout struct {
+	*visit
+	sheet
+	Page any
+}
+
+// templates is never executed: each visit runs a copy that has its own functions.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(wordFuncs).Funcs(drawingFuncs).Funcs(new(visit).funcs()).ParseFS(files, "templates/*.html"))
+})
+
+func (v *visit) funcs() template.FuncMap {
+	return template.FuncMap{
+		"link": v.link, "linkTo": v.linkTo, "here": v.here, "history": v.history, "typed": v.typed, "ticked": v.ticked, "returned": v.returned,
+		"query":  func(name string) string { return v.query.Get(name) },
+		"can":    func(scope flake.Scope) bool { return v.Caller.Scopes.Allow(scope) },
+		"static": func(file string) string { return "/static/" + staticVersion() + "/" + file },
+	}
+}
+
+// show answers with a template inside the layout.
+func (v *visit) show(s sheet, name string, data any) error {
+	var body bytes.Buffer
+	t, err := templates().Clone()
+	if err == nil {
+		t, err = t.AddParseTree("page", t.Lookup(name).Tree.Copy())
+	}
+	if err == nil {
+		err = t.Funcs(v.funcs()).ExecuteTemplate(&body, "layout", layout{v, s, data})
+	}
+	if err != nil {
+		v.Log.ErrorContext(v.r.Context(), "a page could not be drawn", "page", name, "error", err)
+		http.Error(v.w, "The page could not be drawn, and the server's log says why.", http.StatusInternalServerError)
+		return nil
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(v.status)
+	_, _ = body.WriteTo(v.w) // nobody is left to tell
+	return nil
+}
+
+// navItem is one entry of the navigation.
+type navItem struct {
+	Label, Address, Count string
+	Current               bool
+}
+
+// Navigation lists the project's sections.
+func (v *visit) Navigation() (items []navItem) {
+	current := strings.Split(strings.TrimPrefix(v.r.URL.Path, projectPath(v.Caller.Org, v.Project))+"/", "/")[1]
+	for _, section := range [][2]string{
+		{"", "Overview"}, {"runs", "Runs"}, {"tests", "Tests"}, {"incidents", "Incidents"}, {"investigations", "Investigations"}, {"repairs", "Repairs"},
+		{"quarantine", "Quarantine"}, {"reviews", "Review queue"}, {"audit", "Audit log"}, {"settings", "Settings"},
+	} {
+		item := navItem{Label: section[1], Address: v.link(section[0]), Current: section[0] == current}
+		if section[0] == "reviews" && len(v.Waiting.Items) > 0 {
+			if item.Count = fmt.Sprint(len(v.Waiting.Items)); v.Waiting.NextCursor != "" {
+				item.Count += "+"
+			}
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+var staticVersion = sync.OnceValue(func() string {
+	hash := sha256.New()
+	names, _ := fs.Glob(files, "static/*") // they are embedded, so nothing can fail
+	for _, name := range names {
+		content, _ := files.ReadFile(name)
+		hash.Write(content)
+	}
+	return fmt.Sprintf("%.6x", hash.Sum(nil))
+})

@@ -1,0 +1,69 @@
+package web
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+type settingsPage struct {
+	flake.Caller
+	ThisProject string
+	Now         time.Time
+	Policy      flake.Policy
+	AI          flake.AIPolicy
+	Providers   []flake.ProviderState
+	// OrgAdmin is whether the visitor may change the org's settings, and so see those below.
+	OrgAdmin bool
+	Tokens   flake.Page[flake.Token]
+	Members  flake.Page[flake.Member]
+	Agents   flake.Page[flake.Binding]
+}
+
+func settings(ctx context.Context, v *visit) (err error) {
+	p := settingsPage{Caller: v.Caller, ThisProject: v.Project, Now: time.Now(), OrgAdmin: v.Caller.Scopes.Allow(flake.ScopeAdmin) && v.Caller.Project == ""}
+	if p.Policy, err = v.client.Policy(ctx); err != nil {
+		return err
+	}
+	if p.AI, err = v.client.AIPolicy(ctx); err != nil {
+		return err
+	}
+	if p.Providers, err = v.client.Providers(ctx); err != nil {
+		return err
+	}
+	if p.OrgAdmin && p.Proven {
+		if err := p.readAccess(ctx, v.client); err != nil {
+			return err
+		}
+	}
+	return v.show(sheet{Title: "Settings"}, "settings", p)
+}
+
+func (p *settingsPage) readAccess(ctx context.Context, c *client.Client) (err error) {
+	if p.Tokens, err = client.Tokens.List(ctx, c); err != nil {
+		return err
+	}
+	slices.SortFunc(p.Tokens.Items, func(a, b flake.Token) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	if p.Members, err = client.Members.List(ctx, c); err != nil {
+		return err
+	}
+	p.Agents, err = client.Agents.List(ctx, c)
+	return err
+}
+
+// permission is what an AI policy says of one provider.
+type permission struct {
+	Name                     string
+	Allowed, TakesText, Text bool
+}
+
+// Permissions lists every provider that an AI policy can allow.
+func (p settingsPage) Permissions() (all []permission) {
+	for _, name := range flake.Providers() {
+		all = append(all, permission{name, slices.Contains(p.AI.Providers, name), slices.Contains(flake.TextProviders(), name), slices.Contains(p.AI.FailureText, name)})
+	}
+	return all
+}

@@ -1,0 +1,63 @@
+// Every page works without this. It adds live updates, copy buttons and an audio player.
+"use strict";
+
+function showCopyButtons() {
+  for (const button of document.querySelectorAll("[data-copy]")) button.hidden = !navigator.clipboard;
+}
+
+// refresh replaces a live page's content when it has changed, keeping what the reader
+// has opened and where their focus is. It asks less often while nothing happens.
+async function refresh(shown, pause) {
+  const main = document.querySelector("main[data-live]");
+  if (!main) return;
+  await new Promise((resolve) => setTimeout(resolve, pause));
+  const fresh = document.hidden || !getSelection().isCollapsed ? null : await fetchMain();
+  if (!fresh || fresh.outerHTML === shown) return refresh(shown, Math.min(pause * 1.3, 10000));
+
+  const html = fresh.outerHTML, focused = document.activeElement;
+  const place = [...main.querySelectorAll("a, button, summary")].indexOf(focused);
+  for (const details of main.querySelectorAll("details[id][open]")) fresh.ownerDocument.getElementById(details.id)?.setAttribute("open", "");
+  document.title = fresh.ownerDocument.title;
+  main.replaceWith(fresh);
+  fresh.querySelectorAll("a, button, summary")[place]?.focus({ preventScroll: true });
+  showCopyButtons();
+  return refresh(html, 500);
+}
+
+async function fetchMain() {
+  try {
+    const reply = await fetch(location.href);
+    return reply.ok ? mainOf(await reply.text()) : null;
+  } catch {
+    return null; // the server may be restarting
+  }
+}
+
+const mainOf = (html) => new DOMParser().parseFromString(html, "text/html").querySelector("main");
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  await navigator.clipboard.writeText(target.previousElementSibling.textContent);
+  target.textContent = "Copied";
+});
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.matches("[data-audio]")) return;
+  event.preventDefault();
+  const button = form.querySelector("button"), status = form.querySelector("[role=status]");
+  button.disabled = true;
+  status.textContent = "Asking for it…";
+  try {
+    const reply = await fetch(form.action, { method: "POST" });
+    if (!reply.ok) throw new Error(mainOf(await reply.text())?.querySelector("[role=alert]")?.textContent ?? reply.statusText);
+    form.replaceWith(Object.assign(new Audio(URL.createObjectURL(await reply.blob())), { controls: true, autoplay: true }));
+  } catch (error) {
+    button.disabled = false;
+    status.textContent = error.message;
+  }
+});
+
+history.replaceState(null, "", location.href); // so that reloading sends no form again
+showCopyButtons();
+refresh(document.querySelector("main").outerHTML, 300);

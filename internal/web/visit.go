@@ -1,0 +1,123 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// page answers a visit, unless it returns an error.
+type page func(context.Context, *visit) error
+
+// visit is one request. Its exported fields and methods are the layout's.
+type visit struct {
+	*site
+	w      http.ResponseWriter
+	r      *http.Request
+	query  url.Values
+	client *client.Client
+	status int
+
+	Caller flake.Caller
+	// Project is empty outside a project's pages.
+	Project string
+	// Waiting is the first page of the review queue.
+	Waiting flake.Page[flake.Review]
+	// Done or Problem says how a form went. NewToken is one that it made.
+	Done, Problem string
+	NewToken      *flake.NewToken
+}
+
+func (s *site) newVisit(w http.ResponseWriter, r *http.Request) *visit {
+	return &visit{site: s, w: w, r: r, query: r.URL.Query(), status: http.StatusOK}
+}
+
+func (s *site) serve(p page) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		v := s.newVisit(w, r)
+		err := v.enter(r.Context(), tokenOf(r))
+		if err == nil {
+			err = p(r.Context(), v)
+		}
+		if err != nil {
+			v.fail(err)
+		}
+	}
+}
+
+// enter finds out who the visitor is, and whether they can see the project.
+func (v *visit) enter(ctx context.Context, token string) (err error) {
+	project := v.r.PathValue("project")
+	if v.client, err = client.InProcess(v.asVisitor(token), cmp.Or(project, flake.DefaultProject)); err != nil {
+		return err
+	}
+	v.client.Actor, v.client.Org = "web", v.r.PathValue("org")
+	if v.Caller, err = v.client.WhoAmI(ctx); err != nil || project == "" {
+		return err
+	}
+	if v.Waiting, err = v.client.Reviews(ctx, false, "", pageLength); err == nil {
+		v.Project, v.Done = project, actions[v.query.Get("done")].done
+	}
+	return err
+}
+
+// asVisitor is the API, called with all by which it would judge the browser.
+func (v *visit) asVisitor(token string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
+		call.Host = v.r.Host
+		for _, name := range []string{"Authorization", "Cookie", "Origin", "Sec-Fetch-Site"} {
+			call.Header[name] = v.r.Header[name]
+		}
+		if token != "" {
+			call.Header.Set("Authorization", "Bearer "+token)
+		}
+		call.Header.Set("User-Agent", "inquest-web/1")
+		v.api.ServeHTTP(w, call)
+	})
+}
+
+// statusOf returns the status that an error is answered with.
+func statusOf(err error) int {
+	if refusal, ok := errors.AsType[*client.Refusal](err); ok {
+		return refusal.Status
+	} else if errors.Is(err, flake.ErrNotFound) {
+		return http.StatusNotFound
+	} else if errors.Is(err, flake.ErrInvalid) {
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+func (v *visit) fail(err error) {
+	if v.status = statusOf(err); v.status == http.StatusUnauthorized {
+		v.landing(v.r.URL.RequestURI())
+		return
+	}
+	v.Done = ""
+	_ = v.show(sheet{Title: cmp.Or(http.StatusText(v.status), "Error")}, "problem", err.Error())
+}
+
+func notFound(_ context.Context, v *visit) error {
+	if path := v.r.URL.EscapedPath(); strings.HasSuffix(path, "/") && v.r.Method == http.MethodGet {
+		return v.redirect(flake.OwnPath(strings.TrimRight(path, "/")))
+	}
+	return flake.Errorf(flake.ErrNotFound, "there is no page at this address: check it, or start from the projects")
+}
+
+func (v *visit) redirect(path string) error {
+	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
+	return nil
+}
+
+// pageLength is the rows of a list that one page has.
+const pageLength = 50
+
+func (v *visit) id() string        { return cmp.Or(v.query.Get("id"), v.r.PathValue("id")) }
+func (v *visit) cursor() string    { return v.query.Get("cursor") }
+func (v *visit) view() client.View { return client.View{Branch: v.query.Get("branch")} }

@@ -1,0 +1,79 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+var wordFuncs = template.FuncMap{
+	"badge": newBadge, "words": inWords, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
+	"percent": flake.Percent, "commit": flake.ShortCommit, "clip": flake.Clip, "shell": flake.ShellWord, "test": flake.NewTest,
+	"number": func(n int) string { return humanize.Comma(int64(n)) },
+	"plural": func(n int, noun string) string {
+		return humanize.Comma(int64(n)) + strings.TrimLeft(flake.Plural(n, noun), "0123456789")
+	},
+	"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+	"time":    func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
+	"env":     func(env string) string { return cmp.Or(env, "no env") },
+	"list":    func(items ...string) []string { return items },
+	"add":     func(a, b int) int { return a + b },
+	"sub":     func(a, b int) int { return a - b },
+	"advised": func(e flake.Explanation) advised { return advised{e.Finding, e.Causes, e.Rejections} },
+}
+
+func inWords(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
+
+// sentence writes one of the API's messages as a page does.
+func sentence(message string) string {
+	first, size := utf8.DecodeRuneInString(message)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
+}
+
+func seconds(s float64) string {
+	switch {
+	case s == 0:
+		return "0 s"
+	case s < 0.01:
+		return fmt.Sprintf("%.2g ms", 1000*s)
+	case s < 1:
+		return fmt.Sprintf("%.0f ms", 1000*s)
+	case s < 120:
+		return fmt.Sprintf("%.3g s", s)
+	default:
+		return fmt.Sprintf("%.1f min", s/60)
+	}
+}
+
+func share(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }
+
+// badge is a state. Its sign and its words say what its colour does.
+type badge struct{ Tone, Sign, Label string }
+
+var tones = map[[2]string]string{
+	{"bad", "✕"}:   "regression environment_break broken blocking failed still_flaky terminated blocks over_budget revoked",
+	{"bad", "!"}:   "was_flaky",
+	{"warn", "≈"}:  "flaky recovered",
+	{"warn", "!"}:  "needs_review fallback open inherited",
+	{"good", "✓"}:  "stable excused passed passes done completed verified approved on within_budget active",
+	{"note", "?"}:  "inconclusive could_not_verify not_reproduced",
+	{"note", "…"}:  "queued running",
+	{"plain", "–"}: "skipped cancelled no_patch not_reached dismissed off closed expired",
+}
+
+func newBadge(state any) badge {
+	for tone, states := range tones {
+		if strings.Contains(" "+states+" ", fmt.Sprintf(" %s ", state)) {
+			return badge{tone[0], tone[1], inWords(state)}
+		}
+	}
+	return badge{Tone: "plain", Label: inWords(state)}
+}
