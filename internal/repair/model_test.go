@@ -42,7 +42,7 @@ func TestAModelIsCheckedLikeAnyoneElse(t *testing.T) {
 		{"test_draw", `{"category":"unseeded_randomness","lines":[{"file":"shop.py","line":6,"quote":"random.choice"}]}`, "does not read as quoted"},
 		{"test_draw", `{"category":"unseeded_randomness","lines":[{"file":"../shop.py","line":700,"quote":"random"}]}`, "does not read as quoted"},
 		{"test_draw", `{"category":"live_clock","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`, "nothing to do with live_clock"},
-		{"test_draw", `{"category":"fixed_sleep","lines":[{"file":"test_shop.py","line":32,"quote":"time.sleep"}]}`, "not in code that the tests lead to"},
+		{"test_draw", `{"category":"fixed_sleep","lines":[{"file":"test_shop.py","line":48,"quote":"time.sleep"}]}`, "not in code that the tests lead to"},
 		{"test_is_empty", `{"category":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random"}]}`, "does not fit"},
 		{"test_draw", `{"category":"gremlins"}`, "unknown"},
 		{"test_draw", `{"category":"live_clock"}`, "cites no line"},

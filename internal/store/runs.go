@@ -126,27 +126,30 @@ type RunSummary struct {
 func (s Snapshot) Runs(ctx context.Context, from, to time.Time) ([]RunSummary, error) {
 	var runs []RunSummary
 	var r storedRun
+	places := map[int64]int{}
+	err := each(ctx, s.store.db, `SELECT `+runColumns+` FROM runs WHERE project_id = $1 AND NOT excluded AND started_at BETWEEN $2 AND $3 ORDER BY started_at, id`,
+		[]any{s.id, from.UnixMicro(), to.UnixMicro()}, r.columns(),
+		func() error { places[r.id], runs = len(runs), append(runs, RunSummary{Run: r.Run}); return nil })
+	if err != nil {
+		return nil, err
+	}
+
 	var component, env string
-	err := each(ctx, s.store.db, `
-		SELECT DISTINCT r.id, r.name, r.commit_id, r.head_commit, r.branch, r.pull_request, r.dirty, r.started_at, r.excluded, u.component, e.name
-		FROM runs r JOIN uploads u ON u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2
-		JOIN envs e ON e.project_id = u.project_id AND e.id = u.env_id + 0
-		WHERE r.project_id = $1 AND NOT r.excluded AND r.started_at BETWEEN $3 AND $4 ORDER BY r.started_at, r.id`,
-		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, append(r.columns(), &component, &env),
+	err = each(ctx, s.store.db, `
+		SELECT u.run_id, u.component, e.name FROM envs e CROSS JOIN uploads u
+		WHERE e.project_id = $1 AND u.project_id = $1 AND u.env_id = e.id AND u.id + 0 <= $2 AND u.started_at BETWEEN $3 AND $4`,
+		[]any{s.id, s.Through, from.UnixMicro(), to.UnixMicro()}, []any{&r.id, &component, &env},
 		func() error {
-			if len(runs) == 0 || runs[len(runs)-1].ID != r.ID {
-				runs = append(runs, RunSummary{Run: r.Run})
+			place, ok := places[r.id]
+			if ok && !slices.Contains(runs[place].Components, component) {
+				runs[place].Components = append(runs[place].Components, component)
 			}
-			run := &runs[len(runs)-1]
-			if !slices.Contains(run.Components, component) {
-				run.Components = append(run.Components, component)
-			}
-			if !slices.Contains(run.Envs, env) {
-				run.Envs = append(run.Envs, env)
+			if ok && !slices.Contains(runs[place].Envs, env) {
+				runs[place].Envs = append(runs[place].Envs, env)
 			}
 			return nil
 		})
-	return runs, err
+	return slices.DeleteFunc(runs, func(r RunSummary) bool { return r.Envs == nil }), err
 }
 
 // Exclude makes a run's results count for nothing, or count again.

@@ -110,7 +110,11 @@ func (s Snapshot) FailedInUpload(ctx context.Context, upload Upload) ([]Test, er
 // FailedBetween returns the tests with a failed attempt from one time to another,
 // under their current names.
 func (s Snapshot) FailedBetween(ctx context.Context, from, to time.Time) ([]Test, error) {
-	tests, err := s.tests(ctx, failedIn+`env_id IN (SELECT id FROM envs WHERE project_id = $1) AND started_at BETWEEN $3 AND $4))`, from.UnixMicro(), to.UnixMicro())
+	// Each test is looked at from its newest failure backwards, so the runs in between cost nothing.
+	tests, err := s.tests(ctx, `(
+		SELECT a.upload_id FROM attempts a CROSS JOIN uploads u
+		WHERE a.project_id = $1 AND a.test_id = tests.id AND a.upload_id <= $2 AND a.text_id + 0 IS NOT NULL
+		AND u.project_id = $1 AND u.id = a.upload_id AND u.started_at + 0 BETWEEN $3 AND $4 ORDER BY a.upload_id DESC LIMIT 1) IS NOT NULL`, from.UnixMicro(), to.UnixMicro())
 	if err != nil {
 		return nil, err
 	}

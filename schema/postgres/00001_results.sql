@@ -95,7 +95,8 @@ CREATE TABLE uploads (
     FOREIGN KEY (project_id, env_id) REFERENCES envs,
     FOREIGN KEY (project_id, roster_id) REFERENCES rosters
 );
-CREATE INDEX uploads_by_env ON uploads (project_id, env_id, started_at, id);
+-- Its last three columns spare lists of runs and rosters a visit to each large row.
+CREATE INDEX uploads_by_env ON uploads (project_id, env_id, started_at, id, run_id, roster_id, component);
 
 -- The reports behind an upload, with secrets masked.
 CREATE TABLE reports (

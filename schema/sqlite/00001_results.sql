@@ -95,7 +95,8 @@ CREATE TABLE uploads (
     FOREIGN KEY (project_id, env_id) REFERENCES envs,
     FOREIGN KEY (project_id, roster_id) REFERENCES rosters
 ) STRICT;
-CREATE INDEX uploads_by_env ON uploads (project_id, env_id, started_at, id);
+-- Its last three columns spare lists of runs and rosters a visit to each large row.
+CREATE INDEX uploads_by_env ON uploads (project_id, env_id, started_at, id, run_id, roster_id, component);
 
 -- The reports behind an upload, with secrets masked.
 CREATE TABLE reports (
@@ -164,7 +165,7 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('rosters', 'sqlite_autoindex_rosters_2', '1000000 1000000 1'),
     ('uploads', 'sqlite_autoindex_uploads_1', '10000000 10000000 1'),
     ('uploads', 'sqlite_autoindex_uploads_2', '10000000 10000000 10 1'),
-    ('uploads', 'uploads_by_env', '10000000 10000000 1000000 2 1'),
+    ('uploads', 'uploads_by_env', '10000000 10000000 1000000 2 1 1 1 1'),
     ('failure_texts', 'sqlite_autoindex_failure_texts_1', '1000000 1000000 1'),
     ('failure_texts', 'sqlite_autoindex_failure_texts_2', '1000000 1000000 1'),
     ('signatures', 'sqlite_autoindex_signatures_1', '1000000 1000000 1'),
