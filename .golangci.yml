@@ -19,15 +19,15 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["**/internal/flake/*.go", "**/internal/secret/*.go", "**/internal/procgroup/*.go", "**/schema/*.go", "!$test"]
+          files: ["**/internal/flake/*.go", "**/internal/secret/*.go", "**/internal/procgroup/*.go", "**/internal/markdown/*.go", "**/schema/*.go", "!$test"]
           allow: [$gostd]
         starter:
           files: ["**/starter/*.go", "!$test"]
           allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
         pure:
-          files: ["**/internal/rules/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "!$test"]
+          files: ["**/internal/rules/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "**/internal/action/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/secret]
+          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/markdown, github.com/inquest-ci/inquest/internal/secret]
           deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
         leaves:
           files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "**/internal/runner/*.go", "!$test"]
@@ -89,6 +89,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - github.com/inquest-ci/inquest/internal/action
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/hypothesis

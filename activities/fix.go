@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"go.temporal.io/sdk/activity"
 
@@ -109,16 +111,32 @@ func (a *Repair) PullRequest(ctx context.Context, s Suspect) (string, error) {
 	return onFile(ctx, a, s, func(_ *repair.Lab, f *repair.File) (string, error) {
 		r := &f.Record
 		repository, base, err := a.target(ctx, s.Bench)
+		if err == nil && s.Request.Issue != "" {
+			err = a.checkMandate(ctx, repository, s.Request.Issue)
+		}
 		if err == nil {
 			err = a.Checkout.Push(ctx, repair.Remote{URL: repository.CloneURL, Token: a.GitHub.Token()}, r.Branch)
 		}
 		if err == nil {
 			r.PullRequest, err = a.GitHub.Open(ctx, repository, github.PullRequest{
-				Head: r.Branch, Base: base, Title: repair.Subject(*r), Text: repair.Evidence(*r), Draft: r.Outcome != flake.Verified,
+				Head: r.Branch, Base: base, Title: repair.Subject(*r), Text: repair.Evidence(*r), Issue: s.Request.Issue, Draft: r.Outcome != flake.Verified || s.Request.Issue != "",
 			})
 		}
 		return r.PullRequest, err
 	})
+}
+
+// checkMandate holds a repair that the action gate started to what that may write now.
+func (a *Repair) checkMandate(ctx context.Context, r github.Repository, issue string) error {
+	name, number, _ := strings.Cut(issue, "#")
+	if _, err := strconv.ParseUint(number, 10, 31); err != nil || !strings.EqualFold(name, r.String()) {
+		return flake.Errorf(flake.ErrConflict, "%q is no issue of %s, which this checkout is of: connect the project to the right repair queue", issue, r)
+	}
+	policy, err := a.Project.Policy(ctx)
+	if err == nil && !policy.Actions.Allows(flake.WriteFix) {
+		err = flake.Errorf(flake.ErrConflict, "the project's policy no longer allows fixes, so the branch stays in the checkout")
+	}
+	return err
 }
 
 // target returns the repository and branch for a pull request. That must have the

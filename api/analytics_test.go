@@ -165,6 +165,6 @@ func TestAReviewWaitsOnceAndEndsOnce(t *testing.T) {
 		s.as("", "POST ~/reviews/1/ruling", `{"approved":false,"reason":"no"}`, 409, "ann has already")
 		s.as("", "GET ~/reviews", "", 200, `"items":[]`)
 		s.as("", "GET ~/reviews?ended=true", "", 200, `"why":"read it"`)
-		s.as("", "GET ~/audit", "", 200, `"action":"review_approve","subject":"repair rep-1: cart.py::flakes"`)
+		s.as("", "GET ~/audit", "", 200, `"action":"review_approve","subject":"review 1, of the repair: cart.py::flakes"`)
 	})
 }

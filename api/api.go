@@ -72,6 +72,7 @@ func (s *server) routes() http.Handler {
 	s.adviceRoutes()
 	s.repairRoutes()
 	s.reviewRoutes()
+	s.actionRoutes()
 	if s.Pages == nil {
 		mux.HandleFunc("/", noRoute)
 		return mux

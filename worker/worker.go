@@ -27,7 +27,7 @@ type Running struct {
 	Failed <-chan error
 }
 
-// Start polls a task queue for investigations and upkeep. It refuses to start unless the
+// Start polls a task queue for investigations, writes and upkeep. It refuses to start unless the
 // namespace has the search attributes, or they can be added.
 func Start(ctx context.Context, c client.Client, namespace, taskQueue string, service *triage.Service) (*Running, error) {
 	if err := EnsureSearchAttributes(ctx, c, namespace); err != nil {
@@ -57,6 +57,9 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, se
 	register(starter.SyncQuarantine, upkeep.SyncQuarantine)
 	register(starter.ApplyRetention, upkeep.ApplyRetention)
 	register(starter.ExportVerdicts, upkeep.ExportVerdicts)
+
+	w.RegisterWorkflowWithOptions(workflows.Act, workflow.RegisterOptions{Name: starter.ActWorkflow})
+	register(activities.WriteName, (&activities.Act{Triage: service}).Write)
 
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the worker: %w", err)

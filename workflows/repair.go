@@ -134,7 +134,7 @@ func fix(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err erro
 	if err := work(ctx, activities.DeliverName, "Record the outcome, and put a patch that works on a new branch", s, &r); err != nil {
 		return r, err
 	}
-	if s.Request.PullRequest && r.Branch != "" {
+	if s.Request.PullRequest && r.Branch != "" && (s.Request.Issue == "" || r.Outcome == string(flake.Verified)) {
 		// The branch stands, whatever GitHub does.
 		if err := execute(ctx, activities.PullRequestName, "Push the branch, and open a pull request", advisoryAttempts, s, &r.PullRequest); err != nil {
 			r.PullRequestError = cause(err)

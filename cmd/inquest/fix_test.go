@@ -61,6 +61,7 @@ type fixed struct{ Repairs []flake.Repair }
 type gitHub struct {
 	*httptest.Server
 	mu    sync.Mutex
+	mux   *http.ServeMux
 	pulls []struct {
 		Title, Head, Base, Body string
 		Draft                   bool
@@ -69,6 +70,7 @@ type gitHub struct {
 
 func newGitHub(t *testing.T, upstream folder) *gitHub {
 	g, root, git, mux := &gitHub{}, t.TempDir(), testenv.Program(t, "git", "git"), http.NewServeMux()
+	g.mux = mux
 	dir := func(r *http.Request) string { return filepath.Join(root, r.PathValue("owner"), "shop.git") }
 	upstream.git("clone", "--bare", ".", filepath.Join(root, "theirs", "shop.git"))
 	mux.HandleFunc("GET /repos/{owner}/shop", func(w http.ResponseWriter, r *http.Request) {

@@ -105,7 +105,11 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	group.Go(func() error {
 		return serveHTTP(ctx, listener, api.Handler(a.service, access, config.Config), drain, config.Log)
 	})
-	group.Go(func() error { return a.dispatch(ctx, config) })
+	group.Go(func() error { return a.dispatch(ctx, config, time.Second, a.service.Dispatch) })
+	// A round of the action gate may have to judge whole projects.
+	group.Go(func() error {
+		return a.dispatch(ctx, config, min(max(config.Settle, time.Second), time.Minute), a.service.DispatchActions)
+	})
 	group.Go(func() error { return config.Ready(addresses) })
 	return group.Wait()
 }
@@ -179,6 +183,9 @@ func (a *App) equip(log *slog.Logger) (stop func(), err error) {
 	if _, _, err := Providers(a.config.Getenv, 0); err != nil {
 		return nil, err
 	}
+	if a.service.GitHub, err = GitHub(a.config.Getenv); err != nil {
+		return nil, err
+	}
 	if url := a.config.Getenv("INQUEST_MONGODB_URL"); url != "" {
 		if a.service.Archive, err = mongodb.New(url); err != nil {
 			return nil, err
@@ -250,13 +257,13 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 	return nil
 }
 
-// dispatch runs the dispatcher until ctx ends. A problem is logged when it
+// dispatch runs rounds of a dispatcher until ctx ends. A problem is logged when it
 // first appears, not on every round.
-func (a *App) dispatch(ctx context.Context, config ServeConfig) error {
+func (a *App) dispatch(ctx context.Context, config ServeConfig, every time.Duration, do func(ctx context.Context, quiet time.Duration) error) error {
 	logged := ""
-	for rounds := time.Tick(time.Second); ; {
+	for rounds := time.Tick(every); ; {
 		round, cancel := context.WithTimeout(ctx, 5*time.Minute) // a connection can die without a word
-		switch err := a.service.Dispatch(round, config.Settle); {
+		switch err := do(round, config.Settle); {
 		case err == nil:
 			logged = ""
 		case ctx.Err() == nil && err.Error() != logged:

@@ -36,7 +36,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	root.AddCommand(
 		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), exportHistoryCommand(c), reportCommand(c), explainCommand(c),
 		investigateCommand(c), investigationsCommand(c), huntCommand(c), fixCommand(c), repairsCommand(c), backtestCommand(c),
-		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), auditCommand(c),
+		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), actionsCommand(c), auditCommand(c),
 		adminCommand(c), whoAmICommand(c), doctorCommand(c), evalCommand(c), versionCommand(c),
 		serveCommand(c), workerCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c),
 	)

@@ -22,9 +22,26 @@ const (
 	SetPolicy   Action = "policy_set"
 	SetAIPolicy Action = "ai_policy_set"
 
+	SetDestinations Action = "destinations_set"
+)
+
+// The actions that alter no decision. Each starts with review_ or write_.
+const (
 	ApproveReview Action = "review_approve"
 	DismissReview Action = "review_dismiss"
+
+	PostComment     Action = "write_comment"
+	FileIssue       Action = "write_issue"
+	UpdateIssue     Action = "write_issue_update"
+	CloseIssue      Action = "write_issue_close"
+	ReopenIssue     Action = "write_issue_reopen"
+	StartRepair     Action = "write_fix"
+	OpenPullRequest Action = "write_pull_request"
+	SendAlert       Action = "write_alert"
 )
+
+// ActionGate is the actor of those that no person has asked for.
+const ActionGate = "action gate"
 
 // The actions in an org's own log.
 const (
@@ -58,7 +75,7 @@ func (a Act) Check() error {
 	return CheckLabel("caller's name", a.Actor)
 }
 
-// AuditEntry is one change to what a project's decisions rest on.
+// AuditEntry is one change to what a project's decisions rest on, or one write outside Inquest.
 type AuditEntry struct {
 	ID      int64  `json:"id"`
 	Action  Action `json:"action"`

@@ -29,6 +29,7 @@ type Policy struct {
 	FlakeBudget   float64  `json:"flake_budget_percent" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
 	EditLimits
 	Retention
+	Actions ActionPolicy `json:"actions" required:"false"`
 }
 
 // Retention says how long a project's data is kept. Zero is for ever.
@@ -51,7 +52,7 @@ func (p *Policy) UnmarshalJSON(text []byte) error {
 func DefaultPolicy() Policy {
 	return Policy{
 		NeverExcuse: Patterns{}, FlakeBudget: 5, EditLimits: EditLimits{ProtectedPaths: []string{}, ForbiddenPatterns: []string{}, MaxPatchLines: 100},
-		Retention: Retention{ReportDays: 30, ResultDays: 400},
+		Retention: Retention{ReportDays: 30, ResultDays: 400}, Actions: defaultActionPolicy(),
 	}
 }
 
@@ -60,7 +61,7 @@ func (p Policy) Check() error {
 	if p.ResultDays != 0 && p.ResultDays < fewestResultDays {
 		return Errorf(ErrInvalid, "verdicts need more than %d days of results: keep at least %d, or 0 for ever", p.ResultDays, fewestResultDays)
 	}
-	err := errors.Join(CheckLabel("default branch", p.DefaultBranch), p.check())
+	err := errors.Join(CheckLabel("default branch", p.DefaultBranch), p.check(), p.Actions.Check())
 	for _, pattern := range p.NeverExcuse {
 		if pattern == "" {
 			return Errorf(ErrInvalid, "a test that is never excused has an empty name: give an id, a name or a suite::name")
@@ -84,6 +85,9 @@ func (p Policy) Since(old Policy) string {
 	}
 	if p.Retention != old.Retention {
 		changes = append(changes, fmt.Sprintf("keep reports %d days and results %d, from %d and %d", p.ReportDays, p.ResultDays, old.ReportDays, old.ResultDays))
+	}
+	if p.Actions.String() != old.Actions.String() {
+		changes = append(changes, fmt.Sprintf("write %s; before, %s", p.Actions, old.Actions))
 	}
 	list := func(now, before []string, added, removed string) {
 		for _, pattern := range slices.Concat(now, before) {

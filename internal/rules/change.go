@@ -22,9 +22,7 @@ func NoteChanges(w *flake.Window, failures []flake.Failure, changed []string) {
 		if histories[f.ID] == nil {
 			continue
 		}
-		named := sourceFile.FindAllString(strings.ReplaceAll(failureText(histories[f.ID], f.Signature), `\`, "/"), -1)
-		slices.Sort(named)
-		named = slices.Compact(named)
+		named := namedFiles(failureText(histories[f.ID], f.Signature))
 		own := filter(changed, func(file string) bool { return definesTest(file, f.Test, named) })
 		traced := filter(changed, func(file string) bool { return isNamed(file, f.Test, named) })
 
@@ -39,6 +37,21 @@ func NoteChanges(w *flake.Window, failures []flake.Failure, changed []string) {
 		}
 		f.Evidence = append(f.Evidence, evidence(f.ID, flake.EvidenceChange, nil, "%s", summary))
 	}
+}
+
+// TestFiles picks from a repository's files those that seem to define a test.
+func TestFiles(f flake.Finding, files []string) []string {
+	var named []string
+	for _, e := range f.Evidence {
+		named = append(named, namedFiles(e.Text)...)
+	}
+	return filter(files, func(file string) bool { return definesTest(file, f.Test, named) })
+}
+
+func namedFiles(text string) []string {
+	named := sourceFile.FindAllString(strings.ReplaceAll(text, `\`, "/"), -1)
+	slices.Sort(named)
+	return slices.Compact(named)
 }
 
 var sourceFile = regexp.MustCompile(`[\pL\pN_@+./-]*[\pL\pN_]\.[A-Za-z]{1,6}\b`)

@@ -29,7 +29,10 @@ func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake
 	}
 	return answer, p.write(ctx, "save the gate's answer", func(t *tx) error {
 		_, err := t.table("answers", "id run_name answer evidence").append(ctx, answer.Run, packed, evidence)
-		return err
+		if err != nil {
+			return err
+		}
+		return t.noteNews(ctx, answer.Run, answer.AnsweredAt)
 	})
 }
 

@@ -192,6 +192,9 @@ func (inv Investigation) End(ctx context.Context, status flake.Status, problem s
 		if err := current.update(ctx, t); err != nil {
 			return err
 		}
+		if err := t.noteNews(ctx, current.Run, now); err != nil { // its hypotheses
+			return err
+		}
 		var providers []string
 		var provider, prompt, anyPrompt string
 		err := each(ctx, t, `SELECT provider, prompt FROM provider_calls WHERE project_id = $1 AND investigation_id = $2 ORDER BY provider`,

@@ -29,6 +29,8 @@ var sealedColumns = []column{
 	{"searches", "org_id, digest", "sources"},
 	{"repairs", "project_id, id", "record"},
 	{"reviews", "project_id, id", "record"},
+	{"destinations", "project_id", "record"},
+	{"tickets", "project_id, id", "record"},
 	{"encryption", "id", "index_key"},
 }
 

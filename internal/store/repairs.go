@@ -15,10 +15,13 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 		if err != nil {
 			return err
 		}
-		if old.Outcome != "" {
-			if old.PullRequest == "" {
-				old.PullRequest = r.PullRequest
+		if old.PullRequest == "" && r.PullRequest != "" {
+			old.PullRequest = r.PullRequest
+			if _, err := t.audit(ctx, flake.OpenPullRequest, r.PullRequest, flake.Act{At: r.UpdatedAt, Actor: "repair " + r.ID, Why: "It has a patch that works."}); err != nil {
+				return err
 			}
+		}
+		if old.Outcome != "" {
 			r = old
 		}
 		packed, err := p.store.keys.packJSON(r)
@@ -32,7 +35,8 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 		if err != nil || old.Outcome != "" || r.Outcome != flake.NeedsReview {
 			return err
 		}
-		return t.awaitReview(ctx, flake.Review{Kind: flake.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt})
+		_, err = t.awaitReview(ctx, flake.Review{Kind: flake.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt})
+		return err
 	})
 	return r, err
 }
@@ -60,7 +64,7 @@ func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.R
 }
 
 // RepairsOf lists a test's latest repairs, newest first.
-func (p Project) RepairsOf(ctx context.Context, test Test, limit int) ([]flake.Repair, error) {
+func (p Project) RepairsOf(ctx context.Context, test flake.Test, limit int) ([]flake.Repair, error) {
 	page, err := p.repairs(ctx, "", limit, `suite = $4 AND test_name = $5`, test.Suite, test.Name)
 	return page.Repairs, err
 }

@@ -140,6 +140,11 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if err := w.findClashes(ctx, u, id, run.id, env.id, testIDs); err != nil {
 		return err
 	}
+	if run.PullRequest != "" {
+		if err := w.noteNews(ctx, run.ID, w.now); err != nil {
+			return err
+		}
+	}
 	return w.wish(ctx, run.id, id)
 }
 

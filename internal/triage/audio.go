@@ -3,7 +3,6 @@ package triage
 import (
 	"context"
 	"io"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -29,9 +28,8 @@ func (s *Service) Audio(ctx context.Context, ref flake.ProjectRef, id string) (i
 	}
 
 	where := "The report is investigation " + inv.ID + "."
-	if public, err := url.Parse(s.PublicURL); err == nil && public.Host != "" {
-		bare := url.URL{Scheme: public.Scheme, Host: public.Host, Path: public.Path} // with no password
-		where = "The report is at " + bare.JoinPath("p", ref.Org, ref.Project, "investigations", inv.ID).String()
+	if page := s.site(ref).Link("investigations", inv.ID); page != "" {
+		where = "The report is at " + page
 	}
 	audio, err := s.Speaker.Speak(ctx, strings.ReplaceAll(Headline(a.Tests, a.Failures), "_", " ")+" "+where)
 	if b, _ := setbackOf(err); b != (setback{}) {

@@ -34,7 +34,7 @@ func (s *Service) Profile(ctx context.Context, ref flake.ProjectRef, query strin
 	if p.QuarantineLog, err = e.from.QuarantineLog(ctx, e.test, latestFew); err != nil {
 		return flake.Profile{}, err
 	}
-	if p.Repairs, err = e.from.RepairsOf(ctx, e.test, latestFew); err != nil {
+	if p.Repairs, err = e.from.RepairsOf(ctx, e.Test, latestFew); err != nil {
 		return flake.Profile{}, err
 	}
 	p.Investigations, err = e.from.InvestigationsOf(ctx, flake.Subject{Test: e.ID}, latestFew)

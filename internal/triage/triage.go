@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
@@ -22,6 +23,8 @@ type Service struct {
 	Providers
 	// Archive, if set, is where upkeep exports to.
 	Archive Archive
+	// GitHub, if set, is what the action gate writes there with.
+	GitHub *github.Client
 	// PublicURL is where users reach the API, if that is known.
 	PublicURL string
 	// OnFault, if set, is told of the system's own failures.

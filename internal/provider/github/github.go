@@ -1,4 +1,4 @@
-// Package github forks repositories and opens pull requests. It has no way to merge one.
+// Package github forks repositories, and writes pull requests, issues and comments. It has no way to merge one.
 package github
 
 import (
@@ -144,7 +144,9 @@ func (c *Client) Has(ctx context.Context, r Repository, branch, commit string) (
 type PullRequest struct {
 	Head, Base, Title string
 	// Text is shown as code, so that nothing in it can be a mention or a link.
-	Text  string
+	Text string
+	// Issue, if set, is one that it fixes, as OWNER/REPO#NUMBER.
+	Issue string
 	Draft bool
 }
 
@@ -156,6 +158,9 @@ func (c *Client) Open(ctx context.Context, r Repository, p PullRequest) (string,
 		fence += "`"
 	}
 	body := fmt.Sprintf("Inquest reproduced this flake, patched it and checked the patch. It never merges.\n\n%stext\n%s\n%[1]s\n", fence, flake.Clip(p.Text, longest))
+	if p.Issue != "" {
+		body += "\nFixes " + p.Issue + "\n"
+	}
 	opened, err := call(ctx, c, "open a pull request on "+r.String(), func(ctx context.Context) (*github.PullRequest, *github.Response, error) {
 		// Looked for at each try, since one that seemed to fail may have opened it.
 		open, reply, err := c.api.PullRequests.List(ctx, r.Owner, r.Name, &github.PullRequestListOptions{State: "open", Head: r.Owner + ":" + p.Head})

@@ -1,0 +1,159 @@
+// Package action is the action gate: it decides what may be written outside Inquest, and
+// words it. It is pure. It decides by verdicts, the policy and people's rulings alone, so
+// nothing that a model says can cause a write.
+package action
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Facts are all that the gate decides by.
+type Facts struct {
+	Policy flake.ActionPolicy
+	// Findings are the default branch's, worst first, and Incidents those among them.
+	Findings  []flake.Finding
+	Incidents []flake.Incident
+	// Approved has the ruling on each review that has ended, by its id.
+	Approved map[int64]bool
+	Now      time.Time
+}
+
+// Plan brings a project's tickets up to date, and returns them with any new ones last.
+func Plan(f Facts, tickets []flake.Ticket) []flake.Ticket {
+	g := &gate{Facts: f, tickets: slices.Clone(tickets), rank: map[string]int{}, granted: map[flake.Write]int{}}
+	for i, finding := range f.Findings {
+		g.rank[finding.ID] = i
+	}
+	g.followRecoveries()
+	g.takeIn(true)
+	g.takeIn(false)
+
+	var live []*flake.Ticket
+	for i := range g.tickets {
+		t := &g.tickets[i]
+		for _, w := range flake.TicketWrites() {
+			if g.today(t.Permit(w).GrantedAt) {
+				g.granted[w]++
+			}
+		}
+		if g.describe(t); !t.Recovered {
+			live = append(live, t)
+		}
+	}
+	// The worst go first, so that the cap holds back the least urgent.
+	slices.SortFunc(live, func(a, b *flake.Ticket) int { return g.rank[a.Tests[0]] - g.rank[b.Tests[0]] })
+	for _, t := range live {
+		g.permitAll(t)
+	}
+	return g.tickets
+}
+
+type gate struct {
+	Facts
+	tickets []flake.Ticket
+	rank    map[string]int      // of a test among the findings
+	granted map[flake.Write]int // today
+}
+
+func (g *gate) today(t time.Time) bool {
+	const day = 24 * time.Hour
+	return t.Truncate(day).Equal(g.Now.Truncate(day))
+}
+
+func (g *gate) permitAll(t *flake.Ticket) {
+	members := Members(*t, g.Findings)
+	if t.Break { // the rules call nothing a break lightly, so the verdict is the threshold
+		g.permit(t, flake.WriteAlert, true, members[0].Why)
+		g.permit(t, flake.WriteIssue, true, members[0].Why)
+		return
+	}
+	weigh := func(w flake.Write, runs int) {
+		g.permit(t, w, runs >= g.Policy.MinFlakyRuns, fmt.Sprintf("It has flaked in %s, and the threshold is %d.", flake.Plural(runs, "run"), g.Policy.MinFlakyRuns))
+	}
+	weigh(flake.WriteIssue, flakyRuns(slices.MaxFunc(members, func(a, b flake.Finding) int { return flakyRuns(a) - flakyRuns(b) })))
+	if proven, ok := ProvenFlake(members); ok && t.Issue.State == flake.Done {
+		weigh(flake.WriteFix, flakyRuns(proven))
+	}
+}
+
+func flakyRuns(f flake.Finding) int {
+	if f.Flakiness == nil {
+		return 0
+	}
+	return f.Flakiness.RedRuns
+}
+
+// ProvenFlake returns the first test that has both failed and passed on the same code.
+func ProvenFlake(findings []flake.Finding) (flake.Finding, bool) {
+	for _, f := range findings {
+		if f.Verdict == flake.Flaky && !f.RunError && (f.Reason == "recovered" || f.Reason == "same_commit") {
+			return f, true
+		}
+	}
+	return flake.Finding{}, false
+}
+
+// permit decides on one write, given whether the evidence is enough and a sentence on that.
+func (g *gate) permit(t *flake.Ticket, w flake.Write, enough bool, evidence string) {
+	p := t.Permit(w)
+	if !g.Policy.Allows(w) || p.State != "" && p.State != flake.Held {
+		return
+	}
+	grant := func(why string) {
+		p.State, p.Why, p.GrantedAt = flake.Due, why, g.Now
+		g.granted[w]++
+	}
+	switch approved, ruled := g.Approved[p.Review]; {
+	case approved:
+		grant("A person approved it.")
+	case ruled:
+		p.State, p.Why = flake.Dismissed, "A person dismissed it."
+	case p.OverCap: // it does not lapse at midnight, or a flood would only be spread out
+	case !enough:
+		p.State, p.Why = flake.Held, evidence
+	case g.granted[w] >= g.Policy.DailyCap:
+		p.State, p.OverCap, p.Why = flake.Held, true, fmt.Sprintf("It is over the cap of %d a day. %s", g.Policy.DailyCap, evidence)
+	case g.today(p.GrantedAt):
+		p.State, p.OverCap, p.Why = flake.Held, true, "It has recovered and come back within a day. "+evidence
+	default:
+		grant(evidence)
+	}
+}
+
+// Issue is the state of a ticket's issue on GitHub.
+type Issue struct {
+	// ClosedAt is zero while it is open.
+	ClosedAt time.Time
+	// Abandoned means that a person closed it as not planned, or as a duplicate.
+	Abandoned bool
+}
+
+// Change is what to do to an issue.
+type Change string
+
+// The changes.
+const (
+	Leave  Change = ""
+	Update Change = "update"
+	Close  Change = "close"
+	Reopen Change = "reopen"
+)
+
+// Tend says what to do to an issue whose ticket has changed. Closing one stands for its
+// fix, so only a run that started later can reopen it.
+func Tend(t flake.Ticket, issue Issue) Change {
+	switch open := issue.ClosedAt.IsZero(); {
+	case open && t.Recovered:
+		return Close
+	case open:
+		return Update
+	case !t.Recovered && !issue.Abandoned && t.LastFailure.After(issue.ClosedAt):
+		return Reopen
+	default:
+		return Leave
+	}
+}

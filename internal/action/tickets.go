@@ -1,0 +1,139 @@
+package action
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Members returns the findings of a ticket's tests, in their order.
+func Members(t flake.Ticket, findings []flake.Finding) (members []flake.Finding) {
+	wanted := map[string]bool{}
+	for _, id := range t.Tests {
+		wanted[id] = true
+	}
+	for _, f := range findings {
+		if wanted[f.ID] {
+			members = append(members, f)
+		}
+	}
+	return members
+}
+
+// ailing reports whether a test still has what its ticket is about. A flaky test that
+// breaks keeps its flake's ticket, and gets another for the break.
+func (g *gate) ailing(id string, isBreak bool) bool {
+	rank, ok := g.rank[id]
+	if !ok {
+		return false
+	}
+	f := g.Findings[rank]
+	return f.NeedsAttention() && (!isBreak || f.Verdict != flake.Flaky && len(f.FailingEnvs) > 0)
+}
+
+// followRecoveries takes each test that has recovered off its ticket. The last ends it.
+func (g *gate) followRecoveries() {
+	for i := range g.tickets {
+		t := &g.tickets[i]
+		if t.Recovered {
+			continue
+		}
+		if left := slices.DeleteFunc(slices.Clone(t.Tests), func(id string) bool { return !g.ailing(id, t.Break) }); len(left) > 0 {
+			t.Tests = left
+			continue
+		}
+		t.Recovered, t.Alerted = true, nil
+		for _, w := range flake.TicketWrites() {
+			if p := t.Permit(w); w != flake.WriteIssue || p.State != flake.Done {
+				*p = flake.Permit{GrantedAt: p.GrantedAt}
+			}
+		}
+	}
+}
+
+// takeIn gives a ticket to each broken test, or each flaky one, that has none: that of
+// the rest of its incident, else one that it has had before, else a new one.
+func (g *gate) takeIn(breaks bool) {
+	homes := map[string]int{}
+	for i, t := range g.tickets {
+		for _, id := range t.Tests {
+			if t.Break == breaks && !t.Recovered {
+				homes[id] = i
+			}
+		}
+	}
+	for _, group := range g.groups(breaks) {
+		home := -1
+		if i := slices.IndexFunc(group, func(f flake.Finding) bool { _, ok := homes[f.ID]; return ok }); i >= 0 {
+			home = homes[group[i].ID]
+		}
+		for _, f := range group {
+			if _, ok := homes[f.ID]; ok {
+				continue
+			} else if home < 0 {
+				home = g.open(group, breaks)
+			}
+			g.tickets[home].Tests = append(g.tickets[home].Tests, f.ID)
+		}
+	}
+}
+
+// open returns the place of a ticket with no tests yet. A break with another error is another incident.
+func (g *gate) open(group []flake.Finding, isBreak bool) int {
+	for i, t := range slices.Backward(g.tickets) {
+		if t.Recovered && t.Break == isBreak && slices.ContainsFunc(group, func(f flake.Finding) bool {
+			return slices.Contains(t.Tests, f.ID) && (!isBreak || f.Signature == t.Signature)
+		}) {
+			g.tickets[i].Recovered, g.tickets[i].Tests = false, nil
+			return i
+		}
+	}
+	g.tickets = append(g.tickets, flake.Ticket{Break: isBreak})
+	return len(g.tickets) - 1
+}
+
+// groups splits the broken tests, or the flaky ones, by incident.
+func (g *gate) groups(breaks bool) (groups [][]flake.Finding) {
+	incidentOf, places := map[string]string{}, map[string]int{}
+	for i, incident := range g.Incidents {
+		for _, id := range incident.Tests {
+			if incident.Open {
+				incidentOf[id] = fmt.Sprint(i)
+			}
+		}
+	}
+	for _, f := range g.Findings {
+		if !g.ailing(f.ID, breaks) || breaks && !f.Verdict.IsBreak() || !breaks && f.Verdict != flake.Flaky {
+			continue
+		}
+		key := cmp.Or(incidentOf[f.ID], f.ID)
+		if _, ok := places[key]; !ok {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], f)
+	}
+	return groups
+}
+
+// describe sums up a ticket's tests. Passes change nothing in it, so an issue is not
+// edited after every run.
+func (g *gate) describe(t *flake.Ticket) {
+	if t.Recovered {
+		t.Wanted = "recovered"
+		return
+	}
+	members, state := Members(*t, g.Findings), sha256.New()
+	t.Tests = nil
+	for _, f := range members {
+		if t.Tests = append(t.Tests, f.ID); f.LastFailedAt != nil && f.LastFailedAt.After(t.LastFailure) {
+			t.LastFailure = *f.LastFailedAt
+		}
+	}
+	for _, f := range slices.SortedFunc(slices.Values(members), func(a, b flake.Finding) int { return a.Compare(b.Test) }) {
+		fmt.Fprintln(state, f.ID, f.Verdict, t.LastFailure.UnixMicro())
+	}
+	t.Title, t.Signature, t.Wanted = title(t.Break, members), members[0].Signature, fmt.Sprintf("%.8x", state.Sum(nil))
+}

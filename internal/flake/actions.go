@@ -1,0 +1,133 @@
+package flake
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Write is a kind of thing that Inquest can do outside itself.
+type Write string
+
+// The kinds of write.
+const (
+	WriteComment Write = "comment"
+	WriteIssue   Write = "issue"
+	WriteFix     Write = "fix"
+	WriteAlert   Write = "alert"
+)
+
+// Writes lists them all.
+func Writes() []Write { return []Write{WriteComment, WriteIssue, WriteFix, WriteAlert} }
+
+// ActionPolicy says what the action gate may write for a project.
+type ActionPolicy struct {
+	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix and alert; none if left out."`
+	MinFlakyRuns int     `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; 5 if left out."`
+	DailyCap     int     `json:"daily_cap" required:"false" minimum:"0" doc:"How many issues, how many fixes and how many alerts need no review in a UTC day; 5 if left out."`
+}
+
+func defaultActionPolicy() ActionPolicy {
+	return ActionPolicy{Allow: []Write{}, MinFlakyRuns: 5, DailyCap: 5}
+}
+
+// UnmarshalJSON gives what is left out its default.
+func (p *ActionPolicy) UnmarshalJSON(text []byte) error {
+	type fields ActionPolicy
+	*p = defaultActionPolicy()
+	return json.Unmarshal(text, (*fields)(p))
+}
+
+// Allows reports whether a kind of write is on.
+func (p ActionPolicy) Allows(w Write) bool { return slices.Contains(p.Allow, w) }
+
+// Check refuses a policy that could not be carried out.
+func (p ActionPolicy) Check() error {
+	for _, w := range p.Allow {
+		if !slices.Contains(Writes(), w) {
+			return Errorf(ErrInvalid, "%q is no kind of write: choose from comment, issue, fix and alert", w)
+		}
+	}
+	if p.Allows(WriteFix) && !p.Allows(WriteIssue) {
+		return Errorf(ErrInvalid, "a fix is linked to an issue: allow issue too")
+	}
+	return nil
+}
+
+func (p ActionPolicy) String() string {
+	return fmt.Sprintf("%s, from %s, %d a day", cmp.Or(strings.Trim(fmt.Sprint(p.Allow), "[]"), "nothing"), Plural(p.MinFlakyRuns, "flaky run"), p.DailyCap)
+}
+
+// Destinations are where a project's writes go. In a request, one that is left out stays
+// as it is, and an empty one is removed.
+type Destinations struct {
+	Repository    *string `json:"repository,omitempty" doc:"OWNER/REPO on GitHub."`
+	RepairQueue   *string `json:"repair_queue,omitempty" doc:"The task queue that a repair worker prints for that repository's checkout."`
+	SlackURL      *string `json:"slack_url,omitempty" doc:"An incoming webhook's. Only its host is ever shown."`
+	WebhookURL    *string `json:"webhook_url,omitempty" doc:"Likewise."`
+	WebhookSecret *string `json:"webhook_secret,omitempty" doc:"It signs what is sent there, and is never shown."`
+}
+
+// Destination is one field of Destinations.
+type Destination struct {
+	Name  string
+	Value **string
+}
+
+// Fields lists them all, in a fixed order.
+func (d *Destinations) Fields() []Destination {
+	return []Destination{
+		{"repository", &d.Repository}, {"repair-queue", &d.RepairQueue}, {"slack-url", &d.SlackURL}, {"webhook-url", &d.WebhookURL}, {"webhook-secret", &d.WebhookSecret},
+	}
+}
+
+// Lacks says what destination a kind of write lacks, if it does.
+func (d Destinations) Lacks(w Write) string {
+	switch {
+	case w == WriteAlert && d.SlackURL == nil && d.WebhookURL == nil:
+		return "a Slack or webhook URL"
+	case w != WriteAlert && d.Repository == nil:
+		return "a repository"
+	case w == WriteFix && d.RepairQueue == nil:
+		return "a repair queue"
+	default:
+		return ""
+	}
+}
+
+// ActionPlan is what the action gate would do now under some policy.
+type ActionPlan struct {
+	Policy   ActionPolicy  `json:"policy"`
+	Steps    []PlannedStep `json:"steps" doc:"For each incident that has not recovered, and each write that has yet to be made."`
+	Warnings []string      `json:"warnings"`
+}
+
+// PlannedStep is one write, and where it stands.
+type PlannedStep struct {
+	Write Write       `json:"write"`
+	Title string      `json:"title"`
+	State PermitState `json:"state" doc:"due, held for review, dismissed or done"`
+	Why   string      `json:"why"`
+	URL   string      `json:"url,omitempty" doc:"Of an issue that has been filed."`
+	Error string      `json:"error,omitempty" doc:"Why the last try failed. It will be tried again."`
+}
+
+// Alert is what a webhook is sent.
+type Alert struct {
+	ID    string `json:"id"`
+	Event string `json:"event"`
+	ProjectRef
+	Title string `json:"title"`
+	URL   string `json:"url,omitempty"`
+	// Tests are the worst few, of Total.
+	Total int       `json:"total"`
+	Tests []Finding `json:"tests"`
+}
+
+// The events of an alert.
+const (
+	BreakEvent  = "break"
+	TurnedEvent = "flaky_turned_break"
+)

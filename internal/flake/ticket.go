@@ -1,0 +1,73 @@
+package flake
+
+import "time"
+
+// Ticket is the action gate's memory of one incident: a break or a flake, of one test
+// or of several. It outlasts changes to which tests those are.
+type Ticket struct {
+	ID        int64  `json:"-"`
+	Break     bool   `json:"break"`
+	Signature string `json:"signature"`
+	// Tests are ids, worst first. Once it has recovered, they are the last that it had.
+	Tests     []string `json:"tests"`
+	Title     string   `json:"title"`
+	Recovered bool     `json:"recovered"`
+	// LastFailure is the start of the newest run in which one of them failed.
+	LastFailure time.Time `json:"last_failure"`
+
+	Issue Permit `json:"issue"`
+	Fix   Permit `json:"fix"`
+	Alert Permit `json:"alert"`
+
+	// Wanted identifies what its issue is to say, and Filed.Says what it does.
+	Wanted string     `json:"wanted"`
+	Filed  FiledIssue `json:"filed"`
+	// Alerted names the destinations that have had its alert.
+	Alerted []string `json:"alerted,omitempty"`
+}
+
+// FiledIssue is a ticket's issue on GitHub.
+type FiledIssue struct {
+	Repository string   `json:"repository"`
+	Number     int      `json:"number"`
+	URL        string   `json:"url"`
+	Owners     []string `json:"owners,omitempty"`
+	Says       string   `json:"says"`
+}
+
+// Permit returns the ticket's permit for an issue, a fix or an alert.
+func (t *Ticket) Permit(w Write) *Permit {
+	return map[Write]*Permit{WriteIssue: &t.Issue, WriteFix: &t.Fix, WriteAlert: &t.Alert}[w]
+}
+
+// TicketWrites are the kinds of write that a ticket has a permit for, most urgent first.
+func TicketWrites() []Write { return []Write{WriteAlert, WriteIssue, WriteFix} }
+
+// Due reports whether a write has been permitted and has yet to be made.
+func (t *Ticket) Due(w Write) bool {
+	return t.Permit(w).State == Due || w == WriteIssue && t.Issue.State == Done && t.Filed.Says != t.Wanted
+}
+
+// Permit is the action gate's answer on one write.
+type Permit struct {
+	State PermitState `json:"state,omitempty"`
+	Why   string      `json:"why,omitempty"`
+	// OverCap tells why one is held. Review is the id of the review that holds it, once that is stored.
+	OverCap bool  `json:"over_cap,omitempty"`
+	Review  int64 `json:"review,omitempty"`
+	// GrantedAt is when it last became due.
+	GrantedAt time.Time `json:"granted_at,omitzero"`
+	// Error is why the last try at the write failed.
+	Error string `json:"error,omitempty"`
+}
+
+// PermitState is empty until the write has been considered.
+type PermitState string
+
+// The states of a permit.
+const (
+	Held      PermitState = "held"
+	Dismissed PermitState = "dismissed"
+	Due       PermitState = "due"
+	Done      PermitState = "done"
+)

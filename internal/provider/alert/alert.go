@@ -1,0 +1,86 @@
+// Package alert sends alerts to Slack, and to signed webhooks. Their addresses are
+// secrets, so no error has them.
+package alert
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
+)
+
+func post(ctx context.Context, name string, r provider.Request) error {
+	r.Method = http.MethodPost
+	r.Refine = func(e *provider.Error, _ int) { e.What, _, _ = strings.Cut(e.What, " (") } // doctor knows nothing of it
+	_, err := provider.Call(ctx, provider.NewCaller(name, provider.Settings{}, "", time.Minute), func(ctx context.Context) (struct{}, error) {
+		reply, err := r.Open(ctx)
+		if err == nil {
+			_ = reply.Body.Close() // the status says that it has arrived
+		}
+		return struct{}{}, err
+	})
+	return err
+}
+
+// Webhook posts an alert as JSON. The signature covers the time too, so that a receiver can refuse a replay.
+func Webhook(ctx context.Context, url, secret string, a flake.Alert, now time.Time) error {
+	body, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	mac := hmac.New(sha256.New, []byte(secret))
+	fmt.Fprintf(mac, "%d.%s", now.Unix(), body)
+	return post(ctx, "the webhook", provider.Request{URL: url, Body: body, Header: http.Header{
+		"Content-Type": {"application/json"}, "Inquest-Signature": {fmt.Sprintf("t=%d,sha256=%x", now.Unix(), mac.Sum(nil))},
+	}})
+}
+
+type (
+	message struct {
+		Text   string  `json:"text"`
+		Blocks []block `json:"blocks"`
+	}
+	block struct {
+		Type string `json:"type"`
+		Text text   `json:"text"`
+	}
+	text struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+		// Verbatim keeps Slack from making links and mentions of bare words.
+		Verbatim bool `json:"verbatim"`
+	}
+)
+
+// Slack posts an alert to an incoming webhook.
+func Slack(ctx context.Context, url string, a flake.Alert) error {
+	m := message{Text: "A new break in " + a.Project}
+	if a.Event == flake.TurnedEvent {
+		m.Text = "A flaky test has really broken in " + a.Project
+	}
+	section := func(format string, args ...any) {
+		m.Blocks = append(m.Blocks, block{"section", text{"mrkdwn", fmt.Sprintf(format, args...), true}})
+	}
+	section("*%s*", m.Text)
+	for _, f := range a.Tests { // escaped, each is still within a section's 3,000 characters
+		section("```%s\n%s\n%s```", escape(f.String()), escape(f.Why), escape(f.Signature))
+	}
+	if more := a.Total - len(a.Tests); more > 0 {
+		section("And %s.", flake.Plural(more, "more test"))
+	}
+	if a.URL != "" {
+		section("<%s|See the evidence>", a.URL)
+	}
+	return post(ctx, "Slack", provider.Request{URL: url, JSON: m})
+}
+
+var escapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'", "\n", " ")
+
+func escape(words string) string { return escapes.Replace(flake.Clip(words, 190)) }

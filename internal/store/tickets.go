@@ -1,0 +1,145 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// Planner brings tickets up to date, given the rulings on the reviews that hold them. It
+// returns them in the same order, with any new ones last.
+type Planner func(tickets []flake.Ticket, approved map[int64]bool) []flake.Ticket
+
+// PreviewTickets is PlanTickets, but stores nothing.
+func (s Snapshot) PreviewTickets(ctx context.Context, plan Planner) ([]flake.Ticket, error) {
+	tickets, approved, err := s.ticketsAndRulings(ctx, s.store.db)
+	return plan(tickets, approved), err
+}
+
+// PlanTickets stores what a planner makes of the tickets, and keeps the review queue in
+// step with their permits. It does nothing if they have been planned from a later snapshot.
+func (s Snapshot) PlanTickets(ctx context.Context, now time.Time, plan Planner) (planned []flake.Ticket, err error) {
+	err = s.write(ctx, "plan the tickets", func(t *tx) error {
+		current, err := changed(t.ExecContext(ctx, `UPDATE destinations SET planned_upload = $2 WHERE project_id = $1 AND planned_upload <= $2`, s.id, s.Through))
+		if !current {
+			return err
+		}
+		old, approved, err := s.ticketsAndRulings(ctx, t)
+		if err != nil {
+			return err
+		}
+		planned = plan(old, approved)
+		old = append(old, make([]flake.Ticket, len(planned)-len(old))...)
+		for i := range planned {
+			if err := s.followPermits(ctx, t, &old[i], &planned[i], approved, now); err != nil {
+				return err
+			}
+			if err := t.saveTicket(ctx, old[i], &planned[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return planned, err
+}
+
+func (p Project) ticketsAndRulings(ctx context.Context, q querier) ([]flake.Ticket, map[int64]bool, error) {
+	tickets, err := p.tickets(ctx, q, `TRUE`)
+	held, approved := []int64{0}, map[int64]bool{}
+	for i := range tickets {
+		for _, w := range flake.TicketWrites() {
+			if permit := tickets[i].Permit(w); permit.State == flake.Held {
+				held = append(held, permit.Review)
+			}
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	ended, err := p.reviews(ctx, q, `NOT waiting AND id IN `+idList(held))
+	for _, r := range ended {
+		approved[r.ID] = r.Ruling.Approved
+	}
+	return tickets, approved, err
+}
+
+func (p Project) tickets(ctx context.Context, q querier, condition string, args ...any) ([]flake.Ticket, error) {
+	return records(ctx, p, q, "tickets", condition+` ORDER BY id`, args, func(t *flake.Ticket, id int64) { t.ID = id })
+}
+
+// followPermits opens a review for each permit that is newly held, and ends that of one
+// which no longer needs a person.
+func (p Project) followPermits(ctx context.Context, t *tx, old, planned *flake.Ticket, ruled map[int64]bool, now time.Time) (err error) {
+	for _, w := range flake.TicketWrites() {
+		was, is := old.Permit(w), planned.Permit(w)
+		if _, ended := ruled[was.Review]; was.State == flake.Held && !ended && (is.State != flake.Held || is.Review != was.Review) {
+			ruling := flake.Ruling{Approved: is.State == flake.Due, Act: flake.Act{At: now, Actor: flake.ActionGate, Why: "It has recovered."}}
+			if ruling.Approved {
+				ruling.Why = is.Why
+			}
+			_, err = p.rule(ctx, t, was.Review, ruling)
+		}
+		if is.State == flake.Held && is.Review == 0 && err == nil {
+			is.Review, err = t.awaitReview(ctx, flake.Review{Kind: string(w), Subject: planned.Tests[0], Title: planned.Title, Why: is.Why, CreatedAt: now})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveTicket gives a new one its id.
+func (t *tx) saveTicket(ctx context.Context, old flake.Ticket, ticket *flake.Ticket) error {
+	before, _ := json.Marshal(old) // it was read from JSON
+	after, err := json.Marshal(ticket)
+	switch {
+	case err != nil || bytes.Equal(before, after):
+	case ticket.ID == 0:
+		ticket.ID, err = t.table("tickets", "id record").append(ctx, t.store.keys.pack(after))
+	default:
+		_, err = t.ExecContext(ctx, `UPDATE tickets SET record = $3 WHERE project_id = $1 AND id = $2`, t.project, ticket.ID, t.store.keys.pack(after))
+	}
+	return err
+}
+
+// Ticket finds a ticket.
+func (p Project) Ticket(ctx context.Context, id int64) (flake.Ticket, error) {
+	return p.ticket(ctx, p.store.db, id)
+}
+
+func (p Project) ticket(ctx context.Context, q querier, id int64) (flake.Ticket, error) {
+	tickets, err := p.tickets(ctx, q, `id = $2`, id)
+	if len(tickets) > 0 {
+		return tickets[0], err
+	} else if err == nil {
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no ticket %d", p.Project, id)
+	}
+	return flake.Ticket{}, err
+}
+
+// RecordWrite changes a ticket as it now stands, and with it logs what was written, if anything was.
+func (p Project) RecordWrite(ctx context.Context, id int64, written flake.AuditEntry, change func(*flake.Ticket)) error {
+	return p.write(ctx, "record the write", func(t *tx) error {
+		old, err := p.ticket(ctx, t, id)
+		if err != nil {
+			return err
+		}
+		ticket := old
+		change(&ticket)
+		if err := t.saveTicket(ctx, old, &ticket); err != nil {
+			return err
+		}
+		return t.auditWrite(ctx, written)
+	})
+}
+
+func (t *tx) auditWrite(ctx context.Context, e flake.AuditEntry) (err error) {
+	if e.Action != "" {
+		_, err = t.audit(ctx, e.Action, e.Subject, e.Act)
+	}
+	return err
+}
