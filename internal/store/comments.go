@@ -55,7 +55,7 @@ func (p Project) RecordComment(ctx context.Context, c StaleComment, written flak
 func (p Project) PullRequestRuns(ctx context.Context, pullRequest string) (runs []flake.Run, err error) {
 	const most = 30
 	var r storedRun
-	err = each(ctx, p.store.db, `SELECT `+runColumns+` FROM runs WHERE project_id = $1 AND pull_request = $2 AND NOT excluded ORDER BY started_at DESC, id DESC LIMIT $3`,
+	err = each(ctx, p.store.db, `SELECT `+runColumns+` FROM runs WHERE project_id = $1 AND pull_request = $2 AND pull_request <> '' AND NOT excluded ORDER BY started_at DESC, id DESC LIMIT $3`,
 		[]any{p.id, pullRequest, most}, r.columns(), func() error { runs = append(runs, r.Run); return nil })
 	return runs, err
 }

@@ -31,3 +31,4 @@ CREATE TABLE stale_comments (
     error        TEXT NOT NULL, -- of the last try at writing it
     PRIMARY KEY (project_id, pull_request)
 );
+CREATE INDEX runs_by_pull_request ON runs (project_id, pull_request, started_at) WHERE pull_request <> '';

@@ -31,3 +31,8 @@ CREATE TABLE stale_comments (
     error        TEXT NOT NULL, -- of the last try at writing it
     PRIMARY KEY (project_id, pull_request)
 ) STRICT;
+CREATE INDEX runs_by_pull_request ON runs (project_id, pull_request, started_at) WHERE pull_request <> '';
+
+-- For the query planner, as in the first migration.
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES ('runs', 'runs_by_pull_request', '500000 500000 10 1');
+ANALYZE sqlite_schema;
