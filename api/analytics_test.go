@@ -1,6 +1,9 @@
 package api_test
 
 import (
+	"bytes"
+	"context"
+	"database/sql"
 	"fmt"
 	"strings"
 	"testing"
@@ -167,4 +170,26 @@ func TestAReviewWaitsOnceAndEndsOnce(t *testing.T) {
 		s.as("", "GET ~/reviews?ended=true", "", 200, `"why":"read it"`)
 		s.as("", "GET ~/audit", "", 200, `"action":"review_approve","subject":"review 1, of the repair: cart.py::flakes"`)
 	})
+}
+
+// Once it has statistics, PostgreSQL is free to read every upload for each test, which here takes minutes.
+func TestManyTestsThatNeverFailCostPostgreSQLNothing(t *testing.T) {
+	url := testenv.Postgres(t)
+	s, csv := newServerOn(t, must(store.OpenPostgres(t.Context(), url, true)), auth.Config{}, api.Config{}), bytes.NewBufferString("run,test,outcome\n")
+	for test := range 20_000 {
+		fmt.Fprintf(csv, "first,passes_%d,passed\n", test)
+	}
+	for run := range 3000 {
+		fmt.Fprintf(csv, "%d,a%d,failed\n%[1]d,b%[2]d,failed\n%[1]d,c%[2]d,failed\n", run, run%10)
+	}
+	s.as("", "POST ~/imports", csv.String(), 200, "")
+	db := must(sql.Open("pgx", url))
+	defer db.Close()
+	must(db.ExecContext(t.Context(), "ANALYZE"))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	defer cancel()
+	snapshot := must(must(s.store.Project(ctx, flake.ProjectRef{Org: flake.DefaultOrg, Project: "shop"})).Snapshot(ctx))
+	failed, err := snapshot.FailedBetween(ctx, time.Unix(0, 0), time.Now().AddDate(1, 0, 0))
+	s.want("30 <nil>", len(failed), err)
 }

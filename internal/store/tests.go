@@ -110,11 +110,19 @@ func (s Snapshot) FailedInUpload(ctx context.Context, upload Upload) ([]Test, er
 // FailedBetween returns the tests with a failed attempt from one time to another,
 // under their current names.
 func (s Snapshot) FailedBetween(ctx context.Context, from, to time.Time) ([]Test, error) {
-	// Each test is looked at from its newest failure backwards, so the runs in between cost nothing.
-	tests, err := s.tests(ctx, `(
-		SELECT a.upload_id FROM attempts a CROSS JOIN uploads u
-		WHERE a.project_id = $1 AND a.test_id = tests.id AND a.upload_id <= $2 AND a.text_id + 0 IS NOT NULL
-		AND u.project_id = $1 AND u.id = a.upload_id AND u.started_at + 0 BETWEEN $3 AND $4 ORDER BY a.upload_id DESC LIMIT 1) IS NOT NULL`, from.UnixMicro(), to.UnixMicro())
+	// This hops along attempts' key from one test to the next, and looks at each from its newest
+	// failure backwards, so neither tests that never fail nor the runs in between cost anything.
+	// Given a join, or an order that another index has too, PostgreSQL reads every upload for each test.
+	tests, err := s.tests(ctx, `id IN (
+		WITH RECURSIVE failing (id) AS (
+			SELECT CAST(0 AS BIGINT)
+			UNION ALL SELECT (SELECT test_id FROM attempts WHERE project_id = $1 AND test_id > f.id ORDER BY test_id LIMIT 1) FROM failing f WHERE f.id IS NOT NULL)
+		SELECT (
+			SELECT a.test_id FROM attempts a
+			WHERE a.project_id = $1 AND a.test_id BETWEEN f.id AND f.id AND a.upload_id + 0 <= $2 AND a.text_id + 0 IS NOT NULL
+			AND (SELECT u.started_at BETWEEN $3 AND $4 FROM uploads u WHERE u.project_id = $1 AND u.id = a.upload_id)
+			ORDER BY a.test_id DESC, a.upload_id DESC LIMIT 1)
+		FROM failing f)`, from.UnixMicro(), to.UnixMicro())
 	if err != nil {
 		return nil, err
 	}
