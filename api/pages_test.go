@@ -1,0 +1,99 @@
+package api_test
+
+import (
+	"html"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/inquest-ci/inquest/api"
+	"github.com/inquest-ci/inquest/internal/auth"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/web"
+)
+
+// newSite is newServerWith the web app. What needs a browser is tested in cmd/inquest.
+func newSite(t *testing.T, trust auth.Config) *server {
+	config := web.Config{PublicURL: trust.PublicURL, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	return newServerWith(t, trust, api.Config{Pages: func(api http.Handler) http.Handler { return web.Handler(api, config) }})
+}
+
+// browse asks for a page or sends a form, and demands a status and some text in the page or its redirect.
+func (s *server) browse(route, form string, status int, want string, header ...string) *httptest.ResponseRecorder {
+	s.Helper()
+	reply := s.do(route, "application/x-www-form-urlencoded", form, header...)
+	if page := reply.Header().Get("Location") + html.UnescapeString(reply.Body.String()); reply.Code != status || !strings.Contains(page, want) {
+		s.Errorf("%s with %q: got %d %.600s, want %d with %s", route, form, reply.Code, page[max(0, strings.Index(page, "<main")):], status, want)
+	}
+	return reply
+}
+
+// signedIn returns a site, and the session of an admin of acme who can also view of-shop.
+// Each of those has a project called shop, and she is no member of of-lab.
+func signedIn(t *testing.T) (s *server, cookie string) {
+	i := newIssuer(t, "")
+	s = newSite(t, auth.Config{PublicURL: publicURL, GitHubURL: i.URL, GitHub: auth.App{ID: "client", Secret: "secret"}})
+	acme := s.setUp()
+	other := s.otherOrg(acme, "shop")
+	s.otherOrg(acme, "lab")
+	s.as(other, "POST /v1/members", `{"name":"github:ann","role":"viewer"}`, 200, "")
+	s.as(acme, "POST ~/uploads?run=1", strings.Replace(redReport, "boom", "ours", 1), 200, "")
+	s.as(other, "POST ~/uploads?run=1", strings.Replace(redReport, "boom", "theirs", 1), 200, "")
+	i.person = claims{"id": 1, "login": "ann"}
+	cookie, _ = s.signIn(i, "github", "", goodCallback, 303)
+	return s, cookie
+}
+
+func TestAPersonHasEachOrgsRoleOnItsPages(t *testing.T) {
+	s, cookie := signedIn(t)
+	for _, c := range []struct {
+		route, form string
+		status      int
+		want        string
+	}{
+		{"GET /", "", 303, "/projects"},
+		{"GET /projects", "", 200, `href="/p/of-shop/shop"`},
+		{"GET /p/acme/shop", "", 200, ">ours<"},
+		{"GET /p/of-shop/shop", "", 200, ">theirs<"},
+		{"GET /p/of-lab/lab", "", 404, "no org"},
+		{"GET /p/acme/shop/settings", "", 200, "create-token"},
+		{"GET /p/of-shop/shop/settings", "", 200, "are for the org's admins"},
+		{"POST /p/of-shop/shop/settings", "do=set-member&name=github:ann&role=admin", 403, "needs the scope admin"},
+		{"POST /projects", "do=create-project&key=of-shop&name=new", 403, "needs the scope admin"},
+		{"POST /projects", "do=create-project&key=of-lab&name=new", 404, "no org"},
+		{"POST /projects", "do=create-project&key=acme&name=new", 303, "/p/acme/new"},
+		{"POST /sign-out", "", 307, "/auth/logout"},
+		{"POST /auth/logout", "", 303, "/"},
+		{"GET /p/acme/shop", "", 401, "Is this failure real?"},
+	} {
+		s.browse(c.route, c.form, c.status, c.want, "Cookie", cookie)
+	}
+}
+
+func TestEveryPageIsDrawnFromLittleData(t *testing.T) {
+	const instant = `<testsuite name="s"><testcase name="a" time="0"><flakyFailure/></testcase></testsuite>`
+	for name, uploads := range map[string][]string{
+		"one run":                 {"run=1&branch=topic"},
+		"only uncommitted":        {"run=1&branch=topic&dirty=true"},
+		"a branch from long ago":  {"run=1&branch=topic&started_at=2020-01-01T00:00:00Z", "run=2&branch=main"},
+		"no default branch since": {"run=1&branch=main&started_at=2020-01-01T00:00:00Z", "run=2&branch=topic"},
+		"a gap between periods":   {"run=1&branch=topic&started_at=2020-01-01T00:00:00Z", "run=2&branch=topic&started_at=2020-02-29T00:00:00Z"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, auth.Config{})
+			for _, query := range uploads {
+				s.browse("POST ~/uploads?"+query, instant, 200, "") // as curl sends it
+			}
+			for _, page := range []string{"?", "?step=week&", "/runs?", "/runs/1?", "/tests?", "/tests/" + flake.NewTest("", "s", "a").ID + "?", "/incidents?"} {
+				for _, view := range []string{"", "branch=topic"} {
+					drawn := s.browse("GET /p/default/shop"+page+view, "", 200, "</html>").Body.String()
+					if strings.Contains(drawn, "NaN") || strings.Contains(drawn, "Inf%") {
+						t.Errorf("%s%s has a figure that is no number:\n%s", page, view, drawn)
+					}
+				}
+			}
+		})
+	}
+}
