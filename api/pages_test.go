@@ -97,3 +97,8 @@ func TestEveryPageIsDrawnFromLittleData(t *testing.T) {
 		})
 	}
 }
+
+func TestAProxysOwnPasswordDoesNotHideASession(t *testing.T) {
+	s, cookie := signedIn(t)
+	s.browse("GET /p/acme/shop", "", 200, ">ours<", "Cookie", cookie, "Authorization", "Basic dGVhbTpwYXNz")
+}

@@ -71,11 +71,13 @@ func (v *visit) enter(ctx context.Context, token string) (err error) {
 func (v *visit) asVisitor(token string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, call *http.Request) {
 		call.Host = v.r.Host
-		for _, name := range []string{"Authorization", "Cookie", "Origin", "Sec-Fetch-Site"} {
+		for _, name := range []string{"Cookie", "Origin", "Sec-Fetch-Site"} {
 			call.Header[name] = v.r.Header[name]
 		}
 		if token != "" {
 			call.Header.Set("Authorization", "Bearer "+token)
+		} else if sent := v.r.Header.Get("Authorization"); strings.HasPrefix(strings.ToLower(sent), "bearer ") {
+			call.Header.Set("Authorization", sent) // any other kind is for a proxy, and would hide a session
 		}
 		call.Header.Set("User-Agent", "inquest-web/1")
 		v.api.ServeHTTP(w, call)
