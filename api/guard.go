@@ -86,7 +86,7 @@ func (s *server) guard(need access) func(huma.Context, func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
 		visit := visitOf(r.Context())
 		visit.route = ctx.Operation().Method + " " + ctx.Operation().Path
-		err := checkOrigin(r)
+		err := s.checkOrigin(r)
 		if err == nil && !need.public {
 			visit.caller, err = s.admit(r, need)
 		}
@@ -100,9 +100,10 @@ func (s *server) guard(need access) func(huma.Context, func(huma.Context)) {
 
 var sameSite = http.NewCrossOriginProtection()
 
-// checkOrigin keeps another site from acting with a browser's cookie.
-func checkOrigin(r *http.Request) error {
-	if r.Header.Get("Authorization") == "" && sameSite.Check(r) != nil {
+// checkOrigin keeps another site from acting with a browser's cookie. A proxy may have
+// replaced the Host, so the public address counts too.
+func (s *server) checkOrigin(r *http.Request) error {
+	if r.Header.Get("Authorization") == "" && sameSite.Check(r) != nil && !s.auth.IsOwn(r.Header.Get("Origin")) {
 		return flake.Errorf(flake.ErrForbidden, "cross-site requests are refused: send a token instead of a cookie")
 	}
 	return nil

@@ -102,3 +102,13 @@ func TestAProxysOwnPasswordDoesNotHideASession(t *testing.T) {
 	s, cookie := signedIn(t)
 	s.browse("GET /p/acme/shop", "", 200, ">ours<", "Cookie", cookie, "Authorization", "Basic dGVhbTpwYXNz")
 }
+
+// Over plain HTTP a browser sends no Sec-Fetch-Site, and a proxy may have replaced its Host.
+func TestFormsFromThePublicURLAreTheSitesOwn(t *testing.T) {
+	s, cookie := signedIn(t)
+	const form = "do=create-project&key=acme&name=new"
+	s.browse("POST /projects", form, 403, "cross-origin", "Cookie", cookie, "Origin", "https://another.example")
+	s.browse("POST /projects", form, 303, "/p/acme/new", "Cookie", cookie, "Origin", publicURL)
+	s.browse("POST /auth/logout", "", 403, "cross-site", "Cookie", cookie, "Origin", "https://another.example")
+	s.browse("POST /auth/logout", "", 303, "/", "Cookie", cookie, "Origin", publicURL)
+}

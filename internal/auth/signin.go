@@ -42,6 +42,11 @@ type person struct {
 // Secure reports whether users reach the server by HTTPS.
 func (s *Service) Secure() bool { return strings.HasPrefix(s.config.PublicURL, "https:") }
 
+// IsOwn reports whether an Origin header names the address at which users reach the server.
+func (s *Service) IsOwn(origin string) bool {
+	return origin != "" && origin == flake.OriginOf(s.config.PublicURL)
+}
+
 // SignIns lists the providers with which people can sign in.
 func (s *Service) SignIns() (providers []string) {
 	if s.config.GitHub.ID != "" {

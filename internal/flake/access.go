@@ -1,6 +1,7 @@
 package flake
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -171,4 +172,13 @@ func OwnPath(asked string) string {
 		return asked
 	}
 	return "/"
+}
+
+// OriginOf returns the Origin header that a browser sends from an address, or "" if it has no host.
+func OriginOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	return u.Scheme + "://" + strings.ToLower(u.Host)
 }

@@ -7,6 +7,8 @@ import (
 	"embed"
 	"log/slog"
 	"net/http"
+
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // Config is what pages need that the API does not say.
@@ -70,7 +72,10 @@ func Handler(api http.Handler, config Config) http.Handler {
 	mux.HandleFunc("GET /static/{version}/{file}", static)
 	mux.Handle("/", s.serve(notFound))
 
-	guarded := http.NewCrossOriginProtection().Handler(mux)
+	sameSite := http.NewCrossOriginProtection()
+	// A proxy may have replaced the Host. This fails only if there is no public address.
+	_ = sameSite.AddTrustedOrigin(flake.OriginOf(config.PublicURL))
+	guarded := sameSite.Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		const largestForm = 1 << 20
 		r.Body = http.MaxBytesReader(w, r.Body, largestForm)
