@@ -112,3 +112,7 @@ func TestFormsFromThePublicURLAreTheSitesOwn(t *testing.T) {
 	s.browse("POST /auth/logout", "", 403, "cross-site", "Cookie", cookie, "Origin", "https://another.example")
 	s.browse("POST /auth/logout", "", 303, "/", "Cookie", cookie, "Origin", publicURL)
 }
+
+func TestTheFirstCommandIsRightBehindTwoProxies(t *testing.T) {
+	newSite(t, auth.Config{}).browse("GET /p/default/default", "", 200, "--server https://localhost ", "X-Forwarded-Proto", "https, http")
+}

@@ -57,7 +57,11 @@ type firstReportPage struct {
 
 // firstReport shows how to fill an empty project, and changes when that has been done.
 func (v *visit) firstReport() error {
-	server := strings.TrimRight(cmp.Or(v.PublicURL, cmp.Or(v.r.Header.Get("X-Forwarded-Proto"), "http")+"://"+v.r.Host), "/")
+	scheme := "http"
+	if strings.HasPrefix(v.r.Header.Get("X-Forwarded-Proto"), "https") { // each proxy adds its own, after the browser's
+		scheme = "https"
+	}
+	server := strings.TrimRight(cmp.Or(v.PublicURL, scheme+"://"+v.r.Host), "/")
 	p := firstReportPage{
 		Ingest:     flake.ShellWords([]string{"inquest", "ingest", "junit.xml", "--server", server, "--project", v.Project}),
 		Curl:       "curl --fail-with-body --data-binary @junit.xml " + flake.ShellWord(server+"/v1/projects/"+v.Project+"/uploads"),
