@@ -116,3 +116,11 @@ func TestFormsFromThePublicURLAreTheSitesOwn(t *testing.T) {
 func TestTheFirstCommandIsRightBehindTwoProxies(t *testing.T) {
 	newSite(t, auth.Config{}).browse("GET /p/default/default", "", 200, "--server https://localhost ", "X-Forwarded-Proto", "https, http")
 }
+
+func TestAPanicBehindAPageIsLoggedAndNotFatal(t *testing.T) {
+	s := &server{T: t}
+	s.Handler = web.Handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("outside any route") }), web.Config{Log: slog.New(slog.NewTextHandler(&s.log, nil))})
+	if page := s.browse("GET /projects", "", 500, "log says why").Body.String(); strings.Contains(page, "outside") || !strings.Contains(s.log.String(), "outside any route") {
+		t.Errorf("showed %s, and logged %q", page, &s.log)
+	}
+}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/client"
@@ -80,8 +83,20 @@ func (v *visit) asVisitor(token string) http.Handler {
 			call.Header.Set("Authorization", sent) // any other kind is for a proxy, and would hide a session
 		}
 		call.Header.Set("User-Agent", "inquest-web/1")
+		defer v.survivePanic(w)
 		v.api.ServeHTTP(w, call)
 	})
+}
+
+// survivePanic does for a call to the API what net/http does for a request. The
+// call has a goroutine of its own, in which a panic would end the process.
+func (v *visit) survivePanic(w http.ResponseWriter) {
+	if cause := recover(); cause != nil {
+		v.Log.ErrorContext(v.r.Context(), "a page's call to the API panicked", "error", fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+		w.WriteHeader(http.StatusInternalServerError)
+		_, _ = io.WriteString(w, `{"detail":"the server failed, and its log says why"}`)
+		panic(http.ErrAbortHandler) // so that a reply which had begun is not taken for a whole one
+	}
 }
 
 // statusOf returns the status that an error is answered with.
