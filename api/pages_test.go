@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -122,5 +123,18 @@ func TestAPanicBehindAPageIsLoggedAndNotFatal(t *testing.T) {
 	s.Handler = web.Handler(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic("outside any route") }), web.Config{Log: slog.New(slog.NewTextHandler(&s.log, nil))})
 	if page := s.browse("GET /projects", "", 500, "log says why").Body.String(); strings.Contains(page, "outside") || !strings.Contains(s.log.String(), "outside any route") {
 		t.Errorf("showed %s, and logged %q", page, &s.log)
+	}
+}
+
+func TestTestsPastTheLimitAreOneGroupAndNoIncident(t *testing.T) {
+	s, report := newSite(t, auth.Config{}), new(strings.Builder)
+	for i := range 2100 {
+		report.WriteString(`<testcase name="` + strconv.Itoa(i) + `"><failure message="boom"/></testcase>`)
+	}
+	s.as("", "POST ~/uploads?run=1", "<testsuite>"+report.String()+"</testsuite>", 200, "")
+	groups := get[flake.RunReport](s, "~/runs/1").Groups
+	s.want("2 2000 100", len(groups), groups[0].Tests, groups[1].Tests)
+	if page := s.browse("GET /p/default/shop/runs/1", "", 200, "100 tests not judged").Body.String(); strings.Contains(page, "No error message") {
+		t.Error("tests that were not read are said to have no error")
 	}
 }

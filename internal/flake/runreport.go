@@ -34,6 +34,10 @@ type FailureGroup struct {
 	Failures  []FailureInFull `json:"failures" doc:"Worst first."`
 }
 
+// Unjudged reports whether these are the tests past the most that a run can have judged.
+// Neither their errors nor their attempts were read.
+func (g FailureGroup) Unjudged() bool { return g.Signature == "" && len(g.Failures[0].Attempts) == 0 }
+
 // FailureInFull is a failure with its attempt chain.
 type FailureInFull struct {
 	Failure

@@ -43,7 +43,7 @@ func (s *Service) Run(ctx context.Context, ref flake.ProjectRef, id string) (fla
 	answer := rules.Gate(c)
 	r := flake.RunReport{
 		Run: run.Run, Excluded: run.Excluded, Pass: answer.Pass, Summary: answer.Summary, Problems: answer.Problems, Warnings: answer.Warnings,
-		Groups: groupFailures(answer.Failures), Jobs: []flake.JobResult{},
+		Groups: groupFailures(answer.Failures, w.Unjudged), Jobs: []flake.JobResult{},
 	}
 	for _, u := range c.Uploads {
 		r.Jobs = append(r.Jobs, flake.JobResult{Job: u.Job, Tests: u.Tests, Red: u.Red})
@@ -56,11 +56,19 @@ func (s *Service) Run(ctx context.Context, ref flake.ProjectRef, id string) (fla
 }
 
 // groupFailures groups failures, which are worst first, by signature. Those that left
-// no error are not known to be alike, unless they are one test's.
-func groupFailures(failures []flake.Failure) []flake.FailureGroup {
+// no error are not known to be alike, unless they are one test's. Those of unjudged
+// tests, whose errors were not read, make one group.
+func groupFailures(failures []flake.Failure, unjudged []flake.Test) []flake.FailureGroup {
+	unread := map[string]bool{}
+	for _, test := range unjudged {
+		unread[test.ID] = true
+	}
 	groups, places, counted := []flake.FailureGroup{}, map[string]int{}, map[[2]string]bool{}
 	for _, f := range failures {
 		key := cmp.Or(f.Signature, f.ID)
+		if unread[f.ID] {
+			key = ""
+		}
 		if _, ok := places[key]; !ok {
 			places[key], groups = len(groups), append(groups, flake.FailureGroup{Signature: f.Signature})
 		}
