@@ -138,3 +138,11 @@ func TestTestsPastTheLimitAreOneGroupAndNoIncident(t *testing.T) {
 		t.Error("tests that were not read are said to have no error")
 	}
 }
+
+func TestATestThatRanOnlyInExcludedRunsSaysSo(t *testing.T) {
+	s := newSite(t, auth.Config{})
+	s.as("", "POST ~/uploads?run=1", redReport, 200, "")
+	s.as("", "POST ~/exclusions", `{"run":"1","reason":"bad"}`, 200, "")
+	s.browse("GET /p/default/shop/runs/1", "", 200, "boom")
+	s.browse("GET /p/default/shop/tests/a", "", 404, "is excluded")
+}

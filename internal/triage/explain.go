@@ -38,7 +38,9 @@ func (s *Service) explain(ctx context.Context, ref flake.ProjectRef, query strin
 	if err != nil {
 		return explained{}, err
 	}
-	if v.asOf.IsZero() {
+	if v.asOf.IsZero() && view.AsOf.IsZero() {
+		return explained{}, flake.Errorf(flake.ErrNotFound, "every run of project %q is excluded: send it another report, or include one again", ref.Project)
+	} else if v.asOf.IsZero() {
 		return explained{}, flake.Errorf(flake.ErrNotFound, "project %q has no run by %s: give a later time", ref.Project, view.AsOf.Format(time.RFC3339))
 	}
 	w, err := v.evidence(ctx, []store.Test{test}, "", store.Details, s.Now())
