@@ -146,3 +146,10 @@ func TestATestThatRanOnlyInExcludedRunsSaysSo(t *testing.T) {
 	s.browse("GET /p/default/shop/runs/1", "", 200, "boom")
 	s.browse("GET /p/default/shop/tests/a", "", 404, "is excluded")
 }
+
+func TestAFormSavesAnyLimitThatTheAPITakes(t *testing.T) {
+	s := newSite(t, auth.Config{})
+	s.browse("POST /p/default/default/settings", "do=ai-policy&searches=100000", 303, "done=ai-policy")
+	s.as("", "GET /v1/ai-policy", "", 200, `"daily_searches":100000`)
+	s.browse("POST /p/default/default/quarantine", "do=quarantine&test=a&days=999999", 400, "too many days")
+}

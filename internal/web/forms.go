@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -77,7 +78,7 @@ func (f *form) lines(field string) []string {
 }
 
 func (f *form) count(field string) (int, error) {
-	n, err := strconv.ParseUint(f.text(field), 10, 16)
+	n, err := strconv.ParseUint(f.text(field), 10, 31)
 	if err != nil {
 		return 0, flake.Errorf(flake.ErrInvalid, "%q is not a number of %s: write a whole one, such as 7", f.text(field), field)
 	}
@@ -87,6 +88,9 @@ func (f *form) count(field string) (int, error) {
 // after reads a field that counts some unit of time from now.
 func (f *form) after(field string, unit time.Duration) (time.Time, error) {
 	n, err := f.count(field)
+	if time.Duration(n) > math.MaxInt64/unit {
+		return time.Time{}, flake.Errorf(flake.ErrInvalid, "%d is too many %s: give fewer", n, field)
+	}
 	return time.Now().Add(time.Duration(n) * unit), err
 }
 
