@@ -193,3 +193,11 @@ func TestManyTestsThatNeverFailCostPostgreSQLNothing(t *testing.T) {
 	failed, err := snapshot.FailedBetween(ctx, time.Unix(0, 0), time.Now().AddDate(1, 0, 0))
 	s.want("30 <nil>", len(failed), err)
 }
+
+func TestARenamedTestIsCountedOnce(t *testing.T) {
+	onBothDatabases(t, func(s *server) {
+		s.as("", "POST ~/uploads?run=new&started_at=2026-04-15T00:00:00Z", `<testsuite name="cart"><testcase name="renamed"/></testsuite>`, 200, "")
+		s.as("", "POST ~/aliases", `{"old":"fine_a","new":"renamed","reason":"moved"}`, 200, "")
+		s.want("6 6", get[flake.Overview](s, "~/overview").Known, get[flake.Listing[flake.Finding]](s, "~/tests?show=all").Total)
+	})
+}

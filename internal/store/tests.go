@@ -77,10 +77,12 @@ func (s Snapshot) SeenSince(ctx context.Context, since time.Time) ([]Test, error
 	return slices.DeleteFunc(tests, func(t Test) bool { return !seen[t.id] }), err
 }
 
-// CountTests counts every test.
+// CountTests counts every test once, however many names it has had.
 func (s Snapshot) CountTests(ctx context.Context) (int, error) {
 	var count int
-	err := s.store.db.QueryRowContext(ctx, `SELECT COUNT(*) FROM tests WHERE project_id = $1 AND first_upload_id <= $2`, s.id, s.Through).Scan(&count)
+	err := s.store.db.QueryRowContext(ctx, `
+		SELECT COUNT(*) FROM tests WHERE project_id = $1 AND first_upload_id <= $2
+		AND id NOT IN (SELECT old_test_id FROM aliases WHERE project_id = $1)`, s.id, s.Through).Scan(&count)
 	return count, err
 }
 
