@@ -201,3 +201,22 @@ func TestARenamedTestIsCountedOnce(t *testing.T) {
 		s.want("6 6", get[flake.Overview](s, "~/overview").Known, get[flake.Listing[flake.Finding]](s, "~/tests?show=all").Total)
 	})
 }
+
+// A window has room for 500 results of the default branch, and 500 of all the others together.
+func TestAPeriodHasOnlyRunsWhoseResultsWereRead(t *testing.T) {
+	for _, crowd := range []string{"main", "other"} {
+		s, csv := newServer(t), "run,branch,started_at,test,outcome\n0,main,2026-01-01T00:00:00Z,a,passed\n"
+		for run := 1; run <= 1500; run++ {
+			branch, outcome := crowd, "passed"
+			if run <= 1000 && run%100 == 0 {
+				branch, outcome = "release", "failed"
+			}
+			csv += fmt.Sprintf("%d,%s,%s,a,%s\n", run, branch, time.Date(2026, 1, 1, 0, run, 0, 0, time.UTC).Format(time.RFC3339), outcome)
+		}
+		s.as("", "POST ~/imports", csv, 200, "")
+		h := get[flake.Overview](s, "~/overview?branch=release").Health
+		if h.Previous == nil || h.Runs == 0 || h.Failures != h.Runs || h.Previous.Failures != h.Previous.Runs || h.Runs+h.Previous.Runs != 10 {
+			t.Errorf("among runs of %s, ten that all failed gave %+v after %+v", crowd, h.Period, h.Previous)
+		}
+	}
+}

@@ -30,6 +30,8 @@ type viewpoint struct {
 	runs      []rules.Matrix
 	otherRuns int
 	clocks    map[string][]time.Time
+	// When each run in the window started, dirty or not: on the default branch, and on the others.
+	trunkStarts, topicStarts []time.Time
 }
 
 func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v viewpoint, err error) {
@@ -56,6 +58,11 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 	for _, run := range runs {
 		if !run.Dirty && run.Topic(defaultBranch) == v.topic {
 			v.runs = append(v.runs, rules.Matrix{Run: run.Run, Envs: run.Envs})
+		}
+		if run.Topic(defaultBranch) == "" {
+			v.trunkStarts = append(v.trunkStarts, run.StartedAt)
+		} else {
+			v.topicStarts = append(v.topicStarts, run.StartedAt)
 		}
 	}
 	v.otherRuns = len(runs) - len(v.runs)
