@@ -28,7 +28,7 @@ type testInEnv struct{ test, env string }
 // through one costs no more reading.
 type surveys struct {
 	mu   sync.Mutex
-	kept map[branchOf]*keptSurvey
+	kept []*keptSurvey // the last to be asked for is last
 }
 
 type branchOf struct {
@@ -41,20 +41,24 @@ type branchOf struct {
 type keptSurvey struct {
 	sync.Mutex
 	*survey
+	of       branchOf
 	revision int64
 }
 
+// place returns a branch's place, for which the least recently asked for may lose its own.
 func (s *surveys) place(key branchOf) *keptSurvey {
 	const most = 16
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.kept[key] == nil {
-		if s.kept == nil || len(s.kept) == most {
-			s.kept = map[branchOf]*keptSurvey{}
-		}
-		s.kept[key] = new(keptSurvey)
+	kept := &keptSurvey{of: key}
+	if i := slices.IndexFunc(s.kept, func(k *keptSurvey) bool { return k.of == key }); i >= 0 {
+		kept = s.kept[i]
+		s.kept = slices.Delete(s.kept, i, i+1)
+	} else if len(s.kept) == most {
+		s.kept = slices.Delete(s.kept, 0, 1)
 	}
-	return s.kept[key]
+	s.kept = append(s.kept, kept)
+	return kept
 }
 
 func (s *Service) survey(ctx context.Context, ref flake.ProjectRef, view View) (*survey, error) {
