@@ -14,12 +14,16 @@ type org struct {
 	Projects []flake.Named
 }
 
+// isOrgAdmin reports whether a caller may change an org, and not just one of its projects.
+func isOrgAdmin(c flake.Caller) bool { return c.Scopes.Allow(flake.ScopeAdmin) && c.Project == "" }
+
 func (v *visit) orgs(ctx context.Context) (orgs []org, err error) {
 	names := v.Caller.Orgs
 	if len(names) == 0 {
 		names = []string{v.Caller.Org}
 	}
-	for _, v.client.Org = range names {
+	for _, name := range names {
+		v.client.Org = name
 		caller, err := v.client.WhoAmI(ctx)
 		if err != nil {
 			return nil, err
@@ -28,7 +32,7 @@ func (v *visit) orgs(ctx context.Context) (orgs []org, err error) {
 		if err != nil {
 			return nil, err
 		}
-		orgs = append(orgs, org{caller.Org, caller.Scopes.Allow(flake.ScopeAdmin) && caller.Project == "", list.Items})
+		orgs = append(orgs, org{caller.Org, isOrgAdmin(caller), list.Items})
 	}
 	return orgs, nil
 }

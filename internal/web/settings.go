@@ -24,7 +24,7 @@ type settingsPage struct {
 }
 
 func settings(ctx context.Context, v *visit) (err error) {
-	p := settingsPage{Caller: v.Caller, ThisProject: v.Project, Now: time.Now(), OrgAdmin: v.Caller.Scopes.Allow(flake.ScopeAdmin) && v.Caller.Project == ""}
+	p := settingsPage{Caller: v.Caller, ThisProject: v.Project, Now: time.Now(), OrgAdmin: isOrgAdmin(v.Caller)}
 	if p.Policy, err = v.client.Policy(ctx); err != nil {
 		return err
 	}
