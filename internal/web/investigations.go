@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -84,7 +85,7 @@ func investigation(ctx context.Context, v *visit) (err error) {
 		}
 		p.Cases = append(p.Cases, c)
 	}
-	return v.show(sheet{Title: "Investigation of " + p.Subject.String(), Live: p.Status.Open()}, "investigation", p)
+	return v.show(sheet{Title: fmt.Sprint("Investigation of ", p.Subject), Live: p.Status.Open()}, "investigation", p)
 }
 
 func byTest[T any](items []T, test func(T) string) map[string][]T {
