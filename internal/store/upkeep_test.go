@@ -22,6 +22,7 @@ const (
 func (f *fixture) fill() {
 	ctx, org := f.Context(), must(f.store.Org(f.Context(), flake.DefaultOrg))
 	f.save(with(upload(1, "a="+private, "b"), func(u *flake.Upload) {
+		u.Run.PullRequest = "7"
 		u.Reports = []flake.ReportFile{{Name: "r.xml", Body: encoder().EncodeAll([]byte(private), nil)}}
 	}))
 	saw, owner := f.window(f.snapshot(), "a"), Owner{"workflow", "run"}
@@ -33,6 +34,10 @@ func (f *fixture) fill() {
 	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, flake.Repair{ID: "rep-a", Why: private}))
+	must(f.project.ChangeDestinations(ctx, act, func(d *flake.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
+	must(f.snapshot().PlanTickets(ctx, epoch, func([]flake.Ticket, map[int64]bool) []flake.Ticket {
+		return []flake.Ticket{{Tests: []string{"a"}, Signature: private, Issue: flake.Permit{State: flake.Held, Why: private}}}
+	}))
 	org.AIPolicy.DailySearches = 1
 	_, _, err = org.BeginSearch(ctx, "query", epoch)
 	f.check(err)

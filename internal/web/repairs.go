@@ -27,8 +27,14 @@ func repair(ctx context.Context, v *visit) (err error) {
 	if p.Repair, err = v.client.Repair(ctx, v.id()); err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(v.Waiting.Items, func(r flake.Review) bool { return r.Kind == flake.RepairReview && r.Subject == p.ID }); i >= 0 {
-		p.Review = &v.Waiting.Items[i]
+	for waiting := v.Waiting; p.Outcome == flake.NeedsReview && p.Review == nil; {
+		if i := slices.IndexFunc(waiting.Items, func(r flake.Review) bool { return r.Kind == flake.RepairReview && r.Subject == p.ID }); i >= 0 {
+			p.Review = &waiting.Items[i]
+		} else if waiting.NextCursor == "" {
+			break
+		} else if waiting, err = v.client.Reviews(ctx, false, waiting.NextCursor, pageLength); err != nil {
+			return err
+		}
 	}
 	return v.show(sheet{Title: "Repair of " + p.Test, Live: p.Outcome == ""}, "repair", p)
 }
