@@ -41,7 +41,13 @@ func TestFromTheDemosOverviewToACause(t *testing.T) {
 	}
 	b.press("test_total_with_coupon")
 	b.sees("break began", "as a 95% interval", "AssertionError: assert 90.0 == 81.0", "A pass takes")
-	b.follow(chromedp.Click(chromedp.CSS("td.onset a")))
+	evaluate[any](b, `document.querySelector("[data-arrows]").focus()`)
+	perform(b, chromedp.KeyEvent(kb.ArrowLeft+kb.ArrowLeft+kb.ArrowLeft+kb.ArrowDown))
+	if !evaluate[bool](b, `document.activeElement.matches("td.onset a")`) {
+		t.Error("the arrow keys do not lead to where the break began")
+	}
+	b.sees("failed in run run-73", "on macos")
+	b.follow(chromedp.KeyEvent(kb.Enter))
 	b.sees("Run run-73", "blocking It flakes", "never with this error")
 	b.press("Investigate")
 	b.sees("✓ completed", "not configured", "advice only", "Evidence hash")

@@ -10,7 +10,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-var drawingFuncs = template.FuncMap{"failureChart": failureChart, "flakinessChart": flakinessChart, "durationChart": durationChart, "grid": newGrid, "interval": newInterval, "place": place}
+var drawingFuncs = template.FuncMap{"failureChart": failureChart, "flakinessChart": flakinessChart, "durationChart": durationChart, "grid": newGrid, "dated": dated, "interval": newInterval, "place": place}
 
 // chart is laid out in percentages of its box, so it fits any width and its text keeps its size.
 type chart struct {
@@ -58,7 +58,8 @@ func (c *chart) x(slot float64) string  { return place(slot / float64(c.slots)) 
 func (c *chart) y(value float64) string { return place(1 - value/c.top) }
 
 func (c *chart) addBar(slot int, from, to float64, class, title string) {
-	const width = 0.76
+	const fewest = 7 // with fewer slots, bars grow no wider
+	width := 0.76 * min(1, float64(c.slots)/fewest)
 	if to > from {
 		c.Bars = append(c.Bars, bar{c.x(float64(slot) + (1-width)/2), c.y(to), c.x(width), place((to - from) / c.top), class, title})
 	}

@@ -59,3 +59,10 @@ func describe(column flake.Column, cell flake.Cell) string {
 	}
 	return text
 }
+
+// dated reports whether a column has its date below it: the newest does, and every tenth
+// before that. A date ends at its column, so the first few have no room for one.
+func dated(column, columns int) bool {
+	const every, room = 10, 3
+	return column >= room && (columns-1-column)%every == 0
+}

@@ -15,7 +15,7 @@ import (
 )
 
 var wordFuncs = template.FuncMap{
-	"badge": newBadge, "words": inWords, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
+	"badge": newBadge, "words": inWords, "meaning": meaning, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
 	"percent": flake.Percent, "commit": flake.ShortCommit, "clip": flake.Clip, "shell": flake.ShellWord, "test": flake.NewTest,
 	"number": func(n int) string { return humanize.Comma(int64(n)) },
 	"plural": func(n int, noun string) string {
@@ -77,3 +77,38 @@ func newBadge(state any) badge {
 	}
 	return badge{Tone: "plain", Label: inWords(state)}
 }
+
+// meanings say plainly what the project's own terms stand for.
+var meanings = map[string]string{
+	// Verdicts and traits.
+	"regression":        "It keeps failing, since a change to the code",
+	"environment_break": "It keeps failing, on code that had passed",
+	"broken":            "It keeps failing, and has no pass to compare with",
+	"inconclusive":      "There are too few results to tell a flake from a break",
+	"was_flaky":         "It used to flake, but this is a real break",
+	"retry_masked":      "A retry has hidden one of its flakes",
+	"chronic":           "It has flaked for 60 days or more",
+	"platform_specific": "It fails in some envs and not in others",
+	"retired":           "It no longer runs",
+
+	// Kinds of claim. The claim's value follows, if it has one.
+	"quote":         "Its output says",
+	"concentration": "Its failures are concentrated in",
+	"follows":       "It fails after",
+	"accompanies":   "It fails together with",
+	"onset":         "Its failures began at",
+	"same_commit":   "The commit that fails had passed before",
+	"interleaved":   "Its failures come between passes",
+	"outage":        "It failed in an outage",
+
+	// Providers.
+	"serpapi":     "searches the web for an error",
+	"browserbase": "captures the pages that a search finds",
+	"model":       "proposes causes",
+	"tabpfn":      "ranks what to look at first",
+	"elevenlabs":  "reads a brief aloud",
+	"sentry":      "is told of Inquest's own errors",
+}
+
+// meaning is empty for a term that needs no explaining.
+func meaning(term any) string { return meanings[fmt.Sprint(term)] }

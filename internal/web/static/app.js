@@ -1,4 +1,4 @@
-// Every page works without this. It adds live updates, copy buttons and an audio player.
+// Every page works without this. It adds live updates, copy buttons, an audio player and arrow keys in a grid.
 "use strict";
 
 function showCopyButtons() {
@@ -58,6 +58,28 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
+// steerGrid makes a grid one stop for Tab, moves in it by the arrow keys, and says what a cell is.
+function steerGrid(grid) {
+  const cells = [...grid.querySelectorAll("a")], readout = grid.parentElement.querySelector(".readout");
+  const row = (cell) => cell.closest("tr").rowIndex, column = (cell) => cell.parentElement.cellIndex;
+  for (const cell of cells) cell.tabIndex = -1;
+  readout.hidden = false;
+  for (const type of ["focusin", "mouseover"]) {
+    grid.addEventListener(type, ({ target }) => (readout.textContent = target.closest("a")?.title ?? readout.textContent));
+  }
+  grid.addEventListener("keydown", (event) => {
+    const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
+    if (down === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    if (event.target === grid) return cells.findLast((cell) => row(cell) === row(cells[0]))?.focus();
+    // Rows have holes, so the next cell is the nearest on that side.
+    const rows = (cell) => row(cell) - row(event.target), columns = (cell) => column(cell) - column(event.target);
+    const distance = (cell) => Math.abs(rows(cell)) * cells.length + Math.abs(columns(cell));
+    cells.filter((cell) => (down ? rows(cell) * down > 0 : rows(cell) === 0 && columns(cell) * right > 0)).sort((a, b) => distance(a) - distance(b))[0]?.focus();
+  });
+}
+
 history.replaceState(null, "", location.href); // so that reloading sends no form again
 showCopyButtons();
+document.querySelectorAll("[data-arrows]").forEach(steerGrid);
 refresh(document.querySelector("main").outerHTML, 300);
