@@ -102,6 +102,7 @@ func TestTestsAndIncidentsAreSearchedSortedAndPaged(t *testing.T) {
 		s.as("", "GET ~/tests?cursor=-1", "", 400, "cursor")
 		s.as("", "GET ~/tests?sort=size", "", 422, "query.sort")
 		s.as("", "GET ~/incidents?q=db2&show=open", "", 200, `"name":"db1","verdict":"regression"`)
+		s.as("", "GET ~/incidents", "", 200, `"envs":[{"env":"linux","tests":2},{"env":"mac","tests":2}]`)
 		s.as("", "GET ~/incidents?show=outage", "", 200, `{"items":[],"total":0`)
 		s.as("", "GET ~/incidents?q=flakes", "", 200, `"total":0`)
 	})
@@ -127,6 +128,7 @@ func TestARunsFailuresAreGroupedByError(t *testing.T) {
 		r := get[flake.RunReport](s, "~/runs/a%2Fb")
 		s.want("false 2 boom 2 blocking", r.Pass, len(r.Groups), r.Groups[0].Signature, r.Groups[0].Tests, r.Groups[0].Failures[1].Decision)
 		s.want("[{failed 0 timed out\n\nline 7} {passed 0 }]", r.Groups[1].Failures[0].Attempts)
+		s.as("", "GET ~/runs/97", "", 200, `"groups":[{"signature":"KeyError"`) // the break, and then what may become one
 		s.as("", "GET ~/gate?run=a/b", "", 200, `"answers":[]`)
 
 		for query, want := range map[string]string{"limit=2": "a/b:3 99:3", "q=topic": "a/b:3", "q=c15": "15:1", "q=7": "7:0", "q=c1&red=true": "15:1", "q=%25": ""} {

@@ -73,6 +73,13 @@ type IncidentQuery struct {
 type NamedIncident struct {
 	Incident
 	Members []JudgedTest `json:"members" doc:"Its worst 50 tests."`
+	Envs    []EnvTests   `json:"envs" doc:"How many of its tests have failed in each env in the window, most first."`
+}
+
+// EnvTests counts some tests in one env.
+type EnvTests struct {
+	Env   string `json:"env"`
+	Tests int    `json:"tests"`
 }
 
 // JudgedTest is a test and its verdict.

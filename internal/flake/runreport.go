@@ -41,6 +41,9 @@ func (g FailureGroup) Unjudged() bool { return g.Signature == "" && len(g.Failur
 // FailureInFull is a failure with its attempt chain.
 type FailureInFull struct {
 	Failure
+	// Verdict and Traits are the test's, as of the run.
+	Verdict  Verdict         `json:"verdict,omitempty"`
+	Traits   []Trait         `json:"traits,omitempty"`
 	Attempts []AttemptInFull `json:"attempts"`
 }
 

@@ -43,7 +43,7 @@ func (s *Service) Run(ctx context.Context, ref flake.ProjectRef, id string) (fla
 	answer := rules.Gate(c)
 	r := flake.RunReport{
 		Run: run.Run, Excluded: run.Excluded, Pass: answer.Pass, Summary: answer.Summary, Problems: answer.Problems, Warnings: answer.Warnings,
-		Groups: groupFailures(answer.Failures, w.Unjudged), Jobs: []flake.JobResult{},
+		Groups: groupFailures(answer.Failures, rules.Judge(w, run.Topic(w.DefaultBranch)), w.Unjudged), Jobs: []flake.JobResult{},
 	}
 	for _, u := range c.Uploads {
 		r.Jobs = append(r.Jobs, flake.JobResult{Job: u.Job, Tests: u.Tests, Red: u.Red})
@@ -55,14 +55,19 @@ func (s *Service) Run(ctx context.Context, ref flake.ProjectRef, id string) (fla
 	return r, err
 }
 
-// groupFailures groups failures, which are worst first, by signature. Those that left
+// groupFailures groups failures by signature, worst decision and then worst verdict first. Those that left
 // no error are not known to be alike, unless they are one test's. Those of unjudged
 // tests, whose errors were not read, make one group.
-func groupFailures(failures []flake.Failure, unjudged []flake.Test) []flake.FailureGroup {
-	unread := map[string]bool{}
-	for _, test := range unjudged {
-		unread[test.ID] = true
+func groupFailures(failures []flake.Failure, findings []flake.Finding, unjudged []flake.Test) []flake.FailureGroup {
+	slices.SortFunc(findings, rules.WorstFirst)
+	rank, judged, unread := map[string]int{}, map[string]flake.Finding{}, map[string]bool{}
+	for i, f := range findings {
+		rank[f.ID], judged[f.ID] = i, f
 	}
+	for _, test := range unjudged {
+		rank[test.ID], unread[test.ID] = len(findings), true
+	}
+	slices.SortStableFunc(failures, func(a, b flake.Failure) int { return cmp.Or(a.Decision.Compare(b.Decision), rank[a.ID]-rank[b.ID]) })
 	groups, places, counted := []flake.FailureGroup{}, map[string]int{}, map[[2]string]bool{}
 	for _, f := range failures {
 		key := cmp.Or(f.Signature, f.ID)
@@ -73,16 +78,15 @@ func groupFailures(failures []flake.Failure, unjudged []flake.Test) []flake.Fail
 			places[key], groups = len(groups), append(groups, flake.FailureGroup{Signature: f.Signature})
 		}
 		g := &groups[places[key]]
-		if g.Failures = append(g.Failures, flake.FailureInFull{Failure: f, Attempts: []flake.AttemptInFull{}}); !counted[[2]string{key, f.ID}] {
+		if g.Failures = append(g.Failures, flake.FailureInFull{Failure: f, Verdict: judged[f.ID].Verdict, Traits: judged[f.ID].Traits, Attempts: []flake.AttemptInFull{}}); !counted[[2]string{key, f.ID}] {
 			counted[[2]string{key, f.ID}] = true
 			g.Tests++
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b flake.FailureGroup) int {
-		return cmp.Or(a.Failures[0].Decision.Compare(b.Failures[0].Decision), b.Tests-a.Tests)
-	})
 	return groups
 }
+
+type testInEnv struct{ test, env string }
 
 // addAttempts gives a run's failures their chains, from the window that it was judged in.
 func addAttempts(ctx context.Context, snapshot store.Snapshot, w *flake.Window, r *flake.RunReport) error {

@@ -22,7 +22,7 @@ func (s *Service) Tests(ctx context.Context, ref flake.ProjectRef, view View, q 
 	}
 	sought := parseWords(q.Search)
 	found := keep(sv.findings, func(f flake.Finding) bool {
-		return shows(q.Show, f) && (q.Env == "" || sv.failedIn[testInEnv{f.ID, q.Env}]) && sought.in(f.ID, f.String(), f.Signature)
+		return shows(q.Show, f) && (q.Env == "" || sv.failedIn[f.ID][q.Env]) && sought.in(f.ID, f.String(), f.Signature)
 	})
 	if order := testOrders[q.Sort]; order != nil {
 		slices.SortStableFunc(found, order)
@@ -90,6 +90,7 @@ func (s *Service) Incidents(ctx context.Context, ref flake.ProjectRef, view View
 			}
 		}
 		if (q.Show == "all" || q.Show == incident.Kind || q.Show == "open" && incident.Open) && sought.in(texts...) {
+			named.Envs = sv.envsOf(incident.Tests)
 			found = append(found, named)
 		}
 	}
@@ -101,6 +102,20 @@ func (s *Service) Incidents(ctx context.Context, ref flake.ProjectRef, view View
 	}
 	list, _, err = listing(found, 0, cursor, limit)
 	return list, err
+}
+
+func (s *survey) envsOf(tests []string) []flake.EnvTests {
+	counts, envs := map[string]int{}, []flake.EnvTests{}
+	for _, id := range tests {
+		for env := range s.failedIn[id] {
+			counts[env]++
+		}
+	}
+	for env, n := range counts {
+		envs = append(envs, flake.EnvTests{Env: env, Tests: n})
+	}
+	slices.SortFunc(envs, func(a, b flake.EnvTests) int { return cmp.Or(b.Tests-a.Tests, cmp.Compare(a.Env, b.Env)) })
+	return envs
 }
 
 // listing cuts a page from a list that has some items and then more, and says where the page ends.

@@ -15,14 +15,12 @@ import (
 type survey struct {
 	flake.Scene
 	from      viewpoint
-	findings  []flake.Finding // worst first
-	failedIn  map[testInEnv]bool
+	findings  []flake.Finding            // worst first
+	failedIn  map[string]map[string]bool // by test id and env
 	incidents []flake.Incident
 	byRun     []flake.Bucket // of both of health's periods
 	byEnv     []flake.EnvCounts
 }
-
-type testInEnv struct{ test, env string }
 
 // surveys keeps the latest survey of a few branches, so that searching and paging
 // through one costs no more reading.
@@ -93,7 +91,7 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view View) (*survey
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{from: v, failedIn: map[testInEnv]bool{}, incidents: []flake.Incident{}}
+	s := &survey{from: v, failedIn: map[string]map[string]bool{}, incidents: []flake.Incident{}}
 	s.Scene = flake.Scene{Project: snapshot.Project.Project, Rules: rules.Version, Branch: v.branch, Runs: len(v.runs), OtherRuns: v.otherRuns}
 	if v.asOf.IsZero() {
 		return s, nil
@@ -114,9 +112,10 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view View) (*survey
 	s.incidents = rules.Incidents(w, s.findings)
 	slices.SortFunc(s.findings, rules.WorstFirst)
 	for _, h := range w.Histories {
+		s.failedIn[h.Test.ID] = map[string]bool{}
 		for _, chain := range h.Chains {
 			if chain.Links != nil && v.sees(w, chain) {
-				s.failedIn[testInEnv{h.Test.ID, chain.Env}] = true
+				s.failedIn[h.Test.ID][chain.Env] = true
 			}
 		}
 	}
