@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
 )
 
 // limits keep one caller, or a burst of uploads, from taking the process.
@@ -118,7 +119,7 @@ func (l *limits) inTurn(r *http.Request, project string, handle func()) error {
 		return flake.Errorf(flake.ErrTooMany, "the server has %d uploads under way: try again in a moment", mostWaiting)
 	}
 	defer l.leave(project)
-	body, err := spool(sent{r.Body})
+	body, err := formats.Spool(sent{r.Body})
 	if err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ type Batch struct {
 	cutShort string
 	records  int32
 	size     int64
+	unpacker unpacker
 }
 
 // encoders are kept, as each takes megabytes to set up.
@@ -59,21 +60,26 @@ var encoders = sync.Pool{New: func() any {
 	return e
 }}
 
-// Read adds one report. Its errors name the file, the place and the cause. After
-// an error the batch must be thrown away.
+// Read adds one report, or those in an archive. Its errors name the file, the
+// place and the cause. After an error the batch must be thrown away.
 func (b *Batch) Read(name string, r io.Reader) error {
 	name = cleanName(name)
-	if err := b.read(name, r); err != nil {
+	b.unpacker.report = b.read
+	if err := b.unpacker.file(name, r); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
 }
 
-func (b *Batch) read(name string, r io.Reader) error {
+func (b *Batch) read(name string, raw *bufio.Reader) error {
 	if len(b.files) == MaxFiles {
 		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d files: split it with --shard", MaxFiles)
 	}
-	in, err := openText(r, &b.size, MaxUploadBytes)
+	head, err := peek(raw)
+	if err != nil {
+		return err
+	}
+	in, err := decode(&meter{r: raw, size: &b.size, limit: MaxUploadBytes}, head)
 	if err != nil {
 		return err
 	}
@@ -130,8 +136,6 @@ func detect(in *bufio.Reader) (format, error) {
 	first := flake.FirstLine(string(head))
 	advice := "send JUnit XML or the output of `go test -json`"
 	switch {
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		first, advice = "PK", "it is a zip archive: unpack it first"
 	case goTextOutput.Match(head):
 		advice = "it looks like plain `go test` output: add -json"
 	case looksLikeHistory(first):
@@ -167,6 +171,9 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 	})
 	if len(clashes) > 0 {
 		b.warnings = append(b.warnings, ClashWarning(clashes, "more than one report of this upload"))
+	}
+	if len(b.unpacker.leftOut) > 0 {
+		b.warnings = append(b.warnings, LeftOutWarning(b.unpacker.leftOut))
 	}
 	if len(b.results) == 0 {
 		b.warnings = append(b.warnings, "the reports hold no tests: check that the runner found any")

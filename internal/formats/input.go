@@ -24,27 +24,37 @@ const headSize = 64 << 10
 // openText returns the file as UTF-8, however it was compressed and encoded. It
 // adds the bytes read, after decompression, to *size, and fails past limit.
 func openText(r io.Reader, size *int64, limit int64) (*bufio.Reader, error) {
+	in, head, err := inflate(r, size, limit)
+	if err != nil {
+		return nil, err
+	}
+	return decode(in, head)
+}
+
+// inflate returns the file without any gzip around it, and how it starts.
+func inflate(r io.Reader, size *int64, limit int64) (in *bufio.Reader, head []byte, err error) {
 	packed := &meter{r: r, size: new(int64), limit: limit}
-	in := bufio.NewReader(packed)
+	in = bufio.NewReader(packed)
 	unpacked := &meter{r: in, size: size, limit: limit}
 	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
 		z, err := gzip.NewReader(in)
 		if err != nil {
-			return nil, gzipError(err)
+			return nil, nil, damaged("gzip", err)
 		}
-		unpacked.r, unpacked.packed = z, packed
+		unpacked.r, unpacked.packed = unpacking{"gzip", z}, packed
 	}
-
 	in = bufio.NewReaderSize(unpacked, headSize)
-	head, err := peek(in)
-	if err != nil {
-		return nil, err
-	}
+	head, err = peek(in)
+	return in, head, err
+}
+
+// decode returns as UTF-8 a text that starts with head.
+func decode(r io.Reader, head []byte) (*bufio.Reader, error) {
 	decoder, err := decoderFor(head)
 	if err != nil {
 		return nil, err
 	}
-	in = bufio.NewReaderSize(transform.NewReader(in, decoder), headSize)
+	in := bufio.NewReaderSize(transform.NewReader(r, decoder), headSize)
 	const bom = "\uFEFF"
 	for { // a file that is saved again can gain a second mark
 		if mark, _ := in.Peek(len(bom)); string(mark) != bom {
@@ -64,7 +74,7 @@ func peek(in *bufio.Reader) ([]byte, error) {
 	return head, err
 }
 
-// A gzip bomb inflates a thousandfold, and the most repetitive report far less.
+// A bomb inflates a thousandfold, and the most repetitive report far less.
 // Past bombSize, that ratio is refused without inflating up to the limit.
 const (
 	bombSize  = 32 << 20
@@ -93,9 +103,7 @@ func (m *meter) Read(p []byte) (int, error) {
 	case *m.size > m.limit:
 		err = TooLarge(m.limit)
 	case m.packed != nil && m.read > bombSize && m.read/bombRatio > m.packed.read:
-		err = flake.Errorf(flake.ErrTooLarge, "the gzip file inflates more than %d times, as no test report does: check the file", bombRatio)
-	case m.packed != nil && err != nil && !errors.Is(err, io.EOF):
-		err = gzipError(err)
+		err = flake.Errorf(flake.ErrTooLarge, "the file inflates more than %d times, as no test report does: check the file", bombRatio)
 	}
 	m.err = err
 	return n, err
@@ -104,13 +112,6 @@ func (m *meter) Read(p []byte) (int, error) {
 // TooLarge is the error for input past a limit on its size.
 func TooLarge(limit int64) error {
 	return flake.Errorf(flake.ErrTooLarge, "more than %d MiB after decompression, the limit for one request: send it in parts", limit>>20)
-}
-
-func gzipError(err error) error {
-	if flake.Permanent(err) {
-		return err
-	}
-	return flake.Errorf(flake.ErrInvalid, "the gzip data is cut off or damaged (%w): fetch or compress the file again", err)
 }
 
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)

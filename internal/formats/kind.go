@@ -1,7 +1,9 @@
 package formats
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"regexp"
 )
@@ -21,9 +23,30 @@ const (
 // xmlRoot finds the name of a document's first element.
 var xmlRoot = regexp.MustCompile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![A-Z][^>]*>)*<(?:\w+:)?([\w.-]+)[\s/>]`)
 
-// KindOf looks at the start of a file.
+// KindOf looks at the start of a file. An archive is a Report if it holds one.
 func KindOf(r io.Reader) Kind {
-	in, err := openText(r, new(int64), MaxUploadBytes)
+	found := errors.New("found a report")
+	u := unpacker{report: func(string, *bufio.Reader) error { return found }}
+	in, head, err := inflate(r, &u.size, maxUnpackedBytes)
+	if err != nil {
+		return Unclear
+	}
+	read := archiveReaderFor(head)
+	if read == nil {
+		return kindOfText(head)
+	}
+	switch err := u.archive("", in, read); {
+	case err == nil:
+		return Other
+	case errors.Is(err, found):
+		return Report
+	default:
+		return Unclear
+	}
+}
+
+func kindOfText(raw []byte) Kind {
+	in, err := decode(bytes.NewReader(raw), raw)
 	if err != nil {
 		return Unclear
 	}

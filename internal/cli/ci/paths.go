@@ -99,16 +99,10 @@ func (r *reports) expand(path string) error {
 		}
 	}
 	if total == 0 {
-		return fmt.Errorf("%s: the folder holds no JUnit XML or `go test -json` report: check that the tests ran, and where they write their reports", path)
+		return fmt.Errorf("%s: the folder holds no test report: check that the tests ran, and where they write their reports", path)
 	}
 	return nil
 }
-
-var (
-	reportExtensions = []string{".xml", ".junit", ".json", ".jsonl", ".ndjson", ".trx", ".tap"}
-	// A report is sometimes saved under these too, but most such files are logs.
-	logExtensions = []string{"", ".out", ".log", ".txt"}
-)
 
 // walk adds the reports below a folder, and counts them. Folders hold other files
 // too, so those are left out, with a warning if they are named like reports.
@@ -118,14 +112,11 @@ func (r *reports) walk(dir string) (count int, err error) {
 		if err != nil {
 			return err
 		}
-		name := strings.ToLower(entry.Name())
-		if entry.IsDir() && (name == ".git" || name == "node_modules") {
+		if entry.IsDir() && formats.HoldsNoReports(entry.Name()) {
 			return fs.SkipDir
 		}
-		extension := filepath.Ext(strings.TrimSuffix(name, ".gz"))
-		namedLikeReport := slices.Contains(reportExtensions, extension)
-		// "._name" holds a Mac's metadata for name.
-		if entry.IsDir() || strings.HasPrefix(name, "._") || !namedLikeReport && (!entry.Type().IsRegular() || !slices.Contains(logExtensions, extension)) {
+		naming := formats.NamingOf(entry.Name())
+		if entry.IsDir() || naming == formats.Unrelated || naming != formats.LikeReport && !entry.Type().IsRegular() {
 			return nil
 		}
 		file, err := os.Open(path)
@@ -137,17 +128,17 @@ func (r *reports) walk(dir string) (count int, err error) {
 		if err != nil {
 			return err
 		}
-		switch kind := formats.KindOf(file); {
-		case kind == formats.Report, kind == formats.Unclear && namedLikeReport:
+		switch {
+		case naming.Takes(formats.KindOf(file)):
 			r.add(path, info.Size())
 			count++
-		case namedLikeReport:
+		case naming == formats.LikeReport:
 			others = append(others, path)
 		}
 		return nil
 	})
 	if len(others) > 0 {
-		r.warnings = append(r.warnings, fmt.Sprintf("left out %s in no format that Inquest reads: %s", flake.Plural(len(others), "file"), flake.Some(others, 3)))
+		r.warnings = append(r.warnings, formats.LeftOutWarning(others))
 	}
 	return count, err
 }
