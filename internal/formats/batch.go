@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -23,33 +25,21 @@ const (
 	MaxUploadBytes = 512 << 20 // after decompression
 	MaxFiles       = 50_000
 	maxRecords     = 2_000_000
-	maxDepth       = 200      // of XML elements
-	maxTokenBytes  = 32 << 20 // of one XML tag or one line of JSON
+	maxAttempts    = 2 * maxRecords
+	maxDepth       = 200      // of XML elements or JSON values
+	maxTokenBytes  = 32 << 20 // of one XML tag, JSON record or line
 )
-
-// A format is one kind of report.
-type format struct {
-	name string
-	// sniff reports whether a file that starts with head is in this format.
-	sniff func(head []byte) bool
-	// read adds the file's results to the batch, and writes to kept an equivalent
-	// file without secrets.
-	read func(b *Batch, in *bufio.Reader, kept *bufio.Writer) error
-}
-
-var formats = []format{
-	{"junit", sniffXML, readJUnit},
-	{"gotest-json", sniffGoTest, readGoTest},
-}
 
 // Batch gathers the reports of one upload. Its zero value is ready to use.
 type Batch struct {
 	results  []flake.Result
 	files    []flake.ReportFile
+	sources  []source        // one for each of files
 	digests  map[string]bool // of the kept files
 	warnings []string
 	cutShort string
 	records  int32
+	attempts int
 	size     int64
 	unpacker unpacker
 }
@@ -97,7 +87,7 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	hash := sha256.New()
 	encoder.Reset(&body)
 	kept := bufio.NewWriter(io.MultiWriter(encoder, hash))
-	before := len(b.results)
+	before, from := len(b.results), newSource(name, f.name, b.records)
 	if err := f.read(b, in, kept); err != nil {
 		return err
 	}
@@ -109,14 +99,20 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	}
 
 	digest := string(hash.Sum(nil))
+	if from.superseded() { // two attempts may read the same
+		digest += strconv.Itoa(from.attempt)
+	}
 	if b.digests[digest] { // a second copy of a report says nothing new
 		b.results = b.results[:before]
 		return nil
 	}
-	b.digests[digest] = true
+	from.clean = len(b.results) > before && !b.failedSince(before)
+	b.digests[digest], b.sources = true, append(b.sources, from)
 	b.files = append(b.files, flake.ReportFile{Name: name, Format: f.name, Body: body.Bytes()})
 	return nil
 }
+
+var jsonAfterText = regexp.MustCompile(`\n\{\s*"(?:numFailedTestSuites|numTotalTestSuites|config)":`)
 
 func detect(in *bufio.Reader) (format, error) {
 	head, err := peek(in)
@@ -127,15 +123,17 @@ func detect(in *bufio.Reader) (format, error) {
 	if len(head) == 0 {
 		return format{}, flake.Errorf(flake.ErrInvalid, "the file is empty: check that the test runner started and wrote its report here")
 	}
-	for _, f := range formats {
-		if f.sniff(head) {
-			return f, nil
-		}
+	if f := formatOf(head); f.read != nil {
+		return f, nil
 	}
 
 	first := flake.FirstLine(string(head))
-	advice := "send JUnit XML or the output of `go test -json`"
+	advice := "send JUnit, TRX, NUnit, xUnit.net or TestNG XML; Go, Jest, Playwright, Cucumber or CTRF JSON; or TAP"
 	switch {
+	case jsonAfterText.Match(head):
+		advice = "other output comes before the JSON: have the runner write its report to a file"
+	case len(head) < headSize/2 && isCutJSON(head):
+		return format{}, explainJSON(io.EOF)
 	case goTextOutput.Match(head):
 		advice = "it looks like plain `go test` output: add -json"
 	case looksLikeHistory(first):
@@ -147,7 +145,10 @@ func detect(in *bufio.Reader) (format, error) {
 // add appends one record of the file being read.
 func (b *Batch) add(r flake.Result) error {
 	if b.records == maxRecords {
-		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d test records: split it with --shard", maxRecords)
+		return tooManyRecords()
+	}
+	if b.attempts += len(r.Attempts); b.attempts > maxAttempts {
+		return tooManyAttempts()
 	}
 	// Growing a large slice again and again holds two copies at once. Room that is
 	// reserved and never used takes no memory.
@@ -161,14 +162,37 @@ func (b *Batch) add(r flake.Result) error {
 	return nil
 }
 
+// addRetry adds an attempt to the last record.
+func (b *Batch) addRetry(a flake.Attempt) error {
+	if b.attempts++; b.attempts > maxAttempts {
+		return tooManyAttempts()
+	}
+	r := &b.results[len(b.results)-1]
+	r.Attempts, r.Outcome, r.Duration = append(r.Attempts, a), r.Outcome.Then(a.Outcome), a.Duration
+	return nil
+}
+
+func tooManyRecords() error {
+	return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d test records: split it with --shard", maxRecords)
+}
+
+func tooManyAttempts() error {
+	return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d attempts: split it with --shard", maxAttempts)
+}
+
 // Upload returns all that was read as one upload, with any warnings for whoever
 // sent it.
 func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
+	if len(b.sources) > 1 {
+		b.fold(0, b.acrossFiles)
+		b.recoverTargets()
+	}
 	var clashes []string
 	b.fold(0, func(group []flake.Result) []flake.Result {
 		clashes = append(clashes, flake.Test{Suite: group[0].Suite, Name: group[0].Name}.String())
 		return worst(group)
 	})
+	b.results = steadyNames(b.results)
 	if len(clashes) > 0 {
 		b.warnings = append(b.warnings, ClashWarning(clashes, "more than one report of this upload"))
 	}

@@ -221,7 +221,7 @@ func TestSharedSamplesHaveTheirExpectedCounts(t *testing.T) {
 	dir := testenv.Shared(t, "reports")
 	for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(dir, "expected.tsv"))))) {
 		cells := strings.Split(line, "\t")
-		if cells[1] != "junit" && cells[1] != "gotest-json" {
+		if cells[1] == "format" { // the header
 			continue
 		}
 		t.Run(cells[0], func(t *testing.T) {
@@ -232,6 +232,9 @@ func TestSharedSamplesHaveTheirExpectedCounts(t *testing.T) {
 			}
 			if err != nil {
 				t.Fatal(err)
+			}
+			if got := upload.Reports[0].Format; got != cells[1] {
+				t.Errorf("read as %s", got)
 			}
 			c := flake.Count(upload.Results)
 			for i, got := range []int{c.Tests, c.Passed, c.Failed, c.Skipped, c.Recovered} {

@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -56,34 +54,17 @@ func readGoTest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 		batch: b, kept: json.NewEncoder(kept), first: b.records,
 		packages: map[string]*goPackage{}, builds: map[string]*goOutput{}, unbuilt: map[string]bool{},
 	}
-	var line []byte
-	for number, last := 1, false; !last; number++ {
-		var err error
-		line, err = readLine(in, line[:0])
-		if last = errors.Is(err, io.EOF); last || err == nil {
-			err = r.line(bytes.TrimSpace(line), last)
+	err := eachLine(in, func(line []byte, last bool) error {
+		if err := r.line(bytes.TrimSpace(line), last); err != nil || !last {
+			return err
 		}
-		if last && err == nil {
-			err = r.finish()
-		}
-		if err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
-		}
+		return r.finish()
+	})
+	if err != nil {
+		return err
 	}
 	b.fold(from, r.resolve)
 	return nil
-}
-
-// readLine appends the next line to line. With the last it returns io.EOF.
-func readLine(in *bufio.Reader, line []byte) ([]byte, error) {
-	for len(line) <= maxTokenBytes {
-		piece, err := in.ReadSlice('\n')
-		line = append(line, piece...)
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, err
-		}
-	}
-	return nil, flake.Errorf(flake.ErrTooLarge, "the line is longer than %d MiB, as none from `go test -json` is: check the file", maxTokenBytes>>20)
 }
 
 // line reads one line. It is unended if the stream stops without a line break.

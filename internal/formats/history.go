@@ -250,7 +250,7 @@ func (h *historyReader) finish() []flake.Upload {
 	var content []byte
 	for _, u := range h.uploads {
 		u.Run = u.run.Run
-		u.Results = foldResults(u.Results, unordered)
+		u.Results = steadyNames(foldResults(u.Results, unordered))
 
 		content = content[:0]
 		for _, r := range u.Results {

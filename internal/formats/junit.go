@@ -41,7 +41,7 @@ type junitSuite struct {
 func readJUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 	from := len(b.results)
 	r := &junitReader{batch: b, first: b.records}
-	if err := walkXML(in, kept, r); err != nil {
+	if err := walkXML(in, kept, []string{"name", "classname"}, r); err != nil {
 		return err
 	}
 	b.fold(from, r.resolve)
@@ -52,7 +52,7 @@ func isSuite(name string) bool { return name == "testsuite" || name == "testsuit
 
 func (r *junitReader) start(e element) error {
 	if len(r.path) == 0 && !isSuite(e.name) {
-		return flake.Errorf(flake.ErrInvalid, "this XML is not a JUnit report: it starts with <%s>, not <testsuites> or <testsuite>. Leave the file out, or have the runner write JUnit XML", flake.Clip(e.name, 40))
+		return flake.Errorf(flake.ErrInvalid, "this XML is in no report format that Inquest reads: it starts with <%s>. Leave the file out, or have the runner write JUnit XML", flake.Clip(e.name, 40))
 	}
 	r.path = append(r.path, e.name)
 

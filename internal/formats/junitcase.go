@@ -119,10 +119,8 @@ func (p *junitProblem) attempt(by producer, caseStreams string, duration time.Du
 		message = body
 	case isPlaceholder(message) && streams != "":
 		message = lastLines(streams, 5)
-	case message == "":
-		message = p.kind
-	case p.kind != "" && !strings.Contains(message, p.kind) && !isPlaceholder(p.kind):
-		message = p.kind + ": " + message
+	default:
+		message = withType(p.kind, message)
 	}
 
 	if streams == "" {
@@ -133,6 +131,14 @@ func (p *junitProblem) attempt(by producer, caseStreams string, duration time.Du
 	output.write("\n")
 	output.write(streams)
 	return failedAttempt(message, output.String(), duration)
+}
+
+// withType puts an exception's type before its message, unless that adds nothing.
+func withType(kind, message string) string {
+	if message == "" || strings.Contains(message, kind) || isPlaceholder(kind) {
+		return cmp.Or(message, kind)
+	}
+	return kind + ": " + message
 }
 
 // isPlaceholder reports whether a message says nothing but that the test failed.

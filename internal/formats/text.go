@@ -159,6 +159,14 @@ func parseSeconds(text string) (time.Duration, bool) {
 	return duration, duration != flake.NoDuration
 }
 
+func parseMilliseconds(text string) time.Duration {
+	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil {
+		return flake.NoDuration
+	}
+	return fromSeconds(value / 1000)
+}
+
 // fromSeconds rounds to the microsecond, which is what is stored.
 func fromSeconds(seconds float64) time.Duration {
 	const longest = 1e9

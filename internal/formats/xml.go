@@ -46,19 +46,25 @@ func (e element) has(name string) bool {
 type xmlWalk struct {
 	handler xmlHandler
 	kept    *bufio.Writer
+	names   []string // the attributes that tell tests apart
 	open    []xml.Name
 	secrets secret.Stream
 	// hidden is set inside a property that is named like a secret.
 	hidden, sawRoot bool
+	// secretKey is set after such a name in TRX's <Key>, for the <Value> that follows.
+	secretKey bool
 }
 
-func walkXML(in *bufio.Reader, kept *bufio.Writer, handler xmlHandler) error {
+// settingElements have a name and a value.
+var settingElements = []string{"property", "setting", "item", "trait", "attribute"}
+
+func walkXML(in *bufio.Reader, kept *bufio.Writer, names []string, handler xmlHandler) error {
 	source := newXMLSource(in)
 	decoder := xml.NewDecoder(source)
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // already UTF-8
 
-	w := xmlWalk{handler: handler, kept: kept}
+	w := xmlWalk{handler: handler, kept: kept, names: names}
 	for {
 		source.nextToken()
 		token, err := decoder.RawToken()
@@ -118,6 +124,9 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		if w.hidden && strings.TrimSpace(text) != "" {
 			text = secret.Masked
 		}
+		if w.open[len(w.open)-1].Local == "Key" {
+			w.secretKey = secret.IsName(text)
+		}
 		w.write(textEscaper.Replace(text))
 		w.handler.text(text)
 	case xml.Comment:
@@ -136,13 +145,14 @@ func (w *xmlWalk) start(t xml.StartElement) error {
 	}
 	w.open, w.sawRoot = append(w.open, t.Name), true
 	e := element{name: t.Name.Local, attrs: t.Attr}
-	w.hidden = e.name == "property" && secret.IsName(e.attr("name"))
+	w.hidden = slices.Contains(settingElements, e.name) && secret.IsName(e.attr("name")) || e.name == "Value" && w.secretKey
+	w.secretKey = false
 
 	w.write("<", qualified(t.Name))
 	for i := range e.attrs {
 		a := &e.attrs[i]
 		switch {
-		case a.Name.Local == "name" || a.Name.Local == "classname":
+		case slices.Contains(w.names, a.Name.Local):
 			a.Value = cleanName(a.Value) // never masked: two tests could become one
 		case a.Name.Local == "value" && w.hidden:
 			a.Value = secret.Masked

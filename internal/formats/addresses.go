@@ -1,0 +1,51 @@
+package formats
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// objectAddress matches, after its first group, how a language prints an object that
+// has no text of its own. A bare hexadecimal number is left: it is mostly a test's input.
+var objectAddress = regexp.MustCompile(strings.Join([]string{
+	`(\$\$Lambda)[$\d]*/(?:0x)?[0-9a-f]+@[0-9a-f]+`,               // Java
+	`((?:\b[A-Z][\w$]*|;)@)[0-9a-f]{5,8}\b(?:\.[a-z]|-\w)?`,       // Java; with either ending it is an e-mail address
+	`(, hashCode: )-?\d+`,                                         // Mockito
+	`((?:[ _]at[ _]|#<[\w:]+:|<\w+: |\)\()0x)[0-9a-fA-F]{6,16}\b`, // Python, Ruby, Objective-C, Go
+	`(Mock [^<>]*id=')\d+`,                                        // unittest.mock
+	`(0x)(?:c0[0-9a-f]{8}|140[0-9a-f]{8})(?:\b|_)`,                // Go's heap
+}, "|"))
+
+// withoutAddresses replaces each object address in a name, as it changes from run to run.
+func withoutAddresses(name string) string {
+	if !strings.Contains(name, "@") && !strings.Contains(name, "0x") && !strings.Contains(name, "Mock ") {
+		return name
+	}
+	return objectAddress.ReplaceAllStringFunc(name, func(match string) string {
+		_, host, _ := strings.Cut(match, "@")
+		if strings.ContainsAny(host, ".-") {
+			return match
+		}
+		masked := objectAddress.ReplaceAllString(match, "$1$2$3$4$5$6") + "…"
+		if strings.HasSuffix(match, "_") {
+			masked += "_"
+		}
+		return masked
+	})
+}
+
+// steadyNames gives each test the name that it keeps from run to run. It comes after
+// retries are folded, so tests that differed only in an address stay different tests.
+func steadyNames(results []flake.Result) []flake.Result {
+	changed := false
+	for i, r := range results {
+		results[i].Suite, results[i].Name = withoutAddresses(r.Suite), withoutAddresses(r.Name)
+		changed = changed || flake.CompareResults(r, results[i]) != 0
+	}
+	if !changed {
+		return results
+	}
+	return foldResults(foldResults(results, numbered), worst) // the second sorts the new names
+}

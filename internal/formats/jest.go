@@ -1,0 +1,180 @@
+package formats
+
+import (
+	"bufio"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+var (
+	sniffJest    = sniffJSON(".numTotalTestSuites", ".numFailedTestSuites", ".testResults[].assertionResults")
+	jestOutcomes = vocabulary{passed: []string{"passed"}, failed: []string{"failed"}, skipped: []string{"pending", "skipped", "todo", "disabled", "focused"}}
+	jestDialect  = jsonDialect{names: []string{
+		"testResults.name", "testResults.testFilePath", "assertionResults.title", "assertionResults.ancestorTitles", "assertionResults.fullName",
+		"testResults.title", "testResults.ancestorTitles", "testResults.fullName",
+	}}
+)
+
+// jestTest is one test in the output of `jest --json`, or of Vitest's JSON reporter.
+type jestTest struct {
+	AncestorTitles                []string
+	Title, FullName, Status       string
+	Duration, Invocations         jsonNumber
+	FailureMessages, RetryReasons jsonTexts
+}
+
+type jestReader struct {
+	batch *Batch
+	files []string // of each record
+}
+
+func readJest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+	r, from, first := &jestReader{batch: b}, len(b.results), b.records
+	if err := walkJSON(in, kept, jestDialect, r.run); err != nil {
+		return err
+	}
+	b.fold(from, func(group []flake.Result) []flake.Result {
+		// Files come in the order in which they ended.
+		slices.SortStableFunc(group, func(x, y flake.Result) int { return cmp.Compare(r.files[x.Position-first], r.files[y.Position-first]) })
+		return distinct(group)
+	})
+	return nil
+}
+
+func (r *jestReader) run(w *jsonWalk) error {
+	from, success, interrupted, listed := len(r.batch.results), true, false, false
+	err := w.object(func(key string) error {
+		switch key {
+		case "success":
+			return w.decode(&success)
+		case "wasInterrupted":
+			return w.decode(&interrupted)
+		case "testResults":
+			listed = true
+			return w.list(func() error { return r.file(w) })
+		default:
+			return w.skip()
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case !listed:
+		return malformedJSON("it has no testResults")
+	case interrupted:
+		r.files = append(r.files, "")
+		return r.batch.addRunError("", flake.IncompleteRun, failure("Jest was interrupted"))
+	case !success && !r.batch.failedSince(from): // a coverage threshold, or an error outside any test
+		r.files = append(r.files, "")
+		return r.batch.addRunError("", flake.SetupError, failure(""))
+	default:
+		return nil
+	}
+}
+
+// file reads one test file's results, whose name may follow them. The second key
+// in each pair is how Jest hands results to a reporter or processor.
+func (r *jestReader) file(w *jsonWalk) error {
+	b, from := r.batch, len(r.batch.results)
+	var path, status, message string
+	err := w.object(func(key string) error {
+		switch key {
+		case "name", "testFilePath":
+			return w.decode(&path)
+		case "message", "failureMessage":
+			return w.decode(&message)
+		case "assertionResults", "testResults":
+			return eachJSON(w, func(t jestTest) error { return t.addTo(b) })
+		case "status":
+			return w.decode(&status)
+		default:
+			return w.skip()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	suite := cleanName(projectPath(path))
+	for i := from; i < len(b.results); i++ {
+		b.results[i].Suite = suite
+	}
+	// An error in afterAll is told of beside the tests' own.
+	_, cause, ownError := strings.Cut(message, "● Test suite failed to run")
+	if ownError || status == "failed" && !b.failedSince(from) {
+		kind := flake.SetupError
+		if len(b.results) == from {
+			kind = flake.CollectionError
+		}
+		err = b.addRunError(suite, kind, scriptFailure(cmp.Or(cause, message), flake.NoDuration))
+	}
+	r.files = append(r.files, slices.Repeat([]string{path}, len(b.results)-from)...)
+	return err
+}
+
+func (t jestTest) addTo(b *Batch) error {
+	outcome, err := jestOutcomes.outcome(t.Status)
+	if err != nil {
+		return err
+	}
+	last := newAttempt(outcome, t.Duration.times(time.Millisecond), "")
+	reasons := t.RetryReasons
+	switch {
+	case outcome == flake.Failed:
+		last = scriptFailure(t.FailureMessages.String(), last.Duration)
+	case outcome == flake.Passed && !t.Invocations.given: // Vitest counts no retries, but keeps their errors
+		reasons = t.FailureMessages
+	}
+	var attempts []flake.Attempt
+	for _, reason := range reasons {
+		attempts = append(attempts, scriptFailure(reason, flake.NoDuration))
+	}
+	// An attempt may have several errors, and nothing says whose each is.
+	if n := int(min(t.Invocations.value-1, float64(len(attempts)))); n > 0 {
+		attempts = append(attempts[:n-1], sameAttempt(attempts[n-1:]))
+	}
+	if attempts = append(attempts, last); outcome != flake.Skipped {
+		if attempts, err = padded(attempts, t.Invocations.value); err != nil {
+			return err
+		}
+	}
+	// This is what --testNamePattern is matched against.
+	name := strings.TrimSpace(strings.Join(append(t.AncestorTitles, t.Title), " "))
+	return b.addTest(newResult("", cmp.Or(name, t.FullName, "(untitled)"), attempts...))
+}
+
+var stackFrame = regexp.MustCompile(`\n\s+at `)
+
+// scriptFailure reads a JavaScript error, which has its message and stack in one text.
+func scriptFailure(text string, duration time.Duration) flake.Attempt {
+	return newAttempt(flake.Failed, duration, withoutStack(text), text)
+}
+
+func withoutStack(text string) string { return stackFrame.Split(text, 2)[0] }
+
+// sourceFolders are where a project's own paths tend to start, the likeliest first.
+var sourceFolders = [][]string{{"packages", "apps", "libs"}, {"src"}, {"test", "tests", "__tests__", "spec", "e2e"}}
+
+var absolutePath = regexp.MustCompile(`^(?:/|[A-Za-z]:/|file:/)`)
+
+// projectPath drops from a test file's path the place of the checkout, which differs
+// between machines and which reports do not give. It looks at no other path, so
+// that a test has one name in whatever shard it runs.
+func projectPath(path string) string {
+	if path = strings.ReplaceAll(path, `\`, "/"); !absolutePath.MatchString(path) {
+		return path
+	}
+	parts := strings.Split(path, "/")
+	for _, folders := range sourceFolders {
+		for i, part := range slices.Backward(parts) {
+			if slices.Contains(folders, part) {
+				return strings.Join(parts[i:], "/")
+			}
+		}
+	}
+	return parts[len(parts)-1]
+}

@@ -1,0 +1,252 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/secret"
+)
+
+// jsonDialect says which strings of a format are not masked as text. Each is given
+// as "outer.key", where outer is the key of the object, or of the list that it is in.
+type jsonDialect struct {
+	// names tell tests apart, so they are never masked: two tests could become one.
+	names []string
+	// encoded ones are dropped, as no secret could be found in them.
+	encoded []string
+}
+
+// jsonWalk streams a document. A reader steps through the outer objects and lists, and
+// decodes one record at a time. All that passes is cleaned, masked and written to kept.
+type jsonWalk struct {
+	jsonDialect
+	source  *jsonSource
+	decoder *json.Decoder
+	kept    *bufio.Writer
+	record  *bytes.Buffer // what is being decoded, if anything is
+	keys    []string      // of the open members
+	depth   int
+	hidden  bool // within a member that is named like a secret
+	secrets secret.Stream
+	// lastText is the last string, and lastKey its place. A private key may span a list of lines.
+	lastText, lastKey string
+}
+
+// walkJSON has read take each document in a file: some runners append to theirs.
+func walkJSON(in *bufio.Reader, kept *bufio.Writer, dialect jsonDialect, read func(*jsonWalk) error) error {
+	source := &jsonSource{r: in, line: 1}
+	w := &jsonWalk{jsonDialect: dialect, source: source, decoder: json.NewDecoder(source), kept: kept, keys: []string{"", ""}}
+	w.decoder.UseNumber()
+	err := read(w)
+	for err == nil && w.decoder.More() {
+		err = read(w)
+	}
+	if err == nil {
+		if _, err = w.decoder.Token(); errors.Is(err, io.EOF) {
+			return nil
+		}
+	}
+	unread, _ := io.ReadAll(w.decoder.Buffered()) // it is in memory
+	return fmt.Errorf("line %d: %w", source.line-bytes.Count(unread, []byte("\n")), explainJSON(err))
+}
+
+func explainJSON(err error) error {
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case flake.Permanent(err):
+		return err
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return flake.Errorf(flake.ErrInvalid, "the report is truncated: the runner may have been killed or the disk full, so run the tests again")
+	case isSyntax:
+		return malformedJSON(syntax.Error())
+	case isMistyped:
+		return malformedJSON(fmt.Sprintf("%q cannot be a JSON %s", mistyped.Field, mistyped.Value))
+	default:
+		return err
+	}
+}
+
+func malformedJSON(cause string) error {
+	return flake.Errorf(flake.ErrInvalid, "malformed JSON report (%s): check that nothing else wrote to the file, and run the tests again", cause)
+}
+
+// object calls member for each key. It must take the value, if only by skip.
+func (w *jsonWalk) object(member func(key string) error) error {
+	if ok, err := w.open('{'); !ok {
+		return err
+	}
+	return w.members(member)
+}
+
+// member has read take one member of an object, and skips the others.
+func (w *jsonWalk) member(name string, read func() error) error {
+	return w.object(func(key string) error {
+		if key == name {
+			return read()
+		}
+		return w.skip()
+	})
+}
+
+// list calls item for each value, which it must take.
+func (w *jsonWalk) list(item func() error) error {
+	if ok, err := w.open('['); !ok {
+		return err
+	}
+	return w.items(item)
+}
+
+// decode takes the next value whole. Its long texts are cut to excerpts.
+func (w *jsonWalk) decode(into any) error {
+	w.record = new(bytes.Buffer)
+	defer func() { w.record = nil }()
+	if err := w.skip(); err != nil {
+		return err
+	}
+	return json.Unmarshal(w.record.Bytes(), into)
+}
+
+// eachJSON decodes the values of a list, one at a time.
+func eachJSON[T any](w *jsonWalk, use func(T) error) error {
+	return w.list(func() error {
+		var value T
+		if err := w.decode(&value); err != nil {
+			return err
+		}
+		return use(value)
+	})
+}
+
+// skip takes the next value unread.
+func (w *jsonWalk) skip() error {
+	token, err := w.token()
+	switch t := token.(type) {
+	case json.Delim:
+		if t == '{' {
+			return w.members(func(string) error { return w.skip() })
+		}
+		return w.items(w.skip)
+	case string:
+		w.writeString(w.clean(t))
+	case json.Number:
+		if w.hidden {
+			w.writeString(secret.Masked)
+		} else {
+			w.write(t.String())
+		}
+	case bool:
+		w.write(fmt.Sprint(t))
+	default:
+		w.write("null")
+	}
+	return err
+}
+
+func (w *jsonWalk) token() (json.Token, error) {
+	if w.record != nil && w.record.Len() > maxTokenBytes {
+		return nil, flake.Errorf(flake.ErrTooLarge, "one test's record is longer than %d MiB: have it print less", maxTokenBytes>>20)
+	}
+	w.source.sinceToken = 0
+	return w.decoder.Token()
+}
+
+// open takes the start of an object or list. Null stands for an empty one.
+func (w *jsonWalk) open(want json.Delim) (bool, error) {
+	switch token, err := w.token(); {
+	case err != nil:
+		return false, err
+	case token == nil:
+		w.write("null")
+		return false, nil
+	case token != want:
+		return false, malformedJSON(fmt.Sprintf("a value in %q should start with %s", flake.Clip(w.keys[len(w.keys)-1], 40), want))
+	default:
+		return true, nil
+	}
+}
+
+func (w *jsonWalk) members(member func(key string) error) error {
+	hidden, namesSecret := w.hidden, false
+	return w.sequence("{", "}", func() error {
+		token, err := w.token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string) // the decoder allows nothing else here
+		w.writeString(cleanText(key))
+		w.write(":")
+		w.keys, w.hidden = append(w.keys, key), hidden || secret.IsName(key) || key == "value" && namesSecret
+		err = member(key)
+		namesSecret = namesSecret || key == "name" && secret.IsName(w.lastText)
+		w.keys, w.hidden = w.keys[:len(w.keys)-1], hidden
+		return err
+	})
+}
+
+func (w *jsonWalk) items(item func() error) error { return w.sequence("[", "]", item) }
+
+func (w *jsonWalk) sequence(start, end string, each func() error) error {
+	if w.depth++; w.depth > maxDepth {
+		return flake.Errorf(flake.ErrTooLarge, "values are nested more than %d deep, as in no test report: check the file", maxDepth)
+	}
+	w.write(start)
+	for first := true; w.decoder.More(); first = false {
+		if !first {
+			w.write(",")
+		}
+		if err := each(); err != nil {
+			return err
+		}
+	}
+	w.depth--
+	w.write(end)
+	_, err := w.token()
+	return err
+}
+
+func (w *jsonWalk) clean(text string) string {
+	key := strings.Join(w.keys[len(w.keys)-2:], ".")
+	if key != w.lastKey {
+		w.secrets = secret.Stream{}
+	}
+	w.lastKey, w.lastText = key, text
+	switch {
+	case w.hidden:
+		return secret.Masked
+	case slices.Contains(w.names, key):
+		return cleanName(text)
+	case slices.Contains(w.encoded, key):
+		return ""
+	default:
+		return w.secrets.Mask(plain(text))
+	}
+}
+
+func (w *jsonWalk) write(text string) {
+	_, _ = w.kept.WriteString(text) // the error sticks until Flush
+	if w.record != nil {
+		w.record.WriteString(text)
+	}
+}
+
+func (w *jsonWalk) writeString(text string) {
+	quoted, _ := json.Marshal(text) // a string cannot fail
+	_, _ = w.kept.Write(quoted)     // the error sticks until Flush
+	if w.record == nil {
+		return
+	}
+	if len(text) > maxOutputBytes {
+		var cut excerpt
+		cut.write(text)
+		quoted, _ = json.Marshal(cut.String())
+	}
+	w.record.Write(quoted)
+}

@@ -1,0 +1,127 @@
+package formats
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// vocabulary is a format's words for how a test ended, in lower case.
+type vocabulary struct{ passed, failed, skipped []string }
+
+// outcome refuses a word that it does not know, as that might hide a failure.
+func (v vocabulary) outcome(word string) (flake.Outcome, error) {
+	switch lower := strings.ToLower(strings.TrimSpace(word)); {
+	case slices.Contains(v.passed, lower):
+		return flake.Passed, nil
+	case slices.Contains(v.failed, lower):
+		return flake.Failed, nil
+	case slices.Contains(v.skipped, lower):
+		return flake.Skipped, nil
+	default:
+		return 0, flake.Errorf(flake.ErrInvalid, "a test has the unknown outcome %q: check that nothing else wrote to the file, or have the runner write JUnit XML", flake.Clip(word, 40))
+	}
+}
+
+// newAttempt builds an attempt from clean text. Without a message, the first of the outputs is one.
+func newAttempt(outcome flake.Outcome, duration time.Duration, message string, outputs ...string) flake.Attempt {
+	if outcome != flake.Failed {
+		return flake.Attempt{Outcome: outcome, Duration: duration, Message: message}
+	}
+	var output excerpt
+	for _, text := range outputs {
+		if text = strings.TrimSpace(text); text != "" {
+			message = cmp.Or(message, text)
+			output.write(text + "\n")
+		}
+	}
+	return failedAttempt(message, output.String(), duration)
+}
+
+// failure is a failed attempt that took no known time.
+func failure(message string, outputs ...string) flake.Attempt {
+	return newAttempt(flake.Failed, flake.NoDuration, message, outputs...)
+}
+
+// newResult builds a test's result from one attempt or more, in order.
+func newResult(suite, name string, attempts ...flake.Attempt) flake.Result {
+	last := attempts[len(attempts)-1]
+	r := flake.Result{Suite: cleanName(suite), Name: cleanName(name), Duration: last.Duration, Attempts: attempts}
+	for _, a := range attempts {
+		r.Outcome = r.Outcome.Then(a.Outcome)
+	}
+	switch {
+	case r.Outcome == flake.Skipped:
+		r.Attempts = skipAttempts(last.Message, last.Duration)
+	case !r.HasFailure():
+		r.Attempts = nil
+	}
+	return r
+}
+
+// addTest adds a record that a format says is a test.
+func (b *Batch) addTest(r flake.Result) error {
+	if r.Name == "" {
+		return flake.Errorf(flake.ErrInvalid, "a test has no name, so it cannot be followed from run to run: name it")
+	}
+	return b.add(r)
+}
+
+// padded puts a failure with no known error before attempts until there are
+// count, for runners that only count their retries.
+func padded(attempts []flake.Attempt, count float64) ([]flake.Attempt, error) {
+	const most = 10_000
+	if count > most {
+		return nil, flake.Errorf(flake.ErrTooLarge, "one test claims more than %d attempts: check the file", most)
+	}
+	missing := int(max(0, count-float64(len(attempts))))
+	return append(slices.Repeat([]flake.Attempt{failure("")}, missing), attempts...), nil
+}
+
+// distinct folds records that share a name in a format that never repeats one for a retry.
+func distinct(group []flake.Result) []flake.Result {
+	if slices.ContainsFunc(group, func(r flake.Result) bool { return !r.Unlisted }) {
+		return numbered(group)
+	}
+	failures := make([]flake.Attempt, len(group))
+	for i, r := range group {
+		failures[i] = r.Attempts[0]
+	}
+	group[0].Attempts = []flake.Attempt{sameAttempt(failures)}
+	return group[:1]
+}
+
+// unexplained is the message of a run error that a report gives no reason for.
+const unexplained = "the runner reports a failure, although no test failed"
+
+// addRunError adds a failure that belongs to a suite, or with none to the whole run.
+func (b *Batch) addRunError(suite string, kind flake.RunErrorKind, cause flake.Attempt) error {
+	name := "(suite)"
+	if suite == "" {
+		name = "(run)"
+	}
+	cause.Message = cmp.Or(cause.Message, unexplained)
+	if kind == flake.IncompleteRun {
+		b.stopped(flake.Clip(flake.FirstLine(cause.Message), 300))
+	}
+	return b.add(runError(cleanName(suite), name, kind, cause))
+}
+
+// stopped notes that the runner ended early, so that some tests never ran.
+func (b *Batch) stopped(why string) { b.cutShort = cmp.Or(b.cutShort, strings.TrimRight(why, ".")) }
+
+// failedSince reports whether any of the results from an index on ended in failure.
+func (b *Batch) failedSince(from int) bool {
+	return slices.ContainsFunc(b.results[from:], func(r flake.Result) bool { return r.Outcome.IsFailure() })
+}
+
+// joinTitles names a test or suite by the nested titles that lead to it.
+func joinTitles(titles ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(titles), func(title string) bool { return title == "" }), " › ")
+}
+
+// baseName is the last part of a path from any system.
+func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }

@@ -1,0 +1,114 @@
+package formats
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// tapTest is a test point.
+type tapTest struct {
+	name, reason string
+	outcome      flake.Outcome
+	duration     time.Duration
+	// buffered is set while its subtests follow it, in braces.
+	buffered bool
+	details  tapDetails
+}
+
+var (
+	tapDirective = regexp.MustCompile(`(?i)(?:^|\s|\\\\)(#\s*(skip|todo)\S*\s*(.*))$`)
+	// tapTiming is how node-tap and Bats add a duration to a name.
+	tapTiming  = regexp.MustCompile(`(?:\s*#\s*time=|\s+(?:# )?in )([\d.]+) ?ms$`)
+	tapEscapes = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
+)
+
+func newTAPTest(failed bool, description string) *tapTest {
+	t := &tapTest{outcome: flake.Passed, duration: flake.NoDuration}
+	if failed {
+		t.outcome = flake.Failed
+	}
+	description, t.buffered = strings.CutSuffix(description, " {")
+	if at := tapDirective.FindStringSubmatchIndex(description); at != nil {
+		if failed || strings.EqualFold(description[at[4]:at[5]], "skip") {
+			t.outcome, t.reason = flake.Skipped, cleanText(description[at[6]:])
+		}
+		description = strings.TrimSpace(description[:at[2]])
+	}
+	if at := tapTiming.FindStringSubmatchIndex(description); at != nil {
+		description, t.duration = description[:at[0]], parseMilliseconds(description[at[2]:at[3]])
+	}
+	t.name = strings.TrimSpace(tapEscapes.Replace(description))
+	return t
+}
+
+func (t *tapTest) result() flake.Result {
+	d := &t.details
+	if t.duration == flake.NoDuration {
+		t.duration = parseMilliseconds(d.milliseconds)
+	}
+	message := t.reason
+	if t.outcome == flake.Failed {
+		// Comments after a YAML block are about something else, such as the next test.
+		message = cmp.Or(d.cause.String(), d.comments.String())
+	}
+	return newResult("", t.name, newAttempt(t.outcome, t.duration, message, d.output.String()))
+}
+
+// tapDetails gathers what is said about a test and its subtests. TAP fixes no keys
+// for its YAML, and producers often write it invalid, so it is read as lines: all
+// are the error but those that give a time or a place.
+type tapDetails struct {
+	cause, comments, output excerpt
+	milliseconds            string
+	failing                 bool   // the last point, of the test or a subtest, is
+	key                     string // of the YAML entry being read
+}
+
+var (
+	yamlKey      = regexp.MustCompile(`^([\w-]+):(.*)`)
+	tapAsides    = regexp.MustCompile(`^(?:duration\w*|time\w*|stack|at|location|source|type|file|line)$`)
+	tapSummaries = regexp.MustCompile(`^#\s*(?:Looks like you |(?:tests|pass|fail|duration_ms)\s+[\d.]+$)`)
+)
+
+func (d *tapDetails) subtestLine(line string) {
+	point := tapPoint.FindStringSubmatch(line)
+	if point == nil {
+		return
+	}
+	subtest := newTAPTest(point[1] != "", point[3])
+	if d.failing = subtest.outcome == flake.Failed; d.failing {
+		d.cause.write("not ok - " + subtest.name + "\n")
+		d.output.write(line + "\n")
+	}
+}
+
+// startOwn is called at the test's own point, after its subtests.
+func (d *tapDetails) startOwn(failed bool) { d.failing, d.milliseconds = failed, "" }
+
+func (d *tapDetails) yaml(line string) {
+	if entry := yamlKey.FindStringSubmatch(line); entry != nil {
+		if d.key = entry[1]; d.key == "duration_ms" {
+			d.milliseconds = entry[2]
+		}
+	}
+	if d.failing {
+		d.output.write(line + "\n")
+		if !tapAsides.MatchString(d.key) {
+			d.cause.write(line + "\n")
+		}
+	}
+}
+
+func (d *tapDetails) comment(line string) {
+	if !d.failing || tapSummaries.MatchString(line) {
+		return
+	}
+	d.output.write(line + "\n")
+	if text, ok := strings.CutPrefix(line, "#"); ok {
+		d.comments.write(strings.TrimSpace(text) + "\n")
+	}
+}

@@ -1,0 +1,154 @@
+package formats
+
+import (
+	"bufio"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+var trxOutcomes = vocabulary{
+	passed:  []string{"passed", "passedbutrunaborted", "warning", "completed"},
+	failed:  []string{"failed", "error", "timeout", "aborted", "disconnected", "inprogress", ""}, // Error is the default, so MSTest leaves it out
+	skipped: []string{"notexecuted", "notrunnable", "inconclusive", "pending"},
+}
+
+// trxReader reads the reports of `dotnet test` and Visual Studio. A result gives
+// only the id of its test's definition, which may come later in the file.
+type trxReader struct {
+	batch   *Batch
+	from    int
+	testIDs []string          // by result, from from
+	classes map[string]string // by test id
+	// parent is the element around the list of the last result that was read.
+	parent *node
+	// failed is the run's own outcome, and exit what it says of its exit code.
+	failed bool
+	exit   string
+}
+
+func readTRX(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+	r := &trxReader{batch: b, from: len(b.results), classes: map[string]string{}}
+	first := b.records
+	parts := []string{"Output", "ErrorInfo", "Message", "StackTrace", "StdOut", "StdErr", "Text"}
+	if err := walkTree(in, kept, []string{"name", "testName", "className"}, parts, r.closed); err != nil {
+		return err
+	}
+	for i, id := range r.testIDs {
+		if result, class := &b.results[r.from+i], r.classes[id]; class != "" {
+			result.Suite, result.Name = class, strings.TrimPrefix(result.Name, class+".")
+		}
+	}
+	b.fold(r.from, func(group []flake.Result) []flake.Result {
+		// Results come in the order in which they ended, and ids keep to their rows.
+		slices.SortStableFunc(group, func(x, y flake.Result) int {
+			return cmp.Compare(r.testIDs[x.Position-first], r.testIDs[y.Position-first])
+		})
+		return distinct(group)
+	})
+	return nil
+}
+
+func (r *trxReader) closed(n *node) (err error) {
+	var id string
+	switch {
+	case n.parent == nil:
+		if r.failed && !n.failed {
+			err = r.batch.addRunError("", flake.SetupError, failure(r.exit))
+		}
+	case n.parent.name == "Results" || n.parent.name == "InnerResults":
+		id, err = cmp.Or(n.attr("testId"), n.around(n.name, "testId")), r.result(n)
+	case n.name == "TestMethod":
+		err = r.define(n.parent.attr("id"), n.attr("className"))
+	case n.name == "RunInfo":
+		err = r.runInfo(n)
+	case n.name == "ResultSummary":
+		r.failed = isTRXFailure(n.attr("outcome"))
+	}
+	if len(r.testIDs) < len(r.batch.results)-r.from {
+		r.testIDs = append(r.testIDs, id)
+	}
+	return err
+}
+
+func isTRXFailure(outcome string) bool {
+	return outcome != "" && slices.Contains(trxOutcomes.failed, strings.ToLower(outcome))
+}
+
+func (r *trxReader) define(id, class string) error {
+	if len(r.classes) == maxRecords {
+		return tooManyRecords()
+	}
+	if at := assemblyAfterClass.FindStringIndex(class); at != nil {
+		class = class[:at[0]]
+	}
+	r.classes[id] = class
+	return nil
+}
+
+// assemblyAfterClass matches what MSTest adds to a class's name, which changes with each version.
+var assemblyAfterClass = regexp.MustCompile(`, [\w.-]+(?:, Version=.*)?$`)
+
+func (r *trxReader) result(n *node) error {
+	outcome, err := trxOutcomes.outcome(n.attr("outcome"))
+	if err != nil {
+		return err
+	}
+	output := n.child("Output")
+	attempt := newAttempt(outcome, parseTimeSpan(n.attr("duration")),
+		output.text("ErrorInfo", "Message"), output.text("ErrorInfo", "StackTrace"), output.text("StdOut"), output.text("StdErr"))
+	result := newResult("", n.attr("testName"), attempt)
+	hasRows := r.parent == n
+	r.parent = n.parent.parent
+	if hasRows { // its rows are the tests, and it matters only if they do not explain its failure
+		if outcome != flake.Failed || n.failed {
+			return nil
+		}
+		result = runError("", result.Name, flake.SetupError, failure(cmp.Or(attempt.Message, unexplained), attempt.Output))
+	}
+	if outcome == flake.Failed {
+		n.markFailed()
+	}
+	return r.batch.addTest(result)
+}
+
+// runInfo reads a message about the run. Some adapters log each failed test there too.
+func (r *trxReader) runInfo(n *node) error {
+	text, kind := n.text("Text"), flake.SetupError
+	switch first := flake.FirstLine(text); {
+	case !isTRXFailure(n.attr("outcome")), strings.HasPrefix(text, "[xUnit.net") && strings.HasSuffix(text, "[FAIL]"):
+		return nil
+	case strings.HasPrefix(first, "Exit code indicates failure"):
+		r.exit = text
+		return nil
+	case strings.Contains(first, "aborted") || strings.Contains(first, "canceled") || n.attr("outcome") != "Error":
+		kind = flake.IncompleteRun
+	}
+	n.markFailed()
+	return r.batch.addRunError("", kind, failure(text))
+}
+
+// parseTimeSpan reads .NET's [days.]hours:minutes:seconds.
+func parseTimeSpan(text string) time.Duration {
+	parts := strings.Split(strings.TrimSpace(text), ":")
+	if len(parts) != 3 {
+		return flake.NoDuration
+	}
+	days, hours, ok := strings.Cut(parts[0], ".")
+	if !ok {
+		days, hours = "0", days
+	}
+	total := 0.0
+	for i, part := range []string{days, hours, parts[1], parts[2]} {
+		value, ok := parseSeconds(part)
+		if !ok {
+			return flake.NoDuration
+		}
+		total += value.Seconds() * []float64{86400, 3600, 60, 1}[i]
+	}
+	return fromSeconds(total)
+}
