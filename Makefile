@@ -27,7 +27,7 @@ test-race: ## Run the packages that share state between goroutines under the rac
 lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the checks of the deployment files
 	golangci-lint run
 	go vet ./...
-	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py internal/repair/pytest/scripts/*.py
+	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py deploy/pytest/*.py internal/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
 	actionlint .github/workflows/*.yml
 	POSTGRES_PASSWORD=unused docker-compose config --quiet

@@ -24,7 +24,7 @@ func (s *server) resultRoutes() {
 
 	route(s, ciJobs, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/uploads", OperationID: "ingest", Summary: "Store one job's test reports", Middlewares: s.queued(formats.MaxUploadBytes),
-		Description: "The body is one report, or several as a multipart form. They are stored whole or not at all, and sending them again changes nothing.",
+		Description: "The body is one report, a zip or tar archive of them, or several as a multipart form. They are stored whole or not at all, and sending them again changes nothing.",
 	}, s.ingest)
 	route(s, ciJobs, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/reruns", OperationID: "rerun", Summary: "Store one more attempt of some of an upload's failed tests", Middlewares: s.queued(formats.MaxUploadBytes),

@@ -10,9 +10,11 @@ import (
 // objectAddress matches, after its first group, how a language prints an object that
 // has no text of its own. A bare hexadecimal number is left: it is mostly a test's input.
 var objectAddress = regexp.MustCompile(strings.Join([]string{
-	`(\$\$Lambda)[$\d]*/(?:0x)?[0-9a-f]+@[0-9a-f]+`,               // Java
-	`((?:\b[A-Z][\w$]*|;)@)[0-9a-f]{5,8}\b(?:\.[a-z]|-\w)?`,       // Java; with either ending it is an e-mail address
-	`(, hashCode: )-?\d+`,                                         // Mockito
+	`(\$\$Lambda)[$\d]*/(?:0x)?[0-9a-f]+@[0-9a-f]+`, // Java
+	// Java's Class@hash, unless it goes on like an e-mail address. Without a package it must be long: Admin@12345 is a password.
+	`((?:\w\.[A-Z][\w$]*;?|\[[A-Z])@)[0-9a-f]{4,8}\b(?:\.[a-z]|-\w)?`,
+	`(\b[A-Z][\w$]*@)[0-9a-f]{7,8}\b(?:\.[a-z]|-\w)?`,
+	`(Mock for \w+, hashCode: )-?\d+`,                             // Mockito
 	`((?:[ _]at[ _]|#<[\w:]+:|<\w+: |\)\()0x)[0-9a-fA-F]{6,16}\b`, // Python, Ruby, Objective-C, Go
 	`(Mock [^<>]*id=')\d+`,                                        // unittest.mock
 	`(0x)(?:c0[0-9a-f]{8}|140[0-9a-f]{8})(?:\b|_)`,                // Go's heap
@@ -24,11 +26,10 @@ func withoutAddresses(name string) string {
 		return name
 	}
 	return objectAddress.ReplaceAllStringFunc(name, func(match string) string {
-		_, host, _ := strings.Cut(match, "@")
-		if strings.ContainsAny(host, ".-") {
+		if _, host, _ := strings.Cut(match, "@"); strings.ContainsAny(host, ".-") {
 			return match
 		}
-		masked := objectAddress.ReplaceAllString(match, "$1$2$3$4$5$6") + "…"
+		masked := objectAddress.ReplaceAllString(match, "$1$2$3$4$5$6$7") + "…"
 		if strings.HasSuffix(match, "_") {
 			masked += "_"
 		}

@@ -261,7 +261,13 @@ func FuzzReport(f *testing.F) {
 	for _, c := range goStreams {
 		f.Add(c.stream)
 	}
+	for _, c := range documents {
+		f.Add(c.report)
+	}
+	f.Add(zipped("a.xml", passingA, "t/test_attempts/attempt_1.xml", failingB, "t/test.xml", failingB))
+	f.Add(tarred("a.xml", passingA, "b.zip", zipped("b.xml", failingB)))
 	f.Fuzz(func(t *testing.T, report string) {
+		formats.KindOf(strings.NewReader(report))
 		upload, _, err := tryRead(report)
 		if err != nil {
 			if !flake.Permanent(err) {

@@ -42,7 +42,7 @@ func nunitAttempt(n *node) (flake.Attempt, error) {
 		word = "skipped"
 	case strings.EqualFold(n.attr("success"), "false"):
 		word = "failed"
-	case strings.EqualFold(n.attr("success"), "true"):
+	case strings.EqualFold(n.attr("executed"), "true"), strings.EqualFold(n.attr("success"), "true"):
 		word = "passed"
 	}
 	word, _, _ = strings.Cut(word, ":") // and Skipped:Ignored
@@ -72,7 +72,7 @@ func addNUnitCase(b *Batch, n *node) error {
 		suite = cmp.Or(n.attr("classname"), n.around("test-suite", "fullname"))
 	default: // version 2 has the full name alone
 		suite, name = splitMember(name)
-		suite = cmp.Or(suite, baseName(n.around("test-suite", "name")))
+		suite = cmp.Or(suite, assemblyName(n.around("test-suite", "name")))
 	}
 	return b.addTest(newResult(suite, name, attempt))
 }
@@ -83,6 +83,9 @@ func addNUnitSuite(b *Batch, n *node) error {
 	attempt, _ := nunitAttempt(n) // a suite need not have an outcome
 	site := n.attr("site")
 	own := site == "SetUp" || site == "TearDown" || strings.Contains(attempt.Message, "TearDown : ") && site != "Parent"
+	if !n.has("result") && n.child("failure") == nil { // before 2.5, an ignored test made its suite no success
+		return nil
+	}
 	if attempt.Outcome != flake.Failed || !own && (n.failed || site == "Parent") {
 		return nil
 	}
@@ -94,7 +97,7 @@ func addNUnitSuite(b *Batch, n *node) error {
 	return b.addRunError(nunitScope(n), kind, attempt)
 }
 
-// nunitScope is what the suites of the tests in a suite start with. An assembly has only its file's name.
+// nunitScope is what the suites of the tests in a suite start with.
 func nunitScope(n *node) string {
 	name := cmp.Or(n.attr("fullname"), n.attr("name"))
 	if n.has("fullname") && n.attr("type") != "Assembly" {
@@ -105,7 +108,16 @@ func nunitScope(n *node) string {
 			name = outer.attr("name") + "." + name
 		}
 	}
-	return baseName(name)
+	return assemblyName(name)
+}
+
+// assemblyName drops the folder and ending of a .NET assembly, which mostly leaves its namespace.
+func assemblyName(path string) string {
+	name := path[strings.LastIndexAny(path, `/\`)+1:]
+	if stem := len(name) - len(".dll"); stem > 0 && (strings.EqualFold(name[stem:], ".dll") || strings.EqualFold(name[stem:], ".exe")) {
+		return name[:stem]
+	}
+	return name
 }
 
 // splitMember splits a .NET name at its last dot that is not among arguments.

@@ -122,6 +122,3 @@ func (b *Batch) failedSince(from int) bool {
 func joinTitles(titles ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(titles), func(title string) bool { return title == "" }), " › ")
 }
-
-// baseName is the last part of a path from any system.
-func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }

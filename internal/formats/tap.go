@@ -112,7 +112,7 @@ func (r *tapReader) point(match []string) error {
 	r.test = newTAPTest(match[1] != "", match[3])
 	r.test.name = cmp.Or(r.test.name, "test "+cmp.Or(match[2], strconv.Itoa(r.seen)))
 	r.test.details, r.subtests = r.subtests, tapDetails{}
-	r.test.details.startOwn(r.test.outcome == flake.Failed)
+	r.test.details.startPoint(r.test.outcome == flake.Failed)
 	return err
 }
 

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 	"time"
@@ -52,8 +51,7 @@ func (t *tapTest) result() flake.Result {
 	}
 	message := t.reason
 	if t.outcome == flake.Failed {
-		// Comments after a YAML block are about something else, such as the next test.
-		message = cmp.Or(d.cause.String(), d.comments.String())
+		message = d.cause.String()
 	}
 	return newResult("", t.name, newAttempt(t.outcome, t.duration, message, d.output.String()))
 }
@@ -62,10 +60,10 @@ func (t *tapTest) result() flake.Result {
 // for its YAML, and producers often write it invalid, so it is read as lines: all
 // are the error but those that give a time or a place.
 type tapDetails struct {
-	cause, comments, output excerpt
-	milliseconds            string
-	failing                 bool   // the last point, of the test or a subtest, is
-	key                     string // of the YAML entry being read
+	cause, output excerpt
+	milliseconds  string
+	failing       bool   // whether the last point, the test's or a subtest's, failed
+	key, indent   string // of the YAML entry being read, and of its block's entries
 }
 
 var (
@@ -80,16 +78,19 @@ func (d *tapDetails) subtestLine(line string) {
 		return
 	}
 	subtest := newTAPTest(point[1] != "", point[3])
-	if d.failing = subtest.outcome == flake.Failed; d.failing {
+	if d.startPoint(subtest.outcome == flake.Failed); d.failing {
 		d.cause.write("not ok - " + subtest.name + "\n")
 		d.output.write(line + "\n")
 	}
 }
 
-// startOwn is called at the test's own point, after its subtests.
-func (d *tapDetails) startOwn(failed bool) { d.failing, d.milliseconds = failed, "" }
+func (d *tapDetails) startPoint(failed bool) { d.failing, d.key, d.milliseconds = failed, "", "" }
 
 func (d *tapDetails) yaml(line string) {
+	if d.key == "" {
+		d.indent = line[:len(line)-len(strings.TrimLeft(line, " "))]
+	}
+	line = strings.TrimPrefix(line, d.indent)
 	if entry := yamlKey.FindStringSubmatch(line); entry != nil {
 		if d.key = entry[1]; d.key == "duration_ms" {
 			d.milliseconds = entry[2]
@@ -108,7 +109,8 @@ func (d *tapDetails) comment(line string) {
 		return
 	}
 	d.output.write(line + "\n")
-	if text, ok := strings.CutPrefix(line, "#"); ok {
-		d.comments.write(strings.TrimSpace(text) + "\n")
+	// A comment after a YAML block is about something else, such as the next test.
+	if text, ok := strings.CutPrefix(line, "#"); ok && d.key == "" {
+		d.cause.write(strings.TrimSpace(text) + "\n")
 	}
 }

@@ -20,14 +20,11 @@ func readXUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 		case n.name == "test":
 			return addXUnitTest(b, n)
 		case n.name == "error", n.name == "class" && n.child("failure") != nil: // a clean-up failed, or the runner did
-			n.markFailed()
 			kind := flake.SetupError
 			if n.attr("type") == "fatal" {
 				kind = flake.IncompleteRun
 			}
-			return b.addRunError(baseName(cmp.Or(n.attr("name"), n.around("assembly", "name"))), kind, xunitFailure(n, flake.NoDuration))
-		case n.name == "assembly" && !n.failed && strings.Trim(n.attr("failed")+n.attr("errors"), "0 ") != "":
-			return b.addRunError(baseName(n.attr("name")), flake.SetupError, failure(""))
+			return b.addRunError(assemblyName(cmp.Or(n.attr("name"), n.around("assembly", "name"))), kind, xunitFailure(n, flake.NoDuration))
 		default:
 			return nil
 		}
@@ -44,7 +41,6 @@ func addXUnitTest(b *Batch, n *node) error {
 	duration, _ := parseSeconds(n.attr("time")) // a result matters more than its duration
 	attempt := newAttempt(outcome, duration, cmp.Or(n.text("reason"), n.text("reason", "message")))
 	if outcome == flake.Failed {
-		n.markFailed()
 		attempt = xunitFailure(n, duration)
 	}
 	class := n.attr("type")

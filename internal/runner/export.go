@@ -22,7 +22,7 @@ const Conftest = "conftest"
 func Export(format string, list []flake.Quarantined) (string, error) {
 	var problems []error
 	for _, q := range list {
-		// Reports spell control characters in ways that cannot be undone, and long names are cut.
+		// Reports spell control characters in ways that cannot be undone, long names are cut, and object addresses dropped.
 		if inexact.MatchString(q.Suite + q.Name) {
 			problems = append(problems, fmt.Errorf("the name of %s is not stored as its runner spells it: rename the test", q.Test))
 		}
@@ -42,7 +42,7 @@ func Export(format string, list []flake.Quarantined) (string, error) {
 	return text, nil
 }
 
-var inexact = regexp.MustCompile(`[\x{2400}-\x{2421}\x{FFFD}]|…[0-9a-f]{12}$`)
+var inexact = regexp.MustCompile(`[\x{2400}-\x{2421}\x{FFFD}]|…[0-9a-f]{12}$|(?:@|0x|\$Lambda|id=')…`)
 
 // unlisted returns a listed test's namesakes that a filter for it also matches,
 // and that are not listed themselves.

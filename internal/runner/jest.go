@@ -32,7 +32,10 @@ func jest(tests []flake.Test, report string) (s selection) {
 	return s
 }
 
-var repeatNumber = regexp.MustCompile(` #\d+$`)
+var (
+	repeatNumber = regexp.MustCompile(` #\d+$`)
+	scriptFile   = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
+)
 
 // jestTitle returns what Jest's name pattern is matched against: a test's describe
 // blocks and title. By default jest-junit writes that as both suite and name.
@@ -41,6 +44,10 @@ func jestTitle(t flake.Test) (string, bool) {
 		if t.Suite == title || strings.HasSuffix(t.Suite, " › "+title) || strings.HasSuffix(t.Suite, "/"+title) {
 			return title, true
 		}
+	}
+	// Jest's JSON gives the file and the full title. Other runners' reports put signs between titles.
+	if scriptFile.MatchString(t.Suite) && !strings.Contains(t.Name, " > ") && !strings.Contains(t.Name, " › ") {
+		return repeatNumber.ReplaceAllString(t.Name, ""), true
 	}
 	return "", false
 }

@@ -51,8 +51,8 @@ func Problems(command []string, getenv func(string) string, exit Exit, failed in
 
 // meansFailedTests reports whether an exit code is one that failed tests alone would give.
 func meansFailedTests(words []string, code, failed int) bool {
-	others := map[int][]string{2: {"make", "gmake"}, 3: {"bazel", "bazelisk"}, 8: {"ctest"}, 100: {"cargo"}, 101: {"cargo"}}
-	return code <= 1 || runs(words, others[code]...) || code == failed && runs(words, "mocha", "cypress")
+	others := map[int][]string{2: {"make", "gmake", "dotnet"}, 3: {"bazel", "bazelisk"}, 8: {"ctest"}, 100: {"cargo"}, 101: {"cargo"}}
+	return code <= 1 || runs(words, others[code]...) || code == failed && runs(words, "mocha", "cypress", "nunit3-console")
 }
 
 // pytestExitFirst is -x among short flags that take no value.

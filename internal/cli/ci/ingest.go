@@ -20,9 +20,10 @@ func Ingest(c *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ingest PATH...",
 		Short: "Store one job's test reports",
-		Long: `Store one job's test reports: JUnit XML or the output of go test -json.
+		Long: `Store one job's test reports: JUnit, TRX, NUnit, xUnit.net or TestNG XML; the JSON
+of go test, Jest, Playwright, Cucumber or CTRF; or TAP.
 
-PATH is a file, a folder, a glob, or - for standard input. The reports are stored
+PATH is a file, a folder, an archive, a glob, or - for standard input. Reports are stored
 whole or not at all, and sending them again changes nothing. Run, commit and the
 rest come from the flags, else from the CI system's variables, else from git.`,
 		Example: `  inquest ingest junit.xml --env linux-py3.12

@@ -1,0 +1,173 @@
+package formats_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+)
+
+func fixture(path string) string { return string(must(os.ReadFile("testdata/" + path))) }
+
+// documents has a report of each format. In each, one test took 61.5 s, and one
+// failed with an error that holds a password.
+var documents = []struct {
+	format, report string
+	cutShort       bool
+	want           []string
+}{
+	{"trx", fixture("reports/dotnet.trx"), true, []string{
+		"(run) failed !incomplete", "Shop.Cart::Adds passed", "Shop.Cart::Row failed", "Shop.Cart::Row #2 passed",
+		"Shop.Till::Cleans failed !setup", "Shop.Till::Cleans (1) skipped", "Shop.Till::Totals (token=1) passed", "Shop.Till::Totals (token=2) failed",
+	}},
+	{"nunit", fixture("reports/nunit3.xml"), false, []string{
+		"Shop.Cart(1.5)::(suite) failed !setup", "Shop.Cart(1.5)::Adds passed", "Shop.Cart(1.5)::Pays failed", "Shop.Cart(1.5)::Ships skipped",
+		"Shop.Till::(suite) failed !collection",
+	}},
+	{"nunit", fixture("reports/nunit2.xml"), false, []string{
+		`Shop.Cart::Adds(1.5,"a).b") passed`, "Shop.Cart::Pays failed", "Shop.Cart::Ships skipped", "Shop.Cart::Waits skipped", "Shop.Till::(suite) failed !setup",
+	}},
+	{"xunit", fixture("reports/xunit.xml"), false, []string{
+		"Shop::(suite) failed !setup", "Shop.Cart::Adds passed", "Shop.Cart::Ships skipped", "Shop.Cart::pays in full failed", "Shop.Cart::pays in full #2 passed",
+	}},
+	{"testng", fixture("reports/testng.xml"), false, []string{
+		"shop.Cart::adds [all › chrome] passed", "shop.Cart::adds [all › firefox] skipped", "shop.Cart::open failed !setup",
+		"shop.Cart::pays[shop.Card@…, 1] recovered fp", "shop.Cart::pays[shop.Card@…, 2] failed", "shop.Cart::ships[10:02] recovered fp", "shop.Cart::waits failed",
+	}},
+	{"ctrf", fixture("reports/ctrf.json"), false, []string{
+		"cart::counted recovered ffp", "cart::flagged recovered fp", "cart::listed recovered fp", "cart::never failed ff", "shop › cart::adds passed", "tests/cart.js::waits skipped",
+	}},
+	{"jest-json", fixture("reports/vitest.json"), false, []string{
+		"(run) failed !setup", "packages/web/src/cart.test.ts::cart adds passed", "packages/web/src/cart.test.ts::cart pays recovered fp", "packages/web/src/cart.test.ts::ships skipped",
+	}},
+	{"playwright-json", fixture("reports/playwright.json"), true, []string{
+		"(run) failed !setup", "cart.spec.ts::cart › adds [firefox] recovered fp", "cart.spec.ts::cart › adds [webkit] passed", "cart.spec.ts::cart › is meant to fail passed",
+		"cart.spec.ts::cart › is mended failed", "cart.spec.ts::cart › is repeated failed fp", "cart.spec.ts::cart › waits skipped",
+	}},
+	{"cucumber-json", fixture("reports/cucumber.json"), false, []string{
+		"Cart::adds failed", "Cart::adds #2 passed", "Cart::pays recovered fp", "Cart::ships skipped",
+	}},
+	{"tap", fixture("reports/stream.tap"), false, []string{
+		"adds passed", "adds #2 passed", "costs # skip 1 failed", "empties passed", "pays failed", "ships skipped", "test 6 skipped",
+	}},
+}
+
+func TestEachFormatIsFoundAndRead(t *testing.T) {
+	for _, c := range documents {
+		t.Run(c.format, func(t *testing.T) {
+			upload := read(t, c.report)
+			wantResults(t, upload.Results, c.want...)
+			if got := upload.Reports[0].Format; got != c.format || (upload.CutShort != "") != c.cutShort {
+				t.Errorf("read as %s, and cut short by %q", got, upload.CutShort)
+			}
+			if !slices.ContainsFunc(upload.Results, func(r flake.Result) bool { return r.Duration == 61500*time.Millisecond }) {
+				t.Error("no test took 61.5 s")
+			}
+			if !slices.ContainsFunc(upload.Results, func(r flake.Result) bool {
+				return strings.HasSuffix(r.Chain()[0].Message, "dial db://u:[masked]@host")
+			}) {
+				t.Errorf("no test has the error: %+v", upload.Results)
+			}
+			copied := kept(t, upload.Reports[0])
+			if stored := fmt.Sprint(upload.Results) + copied; strings.Contains(stored, "hunter2") {
+				t.Errorf("a secret is stored: %s", stored)
+			}
+			wantResults(t, read(t, copied).Results, c.want...)
+			if kind := formats.KindOf(strings.NewReader(c.report)); kind != formats.Report {
+				t.Errorf("a folder takes it for kind %d", kind)
+			}
+		})
+	}
+}
+
+func TestAReportCutAnywhereIsRefusedAndNeverLeftOut(t *testing.T) {
+	for _, c := range documents {
+		for end := 0; end < len(strings.TrimSpace(c.report)); end += 7 {
+			cut := c.report[:end]
+			if _, _, err := tryRead(cut); !flake.Permanent(err) {
+				t.Fatalf("%s cut to %d bytes: got %v", c.format, end, err)
+			}
+			if end > len("TAP version 1") && !formats.LikeReport.Takes(formats.KindOf(strings.NewReader(cut))) {
+				t.Fatalf("%s cut to %d bytes is left out of a folder", c.format, end)
+			}
+		}
+	}
+}
+
+func TestOtherToolsFilesAreNoReports(t *testing.T) {
+	for _, text := range []string{
+		`{"name": "shop", "config": {"port": 1}}`, `[]`, `[{"keyword": "shoes"}]`, `{"results": {"count": 1}}`,
+		`<assembly xmlns="urn:schemas-microsoft-com:asm.v1"/>`, `<ns2:test-suite start="1"/>`, "ok  \tshop\t0.1s\n", "okay\n",
+	} {
+		if kind := formats.KindOf(strings.NewReader(text)); kind != formats.Other {
+			t.Errorf("%s is of kind %d", text, kind)
+		}
+	}
+}
+
+func TestFailuresOutsideTestsAreRunErrors(t *testing.T) {
+	for report, want := range map[string][]string{
+		"1..3\nok 1 a\nBail out! no database\n":                           {"(run) failed !incomplete", "a passed"},
+		"1..1\nok 1 a\nok 2 b\n":                                          {"(run) failed !setup", "a passed", "b passed"},
+		`<TestRun><ResultSummary outcome="Failed"/></TestRun>`:            {"(run) failed !setup"},
+		`<test-run result="Failed"/>`:                                     {"(run) failed !setup"},
+		`{"numTotalTestSuites":1,"wasInterrupted":true,"testResults":[]}`: {"(run) failed !incomplete"},
+	} {
+		wantResults(t, read(t, report).Results, want...)
+	}
+}
+
+func TestBadDocumentsAreRefusedWithPlaceAndCause(t *testing.T) {
+	const ctrf = `{"reportFormat":"CTRF","results":{"tests":[` + "\n"
+	for report, want := range map[string]string{
+		ctrf + `{"name":"a","status":"meh"}]}}`: `line 2: a test has the unknown outcome "meh"`,
+		ctrf + `{"status":"passed"}]}}`:         "a test has no name",
+		ctrf + `{"name":1}]}}`:                  `"Name" cannot be a JSON number`,
+		ctrf + `]}} done`:                       "line 2: malformed JSON",
+		ctrf + `{"name":"a`:                     "line 2: the report is truncated",
+		`{"reportFormat":"CTRF"}`:               "it has no results.tests",
+		"> jest\n{\"numTotalTestSuites\":1}":    "other output comes before the JSON",
+		"1..3\nok 1\n":                          "truncated after 1 of its 3 tests",
+		"ok 1\n":                                "it has no plan",
+		"1..1\nnot ok 1\n  ---\n  got: 1\n":     "truncated inside a YAML block",
+	} {
+		_, _, err := tryRead(report)
+		wantError(t, err, flake.ErrInvalid, want)
+	}
+	for want, report := range map[string]io.Reader{
+		"nested more than 200 deep":       strings.NewReader(ctrf + strings.Repeat("[", 200)),
+		"one value is longer":             io.MultiReader(strings.NewReader(ctrf+`"`), endless('a')),
+		"claims more than 10000 attempts": strings.NewReader(ctrf + `{"name":"a","status":"passed","retries":1e18}`),
+		"holds more than 100000 elements": strings.NewReader("<test-run>" + strings.Repeat("<output/>", 100_001)),
+	} {
+		wantError(t, new(formats.Batch).Read("report", report), flake.ErrTooLarge, want)
+	}
+}
+
+func TestAKeyThatSpansAListOfLinesIsMasked(t *testing.T) {
+	upload := read(t, `{"results":{"tool":{},"tests":[{"name":"a",
+		"stdout":["-----BEGIN PRIVATE KEY-----", "hunter2hunter2hunter2"], "status":"failed"}]}}`)
+	wantResults(t, upload.Results, "a failed")
+	if stored := fmt.Sprint(upload.Results) + kept(t, upload.Reports[0]); strings.Contains(stored, "hunter2") {
+		t.Errorf("stored %s", stored)
+	}
+}
+
+func TestTAPErrorsLeaveOutWhatVariesOrBelongsElsewhere(t *testing.T) {
+	for stream, want := range map[string]string{
+		"not ok 1 a\n  ---\n    got: 1\n    at: a.js:1\n    stack: |-\n      at x\n  ...\n# the next test\n1..1": "got: 1",
+		"1..1\nnot ok 1 a\n#   got: 1\n# Looks like you failed 1 test of 1.\n":                                   "got: 1",
+		"1..1\nnot ok 1 a {\n    ok 1 b\n    not ok 2 c\n    1..2\n}\n":                                          "not ok - c",
+		"1..1\r\n    not ok 1 c\r\n    # got: 1\r\n    1..1\r\nnot ok 1 a\r\n":                                   "not ok - c\ngot: 1",
+	} {
+		if results := read(t, stream).Results; len(results) != 1 || results[0].Name != "a" || results[0].Attempts[0].Message != want {
+			t.Errorf("%q gave %+v", stream, results)
+		}
+	}
+}
