@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -87,6 +88,17 @@ func (s *server) as(token, route, body string, status int, want string, header .
 func decode[T any](text []byte) (value T) {
 	must(0, json.Unmarshal(text, &value))
 	return value
+}
+
+func TestAnArchiveIsAnUploadsWholeBody(t *testing.T) {
+	var body bytes.Buffer
+	archive := zip.NewWriter(&body)
+	must(must(archive.Create("t/cart.tap")).Write([]byte("1..2\nok 1 adds\nnot ok 2 pays\n")))
+	must(0, archive.Close())
+
+	s := newServer(t)
+	s.as("", "POST ~/uploads?run=1&name=a.zip", body.String()[:body.Len()-1], 400, "a.zip: the zip data is cut off")
+	s.as("", "POST ~/uploads?run=1", body.String(), 200, `"tests":2,"passed":1,"failed":1`)
 }
 
 func TestRoutesInTurn(t *testing.T) {

@@ -58,11 +58,19 @@ func (t Test) Compare(other Test) int {
 	)
 }
 
-// Scope is the package or module that a run error is about.
-func (t Test) Scope() string { return cmp.Or(t.Suite, t.Name) }
+// WholeRun names a run error that belongs to no package or module.
+const WholeRun = "(run)"
+
+// Scope is the package or module that a run error is about. It is empty for the whole run.
+func (t Test) Scope() string {
+	if t.Name == WholeRun {
+		return t.Suite
+	}
+	return cmp.Or(t.Suite, t.Name)
+}
 
 // Stops reports whether a run error keeps the tests of a suite from running.
 func (t Test) Stops(component, suite string) bool {
 	rest, ok := strings.CutPrefix(suite, t.Scope())
-	return ok && component == t.Component && (rest == "" || rest[0] == '.' || rest[0] == ' ')
+	return ok && component == t.Component && (t.Scope() == "" || rest == "" || rest[0] == '.' || rest[0] == ' ')
 }

@@ -189,7 +189,9 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 	}
 	var clashes []string
 	b.fold(0, func(group []flake.Result) []flake.Result {
-		clashes = append(clashes, flake.Test{Suite: group[0].Suite, Name: group[0].Name}.String())
+		if b.clashes(group) {
+			clashes = append(clashes, flake.Test{Suite: group[0].Suite, Name: group[0].Name}.String())
+		}
 		return worst(group)
 	})
 	b.results = steadyNames(b.results)

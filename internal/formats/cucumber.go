@@ -23,7 +23,7 @@ var (
 
 // sniffCucumber also takes an empty list, which is what a run of no features gives.
 func sniffCucumber(head []byte) bool {
-	return sniffJSON("[].elements[].steps", "[].elements[].keyword")(head) ||
+	return sniffJSON("[].elements[].steps", "[].elements[].keyword", "[].elements[].before", "[].elements[].after")(head) ||
 		sniffJSON("[].keyword")(head) && sniffJSON("[].uri", "[].elements")(head) || string(head) == "[]"
 }
 

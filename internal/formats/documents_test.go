@@ -131,11 +131,12 @@ func TestBadDocumentsAreRefusedWithPlaceAndCause(t *testing.T) {
 		ctrf + `{"name":1}]}}`:                  `"Name" cannot be a JSON number`,
 		ctrf + `]}} done`:                       "line 2: malformed JSON",
 		ctrf + `{"name":"a`:                     "line 2: the report is truncated",
-		`{"reportFormat":"CTRF"}`:               "it has no results.tests",
-		"> jest\n{\"numTotalTestSuites\":1}":    "other output comes before the JSON",
-		"1..3\nok 1\n":                          "truncated after 1 of its 3 tests",
-		"ok 1\n":                                "it has no plan",
-		"1..1\nnot ok 1\n  ---\n  got: 1\n":     "truncated inside a YAML block",
+		`{"suites":[{"specs":[{"tests":[{"status":"expected","results":[{"status":"fine"}]}]}]}]}`: `unknown outcome "fine"`,
+		`{"reportFormat":"CTRF"}`:            "it has no results.tests",
+		"> jest\n{\"numTotalTestSuites\":1}": "other output comes before the JSON",
+		"1..3\nok 1\n":                       "truncated after 1 of its 3 tests",
+		"ok 1\n":                             "it has no plan",
+		"1..1\nnot ok 1\n  ---\n  got: 1\n":  "truncated inside a YAML block",
 	} {
 		_, _, err := tryRead(report)
 		wantError(t, err, flake.ErrInvalid, want)

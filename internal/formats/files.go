@@ -14,7 +14,8 @@ import (
 
 // source is a file that records came from, and what its path says of them.
 type source struct {
-	first int32 // the position of its first record
+	first  int32 // the position of its first record
+	format string
 	// target is the folder of a Bazel test's outputs, if the file is one. Bazel reruns
 	// a whole target, and moves the earlier reports to test_attempts.
 	target  string
@@ -31,7 +32,7 @@ const lastAttempt = 1 << 30
 var bazelOutput = regexp.MustCompile(`^(.*/|)(?:test|test_attempts/attempt_(\d{1,6}))(\.xml|\.log)(?:\.gz)?$`)
 
 func newSource(name, format string, first int32) source {
-	s, name := source{first: first}, strings.ReplaceAll(name, `\`, "/")
+	s, name := source{first: first, format: format}, strings.ReplaceAll(name, `\`, "/")
 	if match := bazelOutput.FindStringSubmatch(name); match != nil {
 		number, _ := strconv.Atoi(match[2]) // test.xml has none
 		s.target, s.attempt = match[1]+match[3], cmp.Or(number, lastAttempt)
@@ -73,6 +74,16 @@ func (b *Batch) acrossFiles(group []flake.Result) []flake.Result {
 		}
 	}
 	return folded
+}
+
+// clashes reports whether two records of a test are in one format. If not, a runner
+// wrote the same run in several, as Maven does for TestNG.
+func (b *Batch) clashes(group []flake.Result) bool {
+	seen := map[string]bool{}
+	for _, r := range group {
+		seen[b.sourceOf(r).format] = true
+	}
+	return len(seen) < len(group)
 }
 
 // recoverTargets gives a pass to each record that Bazel wrote for a target that died

@@ -32,6 +32,7 @@ type jsonWalk struct {
 	kept    *bufio.Writer
 	record  *bytes.Buffer // what is being decoded, if anything is
 	keys    []string      // of the open members
+	known   map[string]jsonKey
 	depth   int
 	hidden  bool // within a member that is named like a secret
 	secrets secret.Stream
@@ -42,7 +43,7 @@ type jsonWalk struct {
 // walkJSON has read take each document in a file: some runners append to theirs.
 func walkJSON(in *bufio.Reader, kept *bufio.Writer, dialect jsonDialect, read func(*jsonWalk) error) error {
 	source := &jsonSource{r: in, line: 1}
-	w := &jsonWalk{jsonDialect: dialect, source: source, decoder: json.NewDecoder(source), kept: kept, keys: []string{"", ""}}
+	w := &jsonWalk{jsonDialect: dialect, source: source, decoder: json.NewDecoder(source), kept: kept, keys: []string{"", ""}, known: map[string]jsonKey{}}
 	w.decoder.UseNumber()
 	err := read(w)
 	for err == nil && w.decoder.More() {
@@ -174,21 +175,42 @@ func (w *jsonWalk) open(want json.Delim) (bool, error) {
 }
 
 func (w *jsonWalk) members(member func(key string) error) error {
-	hidden, namesSecret := w.hidden, false
+	hidden, name := w.hidden, ""
 	return w.sequence("{", "}", func() error {
 		token, err := w.token()
 		if err != nil {
 			return err
 		}
 		key, _ := token.(string) // the decoder allows nothing else here
-		w.writeString(cleanText(key))
-		w.write(":")
-		w.keys, w.hidden = append(w.keys, key), hidden || secret.IsName(key) || key == "value" && namesSecret
+		known := w.learn(key)
+		w.write(known.written)
+		w.keys, w.hidden = append(w.keys, key), hidden || known.secret || key == "value" && secret.IsName(name)
 		err = member(key)
-		namesSecret = namesSecret || key == "name" && secret.IsName(w.lastText)
+		if key == "name" {
+			name = w.lastText
+		}
 		w.keys, w.hidden = w.keys[:len(w.keys)-1], hidden
 		return err
 	})
+}
+
+type jsonKey struct {
+	written string
+	secret  bool
+}
+
+// learn remembers what a key is, as every record repeats the same few.
+func (w *jsonWalk) learn(key string) jsonKey {
+	const most, longest = 1000, 100
+	known, ok := w.known[key]
+	if !ok {
+		quoted, _ := json.Marshal(cleanText(key)) // a string cannot fail
+		known = jsonKey{string(quoted) + ":", secret.IsName(key)}
+		if len(w.known) < most && len(key) < longest {
+			w.known[key] = known
+		}
+	}
+	return known
 }
 
 func (w *jsonWalk) items(item func() error) error { return w.sequence("[", "]", item) }

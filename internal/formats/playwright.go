@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -12,6 +13,7 @@ import (
 var (
 	sniffPlaywright    = sniffJSON(".config.forbidOnly", ".suites[].specs")
 	playwrightOutcomes = vocabulary{passed: []string{"expected", "flaky"}, failed: []string{"unexpected"}, skipped: []string{"skipped"}}
+	playwrightEndings  = vocabulary{passed: []string{"passed"}, failed: []string{"failed", "timedout"}, skipped: []string{"skipped", "interrupted", ""}}
 	playwrightDialect  = jsonDialect{
 		names:   []string{"suites.title", "specs.title", "specs.file", "tests.projectName"},
 		encoded: []string{"attachments.body", "stdout.buffer", "stderr.buffer"},
@@ -80,14 +82,22 @@ func readPlaywrightSuite(b *Batch, w *jsonWalk, isFile bool) error {
 			return w.skip()
 		}
 	})
+	if err != nil {
+		return err
+	}
+	suite := cleanName(projectPath(title))
 	for i := from; i < len(b.results); i++ {
-		if r := &b.results[i]; isFile {
-			r.Suite = cleanName(projectPath(title))
-		} else {
+		switch r := &b.results[i]; {
+		case isFile:
+			r.Suite = suite
+		case b.size > MaxUploadBytes:
+			return TooLarge(MaxUploadBytes)
+		default:
 			r.Name = cleanName(joinTitles(title, r.Name))
+			b.size += int64(len(title)) // each test has its own copy
 		}
 	}
-	return err
+	return nil
 }
 
 func (s playwrightSpec) addTo(b *Batch) error {
@@ -120,11 +130,13 @@ func (t playwrightTest) result(title string) (flake.Result, error) {
 	var attempts []flake.Attempt
 	for _, r := range t.Results {
 		duration := r.Duration.times(time.Millisecond)
-		switch r.Status {
-		case "skipped", "interrupted":
-		case cmp.Or(t.ExpectedStatus, "passed"):
+		switch ended, err := playwrightEndings.outcome(r.Status); {
+		case err != nil:
+			return flake.Result{}, err
+		case ended == flake.Skipped:
+		case strings.EqualFold(strings.TrimSpace(r.Status), cmp.Or(t.ExpectedStatus, "passed")):
 			attempts = append(attempts, newAttempt(flake.Passed, duration, ""))
-		case "passed":
+		case ended == flake.Passed:
 			attempts = append(attempts, newAttempt(flake.Failed, duration, "Expected to fail, but passed."))
 		default:
 			attempts = append(attempts, newAttempt(flake.Failed, duration, cmp.Or(r.Error.Message, r.Error.Value),

@@ -101,7 +101,7 @@ const unexplained = "the runner reports a failure, although no test failed"
 func (b *Batch) addRunError(suite string, kind flake.RunErrorKind, cause flake.Attempt) error {
 	name := "(suite)"
 	if suite == "" {
-		name = "(run)"
+		name = flake.WholeRun
 	}
 	cause.Message = cmp.Or(cause.Message, unexplained)
 	if kind == flake.IncompleteRun {

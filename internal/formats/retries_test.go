@@ -110,6 +110,13 @@ func TestBazelsAttemptFilesAreRetriesOfTheirTargetOnly(t *testing.T) {
 	}
 }
 
+func TestOneRunInTwoFormatsIsNoClash(t *testing.T) {
+	upload, warnings, err := tryRead(junit("s", "a"), `{"results":{"tests":[{"suite":"s","name":"a","status":"passed","flaky":true}]}}`)
+	if wantResults(t, upload.Results, "s::a recovered fp"); err != nil || len(warnings) > 0 {
+		t.Errorf("got %q, %v", warnings, err)
+	}
+}
+
 func TestTAPScriptsKeepTheirTestsApart(t *testing.T) {
 	wantResults(t, read(t, zipped("t/cart.tap", "1..2\nnot ok 1\nok 2 adds\n", "t/till.tap", "1..1\nok 1\n")).Results,
 		"adds passed", "cart::test 1 failed", "till::test 1 passed")

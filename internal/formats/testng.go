@@ -16,7 +16,7 @@ type testNGReader struct {
 	// calls are those of the open class, which wait there for their retries.
 	calls []testNGCall
 	// contexts has each record's <suite> and <test>, which may run a class again with other settings.
-	contexts []string
+	contexts [][2]string
 }
 
 // testNGCall is one invocation of a test method.
@@ -33,7 +33,7 @@ func readTestNG(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 		return err
 	}
 	b.fold(from, func(group []flake.Result) []flake.Result {
-		context := func(record flake.Result) string { return r.contexts[record.Position-first] }
+		context := func(record flake.Result) string { return joinTitles(r.contexts[record.Position-first][:]...) }
 		if slices.ContainsFunc(group, func(record flake.Result) bool { return context(record) != context(group[0]) }) {
 			for i, record := range group {
 				group[i].Name = cleanName(record.Name + " [" + context(record) + "]")
@@ -56,7 +56,7 @@ func (r *testNGReader) closed(n *node) error {
 }
 
 func (r *testNGReader) add(n *node, result flake.Result) error {
-	r.contexts = append(r.contexts, joinTitles(n.around("suite", "name"), n.around("test", "name")))
+	r.contexts = append(r.contexts, [2]string{n.around("suite", "name"), n.around("test", "name")})
 	return r.batch.addTest(result)
 }
 

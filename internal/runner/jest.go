@@ -2,6 +2,7 @@ package runner
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -16,7 +17,10 @@ func jestFlags(args []string) []string {
 
 // jest selects tests by their full titles. Where those are unknown or too many,
 // everything runs.
-func jest(tests []flake.Test, report string) (s selection) {
+func (r *Rerunner) jest(tests []flake.Test, report string) (s selection) {
+	if slices.Contains(r.template, "--json") && len(tests) > 0 && scriptFile.MatchString(tests[0].Suite) {
+		report += ".unread" // the first run's names are from Jest's JSON, and jest-junit's would not match them
+	}
 	s.Env, s.last = []string{"JEST_JUNIT_OUTPUT_FILE=" + report}, []string{"--coverage=false"} // part of a suite would miss its threshold
 	var titles []string
 	for _, t := range tests {

@@ -148,7 +148,7 @@ func (r *Rerunner) choose(tests, later []flake.Test, report string) (s selection
 	case Go:
 		s = r.goSelect(tests[0].Suite, goPattern(tests[0].Name), "", report)
 	case Jest:
-		s = jest(tests, report)
+		s = r.jest(tests, report)
 	default:
 		s.ordered = true
 		for _, t := range tests {
