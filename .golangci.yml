@@ -127,8 +127,8 @@ linters:
           deny:
             - {pkg: github.com/inquest-ci/inquest/internal/cli$, desc: that is a higher layer}
             - {pkg: github.com/inquest-ci/inquest/internal/cli/, desc: that is a higher layer}
-        web: # all that it shows comes from the API
-          files: ["**/internal/web/*.go", "!$test"]
+        web: # all that they show comes from the API
+          files: ["**/internal/web/*.go", "**/internal/mcp/*.go", "!$test"]
           list-mode: lax
           deny: *ours
           allow:

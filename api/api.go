@@ -27,6 +27,8 @@ type Config struct {
 	MaxUpload int64
 	// Pages, if set, makes the handler of every path that is not the API's. It is given the API to call.
 	Pages func(api http.Handler) http.Handler
+	// MCP, if set, makes the handler of /mcp in the same way.
+	MCP func(api http.Handler) http.Handler
 }
 
 // Handler serves the API to a network.
@@ -73,17 +75,24 @@ func (s *server) routes() http.Handler {
 	s.repairRoutes()
 	s.reviewRoutes()
 	s.actionRoutes()
+	if s.MCP != nil {
+		mux.Handle("/mcp", face("mcp", s.MCP(mux)))
+	}
 	if s.Pages == nil {
 		mux.HandleFunc("/", noRoute)
 		return mux
 	}
 	mux.HandleFunc("/v1/", noRoute)
-	pages := s.Pages(mux)
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		pages.ServeHTTP(w, r)
-		visitOf(r.Context()).route = "page" // and not the last route that it called
-	})
+	mux.Handle("/", face("page", s.Pages(mux)))
 	return mux
+}
+
+// face counts a handler's requests under its own name, and not the last route that it called.
+func face(name string, handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler.ServeHTTP(w, r)
+		visitOf(r.Context()).route = name
+	})
 }
 
 func noRoute(w http.ResponseWriter, r *http.Request) {

@@ -21,6 +21,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/loopback"
+	"github.com/inquest-ci/inquest/internal/mcp"
 	"github.com/inquest-ci/inquest/internal/provider/mongodb"
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
 	"github.com/inquest-ci/inquest/internal/triage"
@@ -101,6 +102,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 		pages.Histories = strings.TrimRight(ui, "/") + "/namespaces/" + url.PathEscape(cmp.Or(a.temporal.namespace, engine.Namespace)) + "/workflows/"
 	}
 	config.Pages = func(api http.Handler) http.Handler { return web.Handler(api, pages) }
+	config.MCP = mcp.Handler
 	const drain = 20 * time.Second // for uploads that are under way
 	group.Go(func() error {
 		return serveHTTP(ctx, listener, api.Handler(a.service, access, config.Config), drain, config.Log)

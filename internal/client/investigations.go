@@ -29,6 +29,11 @@ func (c *Client) Cancel(ctx context.Context, id string) (flake.Investigation, er
 	return c.await(ctx, func(flake.Investigation) {}, func() request { return cancelling(id) })
 }
 
+// Await returns an investigation once it has ended, and only reads. Watch sees each state on the way.
+func (c *Client) Await(ctx context.Context, id string, watch func(flake.Investigation)) (flake.Investigation, error) {
+	return c.await(ctx, watch, func() request { return request{path: "/investigations/" + segment(id)} })
+}
+
 // StartInvestigation is Investigate without the wait.
 func (c *Client) StartInvestigation(ctx context.Context, req flake.InvestigationRequest) (flake.Investigation, error) {
 	return post[flake.Investigation](ctx, c, "/investigations", req)
