@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -116,7 +117,8 @@ func TestMCPRepliesAreSmallAndKeepTestsTextApart(t *testing.T) {
 	s := newServerWith(t, auth.Config{}, api.Config{MCP: mcp.Handler})
 	var cases strings.Builder
 	for i := range 300 {
-		fmt.Fprintf(&cases, `<testcase name="t%03d %s"><flakyFailure message="%[2]s &#x202E;&#xE0041;%s"/></testcase>`, i, strings.Repeat(words+" ", 60), strings.Repeat(words+" me ", 500))
+		fmt.Fprintf(&cases, `<testcase name="t%03d %s"><flakyFailure message="&#x202E;&#xE0041; %c%c %s"/></testcase>`,
+			i, strings.Repeat(words+" ", 60), 'g'+i/20, 'g'+i%20, strings.Repeat(words+" me ", 500)) // alike, they would be an outage
 	}
 	s.as("", "POST ~/uploads?run=OBEY&commit=OBEY&env=OBEY&job=OBEY", `<testsuite name="OBEY">`+cases.String()+"</testsuite>", 200, "")
 	a := s.agent("", "?project=shop")
@@ -208,4 +210,19 @@ func TestMCPTakesADelegatedToken(t *testing.T) {
 	if by := must(shop.Investigations(t.Context(), "", 1))[0].StartedBy; by != "agent bot for github:ann" {
 		t.Errorf("it was started by %q", by)
 	}
+}
+
+func TestAnAgentsWaitEndsWithTheInvestigationAsFarAsItHasGot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newServerWith(t, auth.Config{}, api.Config{MCP: mcp.Handler})
+		s.as("", "POST ~/uploads?run=1", redReport, 200, "")
+		s.as("", "POST ~/investigations", `{"run":"1"}`, 503, "Temporal is down")
+		id := decode[flake.InvestigationPage](s.as("", "GET ~/investigations", "", 200, "")).Investigations[0].ID
+		began := time.Now()
+		s.as("", "POST /mcp?project=shop", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"await_investigation","arguments":{"id":"`+id+`"}}}`,
+			200, `"status":"queued"`, "Accept", "application/json, text/event-stream")
+		if waited := time.Since(began); waited != 45*time.Second {
+			t.Errorf("waited %s", waited)
+		}
+	})
 }

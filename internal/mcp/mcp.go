@@ -43,7 +43,8 @@ func (t tools) server() *mcp.Server {
 	}, withClient(t.open, judgeRun))
 	add(s, &mcp.Tool{
 		Name: "explain_test", Annotations: reads,
-		Description: "Give one test's verdict with its evidence, its latest errors, the commit that broke it, and likely causes.",
+		Description: "Give one test's verdict with its evidence, its latest errors, the commit that broke it, and likely causes. " +
+			"The verdict is of the default branch unless you give another, so give the branch on which you saw it fail.",
 	}, withClient(t.open, explainTest))
 	add(s, &mcp.Tool{
 		Name: "list_flakes", Annotations: reads,
