@@ -134,6 +134,17 @@ linters:
           allow:
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
+        feeders: # they send reports through the API
+          files: ["**/internal/backfill/*.go", "**/internal/watch/*.go", "**/internal/layout/*.go", "**/internal/ledger/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/client
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/layout
+            - github.com/inquest-ci/inquest/internal/ledger
+            - github.com/inquest-ci/inquest/internal/provider/github
         ci-commands: # they link neither a database nor Temporal
           files: ["**/internal/cli/ci/*.go", "**/internal/cli/console/*.go", "!$test"]
           list-mode: lax

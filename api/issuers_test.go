@@ -206,6 +206,7 @@ func TestOnlyTheDefaultBranchsOwnJobsWriteItsHistory(t *testing.T) {
 		s.as(token, "POST ~/reruns?run=900&upload=1&test=x", redReport, 404, "no upload 1")
 		s.as(token, "POST ~/imports", "run,test,outcome\n1,a,ok\n", 403, "only upload and gate")
 	}
+	s.as(i.sign(0, job), "POST ~/uploads?job=other&imported=true", redReport, 200, `"duplicate":false`) // so it was not taken for imported
 	s.as(admin, "GET ~/report", "", 200, `"runs":1,`)
 	s.as(admin, "GET ~/tests/a", "", 200, `"results":1,`)
 }

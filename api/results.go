@@ -71,6 +71,7 @@ type ingestRequest struct {
 	Dirty       bool      `query:"dirty" doc:"The checkout has uncommitted changes, so the results are no evidence."`
 	StartedAt   time.Time `query:"started_at" doc:"When the run started; by default, now."`
 	Tags        []string  `query:"tag,explode" doc:"name=value"`
+	Imported    bool      `query:"imported" doc:"The run is from the past, so nothing is investigated or posted. If CI has sent that run itself, nothing is stored, and the receipt's upload is 0."`
 }
 
 func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Receipt], error) {
@@ -79,7 +80,7 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 			ID: in.Run, Commit: in.Commit, HeadCommit: in.HeadCommit, Branch: in.Branch,
 			PullRequest: in.PullRequest, Dirty: in.Dirty, StartedAt: in.StartedAt,
 		},
-		Attempt: in.Attempt, Job: in.Job, Shard: in.Shard, Env: in.Env, Component: in.Component,
+		Attempt: in.Attempt, Job: in.Job, Shard: in.Shard, Env: in.Env, Component: in.Component, Imported: in.Imported,
 	}
 	var err error
 	if origin.Tags, err = flake.ParseTags(in.Tags); err != nil {

@@ -17,18 +17,30 @@ import (
 )
 
 func importCommand(c *console.Console) *cobra.Command {
-	return &cobra.Command{
-		Use:   "import FILE",
-		Short: "Store past results from a history CSV",
+	var gitHub backfillOptions
+	cmd := &cobra.Command{
+		Use:   "import {FILE | --github OWNER/REPO}",
+		Short: "Store past results from a history CSV, or from GitHub Actions",
 		Long: `Store past results from a history CSV, plain or gzipped, whole or not at all.
 
 The columns are run, attempt, commit, branch, started_at, job, shard, env,
 component, suite, test, outcome, duration_s and message, in any order. Only run,
-test and outcome are required.`,
-		Example: "  inquest import results.csv.gz",
-		Args:    oneArgument("the history file"),
-		RunE:    func(cmd *cobra.Command, args []string) error { return importHistory(cmd.Context(), c, args[0]) },
+test and outcome are required.
+
+With --github, store the reports in the artifacts of a repository's past runs,
+newest first. An artifact's name is its env, unless --artifact says how to read
+it. Stop it at any time: the same command carries on.`,
+		Example: "  inquest import results.csv.gz\n  inquest import --github acme/shop --artifact 'junit-{env}' --dry-run",
+		Args:    gitHub.checkArguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return gitHub.run(cmd.Context(), c)
+			}
+			return importHistory(cmd.Context(), c, args[0])
+		},
 	}
+	gitHub.bind(cmd)
+	return cmd
 }
 
 func exportHistoryCommand(c *console.Console) *cobra.Command {

@@ -30,6 +30,9 @@ func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flak
 	query := values("run", o.Run.ID, "commit", o.Run.Commit, "head_commit", o.Run.HeadCommit, "branch", o.Run.Branch,
 		"pull_request", o.Run.PullRequest, "started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
 		"attempt", strconv.FormatInt(max(o.Attempt, 1), 10), "job", o.Job, "shard", o.Shard, "env", o.Env, "component", o.Component)
+	if o.Imported {
+		query.Set("imported", "true")
+	}
 	for name, value := range o.Tags {
 		query.Add("tag", name+"="+value)
 	}

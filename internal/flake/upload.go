@@ -54,13 +54,15 @@ type Origin struct {
 	Env        string
 	Component  string
 	Tags       map[string]string
+	// Imported marks results from the past. They are history, and set nothing off.
+	Imported bool
 }
 
 // Within replaces what a job says of its run with what it has proved. Nor may it
 // start in the future, as windows count back from the newest run.
 func (o Origin) Within(proved Origin, now time.Time) Origin {
 	said := o.Run
-	o.Run, o.Attempt = proved.Run, proved.Attempt
+	o.Run, o.Attempt, o.Imported = proved.Run, proved.Attempt, false
 	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
 	if said.StartedAt.Before(now) {
 		o.Run.StartedAt = said.StartedAt
@@ -114,9 +116,8 @@ type Upload struct {
 	Origin
 	// Results has one entry for each test, in the order of CompareResults.
 	Results []Result
-	// Reports are the files behind the results. An imported upload has none.
-	Reports  []ReportFile
-	Imported bool
+	// Reports are the files behind the results. An upload from a history file has none.
+	Reports []ReportFile
 	// Rerun counts the gate's reruns within an attempt; the job's own run is 0.
 	Rerun int64
 	// CutShort says how the reports show that the runner died, if they do.

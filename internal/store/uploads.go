@@ -95,6 +95,9 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if w.saved.Last = run.digests[u.Digest]; w.saved.Last != 0 {
 		return nil
 	}
+	if superfluous, err := w.isSuperfluous(ctx, u, run); superfluous || err != nil {
+		return err
+	}
 	w.saved.Uploads++
 	if !run.isNew {
 		w.saved.ToStoredRuns++
