@@ -39,7 +39,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), actionsCommand(c), auditCommand(c),
 		adminCommand(c), whoAmICommand(c), doctorCommand(c), evalCommand(c), versionCommand(c),
 		serveCommand(c), workerCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c),
-		mcpCommand(c),
+		watchCommand(c), mcpCommand(c),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
