@@ -18,13 +18,19 @@ func (s *server) gateRoutes() {
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
 }
 
+// Repeatable is the part of a request that makes it safe to send again.
+type Repeatable struct {
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"200" doc:"The same request with the same key is stored once, however often it is sent."`
+}
+
 type gateRequest struct {
 	InProject
+	Repeatable
 	Body flake.GateRequest
 }
 
 func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
-	in.Body.Run = ownRun(ctx, in.Body.Run)
+	in.Body.Run, in.Body.IdempotencyKey = ownRun(ctx, in.Body.Run), in.IdempotencyKey
 	return replyWith(s.triage.Gate(ctx, in.ref(ctx), in.Body))
 }
 

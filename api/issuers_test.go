@@ -211,6 +211,25 @@ func TestOnlyTheDefaultBranchsOwnJobsWriteItsHistory(t *testing.T) {
 	s.as(admin, "GET ~/tests/a", "", 200, `"results":1,`)
 }
 
+func TestAJobsTargetBranchComesFromItsToken(t *testing.T) {
+	s, i, _ := actionsServer(t, publicURL)
+	s.as(i.sign(0, job), "POST ~/uploads", `<testsuite><testcase name="a"/></testsuite>`, 200, "")
+	s.as(i.sign(0, job, claims{"run_id": "901", "ref": "refs/heads/release/2"}), "POST ~/uploads", redReport, 200, "")
+	for n, c := range []struct {
+		claims
+		want string
+	}{
+		{claims{"event_name": "pull_request", "ref": "refs/pull/5/merge", "head_ref": "a", "base_ref": "release/2"}, `"decision":"inherited"`},
+		{claims{"event_name": "pull_request", "ref": "refs/pull/6/merge", "head_ref": "b", "base_ref": "main"}, `"decision":"blocking"`},
+		{claims{"event_name": "merge_group", "ref": "refs/heads/gh-readonly-queue/release/2/pr-5-0a1b"}, `"decision":"inherited"`},
+		{claims{"event_name": "merge_group", "ref": "refs/heads/gh-readonly-queue/main/pr-6-0a1b"}, `"decision":"blocking"`},
+	} {
+		token := i.sign(0, job, c.claims, claims{"run_id": fmt.Sprint(n)})
+		s.as(token, "POST ~/uploads?target_branch=release/2", redReport, 200, "")
+		s.as(token, "POST ~/gate", `{}`, 200, c.want)
+	}
+}
+
 func TestAJobsTokenIsChecked(t *testing.T) {
 	s, i, admin := actionsServer(t, publicURL)
 	s.as(i.sign(0, job, claims{"repository_id": "43"}), "GET /v1/whoami", "", 403, "repositories allow 43")

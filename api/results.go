@@ -68,6 +68,7 @@ type ingestRequest struct {
 	HeadCommit  string    `query:"head_commit" doc:"A pull request's own commit, where commit is a merge."`
 	Branch      string    `query:"branch" doc:"Empty counts as the default branch."`
 	PullRequest string    `query:"pull_request"`
+	Target      string    `query:"target_branch" doc:"What a pull request is to be merged into, and so may inherit failures from. By default the default branch, or the one that a merge queue's branch names."`
 	Dirty       bool      `query:"dirty" doc:"The checkout has uncommitted changes, so the results are no evidence."`
 	StartedAt   time.Time `query:"started_at" doc:"When the run started; by default, now."`
 	Tags        []string  `query:"tag,explode" doc:"name=value"`
@@ -78,7 +79,7 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 	origin := flake.Origin{
 		Run: flake.Run{
 			ID: in.Run, Commit: in.Commit, HeadCommit: in.HeadCommit, Branch: in.Branch,
-			PullRequest: in.PullRequest, Dirty: in.Dirty, StartedAt: in.StartedAt,
+			PullRequest: in.PullRequest, TargetBranch: in.Target, Dirty: in.Dirty, StartedAt: in.StartedAt,
 		},
 		Attempt: in.Attempt, Job: in.Job, Shard: in.Shard, Env: in.Env, Component: in.Component, Imported: in.Imported,
 	}
@@ -103,13 +104,14 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 type rerunRequest struct {
 	InProject
 	Streamed
+	Repeatable
 	Run    string   `query:"run" required:"true"`
 	Upload int64    `query:"upload" required:"true" doc:"From the receipt of the upload in which the tests failed."`
 	Tests  []string `query:"test,explode" required:"true" doc:"A test's id."`
 }
 
 func (s *server) rerun(ctx context.Context, in *rerunRequest) (*reply[flake.Receipt], error) {
-	return replyWith(s.triage.Rerun(ctx, in.ref(ctx), flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests}, in.reports()))
+	return replyWith(s.triage.Rerun(ctx, in.ref(ctx), flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests, IdempotencyKey: in.IdempotencyKey}, in.reports()))
 }
 
 func (s *Streamed) reports() triage.Reports {

@@ -22,6 +22,7 @@ type jobClaims struct {
 	Event        string      `json:"event_name"`
 	Ref          string      `json:"ref"`
 	HeadRef      string      `json:"head_ref"`
+	BaseRef      string      `json:"base_ref"`
 	Commit       string      `json:"sha"`
 }
 
@@ -56,7 +57,7 @@ func (c jobClaims) origin() *flake.Origin {
 	switch pull, isPull := strings.CutPrefix(c.Ref, "refs/pull/"); {
 	case isPull:
 		o.Run.PullRequest, _, _ = strings.Cut(pull, "/")
-		o.Run.Branch = cmp.Or(c.HeadRef, c.Ref)
+		o.Run.Branch, o.Run.TargetBranch = cmp.Or(c.HeadRef, c.Ref), strings.TrimPrefix(c.BaseRef, "refs/heads/")
 	case !slices.Contains(ownCodeEvents, c.Event): // no branch has a colon, so this is a topic of its own
 		o.Run.Branch, o.Run.Commit = c.Event+":"+c.Run.String(), ""
 	case isBranch: // a tag keeps its whole ref, as it may be named like the default branch

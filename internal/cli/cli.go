@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,13 +25,10 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 	c.OpenLocal = func(ctx context.Context) (console.Local, error) { return openApp(ctx, c) }
 
 	root := &cobra.Command{
-		Use:           "inquest",
-		Short:         "Tell whether a failed CI test is real or flaky, with the evidence",
-		Example:       "  inquest demo\n  inquest ingest junit.xml && inquest report",
-		SilenceUsage:  true,
-		SilenceErrors: true,
+		Use:     "inquest",
+		Short:   "Tell whether a failed CI test is real or flaky, with the evidence",
+		Example: "  inquest demo\n  inquest ingest junit.xml && inquest report",
 	}
-	c.Bind(root)
 	root.AddCommand(
 		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), exportHistoryCommand(c), reportCommand(c), explainCommand(c),
 		investigateCommand(c), investigationsCommand(c), huntCommand(c), fixCommand(c), repairsCommand(c), backtestCommand(c),
@@ -41,25 +37,7 @@ func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer
 		serveCommand(c), workerCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c),
 		watchCommand(c), mcpCommand(c),
 	)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
-	})
-	root.SetArgs(args)
-	root.SetOut(out)
-	root.SetErr(errOut)
-
-	err := root.ExecuteContext(ctx)
-	switch code, chosen := errors.AsType[console.Exit](err); {
-	case err == nil:
-		return 0
-	case chosen:
-		return int(code)
-	case ctx.Err() != nil:
-		c.Notice("inquest: interrupted. Nothing is left half stored, and the same command will carry on.")
-	default:
-		c.Notice("inquest: " + strings.TrimSpace(err.Error()))
-	}
-	return console.ExitFailed
+	return c.Run(ctx, root, args)
 }
 
 func openApp(ctx context.Context, c *console.Console) (*app.App, error) {
@@ -121,10 +99,7 @@ func versionCommand(c *console.Console) *cobra.Command {
 		Short: "Show the versions of Inquest and of its rules",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			v := version{Version: "devel", Rules: rules.Version, Go: runtime.Version()}
-			if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
-				v.Version = info.Main.Version
-			}
+			v := version{Version: console.Version(), Rules: rules.Version, Go: runtime.Version()}
 			return c.Show(v, func(p *console.Page) {
 				p.Line(0, console.Plain.Sprintf("inquest %s (%s, %s)", v.Version, v.Rules, v.Go))
 			})

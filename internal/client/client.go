@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -22,11 +23,14 @@ type Client struct {
 	Actor string
 	// Org, if set, chooses among those in which the credential is good.
 	Org string
+	// Retrying, if set, is told of each failure after which the client waits and tries again.
+	Retrying func(cause error, wait time.Duration)
 
 	http       *http.Client
 	server     *url.URL
 	project    string
 	credential Credential
+	remote     bool
 }
 
 // Remote returns a client of the server at a URL.
@@ -37,7 +41,7 @@ func Remote(server string, credential Credential, project string) (*Client, erro
 	}
 	// A redirect would turn an upload into a GET, or take it elsewhere.
 	direct := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Client{http: direct, server: u, project: project, credential: credential}, flake.CheckProject(project)
+	return &Client{http: direct, server: u, project: project, credential: credential, remote: true}, flake.CheckProject(project)
 }
 
 // InProcess returns a client that calls the API's handler directly.
@@ -51,6 +55,7 @@ type request struct {
 	query        url.Values
 	body         io.Reader
 	header       http.Header
+	key          string // the same in each try of one request
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
@@ -59,7 +64,11 @@ func call[T any](ctx context.Context, c *Client, r request) (result T, err error
 		return result, err
 	}
 	defer response.Body.Close()
-	if err := json.NewDecoder(response.Body).Decode(&result); err != nil {
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return result, flake.Errorf(flake.ErrUnavailable, "the answer from %s was cut off (%w): try again", c.server.Redacted(), err)
+	}
+	if err := json.Unmarshal(body, &result); err != nil {
 		return result, fmt.Errorf("the answer from %s is not Inquest's (%w): check --server", c.server.Redacted(), err)
 	}
 	return result, nil
@@ -76,6 +85,9 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	}
 	if r.header != nil {
 		req.Header = r.header
+	}
+	if r.key != "" {
+		req.Header.Set("Idempotency-Key", r.key)
 	}
 	req.Header.Set("User-Agent", "inquest/1")
 	if c.Actor != "" {
@@ -117,24 +129,24 @@ func post[T any](ctx context.Context, c *Client, path string, value any) (T, err
 	return callJSON[T](ctx, c, request{method: http.MethodPost, path: path}, value)
 }
 
-// kinds are the errors that a caller can act on, by status. A proxy answers for a
-// server that is down with 502 or 504.
+// kinds are the errors that a caller can act on, by status. Every 5xx counts as 500,
+// since proxies have many ways to say that a server is down.
 var kinds = map[int]error{
 	http.StatusBadRequest: flake.ErrInvalid, http.StatusNotFound: flake.ErrNotFound, http.StatusRequestEntityTooLarge: flake.ErrTooLarge,
-	http.StatusTooManyRequests: flake.ErrUnavailable, http.StatusInternalServerError: flake.ErrUnavailable, http.StatusBadGateway: flake.ErrUnavailable,
-	http.StatusServiceUnavailable: flake.ErrUnavailable, http.StatusGatewayTimeout: flake.ErrUnavailable,
+	http.StatusRequestTimeout: flake.ErrUnavailable, http.StatusTooManyRequests: flake.ErrUnavailable, http.StatusInternalServerError: flake.ErrUnavailable,
 }
 
 // Refusal is an error that the API answered with.
 type Refusal struct {
 	Status int
 	error
+	retryAfter time.Duration
 }
 
 // problem turns an error reply back into an error of its kind.
 func (c *Client) problem(response *http.Response) error {
-	err := &Refusal{response.StatusCode, c.words(response)}
-	if kind, ok := kinds[response.StatusCode]; ok {
+	err := &Refusal{response.StatusCode, c.words(response), retryAfter(response.Header)}
+	if kind, ok := kinds[min(response.StatusCode, http.StatusInternalServerError)]; ok {
 		return flake.Errorf(kind, "%w", err)
 	}
 	return err

@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"crypto/rand"
+	"net/http"
 	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -9,14 +11,15 @@ import (
 
 // Gate asks whether a job or a whole run may pass.
 func (c *Client) Gate(ctx context.Context, req flake.GateRequest) (flake.Answer, error) {
-	return post[flake.Answer](ctx, c, "/gate", req)
+	r := request{method: http.MethodPost, path: "/gate", key: rand.Text()}
+	return retry(ctx, c, func() (flake.Answer, error) { return callJSON[flake.Answer](ctx, c, r, req) })
 }
 
 // Rerun streams the reports of one more attempt of some of an upload's failed tests.
 func (c *Client) Rerun(ctx context.Context, of flake.RerunOf, files []File) (flake.Receipt, error) {
 	query := values("run", of.Run, "upload", strconv.FormatInt(of.Upload, 10))
 	query["test"] = of.Tests
-	return c.upload(ctx, "/reruns", query, files)
+	return c.upload(ctx, request{path: "/reruns", query: query, key: rand.Text()}, files)
 }
 
 // Answers lists what the gate has said of a run, oldest first.

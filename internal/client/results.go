@@ -19,7 +19,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// File is a report to send. It is opened only when its turn comes.
+// File is a report to send. It is opened only when its turn comes, and again for each
+// try of a server, so it must then give the same bytes.
 type File struct {
 	Name string
 	Open func() (io.ReadCloser, error)
@@ -28,7 +29,7 @@ type File struct {
 // Ingest streams reports as one upload.
 func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flake.Receipt, error) {
 	query := values("run", o.Run.ID, "commit", o.Run.Commit, "head_commit", o.Run.HeadCommit, "branch", o.Run.Branch,
-		"pull_request", o.Run.PullRequest, "started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
+		"pull_request", o.Run.PullRequest, "target_branch", o.Run.TargetBranch, "started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
 		"attempt", strconv.FormatInt(max(o.Attempt, 1), 10), "job", o.Job, "shard", o.Shard, "env", o.Env, "component", o.Component)
 	if o.Imported {
 		query.Set("imported", "true")
@@ -36,10 +37,14 @@ func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flak
 	for name, value := range o.Tags {
 		query.Add("tag", name+"="+value)
 	}
-	return c.upload(ctx, "/uploads", query, files)
+	return c.upload(ctx, request{path: "/uploads", query: query}, files) // its content is its key
 }
 
-func (c *Client) upload(ctx context.Context, path string, query url.Values, files []File) (flake.Receipt, error) {
+func (c *Client) upload(ctx context.Context, r request, files []File) (flake.Receipt, error) {
+	return retry(ctx, c, func() (flake.Receipt, error) { return c.uploadOnce(ctx, r, files) })
+}
+
+func (c *Client) uploadOnce(ctx context.Context, r request, files []File) (flake.Receipt, error) {
 	body, sink := io.Pipe()
 	defer body.Close()
 	defer context.AfterFunc(ctx, func() { sink.CloseWithError(ctx.Err()) })() // standard input may never end
@@ -53,9 +58,8 @@ func (c *Client) upload(ctx context.Context, path string, query url.Values, file
 		sink.CloseWithError(err)
 	}()
 
-	receipt, err := call[flake.Receipt](ctx, c, request{
-		method: http.MethodPost, path: path, query: query, body: body, header: http.Header{"Content-Type": {form.FormDataContentType()}},
-	})
+	r.method, r.body, r.header = http.MethodPost, body, http.Header{"Content-Type": {form.FormDataContentType()}}
+	receipt, err := call[flake.Receipt](ctx, c, r)
 	select {
 	case err = <-unreadable: // the cause of whatever the server said
 	default:

@@ -44,6 +44,9 @@ type GateRequest struct {
 	NotRerun       []string  `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
 	ChangedFiles   []string  `json:"changed_files,omitempty" doc:"Paths from the repository's root. They are evidence, and alter no decision."`
 	Preview        bool      `json:"preview,omitempty" doc:"Do not store the answer."`
+
+	// IdempotencyKey comes in a header.
+	IdempotencyKey string `json:"-"`
 }
 
 // Problem is something that blocks, other than a failed test.
@@ -85,6 +88,8 @@ type RerunOf struct {
 	Run    string
 	Upload int64
 	Tests  []string // ids
+	// IdempotencyKey tells a request that is sent again from another rerun with the same report.
+	IdempotencyKey string
 }
 
 // Attendance is which of its usual tests one upload has.

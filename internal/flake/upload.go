@@ -2,6 +2,7 @@ package flake
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -16,6 +17,9 @@ type Run struct {
 	HeadCommit  string `json:"head_commit,omitempty"`
 	Branch      string `json:"branch,omitempty"`
 	PullRequest string `json:"pull_request,omitempty"`
+	// TargetBranch is what a pull request or a merge queue is to be merged into.
+	// Empty means the default branch.
+	TargetBranch string `json:"target_branch,omitempty"`
 	// Dirty marks a local checkout with uncommitted changes to tracked files.
 	Dirty     bool      `json:"dirty,omitempty"`
 	StartedAt time.Time `json:"started_at"`
@@ -32,6 +36,17 @@ func (r Run) Topic(defaultBranch string) string {
 	default:
 		return ""
 	}
+}
+
+var queueBranch = regexp.MustCompile(`^gh-readonly-queue/(.+)/pr-\d+(?:-[0-9a-f]+)?$`)
+
+// QueueTarget returns the branch that a branch of GitHub's merge queue is to be
+// merged into, or nothing for any other branch.
+func QueueTarget(branch string) string {
+	if match := queueBranch.FindStringSubmatch(branch); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // SameCommit reports whether two commit ids are known to name one commit. One
@@ -86,7 +101,7 @@ func (o Origin) Check() error {
 	}
 	labels := [][2]string{
 		{"run", o.Run.ID}, {"commit", o.Run.Commit}, {"head commit", o.Run.HeadCommit},
-		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest},
+		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest}, {"target branch", o.Run.TargetBranch},
 		{"job", o.Job}, {"shard", o.Shard}, {"env", o.Env}, {"component", o.Component},
 	}
 	for name, value := range o.Tags {

@@ -149,6 +149,7 @@ const (
 	ReasonKnownError      = "known_error"
 	ReasonQuarantined     = "quarantined"
 	ReasonOnDefaultBranch = "failing_on_default_branch"
+	ReasonOnTargetBranch  = "failing_on_target_branch"
 	ReasonRunError        = "run_error"
 	ReasonNeverExcused    = "never_excused"
 	ReasonNoFlakeHistory  = "no_flake_history"

@@ -46,7 +46,12 @@ type court struct {
 }
 
 func (c *court) timelineOf(h *flake.History) timeline {
-	return newTimeline(c.window, h, c.window.Runs[c.index].Topic(c.window.DefaultBranch), c.index)
+	run := c.window.Runs[c.index]
+	t := newTimeline(c.window, h, run.Topic(c.window.DefaultBranch), c.index)
+	if t.topic != "" && run.TargetBranch != c.window.DefaultBranch {
+		t.target = run.TargetBranch
+	}
+	return t
 }
 
 // record is what counts for a decision: the default branch, and this one alone.
@@ -68,9 +73,9 @@ type hearing struct {
 	at point
 	// inARow counts this failure and those just before it in its env.
 	inARow int
-	// onTrunk has the default branch's failures, if it is failing this way now and
+	// onTarget has the target branch's failures, if it is failing this way now and
 	// the run is on another branch.
-	onTrunk []point
+	onTarget []point
 }
 
 func (t trial) decide(p point) flake.Failure {
@@ -78,9 +83,9 @@ func (t trial) decide(p point) flake.Failure {
 	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
 	inEnv := func(q point) bool { return q.Env == p.Env }
 	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
-	if trunk := openStreak(filter(t.past.trunk, inEnv)).failures; t.past.topic != "" && len(trunk) > 0 && last(trunk).signature() == p.signature() {
+	if target := openStreak(filter(t.past.onTarget(), inEnv)).failures; !t.isOnTarget() && len(target) > 0 && last(target).signature() == p.signature() {
 		// The branch may be older than those failures.
-		h.onTrunk, h.inARow = trunk, max(h.inARow, len(trunk)+1)
+		h.onTarget, h.inARow = target, max(h.inARow, len(target)+1)
 	}
 
 	switch {
@@ -89,14 +94,26 @@ func (t trial) decide(p point) flake.Failure {
 	case p.Outcome == flake.Recovered:
 		h.conclude(flake.Excused, flake.ReasonRecovered, "It failed and then passed on a retry.")
 		h.Evidence = append(h.Evidence, chainEvidence(h.ID, p))
-	case h.RunError && len(h.onTrunk) > 0:
-		h.conclude(flake.Blocking, flake.ReasonRunError, "The default branch has this error too, but it kept tests from running, so it is never let pass.")
+	case h.RunError && len(h.onTarget) > 0:
+		h.conclude(flake.Blocking, flake.ReasonRunError, "%s has this error too, but it kept tests from running, so it is never let pass.", h.targetName())
 	case h.RunError:
 		h.conclude(flake.Blocking, flake.ReasonRunError, "A build, collection or set-up error is never excused.")
 	default:
 		h.weigh()
 	}
 	return h.Failure
+}
+
+// isOnTarget reports whether the run is the target's own, which can inherit nothing from itself.
+func (t trial) isOnTarget() bool {
+	return t.past.topic == t.past.target && t.window.Runs[t.index].PullRequest == ""
+}
+
+func (t trial) targetName() string {
+	if t.past.target == "" {
+		return "The default branch"
+	}
+	return "The target branch " + t.past.target
 }
 
 // weigh tries each ground for not blocking. If none holds, the reason is why the
@@ -183,7 +200,8 @@ func (h *hearing) quarantined() bool {
 	}
 	soFar := *h.window
 	soFar.Runs = soFar.Runs[:h.index+1]
-	if judge(&soFar, h.history, h.past.topic).Verdict.IsBreak() || judge(&soFar, h.history, "").Verdict.IsBreak() {
+	isBroken := func(topic string) bool { return judge(&soFar, h.history, topic).Verdict.IsBreak() }
+	if slices.ContainsFunc(slices.Compact([]string{h.past.topic, h.past.target, ""}), isBroken) {
 		if h.inherited() {
 			return true
 		}
@@ -193,13 +211,17 @@ func (h *hearing) quarantined() bool {
 }
 
 func (h *hearing) inherited() bool {
-	if len(h.onTrunk) == 0 {
+	if len(h.onTarget) == 0 {
 		return false
 	}
-	since := h.onTrunk[0]
+	since := h.onTarget[0]
 	h.Evidence = append(h.Evidence, evidence(h.ID, flake.EvidenceOnset, &since, "%s has failed%s %s in a row, from %s.",
-		cmp.Or(h.window.DefaultBranch, "The default branch"), in(h.Env), flake.Plural(len(h.onTrunk), "time"), describeRun(since)))
-	return h.conclude(flake.Inherited, flake.ReasonOnDefaultBranch, "The default branch has failed this way since run %s.", since.run.ID)
+		cmp.Or(h.past.target, h.window.DefaultBranch, "The default branch"), in(h.Env), flake.Plural(len(h.onTarget), "time"), describeRun(since)))
+	reason := flake.ReasonOnDefaultBranch
+	if h.past.target != "" {
+		reason = flake.ReasonOnTargetBranch
+	}
+	return h.conclude(flake.Inherited, reason, "%s has failed this way since run %s.", h.targetName(), since.run.ID)
 }
 
 // pointsIn returns a test's passes and failures in one run, even a dirty one.

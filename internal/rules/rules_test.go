@@ -202,6 +202,44 @@ func TestDecisionsOnTheLastRun(t *testing.T) {
 	}
 }
 
+func TestAFailureIsInheritedFromTheTargetBranchAlone(t *testing.T) {
+	for name, c := range map[string]struct {
+		history
+		target string
+		// pulls is the branch whose runs are a pull request's, besides the last.
+		pulls, want string
+	}{
+		"the target fails this way":         {results("..nn.n").on("rr a"), "r", "", "inherited failing_on_target_branch"},
+		"the target is the default branch":  {results("..nnn").on("a"), "main", "", "inherited failing_on_default_branch"},
+		"only the default branch fails":     {results("...nnn").on("r  a"), "r", "", "blocking no_flake_history"},
+		"the target has no results":         {results("..nnn").on("a"), "r", "", "blocking no_flake_history"},
+		"the target was mended":             {results("..n.n").on("rra"), "r", "", "blocking no_flake_history"},
+		"the target has another error":      {results("..ffn").on("rra"), "r", "", "blocking no_flake_history"},
+		"a pull request of the same name":   {results("..nnn").on("rra"), "r", "r", "blocking no_flake_history"},
+		"a fork's branch of the same name":  {results("..nnn").on("rrr"), "r", "", "inherited failing_on_target_branch"},
+		"a flake that broke on the target":  {results(flaky + "fffff").on("rrrra"), "r", "", "inherited failing_on_target_branch"},
+		"a flake that broke only elsewhere": {results(flaky + ".fffff").on("r    a"), "r", "", "excused known_flake"},
+	} {
+		w := c.window()
+		for i, run := range w.Runs {
+			if run.Branch == c.pulls {
+				w.Runs[i].PullRequest = "1"
+			}
+		}
+		run := &w.Runs[len(w.Runs)-1]
+		run.PullRequest, run.TargetBranch = "2", c.target
+		if f := rules.Decide(w, run.ID)[0]; fmt.Sprint(f.Decision, " ", f.Reason) != c.want {
+			t.Errorf("%s: got %s %s (%s), want %s", name, f.Decision, f.Reason, f.Why, c.want)
+		}
+	}
+
+	w := results("..nnn").on("rrr").window()
+	w.Runs[4].TargetBranch = "r"
+	if f := rules.Decide(w, "r4")[0]; f.Decision != flake.Blocking {
+		t.Errorf("a branch inherits from itself: %s", f.Why)
+	}
+}
+
 func TestAnotherTestsFlakeExcusesOnlyAFailureThatStandsAlone(t *testing.T) {
 	for name, c := range map[string]struct {
 		history

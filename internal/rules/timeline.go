@@ -103,6 +103,8 @@ type timeline struct {
 	topics map[string][]point
 	// topic is the branch seen from; empty for the default branch.
 	topic string
+	// target is the branch that the topic is to be merged into; empty for the default branch.
+	target string
 }
 
 // newTimeline takes the history before the run with index end.
@@ -125,13 +127,30 @@ func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timel
 }
 
 // line returns the results that lead up to now on the timeline's branch. A topic
-// branch continues the default branch from where its own results begin.
+// branch continues its target, and that the default branch.
 func (t timeline) line() []point {
-	own := t.topics[t.topic]
+	base := t.trunk
+	if t.target != "" {
+		base = continued(base, t.onTarget())
+	}
+	return continued(base, t.topics[t.topic])
+}
+
+// continued returns a base up to where a branch's own results begin, and then those.
+func continued(base, own []point) []point {
 	if len(own) == 0 {
+		return base
+	}
+	return append(filter(base, func(p point) bool { return p.Run < own[0].Run }), own...)
+}
+
+// onTarget returns the target's own results. A pull request from a branch of that
+// name tested other code, and may be a fork's.
+func (t timeline) onTarget() []point {
+	if t.target == "" {
 		return t.trunk
 	}
-	return append(filter(t.trunk, func(p point) bool { return p.Run < own[0].Run }), own...)
+	return filter(t.topics[t.target], func(p point) bool { return p.run.PullRequest == "" })
 }
 
 // topicsWithProof returns the other topic branches on which the test has flaked.

@@ -16,8 +16,8 @@ func (r *keyring) freeze(w *flake.Window) (packed []byte, hash string, err error
 }
 
 // SaveAnswer stores what the gate said with the window that it saw, and returns
-// the answer as stored.
-func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window) (flake.Answer, error) {
+// the answer as stored. If the run has one under a key that is not empty, that stands.
+func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window, key string) (flake.Answer, error) {
 	evidence, hash, err := p.store.keys.freeze(saw)
 	if err != nil {
 		return flake.Answer{}, err
@@ -27,13 +27,23 @@ func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake
 	if err != nil {
 		return flake.Answer{}, err
 	}
-	return answer, p.write(ctx, "save the gate's answer", func(t *tx) error {
-		_, err := t.table("answers", "id run_name answer evidence").append(ctx, answer.Run, packed, evidence)
+	err = p.write(ctx, "save the gate's answer", func(t *tx) error {
+		var first []byte
+		repeated, err := found(t.QueryRowContext(ctx, `SELECT answer FROM answers WHERE project_id = $1 AND run_name = $2 AND request = $3 AND request <> ''`,
+			p.id, answer.Run, key).Scan(&first))
 		if err != nil {
+			return err
+		}
+		if repeated {
+			answer = flake.Answer{}
+			return p.store.keys.unpackJSON(first, &answer)
+		}
+		if _, err = t.table("answers", "id run_name request answer evidence").append(ctx, answer.Run, key, packed, evidence); err != nil {
 			return err
 		}
 		return t.noteNews(ctx, answer.Run, answer.AnsweredAt)
 	})
+	return answer, err
 }
 
 // Answers returns what the gate has said of a run, oldest first.

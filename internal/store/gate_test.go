@@ -27,7 +27,7 @@ func TestAnAnswerKeepsWhatItSaw(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a=boom"), upload(2, "a"), upload(3, "a=boom"))
 		w := f.window(f.snapshot(), "a")
-		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w))
+		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w, ""))
 		must(f.project.Exclude(f.Context(), f.run("r1"), true, act))
 
 		var packed []byte

@@ -85,8 +85,8 @@ func (p Project) SetPolicy(ctx context.Context, policy flake.Policy, act flake.A
 }
 
 // DefaultBranch returns the configured branch, else main or master, else the
-// one with the most runs. Pull requests have no say, and runs without a branch
-// count as one.
+// one with the most runs. Pull requests and merge queues have no say, and runs
+// without a branch count as one.
 func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 	if p.Policy.DefaultBranch != "" {
 		return p.Policy.DefaultBranch, nil
@@ -95,7 +95,7 @@ func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 	for _, query := range []string{
 		runs + `branch = 'main' LIMIT 1`,
 		runs + `branch = 'master' LIMIT 1`,
-		runs + `branch NOT LIKE '%:%' GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`, // a colon marks a fork's, or none
+		runs + `target = '' AND branch NOT LIKE '%:%' GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`, // a colon marks a fork's, or none
 	} {
 		var branch string
 		if ok, err := found(p.store.db.QueryRowContext(ctx, query, p.id).Scan(&branch)); ok || err != nil {

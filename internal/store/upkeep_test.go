@@ -31,7 +31,7 @@ func (f *fixture) fill() {
 	f.check(inv.NoteCall(ctx, flake.Stage{Provider: "model"}))
 	f.check(inv.SaveStage(ctx, flake.Stage{Name: flake.StageVerdict}, Output{Evidence: saw, Findings: []flake.Finding{{Signature: private}}, Brief: private}, epoch))
 	must(inv.End(ctx, flake.StatusCompleted, "", epoch))
-	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw))
+	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, ""))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, flake.Repair{ID: "rep-a", Why: private}))
 	must(f.project.ChangeDestinations(ctx, act, func(d *flake.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
@@ -235,7 +235,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 			imports = append(imports, with(upload(2+n, fmt.Sprint("a=error ", string(rune('a'+n%26)))), func(u *flake.Upload) { u.Imported = true }))
 		}
 		f.save(imports...)
-		must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "newer"}, nil))
+		must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "newer"}, nil, ""))
 		prune := func(days int) Pruned { return must(f.project.Prune(f.Context(), epoch.AddDate(0, 0, days))) }
 		want(f, "after 29 days", prune(29), Pruned{})
 		want(f, "after 31", prune(31), Pruned{Reports: 1})

@@ -69,7 +69,7 @@ type uploadWriter struct {
 
 func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uploadWriter {
 	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envsByName: map[string]*storedEnv{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
-	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request dirty started_at")
+	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target dirty started_at")
 	w.envs = t.table("envs", "id name tests")
 	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
 	w.rosters = t.dictionary("rosters", "tests")
@@ -166,7 +166,7 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 			return nil, err
 		}
 		run = &storedRun{Run: given, id: id, isNew: true, digests: map[digest]int64{}}
-		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.Dirty, given.StartedAt.UnixMicro())
+		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.TargetBranch, given.Dirty, given.StartedAt.UnixMicro())
 		if err != nil {
 			return nil, err
 		}
@@ -177,6 +177,8 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 	switch {
 	case given.Dirty != run.Dirty:
 		return nil, flake.Errorf(flake.ErrConflict, "run %q would mix results with and without uncommitted changes: give this upload its own --run", given.ID)
+	case given.PullRequest != "" && run.PullRequest == "" && given.Branch != run.Branch: // it would join that branch's history
+		return nil, flake.Errorf(flake.ErrConflict, "run %q is already stored as a branch's own, not as pull request %s: give each pipeline run its own id", given.ID, given.PullRequest)
 	case given.Commit == "" || flake.SameCommit(given.Commit, run.Commit):
 		return run, nil
 	case run.Commit != "":

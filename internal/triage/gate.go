@@ -2,7 +2,10 @@ package triage
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -40,7 +43,17 @@ func (s *Service) Gate(ctx context.Context, ref flake.ProjectRef, req flake.Gate
 	if req.Preview {
 		return answer, nil
 	}
-	return project.SaveAnswer(ctx, answer, w)
+	return project.SaveAnswer(ctx, answer, w, requestKey(req))
+}
+
+// requestKey is empty without an idempotency key. It covers the request too, so that
+// a key that is used again by mistake cannot bring back another job's pass.
+func requestKey(req flake.GateRequest) string {
+	if req.IdempotencyKey == "" {
+		return ""
+	}
+	text, _ := json.Marshal(req) // it is plain data
+	return fmt.Sprintf("%x", sha256.Sum256(append(text, req.IdempotencyKey...)))
 }
 
 func checkGateRequest(req flake.GateRequest) error {

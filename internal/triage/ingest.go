@@ -24,6 +24,7 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 	}
 	now := s.Now()
 	origin.Attempt = cmp.Or(origin.Attempt, 1)
+	origin.Run.TargetBranch = cmp.Or(origin.Run.TargetBranch, flake.QueueTarget(origin.Run.Branch))
 	if origin.Run.StartedAt.IsZero() {
 		origin.Run.StartedAt = now
 	}

@@ -52,7 +52,11 @@ func (s *Service) Rerun(ctx context.Context, ref flake.ProjectRef, of flake.Reru
 			upload.Rerun = max(upload.Rerun, u.Rerun+1)
 		}
 	}
-	digest := sha256.Sum256(fmt.Append(upload.Digest[:], upload.Rerun)) // two reruns may well write the same report
+	which := fmt.Sprint(upload.Rerun) // two reruns may well write the same report
+	if of.IdempotencyKey != "" {
+		which = fmt.Sprintf("%q %q", of.IdempotencyKey, of.Tests)
+	}
+	digest := sha256.Sum256(append(upload.Digest[:], which...))
 	upload.Digest = [16]byte(digest[:])
 	return s.store(ctx, snapshot.Project, upload, warnings)
 }

@@ -29,6 +29,7 @@ CREATE TABLE runs (
     head_commit  TEXT NOT NULL,
     branch       TEXT NOT NULL,
     pull_request TEXT NOT NULL,
+    target       TEXT NOT NULL, -- the branch that it is to be merged into
     dirty        BOOLEAN NOT NULL,
     started_at   BIGINT NOT NULL,
     excluded     BOOLEAN NOT NULL DEFAULT FALSE, -- by a person, as a bad run

@@ -6,6 +6,7 @@ CREATE TABLE answers (
     project_id BIGINT NOT NULL REFERENCES projects,
     id         BIGINT NOT NULL,
     run_name   TEXT NOT NULL,
+    request    TEXT NOT NULL, -- a hash of the request and its Idempotency-Key, or empty
     answer     BYTEA NOT NULL, -- packed JSON
     evidence   BYTEA NOT NULL, -- packed JSON: the window that it saw
     PRIMARY KEY (project_id, id)

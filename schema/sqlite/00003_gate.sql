@@ -6,6 +6,7 @@ CREATE TABLE answers (
     project_id INTEGER NOT NULL REFERENCES projects,
     id         INTEGER NOT NULL,
     run_name   TEXT NOT NULL,
+    request    TEXT NOT NULL, -- a hash of the request and its Idempotency-Key, or empty
     answer     BLOB NOT NULL, -- packed JSON
     evidence   BLOB NOT NULL, -- packed JSON: the window that it saw
     PRIMARY KEY (project_id, id)

@@ -22,6 +22,13 @@ func SummarySpan(a flake.Answer) console.Span {
 
 // drawAnswer ends with the summary, where the reader of a CI log looks first.
 func drawAnswer(p *console.Page, a flake.Answer) {
+	drawFindings(p, a)
+	p.Gap()
+	p.Line(0, SummarySpan(a))
+	drawAdvice(p, a)
+}
+
+func drawFindings(p *console.Page, a flake.Answer) {
 	const shown = 50
 	groups := groupFailures(a.Failures)
 	for _, group := range groups[:min(shown, len(groups))] {
@@ -39,8 +46,9 @@ func drawAnswer(p *console.Page, a flake.Answer) {
 		p.Heading(heading...)
 		p.Line(1, console.Plain.Text(problem.Why))
 	}
-	p.Gap()
-	p.Line(0, SummarySpan(a))
+}
+
+func drawAdvice(p *console.Page, a flake.Answer) {
 	if slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Decision == flake.Inherited }) && !a.AllowInherited {
 		p.Line(0, console.Dim.Text("An inherited failure is not this change's doing. To let it pass, give "), console.Name.Text("--allow-inherited"))
 	}
@@ -77,7 +85,8 @@ func groupFailures(failures []flake.Failure) [][]flake.Failure {
 	return groups
 }
 
-func drawFailures(p *console.Page, group []flake.Failure) {
+// describeGroup returns the name of a group's first test, and words for the others and the envs.
+func describeGroup(group []flake.Failure) (name, rest string) {
 	var names, envs []string
 	for _, f := range group {
 		names = append(names, f.String())
@@ -85,15 +94,19 @@ func drawFailures(p *console.Page, group []flake.Failure) {
 			envs = append(envs, f.Env)
 		}
 	}
-	f, names := group[0], slices.Compact(names)
-	heading := []console.Span{DecisionSpan(f.Decision), console.Dim.Text("  " + f.Reason + "  "), console.Name.Text(names[0])}
-	if len(names) > 1 {
-		heading = append(heading, console.Plain.Sprintf(" and %s with its error", flake.Plural(len(names)-1, "more test")))
+	if names = slices.Compact(names); len(names) > 1 {
+		rest = " and " + flake.Plural(len(names)-1, "more test") + " with its error"
 	}
 	if len(envs) > 0 {
-		heading = append(heading, console.Plain.Text(" on "+flake.Some(envs, 3)))
+		rest += " on " + flake.Some(envs, 3)
 	}
-	p.Heading(heading...)
+	return names[0], rest
+}
+
+func drawFailures(p *console.Page, group []flake.Failure) {
+	f := group[0]
+	name, rest := describeGroup(group)
+	p.Heading(DecisionSpan(f.Decision), console.Dim.Text("  "+f.Reason+"  "), console.Name.Text(name), console.Plain.Text(rest))
 	p.Line(1, console.Plain.Text(f.Why))
 	for _, e := range f.Evidence {
 		if e.Kind != flake.EvidenceRate { // the sentence has it

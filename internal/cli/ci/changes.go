@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -26,9 +27,13 @@ func changedInGit(ctx context.Context, run flake.Run) []string {
 	if !flake.SameCommit(head, run.Commit) {
 		return nil
 	}
+	targets := []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
+	if target := cmp.Or(run.TargetBranch, flake.QueueTarget(run.Branch)); target != "" {
+		targets = []string{"refs/remotes/origin/" + target, "refs/heads/" + target}
+	}
 	base := ""
-	for _, trunk := range []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"} {
-		if base = git(ctx, ".", "merge-base", trunk, "HEAD"); base != "" {
+	for _, target := range targets {
+		if base = git(ctx, ".", "merge-base", target, "HEAD"); base != "" {
 			break
 		}
 	}

@@ -40,13 +40,13 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
 	}
 	origin := bindOrigin(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the default branch has too")
+	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch has too")
 	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")
 	flags.StringVar(&o.rerun, "rerun", "", "rerun what history cannot decide, with pytest, go, jest or a `command` with {tests} in it")
 	flags.IntVar(&o.rerunLimit, "rerun-limit", 2, "the most `times` to rerun a test")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		o.paths = args
+		o.paths, c.NoLinks = args, onGitHub(c)
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 			if o.paths, o.command = args[:dash], args[dash:]; len(o.command) == 0 {
 				return errors.New("give the test command after --, or leave -- out")
@@ -107,6 +107,9 @@ func gate(ctx context.Context, c *console.Console, api *client.Client, o gateOpt
 		return err
 	}
 	c.Warn(answer.Warnings...)
+	if onGitHub(c) {
+		tellGitHub(c, answer)
+	}
 	if err := c.Show(answer, func(p *console.Page) { drawAnswer(p, answer) }); err != nil || answer.Pass {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,6 +39,7 @@ rest come from the flags, else from the CI system's variables, else from git.`,
 	}
 	origin := bindOrigin(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		c.NoLinks = onGitHub(c)
 		given, err := origin()
 		if err != nil {
 			return err
@@ -65,6 +67,15 @@ func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Cl
 	if (r.size > large || r.size < 0) && c.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(frugal))
 	}
+	if c.Server != "" {
+		discard, err := r.keepStreams(ctx, c)
+		if err != nil {
+			return flake.Receipt{}, err
+		}
+		defer discard()
+	}
+	ctx, cancel := patience(ctx, c, r.size)
+	defer cancel()
 	progress := c.Progress("Reading reports", r.size)
 	receipt, err := api.Ingest(ctx, origin, r.files(c, progress.Reader))
 	progress.Done()
@@ -72,15 +83,22 @@ func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Cl
 	return receipt, err
 }
 
+// patience bounds the wait for a server to take some bytes, so that one that hangs
+// is as one that is down.
+func patience(ctx context.Context, c *console.Console, size int64) (context.Context, context.CancelFunc) {
+	if c.Server == "" {
+		return ctx, func() {}
+	}
+	const slowestRate = 500_000 // bytes a second
+	return context.WithTimeout(ctx, 2*time.Minute+time.Duration(max(size, 0)/slowestRate)*time.Second)
+}
+
 func (r *reports) files(c *console.Console, watch func(io.ReadCloser) io.ReadCloser) []client.File {
 	files := make([]client.File, len(r.paths))
 	for i, path := range r.paths {
 		name := DisplayName(path)
-		if path == stdin && r.spool != "" {
-			path = r.spool
-		}
 		files[i] = client.File{Name: name, Open: func() (io.ReadCloser, error) {
-			file, err := Open(c, path)
+			file, err := Open(c, r.source(path))
 			return watch(file), err
 		}}
 	}

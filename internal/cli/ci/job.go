@@ -156,9 +156,7 @@ func (j *job) problem(reason, why string, args ...any) {
 // store sends the reports, and notes what the command's end says beside them.
 func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
 	if j.reports != nil {
-		ctx, cancel := j.patience(ctx, j.reports.size)
-		defer cancel()
-		j.reports.spool = j.spoolPath()
+		j.reports.copies = map[string]string{stdin: j.spoolPath()}
 		receipt, err = j.reports.ingest(ctx, j.c, j.api, j.origin)
 		if j.exit != nil && (errors.Is(err, flake.ErrInvalid) || errors.Is(err, flake.ErrTooLarge)) {
 			j.problem(flake.ReasonUnreadableReport, "The report cannot be read: %s.", err)
@@ -176,18 +174,8 @@ func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
 	return receipt, err
 }
 
-// patience bounds the wait for a server to take some bytes, so that one that hangs
-// is as one that is down.
-func (j *job) patience(ctx context.Context, size int64) (context.Context, context.CancelFunc) {
-	if j.c.Server == "" {
-		return ctx, func() {}
-	}
-	const slowestRate = 500_000 // bytes a second
-	return context.WithTimeout(ctx, 2*time.Minute+time.Duration(max(size, 0)/slowestRate)*time.Second)
-}
-
 func (j *job) ask(ctx context.Context) (flake.Answer, error) {
-	ctx, cancel := j.patience(ctx, 0)
+	ctx, cancel := patience(ctx, j.c, 0)
 	defer cancel()
 	return j.api.Gate(ctx, j.request)
 }

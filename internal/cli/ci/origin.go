@@ -19,10 +19,11 @@ func detectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	o.Job = cmp.Or(o.Job, system.Job)
 	o.Shard = cmp.Or(o.Shard, system.Shard)
 	if o.Run.Commit == "" {
-		o.Run.Commit, o.Run.HeadCommit = system.Run.Commit, system.Run.HeadCommit
+		o.Run.Commit, o.Run.HeadCommit = system.Run.Commit, cmp.Or(o.Run.HeadCommit, system.Run.HeadCommit)
 	}
 	if o.Run.Branch == "" || o.Run.Branch == system.Run.Branch {
-		o.Run.Branch, o.Run.PullRequest = system.Run.Branch, system.Run.PullRequest
+		o.Run.Branch, o.Run.PullRequest = system.Run.Branch, cmp.Or(o.Run.PullRequest, system.Run.PullRequest)
+		o.Run.TargetBranch = cmp.Or(o.Run.TargetBranch, system.Run.TargetBranch)
 	}
 	if o.Run.Commit != "" && o.Run.Branch != "" {
 		return o

@@ -61,6 +61,38 @@ func TestOriginFromEachCISystem(t *testing.T) {
 	}
 }
 
+func TestTheTargetBranchFromEachCISystem(t *testing.T) {
+	for _, variables := range []string{
+		"GITHUB_ACTIONS=true GITHUB_BASE_REF=release/2",
+		"GITLAB_CI=true CI_MERGE_REQUEST_TARGET_BRANCH_NAME=release/2",
+		"BUILDKITE=true BUILDKITE_PULL_REQUEST_BASE_BRANCH=release/2",
+		"JENKINS_URL=u CHANGE_TARGET=release/2",
+		"TF_BUILD=True SYSTEM_PULLREQUEST_TARGETBRANCH=refs/heads/release/2",
+	} {
+		if got := detectOrigin(t.Context(), flake.Origin{}, environment(variables), t.TempDir()).Run.TargetBranch; got != "release/2" {
+			t.Errorf("%s: got %q", variables, got)
+		}
+	}
+}
+
+func TestAJobThatActsForOthersIsNotOnTheDefaultBranch(t *testing.T) {
+	for _, event := range []string{"workflow_run", "issue_comment"} {
+		env := environment("GITHUB_ACTIONS=true GITHUB_RUN_ID=9 GITHUB_SHA=c GITHUB_REF_NAME=main GITHUB_EVENT_NAME=" + event)
+		if got := detectOrigin(t.Context(), flake.Origin{}, env, t.TempDir()).Run.Topic("main"); got != event+":9" {
+			t.Errorf("%s: got the topic %q", event, got)
+		}
+	}
+}
+
+func TestFlagsForAPullRequestOutrankTheCISystemOnItsOwnBranch(t *testing.T) {
+	given := flake.Run{PullRequest: "8", HeadCommit: "mine", TargetBranch: "mine"}
+	env := environment("GITLAB_CI=true CI_COMMIT_SHA=c CI_COMMIT_REF_NAME=b CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=h CI_MERGE_REQUEST_TARGET_BRANCH_NAME=t")
+	got := detectOrigin(t.Context(), flake.Origin{Run: given}, env, t.TempDir()).Run
+	if given.Commit, given.Branch = "c", "b"; got != given {
+		t.Errorf("got %+v, want %+v", got, given)
+	}
+}
+
 func TestFlagsOutrankTheCISystem(t *testing.T) {
 	given := flake.Origin{Run: flake.Run{ID: "mine", Commit: "mine", Branch: "mine"}, Attempt: 5, Job: "mine"}
 	got := detectOrigin(t.Context(), given, environment("JENKINS_URL=u BUILD_TAG=r JOB_NAME=j GIT_COMMIT=c GIT_BRANCH=b CHANGE_ID=7"), t.TempDir())

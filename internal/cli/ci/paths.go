@@ -42,8 +42,8 @@ type reports struct {
 	size     int64 // -1 if unknown
 	warnings []string
 	seen     map[string]bool
-	// spool, if set, is a file that holds what came as a stream.
-	spool string
+	// copies are the files that hold what came as streams, by the path that was given.
+	copies map[string]string
 }
 
 // findReports expands files, folders and globs. Each must give at least one

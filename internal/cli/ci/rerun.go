@@ -150,7 +150,7 @@ func (r *reruns) attempt(ctx context.Context, command runner.Rerun) error {
 }
 
 func (r *reruns) record(ctx context.Context, of flake.RerunOf, written *reports) error {
-	ctx, cancel := r.patience(ctx, written.size)
+	ctx, cancel := patience(ctx, r.c, written.size)
 	defer cancel()
 	_, err := r.api.Rerun(ctx, of, written.files(r.c, func(file io.ReadCloser) io.ReadCloser { return file }))
 	return err

@@ -35,7 +35,12 @@ func (env variables) number(name string) int64 {
 }
 
 func gitHub(env variables) flake.Origin {
-	run := flake.Run{ID: env("GITHUB_RUN_ID"), Commit: env("GITHUB_SHA"), Branch: cmp.Or(env("GITHUB_HEAD_REF"), env("GITHUB_REF_NAME"))}
+	run := flake.Run{ID: env("GITHUB_RUN_ID"), Commit: env("GITHUB_SHA"), Branch: cmp.Or(env("GITHUB_HEAD_REF"), env("GITHUB_REF_NAME")), TargetBranch: env("GITHUB_BASE_REF")}
+	// These have the default branch's ref, and may bring anyone's results. No branch
+	// has a colon, so each such run is a topic of its own.
+	if event := env("GITHUB_EVENT_NAME"); event == "workflow_run" || event == "issue_comment" {
+		run.Branch = event + ":" + run.ID
+	}
 	if rest, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok {
 		run.PullRequest, _, _ = strings.Cut(rest, "/")
 	}
@@ -64,7 +69,7 @@ func gitLab(env variables) flake.Origin {
 	return flake.Origin{
 		Run: flake.Run{
 			ID: env("CI_PIPELINE_ID"), Commit: env("CI_COMMIT_SHA"), HeadCommit: env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
-			Branch: env("CI_COMMIT_REF_NAME"), PullRequest: env("CI_MERGE_REQUEST_IID"),
+			Branch: env("CI_COMMIT_REF_NAME"), PullRequest: env("CI_MERGE_REQUEST_IID"), TargetBranch: env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
 		},
 		// GitLab does not count retries, but each has a higher job id, and only the order matters.
 		Attempt: env.number("CI_JOB_ID"), Job: env("CI_JOB_NAME"),
@@ -81,7 +86,7 @@ func buildkite(env variables) flake.Origin {
 	return flake.Origin{
 		Run: flake.Run{
 			ID: env("BUILDKITE_BUILD_ID"), Commit: unless("BUILDKITE_COMMIT", "HEAD"),
-			Branch: env("BUILDKITE_BRANCH"), PullRequest: unless("BUILDKITE_PULL_REQUEST", "false"),
+			Branch: env("BUILDKITE_BRANCH"), PullRequest: unless("BUILDKITE_PULL_REQUEST", "false"), TargetBranch: env("BUILDKITE_PULL_REQUEST_BASE_BRANCH"),
 		},
 		Attempt: env.number("BUILDKITE_RETRY_COUNT") + 1, Shard: env("BUILDKITE_PARALLEL_JOB"),
 		// A retry gets a new job id, so the step is what names the job.
@@ -105,15 +110,17 @@ func jenkins(env variables) flake.Origin {
 	for _, prefix := range []string{"refs/remotes/", "refs/heads/", "origin/"} {
 		branch = strings.TrimPrefix(branch, prefix)
 	}
-	return flake.Origin{Run: flake.Run{ID: env("BUILD_TAG"), Commit: env("GIT_COMMIT"), Branch: branch, PullRequest: env("CHANGE_ID")}, Job: env("JOB_NAME")}
+	run := flake.Run{ID: env("BUILD_TAG"), Commit: env("GIT_COMMIT"), Branch: branch, PullRequest: env("CHANGE_ID"), TargetBranch: env("CHANGE_TARGET")}
+	return flake.Origin{Run: run, Job: env("JOB_NAME")}
 }
 
 func azure(env variables) flake.Origin {
 	o := flake.Origin{
 		Run: flake.Run{
 			ID: env("BUILD_BUILDID"), Commit: env("BUILD_SOURCEVERSION"), HeadCommit: env("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
-			Branch:      strings.TrimPrefix(cmp.Or(env("SYSTEM_PULLREQUEST_SOURCEBRANCH"), env("BUILD_SOURCEBRANCH")), "refs/heads/"),
-			PullRequest: cmp.Or(env("SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"), env("SYSTEM_PULLREQUEST_PULLREQUESTID")),
+			Branch:       strings.TrimPrefix(cmp.Or(env("SYSTEM_PULLREQUEST_SOURCEBRANCH"), env("BUILD_SOURCEBRANCH")), "refs/heads/"),
+			PullRequest:  cmp.Or(env("SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"), env("SYSTEM_PULLREQUEST_PULLREQUESTID")),
+			TargetBranch: strings.TrimPrefix(env("SYSTEM_PULLREQUEST_TARGETBRANCH"), "refs/heads/"),
 		},
 		Attempt: env.number("SYSTEM_JOBATTEMPT"), Job: env("SYSTEM_JOBDISPLAYNAME"),
 	}

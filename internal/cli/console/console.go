@@ -18,6 +18,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -31,11 +32,14 @@ type Console struct {
 	In       io.Reader
 	Out, Err io.Writer
 	Getenv   func(string) string
-	// OpenLocal opens the data folder, for when no server is given.
+	// OpenLocal opens the data folder, for when no server is given. It is nil in
+	// a program that has no database.
 	OpenLocal func(context.Context) (Local, error)
 
 	// Secret is set by a command whose result is for its user's eyes only.
 	Secret bool
+	// NoLinks is set by a command whose text goes to a log that makes links of URLs.
+	NoLinks bool
 
 	// The global flags.
 	Data, Server, Org, Project string
@@ -50,11 +54,13 @@ type Local interface {
 	Close(context.Context) error
 }
 
-// Bind adds the global flags to the root command.
-func (c *Console) Bind(root *cobra.Command) {
+// bind adds the global flags to the root command.
+func (c *Console) bind(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringVar(&c.Data, "data", cmp.Or(c.Getenv("INQUEST_DATA"), ".inquest"), "the data `folder` (INQUEST_DATA)")
-	flags.StringVar(&c.Server, "server", "", "use the server at this `URL`, not the data folder (INQUEST_SERVER, with INQUEST_TOKEN)")
+	if c.OpenLocal != nil {
+		flags.StringVar(&c.Data, "data", cmp.Or(c.Getenv("INQUEST_DATA"), ".inquest"), "the data `folder`, used if there is no server (INQUEST_DATA)")
+	}
+	flags.StringVar(&c.Server, "server", "", "use the server at this `URL` (INQUEST_SERVER, with INQUEST_TOKEN)")
 	flags.StringVar(&c.Org, "org", c.Getenv("INQUEST_ORG"), "the org's `name`, if the credential does not settle it (INQUEST_ORG)")
 	flags.StringVar(&c.Project, "project", cmp.Or(c.Getenv("INQUEST_PROJECT"), flake.DefaultProject), "the project's `name` (INQUEST_PROJECT)")
 	flags.StringVar(&c.format, "format", "text", "text, json or md")
@@ -84,6 +90,9 @@ func (c *Console) Bind(root *cobra.Command) {
 
 // WithClient calls fn with a client of the server, or else of the data folder.
 func (c *Console) WithClient(ctx context.Context, fn func(*client.Client) error) (err error) {
+	if c.Server == "" && c.OpenLocal == nil {
+		return errors.New("there is no server: set INQUEST_SERVER or give --server; to use a data folder instead, run `inquest`")
+	}
 	if c.strayToken {
 		c.Warn("INQUEST_TOKEN is set and INQUEST_SERVER is not, so this uses the data folder " + c.Data + " and no server")
 	}
@@ -112,6 +121,9 @@ func (c *Console) Client(local Local, project string) (api *client.Client, err e
 	}
 	if err == nil {
 		api.Actor, api.Org = c.Actor(), c.Org
+		api.Retrying = func(cause error, wait time.Duration) {
+			c.Notice(fmt.Sprintf("inquest: trying again in %s: %s", wait.Round(100*time.Millisecond), cause))
+		}
 	}
 	return api, err
 }
@@ -163,14 +175,23 @@ func (c *Console) Show(value any, draw func(*Page)) error {
 	if c.format == "json" {
 		return c.ShowJSON(value)
 	}
-	var out bytes.Buffer
-	page := &Page{out: &out, markdown: c.format == "md"}
-	if !page.markdown && c.WritesToTerminal() {
+	if c.format == "md" {
+		return c.Write([]byte(Markdown(draw)))
+	}
+	page := &Page{out: new(bytes.Buffer)}
+	if c.WritesToTerminal() {
 		page.colour = c.Getenv("NO_COLOR") == ""
 		page.width, _, _ = term.GetSize(int(c.Out.(*os.File).Fd())) // 0 if unknown
 	}
 	draw(page)
-	return c.Write(out.Bytes())
+	return c.Write([]byte(c.forLog(page.out.String())))
+}
+
+// Markdown returns what draw makes, as Markdown.
+func Markdown(draw func(*Page)) string {
+	page := &Page{out: new(bytes.Buffer), markdown: true}
+	draw(page)
+	return withoutCommands(page.out.String())
 }
 
 // ShowJSON writes a command's result as JSON, whatever the format.
@@ -182,7 +203,7 @@ func (c *Console) ShowJSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return c.Write(out.Bytes())
+	return c.Write(jsonWithoutCommands(out.Bytes()))
 }
 
 // Write writes a command's result as it is.
@@ -246,7 +267,7 @@ func (c *Console) Notice(message string) {
 	if c.isTerminal(c.Err) {
 		_, _ = io.WriteString(c.Err, "\r\x1b[K") // over any progress bar
 	}
-	_, _ = fmt.Fprintln(c.Err, printable(message)) // there is nowhere else to say so
+	_, _ = fmt.Fprintln(c.Err, c.forLog(printable(message))) // there is nowhere else to say so
 }
 
 func (c *Console) isTerminal(w io.Writer) bool {

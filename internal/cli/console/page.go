@@ -162,7 +162,7 @@ func (p *Page) paint(style Style, text string) string {
 
 // activeWord is a word that Markdown, or a site that shows it, would act on.
 // Backslashes would not stop mentions and bare links, but a code span does.
-var activeWord = regexp.MustCompile(`\S*(?:[\\` + "`" + `*\[\]<>&@#$!]|~\S*~|://|www\.|\b_|_\b)\S*`)
+var activeWord = regexp.MustCompile(`\S*(?:[\\` + "`" + `*\[\]<>&@#$!]|~\S*~|://|(?i:www\.|gh-\d)|\b_|_\b)\S*`)
 
 func codeSpan(text string) string {
 	fence := "`"
