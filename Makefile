@@ -1,18 +1,19 @@
 FUZZTIME ?= 30s
+PROGRAMS ?= inquest inquest-ci
 
 .PHONY: help build dist dev test test-race lint generate check bench fuzz
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
 
-build: ## Build bin/inquest
-	go build -o bin/inquest ./cmd/inquest
+build: ## Build bin/inquest and bin/inquest-ci
+	go build -o bin/ ./cmd/...
 
 dist: ## Build a release's binaries in bin/dist
-	for target in linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64.exe; do \
+	for program in $(PROGRAMS); do for target in linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64.exe; do \
 		platform=$${target%.exe}; \
-		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags=-s -o bin/dist/inquest-$$target ./cmd/inquest || exit; \
-	done
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags=-s -o bin/dist/$$program-$$target ./cmd/$$program || exit; \
+	done; done
 	cd bin/dist && sha256sum inquest-* > SHA256SUMS
 
 dev: ## Serve ./.inquest from source
@@ -27,9 +28,11 @@ test-race: ## Run the packages that share state between goroutines under the rac
 lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the checks of the deployment files
 	golangci-lint run
 	go vet ./...
+	GOOS=windows go vet ./cmd/inquest-ci
 	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py deploy/pytest/*.py internal/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
-	actionlint .github/workflows/*.yml
+	actionlint .github/workflows/*.yml deploy/action/examples/*.yml
+	shellcheck deploy/action/*.sh
 	POSTGRES_PASSWORD=unused docker-compose config --quiet
 
 generate: ## Rewrite docs/openapi.json from the routes

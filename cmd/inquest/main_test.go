@@ -20,7 +20,7 @@ import (
 // TestMain puts this binary on PATH as inquest, so that tests run real processes
 // without linking Temporal a second time.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"inquest": main, "claude": claude})
+	testscript.Main(m, map[string]func(){"inquest": main, "inquest-ci": inquestCI, "claude": claude})
 }
 
 func must[T any](value T, err error) T {

@@ -1,0 +1,46 @@
+# The gate with no server: each matrix cell keeps its data folder in the cache.
+name: tests
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  merge_group:
+
+permissions: {contents: read}
+
+# Of two runs that start from one cache, only the later's results would be kept.
+concurrency: inquest-${{ github.ref }}
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false, fetch-depth: 2}
+      - run: pipx install pytest
+
+      - id: history
+        uses: actions/cache/restore@v4
+        with:
+          path: .inquest
+          key: inquest/${{ matrix.os }}/${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: inquest/${{ matrix.os }}/
+
+      - uses: OWNER/inquest/deploy/action@v1.0.0
+        with:
+          reports: junit.xml
+          command: pytest --junitxml=junit.xml
+          env: ${{ matrix.os }}
+          flags: --rerun pytest
+
+      # After a failure too: those are the runs that it learns from.
+      - if: github.event_name == 'push' && !cancelled()
+        uses: actions/cache/save@v4
+        with:
+          path: .inquest
+          key: ${{ steps.history.outputs.cache-primary-key }}

@@ -1,0 +1,37 @@
+# Keeps a copy of the history in the cache, which a fork's pull request can read and cannot write.
+# Anyone who can open a pull request can read it, failures' messages included.
+name: inquest snapshot
+
+on:
+  schedule:
+    - cron: "17 */6 * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+env:
+  INQUEST_PROJECT: shop
+
+jobs:
+  snapshot:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: OWNER/inquest/deploy/action@v1.0.0 # with no server set, it installs inquest
+
+      - name: Copy the history, and the policy that the gate needs
+        shell: bash
+        env:
+          INQUEST_SERVER: https://inquest.example
+          INQUEST_TOKEN: ${{ secrets.INQUEST_READ_TOKEN }}
+        run: |
+          inquest export --out history.csv
+          inquest import history.csv --data .inquest
+          inquest policy --format json | jq -r '"--default-branch=" + .default_branch, "--never-excuse=" + .never_excuse[]' > flags.txt
+          mapfile -t flags < flags.txt
+          inquest policy --data .inquest "${flags[@]}"
+
+      - uses: actions/cache/save@v4
+        with:
+          path: .inquest
+          key: inquest-snapshot-${{ github.run_id }}-${{ github.run_attempt }}
+          enableCrossOsArchive: true

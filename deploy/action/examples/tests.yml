@@ -1,0 +1,45 @@
+# Tests behind the gate, with a server and no secret. For pull requests from forks, add
+# snapshot.yml and forks.yml; without any, leave out the steps that ask for FORK.
+name: tests
+
+on:
+  push:
+    branches: [main, "release/**"] # every branch that pull requests are merged into
+  pull_request:
+  merge_group:
+
+permissions: {contents: read, id-token: write}
+
+env:
+  INQUEST_SERVER: https://inquest.example
+  INQUEST_PROJECT: shop
+  FORK: ${{ github.event_name == 'pull_request' && github.event.pull_request.head.repo.id != github.event.repository.id }}
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5
+        with: {persist-credentials: false, fetch-depth: 2}
+      - run: pipx install pytest
+
+      - if: env.FORK == 'true'
+        uses: actions/cache/restore@v4
+        with: {path: .inquest, key: inquest-snapshot-, restore-keys: inquest-snapshot-, enableCrossOsArchive: true}
+
+      - uses: OWNER/inquest/deploy/action@v1.0.0
+        with:
+          reports: junit.xml
+          command: pytest --junitxml=junit.xml
+          env: ${{ matrix.os }}
+          flags: --rerun pytest
+
+      - if: env.FORK == 'true' && !cancelled()
+        uses: actions/upload-artifact@v4
+        with:
+          name: reports-${{ matrix.os }}-${{ github.run_attempt }}
+          path: junit.xml
