@@ -48,15 +48,18 @@ func newFailureWriter(t *tx, sign func(string) string, uploads *table) *failureW
 	return w
 }
 
-func (w *failureWriter) save(ctx context.Context, upload int64, results []flake.Result, testIDs []int64) error {
-	peers := flake.CountPeers(results, w.sign)
-	for i, r := range results {
+func (w *failureWriter) save(ctx context.Context, upload int64, u *flake.Upload, testIDs []int64) error {
+	peers := flake.CountPeers(u.Results, w.sign)
+	for i, r := range u.Results {
 		if !r.HasFailure() {
 			continue
 		}
 		if r.RunError != 0 && !w.marked[testIDs[i]] {
-			w.marked[testIDs[i]] = true
-			if _, err := w.ExecContext(ctx, `UPDATE tests SET run_error = TRUE WHERE project_id = $1 AND id = $2`, w.project, testIDs[i]); err != nil {
+			// The mark holds on every branch, and anyone can open a pull request. So that marks only its own new tests.
+			trusted := u.Run.PullRequest == ""
+			w.marked[testIDs[i]] = trusted
+			_, err := w.ExecContext(ctx, `UPDATE tests SET run_error = TRUE WHERE project_id = $1 AND id = $2 AND (first_upload_id = $3 OR $4)`, w.project, testIDs[i], upload, trusted)
+			if err != nil {
 				return err
 			}
 		}

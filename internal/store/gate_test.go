@@ -51,6 +51,16 @@ func TestARerunExtendsOnlyAnUnambiguousChain(t *testing.T) {
 	})
 }
 
+func TestTheFirstAnswerUnderAKeyStands(t *testing.T) {
+	conform(t, func(f *fixture) {
+		save := func(pass bool, key string) bool {
+			return must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r1", Pass: pass}, nil, key)).Pass
+		}
+		want(f, "answers", fmt.Sprint(save(false, "k"), save(true, "k"), save(true, "other"), save(false, ""), save(true, "")), "false false true false true")
+		want(f, "stored", len(must(f.project.Answers(f.Context(), "r1"))), 4)
+	})
+}
+
 func TestARerunDoesNotClearARunErrorOrAParentsOwnFailure(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(with(upload(1, "(package)=no compile"), func(u *flake.Upload) { u.Results[0].RunError = flake.BuildError }), upload(1, "a=boom"))

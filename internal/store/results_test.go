@@ -140,6 +140,22 @@ func TestARunErrorPassesWhereItsPackageRan(t *testing.T) {
 	})
 }
 
+func TestAPullRequestMakesARunErrorOfATestOnlyInItsOwnRun(t *testing.T) {
+	conform(t, func(f *fixture) {
+		f.save(upload(1, "a=boom"), with(upload(2, "a=no compile", "b=no compile"), func(u *flake.Upload) {
+			u.Run.PullRequest, u.Run.TargetBranch, u.Results[0].RunError, u.Results[1].RunError = "7", "release", flake.BuildError, flake.BuildError
+		}))
+		runErrors := func(tests []Test) int {
+			return len(slices.DeleteFunc(tests, func(t Test) bool { return !t.RunError }))
+		}
+		s := f.snapshot()
+		want(f, "in the default branch's run", runErrors(must(s.FailedIn(f.Context(), f.run("r1")))), 0)
+		want(f, "in its own", runErrors(must(s.FailedIn(f.Context(), f.run("r2")))), 2)
+		want(f, "in the project", runErrors(must(s.Tests(f.Context()))), 1)
+		want(f, "its target", f.run("r2").TargetBranch, "release")
+	})
+}
+
 func TestFailingTestsAreFoundByRunAndByTime(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a=boom", "b"), upload(2, "a", "b=boom"))

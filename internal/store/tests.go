@@ -95,18 +95,32 @@ func (s Snapshot) TestWithID(ctx context.Context, id string) ([]Test, error) {
 	return s.tests(ctx, `hash = $3`, int64(hash))
 }
 
-// failedIn starts the condition that a test has a failed attempt in some uploads.
-const failedIn = `id IN (SELECT test_id FROM attempts WHERE project_id = $1 AND text_id IS NOT NULL AND upload_id IN (
-	SELECT id FROM uploads WHERE project_id = $1 AND id + 0 <= $2 AND `
+// failedIn returns the tests with a failed attempt in the uploads that meet a condition
+// on $3. One that is a run error there is returned as such, whatever it is elsewhere.
+func (s Snapshot) failedIn(ctx context.Context, uploads string, id int64) ([]Test, error) {
+	attempts := `SELECT test_id FROM attempts WHERE project_id = $1 AND text_id IS NOT NULL AND upload_id IN (
+		SELECT id FROM uploads WHERE project_id = $1 AND id + 0 <= $2 AND ` + uploads + `)`
+	tests, err := s.tests(ctx, `id IN (`+attempts+`)`, id)
+	if err != nil || len(tests) == 0 {
+		return tests, err
+	}
+	runErrors := map[int64]bool{}
+	var test int64
+	err = each(ctx, s.store.db, attempts+` AND run_error <> ''`, []any{s.id, s.Through, id}, []any{&test}, func() error { runErrors[test] = true; return nil })
+	for i, t := range tests {
+		tests[i].RunError = t.RunError || runErrors[t.id]
+	}
+	return tests, err
+}
 
 // FailedIn returns the tests with a failed attempt in a run.
 func (s Snapshot) FailedIn(ctx context.Context, run Run) ([]Test, error) {
-	return s.tests(ctx, failedIn+`run_id = $3))`, run.id)
+	return s.failedIn(ctx, `run_id = $3`, run.id)
 }
 
 // FailedInUpload returns the tests with a failed attempt in an upload.
 func (s Snapshot) FailedInUpload(ctx context.Context, upload Upload) ([]Test, error) {
-	return s.tests(ctx, failedIn+`id = $3))`, upload.ID)
+	return s.failedIn(ctx, `id = $3`, upload.ID)
 }
 
 // FailedBetween returns the tests with a failed attempt from one time to another,

@@ -133,7 +133,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 			return err
 		}
 	}
-	if err := w.failures.save(ctx, id, u.Results, testIDs); err != nil || u.Imported {
+	if err := w.failures.save(ctx, id, u, testIDs); err != nil || u.Imported {
 		return err
 	}
 
