@@ -154,6 +154,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/markdown
             - github.com/inquest-ci/inquest/internal/runner
         temporal-server:
           files: ["!**/internal/engine/*.go"]

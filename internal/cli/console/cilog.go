@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/markdown"
 )
 
 // CI runners obey commands in a job's output. GitHub's begin a line with "::", after
@@ -48,7 +50,7 @@ var (
 // Annotate has GitHub Actions show a message beside the job. Its runner reads standard
 // error too, so a result on standard output can still be parsed.
 func (c *Console) Annotate(level Level, title, message string) {
-	title, message = titleEscapes.Replace(c.forLog(printable(title))), messageEscapes.Replace(c.forLog(printable(message)))
+	title, message = titleEscapes.Replace(c.forLog(markdown.Printable(title))), messageEscapes.Replace(c.forLog(markdown.Printable(message)))
 	// The tests may have left a line unfinished.
 	_, _ = fmt.Fprintf(c.Err, "\n::%s title=%s::%s\n", level, title, message) // there is nowhere else to say so
 }

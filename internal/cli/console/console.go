@@ -25,6 +25,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/markdown"
 )
 
 // Console is a command's surroundings.
@@ -267,7 +268,7 @@ func (c *Console) Notice(message string) {
 	if c.isTerminal(c.Err) {
 		_, _ = io.WriteString(c.Err, "\r\x1b[K") // over any progress bar
 	}
-	_, _ = fmt.Fprintln(c.Err, c.forLog(printable(message))) // there is nowhere else to say so
+	_, _ = fmt.Fprintln(c.Err, c.forLog(markdown.Printable(message))) // there is nowhere else to say so
 }
 
 func (c *Console) isTerminal(w io.Writer) bool {

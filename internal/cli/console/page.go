@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/inquest-ci/inquest/internal/markdown"
 )
 
 // Page is a result being written, as text or as Markdown. Whatever it is given
@@ -80,7 +81,7 @@ func (p *Page) Line(depth int, spans ...Span) {
 // Block writes a test's output, verbatim.
 func (p *Page) Block(text string) {
 	p.Gap()
-	for line := range strings.Lines(printable(text)) {
+	for line := range strings.Lines(markdown.Printable(text)) {
 		p.out.WriteString(strings.TrimRight("    "+line, " \n") + "\n") // indented, so also code in Markdown
 	}
 	p.Gap()
@@ -117,15 +118,15 @@ func (p *Page) Table(header []string, rows [][]Span) {
 func (p *Page) render(spans []Span) string {
 	var out strings.Builder
 	for _, span := range spans {
-		text := strings.ReplaceAll(printable(span.Text), "\n", " ")
+		text := strings.ReplaceAll(markdown.Printable(span.Text), "\n", " ")
 		switch {
 		case text == "":
 		case !p.markdown:
 			out.WriteString(p.paint(span.Style, text))
 		case span.Style == Name:
-			out.WriteString(codeSpan(text))
+			out.WriteString(markdown.Code(text))
 		default:
-			out.WriteString(activeWord.ReplaceAllStringFunc(text, codeSpan))
+			out.WriteString(markdown.Text(text))
 		}
 	}
 	return out.String()
@@ -158,30 +159,4 @@ func (p *Page) paint(style Style, text string) string {
 		return text
 	}
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
-}
-
-// activeWord is a word that Markdown, or a site that shows it, would act on.
-// Backslashes would not stop mentions and bare links, but a code span does.
-var activeWord = regexp.MustCompile(`\S*(?:[\\` + "`" + `*\[\]<>&@#$!]|~\S*~|://|(?i:www\.|gh-\d)|\b_|_\b)\S*`)
-
-func codeSpan(text string) string {
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
-// printable replaces the characters that would control a terminal, or reorder
-// the text around them.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || unicode.Is(unicode.Bidi_Control, r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
