@@ -1,0 +1,107 @@
+package triage_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/provider/github"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+// office is a project whose GitHub and webhook are one local server.
+type office struct {
+	*testing.T
+	*triage.Service
+	runs int
+
+	mu sync.Mutex
+	// issue is what every issue reads as, and posted has the path and body of each write.
+	issue  string
+	posted []string
+}
+
+func newOffice(t *testing.T) *office {
+	o := &office{T: t, Service: newService(t), issue: `{"number":1,"state":"open"}`}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		switch {
+		case r.Method != http.MethodGet:
+			o.posted = append(o.posted, r.URL.Path+" "+string(must(io.ReadAll(r.Body))))
+			fmt.Fprint(w, o.issue)
+		case strings.HasSuffix(r.URL.Path, "/issues/1"):
+			fmt.Fprint(w, o.issue)
+		case strings.HasSuffix(r.URL.Path, "/issues"):
+			fmt.Fprint(w, `[]`)
+		default:
+			fmt.Fprint(w, `{"login":"me","tree":[]}`)
+		}
+	}))
+	t.Cleanup(server.Close)
+	o.GitHub = must(github.New(provider.Settings{Key: "a token", URL: server.URL}, ""))
+	o.Connect = func(context.Context, triage.Work) (triage.Temporal, error) {
+		return triage.Temporal{}, errors.New("a workflow was started")
+	}
+	o.connect(flake.Destinations{Repository: new("me/shop"), RepairQueue: new("queue"), WebhookURL: new(server.URL + "/hook"), WebhookSecret: new("sixteen characters")})
+	return o
+}
+
+func (o *office) connect(d flake.Destinations) {
+	must(o.ChangeDestinations(o.Context(), project, d, "lead", "to try it"))
+}
+
+func (o *office) allow(writes ...flake.Write) {
+	policy := must(o.Policy(o.Context(), project))
+	policy.Actions.Allow = writes
+	must(0, o.SetPolicy(o.Context(), project, policy, "lead", "to try it"))
+}
+
+// What a test's element holds.
+const (
+	passes = ``
+	fails  = `<failure message="wrong total">the customer's address</failure>`
+	flakes = `<flakyFailure message="busy"/>`
+)
+
+// run uploads a run of the one test for each result, some time after the last.
+func (o *office) run(apart time.Duration, results ...string) {
+	for _, result := range results {
+		o.runs++
+		run := flake.Run{ID: fmt.Sprint(o.runs), Commit: fmt.Sprint("c", o.runs, "x"), StartedAt: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(o.runs) * apart)}
+		must(o.Ingest(o.Context(), project, flake.Origin{Run: run}, reports(`<testsuite><testcase name="adds">`+result+`</testcase></testsuite>`)))
+	}
+}
+
+// round makes the writes that are due, and returns what was posted.
+func (o *office) round() string {
+	o.Helper()
+	for _, req := range must(triage.DueWrites(o.Service, o.Context(), project, 0)) {
+		if _, err := o.Write(o.Context(), req); err != nil {
+			o.Errorf("the %s: %v", req.Write, err)
+		}
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	posted := strings.Join(o.posted, "\n")
+	o.posted = nil
+	return posted
+}
+
+func TestNoOutputIsSent(t *testing.T) {
+	o := newOffice(t)
+	o.allow(flake.WriteIssue, flake.WriteAlert)
+	o.run(time.Hour, passes, fails, fails, fails)
+	if posted := o.round(); strings.Count(posted, "/hook ") != 1 || !strings.Contains(posted, "wrong total") || strings.Contains(posted, "customer") {
+		t.Errorf("posted %s", posted)
+	}
+}
