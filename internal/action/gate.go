@@ -17,6 +17,8 @@ type Facts struct {
 	// Findings are the default branch's, worst first, and Incidents those among them.
 	Findings  []flake.Finding
 	Incidents []flake.Incident
+	// Started has when each of that branch's runs did, by its id.
+	Started map[string]time.Time
 	// Approved has the ruling on each review that has ended, by its id.
 	Approved map[int64]bool
 	Now      time.Time
@@ -67,7 +69,9 @@ func (g *gate) today(t time.Time) bool {
 func (g *gate) permitAll(t *flake.Ticket) {
 	members := Members(*t, g.Findings)
 	if t.Break { // the rules call nothing a break lightly, so the verdict is the threshold
-		g.permit(t, flake.WriteAlert, true, members[0].Why)
+		if t.Alert.State == flake.Held || slices.ContainsFunc(members, g.isNews) {
+			g.permit(t, flake.WriteAlert, true, members[0].Why)
+		}
 		g.permit(t, flake.WriteIssue, true, members[0].Why)
 		return
 	}
@@ -78,6 +82,18 @@ func (g *gate) permitAll(t *flake.Ticket) {
 	if proven, ok := ProvenFlake(members); ok && t.Issue.State == flake.Done {
 		weigh(flake.WriteFix, flakyRuns(proven))
 	}
+}
+
+const week = 7 * 24 * time.Hour
+
+// isNews tells a new break from one that was there long before alerts were allowed. A
+// flaky test can take any number of runs to show that it has broken, so that is always news.
+func (g *gate) isNews(f flake.Finding) bool {
+	const fewRuns = 5
+	onset, known := g.Started[f.FailingSince]
+	old := known && f.LastFailedAt.Sub(onset) > week && len(f.Recent) > fewRuns &&
+		!slices.ContainsFunc(f.Recent[len(f.Recent)-fewRuns-1:], flake.Outcome.IsPass)
+	return f.Verdict.IsBreak() && (!old || f.Has(flake.WasFlaky))
 }
 
 func flakyRuns(f flake.Finding) int {

@@ -40,8 +40,13 @@ func (s *Service) planner(ctx context.Context, ref flake.ProjectRef, policy flak
 	if err != nil {
 		return store.Snapshot{}, nil, err
 	}
+	facts := action.Facts{Policy: policy, Findings: sv.findings, Incidents: sv.incidents, Started: map[string]time.Time{}, Now: s.Now().UTC()}
+	for _, m := range sv.from.runs {
+		facts.Started[m.Run.ID] = m.Run.StartedAt
+	}
 	return sv.from.Snapshot, func(tickets []flake.Ticket, approved map[int64]bool) []flake.Ticket {
-		return action.Plan(action.Facts{Policy: policy, Findings: sv.findings, Incidents: sv.incidents, Approved: approved, Now: s.Now().UTC()}, tickets)
+		facts.Approved = approved
+		return action.Plan(facts, tickets)
 	}, nil
 }
 

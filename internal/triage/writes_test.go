@@ -105,3 +105,22 @@ func TestNoOutputIsSent(t *testing.T) {
 		t.Errorf("posted %s", posted)
 	}
 }
+
+func TestAnOldBreakIsNoNews(t *testing.T) {
+	const day = 24 * time.Hour
+	for name, c := range map[string]struct {
+		apart    time.Duration
+		failures int
+		alerted  bool
+	}{"a busy hour": {time.Minute, 12, true}, "a weekly job": {7 * day, 3, true}, "twelve nights": {day, 12, false}} {
+		o := newOffice(t)
+		o.run(c.apart, passes)
+		for range c.failures {
+			o.run(c.apart, fails)
+		}
+		o.allow(flake.WriteIssue, flake.WriteAlert)
+		if posted := o.round(); strings.Contains(posted, "/hook ") != c.alerted || !strings.Contains(posted, "/issues ") {
+			t.Errorf("after %s, posted %.80s", name, posted)
+		}
+	}
+}
