@@ -86,8 +86,12 @@ func (w writer) alert(ctx context.Context, t flake.Ticket) (string, error) {
 	members, err := w.members(ctx, t)
 	if members = keep(members, func(f flake.Finding) bool { return f.Verdict.IsBreak() }); err != nil {
 		return "", err
-	} else if len(members) == 0 {
-		return nothingDue, w.RecordWrite(ctx, t.ID, flake.AuditEntry{}, func(t *flake.Ticket) { finish(&t.Alert) })
+	} else if len(members) == 0 { // the gate decides afresh if they turn out to be a break after all
+		return nothingDue, w.RecordWrite(ctx, t.ID, flake.AuditEntry{}, func(t *flake.Ticket) {
+			if t.Alert.State == flake.Due {
+				t.Alert = flake.Permit{}
+			}
+		})
 	}
 	a := flake.Alert{
 		ID: fmt.Sprintf("%d-%d", t.ID, t.Alert.GrantedAt.Unix()), Event: flake.BreakEvent, ProjectRef: w.ProjectRef, Title: t.Title,

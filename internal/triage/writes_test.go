@@ -124,3 +124,19 @@ func TestAnOldBreakIsNoNews(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAlertThatWasNotSentIsNotDone(t *testing.T) {
+	o := newOffice(t)
+	o.allow(flake.WriteAlert)
+	o.run(time.Hour, passes, fails, fails, fails)
+	due := must(triage.DueWrites(o.Service, t.Context(), project, 0))
+	o.run(time.Hour, passes, `<failure message="another"/>`) // still failing, but no break for now
+	must(o.Write(t.Context(), due[0]))
+	if posted := o.round(); posted != "" {
+		t.Errorf("posted %s", posted)
+	}
+	o.run(time.Hour, fails, fails, fails)
+	if !strings.Contains(o.round(), "/hook ") {
+		t.Error("the break was never alerted")
+	}
+}
