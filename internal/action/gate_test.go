@@ -143,3 +143,31 @@ func TestOnlyAFailureNewerThanTheFixReopens(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAFlakeThatComesBackHasTheTicketThatItLeft(t *testing.T) {
+	p := newProject(t)
+	a, b := flaky("a", 5, ""), flaky("b", 5, "")
+	alike := b
+	alike.Signature = a.Signature
+	p.round("a+b", a, alike)
+	p.round("a", a)
+	p.round("a+b", a, b)
+	p.round("a", a)
+	p.round("a recovered")
+	p.round("b", b)
+	p.round("a+b", a, b)
+}
+
+func TestAFlakyTestThatKeepsBreakingHasOneTicketWhateverItsErrors(t *testing.T) {
+	p := newProject(t)
+	turned := func(signature string, day int) flake.Finding {
+		f := broken("a", signature)
+		f.Traits, f.LastFailedAt = []flake.Trait{flake.WasFlaky}, new(p.Now.AddDate(0, 0, day))
+		return f
+	}
+	p.round("a", turned("4 events", 0))
+	p.round("a recovered")
+	p.round("a", turned("2 events", 3))
+	p.round("a recovered")
+	p.round("a recovered; a", turned("no such file", 30))
+}

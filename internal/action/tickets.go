@@ -42,7 +42,9 @@ func (g *gate) followRecoveries() {
 			continue
 		}
 		if left := slices.DeleteFunc(slices.Clone(t.Tests), func(id string) bool { return !g.ailing(id, t.Break) }); len(left) > 0 {
-			t.Tests = left
+			if len(left) < len(t.Tests) {
+				t.Former, t.Tests = union(t.Former, t.Tests), left
+			}
 			continue
 		}
 		t.Recovered, t.Alerted = true, nil
@@ -81,18 +83,30 @@ func (g *gate) takeIn(breaks bool) {
 	}
 }
 
-// open returns the place of a ticket with no tests yet. A break with another error is another incident.
+// open returns the place of the ticket that some tests go back to, or of a new one.
 func (g *gate) open(group []flake.Finding, isBreak bool) int {
 	for i, t := range slices.Backward(g.tickets) {
-		if t.Recovered && t.Break == isBreak && slices.ContainsFunc(group, func(f flake.Finding) bool {
-			return slices.Contains(t.Tests, f.ID) && (!isBreak || f.Signature == t.Signature)
-		}) {
-			g.tickets[i].Recovered, g.tickets[i].Tests = false, nil
-			return i
+		if t.Break != isBreak || !slices.ContainsFunc(group, func(f flake.Finding) bool { return recurs(t, f) }) {
+			continue
 		}
+		if t.Recovered {
+			g.tickets[i].Recovered, g.tickets[i].Former, g.tickets[i].Tests = false, union(t.Former, t.Tests), nil
+		}
+		return i
 	}
 	g.tickets = append(g.tickets, flake.Ticket{Break: isBreak})
 	return len(g.tickets) - 1
+}
+
+// recurs reports whether a test has again what a ticket had it for. A break with another
+// error is another incident, unless it is a flaky test's soon after: those errors vary.
+func recurs(t flake.Ticket, f flake.Finding) bool {
+	soon := f.Has(flake.WasFlaky) && f.LastFailedAt != nil && f.LastFailedAt.Sub(t.LastFailure) <= week
+	return (slices.Contains(t.Tests, f.ID) || slices.Contains(t.Former, f.ID)) && (!t.Break || t.Recovered && (f.Signature == t.Signature || soon))
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // groups splits the broken tests, or the flaky ones, by incident.

@@ -9,7 +9,9 @@ type Ticket struct {
 	Break     bool   `json:"break"`
 	Signature string `json:"signature"`
 	// Tests are ids, worst first. Once it has recovered, they are the last that it had.
-	Tests     []string `json:"tests"`
+	Tests []string `json:"tests"`
+	// Former has every test that it has had and lost, so that one which comes back can find it.
+	Former    []string `json:"former,omitempty"`
 	Title     string   `json:"title"`
 	Recovered bool     `json:"recovered"`
 	// LastFailure is the start of the newest run in which one of them failed.
