@@ -171,3 +171,15 @@ func TestAFlakyTestThatKeepsBreakingHasOneTicketWhateverItsErrors(t *testing.T) 
 	p.round("a recovered")
 	p.round("a recovered; a", turned("no such file", 30))
 }
+
+func TestABreakIsNoNewsToItsFlakesIssue(t *testing.T) {
+	p := newProject(t, flake.WriteIssue)
+	flaked, turned := flaky("a", 5, ""), broken("a", "x")
+	flaked.LastFailedAt, turned.LastFailedAt = new(p.Now), new(p.Now.Add(2*time.Hour))
+	p.round("a issue:due", flaked)
+	fixed := action.Issue{ClosedAt: p.Now.Add(time.Hour)}
+	p.round("a issue:due; a issue:due", turned)
+	if change := action.Tend(p.tickets[0], fixed); change != action.Leave {
+		t.Errorf("the closed issue of the flake is to %s", change)
+	}
+}

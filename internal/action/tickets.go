@@ -142,7 +142,8 @@ func (g *gate) describe(t *flake.Ticket) {
 	members, state := Members(*t, g.Findings), sha256.New()
 	t.Tests = nil
 	for _, f := range members {
-		if t.Tests = append(t.Tests, f.ID); f.LastFailedAt != nil && f.LastFailedAt.After(t.LastFailure) {
+		own := t.Break || !f.Verdict.IsBreak() // a break's failures are for its own issue
+		if t.Tests = append(t.Tests, f.ID); own && f.LastFailedAt != nil && f.LastFailedAt.After(t.LastFailure) {
 			t.LastFailure = *f.LastFailedAt
 		}
 	}
