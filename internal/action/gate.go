@@ -79,7 +79,7 @@ func (g *gate) permitAll(t *flake.Ticket) {
 		g.permit(t, w, runs >= g.Policy.MinFlakyRuns, fmt.Sprintf("It has flaked in %s, and the threshold is %d.", flake.Plural(runs, "run"), g.Policy.MinFlakyRuns))
 	}
 	weigh(flake.WriteIssue, flakyRuns(slices.MaxFunc(members, func(a, b flake.Finding) int { return flakyRuns(a) - flakyRuns(b) })))
-	if proven, ok := ProvenFlake(members); ok && t.Issue.State == flake.Done {
+	if proven, ok := ProvenFlake(members); ok && (t.Issue.State == flake.Due || t.Issue.State == flake.Done) {
 		weigh(flake.WriteFix, flakyRuns(proven))
 	}
 }

@@ -68,8 +68,9 @@ func (p *project) round(want string, findings ...flake.Finding) {
 func (p *project) write() {
 	for i := range p.tickets {
 		t := &p.tickets[i]
+		before := *t
 		for _, w := range flake.TicketWrites() {
-			if t.Due(w) {
+			if before.Due(w) {
 				t.Permit(w).State, t.Filed.Says = flake.Done, t.Wanted
 			}
 		}
@@ -127,7 +128,10 @@ func TestWhatIsBelowTheThresholdOrOverTheCapWaitsForAPerson(t *testing.T) {
 func TestOnlyAProvenFlakeWithAnIssueIsFixed(t *testing.T) {
 	p := newProject(t, flake.WriteIssue, flake.WriteFix)
 	findings := []flake.Finding{flaky("a", 5, "same_commit"), flaky("b", 50, "lone_failures")}
-	p.round("a issue:due; b issue:due", findings...)
+	p.round("a issue:due fix:due; b issue:due", findings...) // as a dry run shows it
+	if p.tickets[0].Due(flake.WriteFix) {
+		t.Error("the fix does not wait for its issue")
+	}
 	p.write()
 	p.round("a issue:done fix:due; b issue:done", findings...)
 }

@@ -45,8 +45,11 @@ func (t *Ticket) Permit(w Write) *Permit {
 // TicketWrites are the kinds of write that a ticket has a permit for, most urgent first.
 func TicketWrites() []Write { return []Write{WriteAlert, WriteIssue, WriteFix} }
 
-// Due reports whether a write has been permitted and has yet to be made.
+// Due reports whether a write has been permitted and has yet to be made. A fix waits for its issue.
 func (t *Ticket) Due(w Write) bool {
+	if w == WriteFix && t.Issue.State != Done {
+		return false
+	}
 	return t.Permit(w).State == Due || w == WriteIssue && t.Issue.State == Done && t.Filed.Says != t.Wanted
 }
 
