@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
@@ -64,6 +65,13 @@ func finish(p *flake.Permit) {
 	}
 }
 
+// lapse gives back a permit whose grounds have gone, so that the gate decides afresh if they return.
+func lapse(p *flake.Permit) {
+	if p.State == flake.Due {
+		*p = flake.Permit{}
+	}
+}
+
 // site is the address of a project's pages, without any password.
 func (s *Service) site(ref flake.ProjectRef) action.Site {
 	public, err := url.Parse(s.PublicURL)
@@ -86,12 +94,8 @@ func (w writer) alert(ctx context.Context, t flake.Ticket) (string, error) {
 	members, err := w.members(ctx, t)
 	if members = keep(members, func(f flake.Finding) bool { return f.Verdict.IsBreak() }); err != nil {
 		return "", err
-	} else if len(members) == 0 { // the gate decides afresh if they turn out to be a break after all
-		return nothingDue, w.RecordWrite(ctx, t.ID, flake.AuditEntry{}, func(t *flake.Ticket) {
-			if t.Alert.State == flake.Due {
-				t.Alert = flake.Permit{}
-			}
-		})
+	} else if len(members) == 0 {
+		return nothingDue, w.RecordWrite(ctx, t.ID, flake.AuditEntry{}, func(t *flake.Ticket) { lapse(&t.Alert) })
 	}
 	a := flake.Alert{
 		ID: fmt.Sprintf("%d-%d", t.ID, t.Alert.GrantedAt.Unix()), Event: flake.BreakEvent, ProjectRef: w.ProjectRef, Title: t.Title,
@@ -129,17 +133,32 @@ func (w writer) fix(ctx context.Context, t flake.Ticket) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	summary, written := nothingDue, flake.AuditEntry{}
-	if test, ok := action.ProvenFlake(members); ok && t.Filed.Repository == *w.Repository {
-		id := fmt.Sprintf("repair/%s/%s/%d-%d", w.Org, w.ProjectRef.Project, t.ID, t.Fix.GrantedAt.Unix())
-		err := w.startWorkflow(ctx, client.StartWorkflowOptions{
-			ID: id, TaskQueue: *w.RepairQueue, WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-			StaticSummary: "Fix a proven flake, and open a verified patch as a draft pull request",
-		}, starter.RepairWorkflow, starter.RepairRequest{Tests: []string{test.Suite + "::" + test.Name}, Fix: true, PullRequest: true, Issue: fmt.Sprintf("%s#%d", t.Filed.Repository, t.Filed.Number)})
-		if err != nil {
-			return "", err
-		}
-		summary, written = "Started the workflow "+id+".", w.entry(flake.StartRepair, test.String()+", as the workflow "+id, t.Fix.Why)
+	test, proven := action.ProvenFlake(members)
+	if !proven || !strings.EqualFold(t.Filed.Repository, *w.Repository) {
+		return nothingDue, w.RecordWrite(ctx, t.ID, flake.AuditEntry{}, func(t *flake.Ticket) { lapse(&t.Fix) })
 	}
-	return summary, w.RecordWrite(ctx, t.ID, written, func(t *flake.Ticket) { finish(&t.Fix) })
+	desk, err := w.desk(ctx)
+	if err != nil {
+		return "", err
+	}
+	if issue, err := desk.Issue(ctx, t.Filed.Number); err != nil {
+		return "", err
+	} else if !issue.ClosedAt.IsZero() {
+		return nothingDue, w.RecordWrite(ctx, t.ID, flake.AuditEntry{}, func(t *flake.Ticket) {
+			if t.Fix.State == flake.Due {
+				t.Fix = flake.Permit{State: flake.Dismissed, Why: "A person had closed its issue."}
+			}
+		})
+	}
+
+	id := fmt.Sprintf("repair/%s/%s/%d-%d", w.Org, w.ProjectRef.Project, t.ID, t.Fix.GrantedAt.Unix())
+	err = w.startWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: *w.RepairQueue, WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		StaticSummary: "Fix a proven flake, and open a verified patch as a draft pull request",
+	}, starter.RepairWorkflow, starter.RepairRequest{Tests: []string{test.Suite + "::" + test.Name}, Fix: true, PullRequest: true, Issue: fmt.Sprintf("%s#%d", t.Filed.Repository, t.Filed.Number)})
+	if err != nil {
+		return "", err
+	}
+	written := w.entry(flake.StartRepair, test.String()+", as the workflow "+id, t.Fix.Why)
+	return "Started the workflow " + id + ".", w.RecordWrite(ctx, t.ID, written, func(t *flake.Ticket) { finish(&t.Fix) })
 }

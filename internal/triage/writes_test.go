@@ -140,3 +140,16 @@ func TestAnAlertThatWasNotSentIsNotDone(t *testing.T) {
 		t.Error("the break was never alerted")
 	}
 }
+
+func TestAClosedIssueGetsNoFix(t *testing.T) {
+	o := newOffice(t)
+	o.allow(flake.WriteIssue)
+	o.run(time.Hour, flakes, flakes, flakes, flakes, flakes)
+	o.round()
+	o.issue = `{"number":1,"state":"closed","state_reason":"not_planned","closed_at":"2025-02-01T00:00:00Z"}`
+	o.allow(flake.WriteIssue, flake.WriteFix)
+	o.round()
+	if steps := must(o.PlanActions(t.Context(), project, must(o.Policy(t.Context(), project)).Actions)).Steps; len(steps) != 2 || steps[1].State != flake.Dismissed {
+		t.Errorf("got %+v", steps)
+	}
+}
