@@ -36,7 +36,14 @@ func IsName(text string) bool { return fullName.MatchString(text) }
 // refused reports whether GitHub answered with a status, other than for a rate limit.
 func refused(err error, status int) bool {
 	refusal, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && refusal.Response.StatusCode == status
+	return ok && refusal.Response.StatusCode == status && !isLimit(refusal)
+}
+
+// isLimit knows the secondary rate limits that go-github does not, as it goes by a link in the answer.
+func isLimit(refusal *github.ErrorResponse) bool {
+	status := refusal.Response.StatusCode
+	return (status == http.StatusForbidden || status == http.StatusTooManyRequests) &&
+		(refusal.Response.Header.Get("Retry-After") != "" || strings.Contains(refusal.Message, "secondary rate limit"))
 }
 
 // marked starts a body with a hidden key, by which it is found again.

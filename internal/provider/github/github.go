@@ -2,6 +2,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,7 +55,9 @@ func call[T any](ctx context.Context, c *Client, doing string, try func(context.
 		e := provider.StatusError(status, reply.Header, "")
 		e.What, _, _ = strings.Cut(e.What, " (")
 		if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
-			said = ": " + flake.Clip(c.caller.Scrub(refusal.Message), 200)
+			if said = ": " + flake.Clip(c.caller.Scrub(refusal.Message), 200); isLimit(refusal) {
+				e.Transient, e.Wait = true, cmp.Or(e.Wait, time.Minute)
+			}
 		} else if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
 			e.Transient, e.Wait, said = true, time.Until(limit.Rate.Reset.Time), ": the rate limit is used up"
 		} else if _, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {

@@ -1,0 +1,37 @@
+package github_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/provider/github"
+)
+
+func newClient(t *testing.T, handler http.HandlerFunc) *github.Client {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	client, err := github.New(provider.Settings{Key: "a token", URL: server.URL}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
+}
+
+func TestARateLimitIsNotTakenForAnAppsToken(t *testing.T) {
+	for message, limited := range map[string]bool{"Resource not accessible by integration": false, "You have exceeded a secondary rate limit": true} {
+		client := newClient(t, func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, `{"message":"`+message+`"}`, http.StatusForbidden)
+		})
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second) // too soon to wait it out
+		_, err := client.Desk(ctx, "me/shop")
+		cancel()
+		if failure, _ := errors.AsType[*provider.Error](err); (err != nil) != limited || limited && failure.Wait != time.Minute {
+			t.Errorf("%q gave %v", message, err)
+		}
+	}
+}
