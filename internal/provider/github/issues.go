@@ -64,7 +64,8 @@ func (d Desk) Issue(ctx context.Context, number int) (Issue, error) {
 	return call(ctx, d.Client, fmt.Sprintf("read issue %d of %s", number, d), func(ctx context.Context) (Issue, *github.Response, error) {
 		issue, reply, err := d.api.Issues.Get(ctx, d.owner, d.name, number)
 		if err != nil && reply != nil && (reply.StatusCode == http.StatusGone || reply.StatusCode == http.StatusMovedPermanently) {
-			return Issue{Number: number, ClosedAt: time.Now(), Abandoned: true}, reply, nil
+			_, reply, err = d.api.Repositories.Get(ctx, d.owner, d.name) // a renamed repository gives the same answer
+			return Issue{Number: number, ClosedAt: time.Now(), Abandoned: true}, reply, err
 		}
 		return issueOf(issue), reply, err
 	})
