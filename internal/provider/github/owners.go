@@ -10,7 +10,7 @@ import (
 )
 
 // Owners returns the people and teams that CODEOWNERS names for the files that choose picks
-// from the default branch's.
+// from the default branch's. If it picks none, they are the owners of what has no other.
 func (d Desk) Owners(ctx context.Context, choose func(all []string) []string) (owners []string, err error) {
 	tree, err := call(ctx, d.Client, "list the files of "+d.String(), func(ctx context.Context) (*github.Tree, *github.Response, error) {
 		return d.api.Git.GetTree(ctx, d.owner, d.name, "HEAD", true)
@@ -25,7 +25,10 @@ func (d Desk) Owners(ctx context.Context, choose func(all []string) []string) (o
 		}
 	}
 	rules, err := d.ownerRules(ctx, files)
-	for _, file := range choose(files) {
+	if files = choose(files); len(files) == 0 {
+		files = []string{"a file that only a wildcard matches"}
+	}
+	for _, file := range files {
 		rule, _ := rules.Match(file) // a pattern that has been parsed cannot fail
 		if rule == nil {
 			continue
