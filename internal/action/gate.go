@@ -6,6 +6,7 @@ package action
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -14,6 +15,8 @@ import (
 // Facts are all that the gate decides by.
 type Facts struct {
 	Policy flake.ActionPolicy
+	// Repository is where issues go, if anywhere.
+	Repository string
 	// Findings are the default branch's, worst first, and Incidents those among them.
 	Findings  []flake.Finding
 	Incidents []flake.Incident
@@ -37,6 +40,9 @@ func Plan(f Facts, tickets []flake.Ticket) []flake.Ticket {
 	var live []*flake.Ticket
 	for i := range g.tickets {
 		t := &g.tickets[i]
+		if t.Filed.Number != 0 && g.Repository != "" && !strings.EqualFold(t.Filed.Repository, g.Repository) {
+			t.Filed, t.Issue, t.Fix = flake.FiledIssue{}, flake.Permit{}, flake.Permit{} // one in a former repository is let be
+		}
 		for _, w := range flake.TicketWrites() {
 			if g.today(t.Permit(w).GrantedAt) {
 				g.granted[w]++
@@ -121,7 +127,9 @@ func (g *gate) permit(t *flake.Ticket, w flake.Write, enough bool, evidence stri
 	}
 	grant := func(why string) {
 		p.State, p.Why, p.GrantedAt = flake.Due, why, g.Now
-		g.granted[w]++
+		if g.granted[w]++; w == flake.WriteIssue && t.FirstDueAt.IsZero() {
+			t.FirstDueAt = g.Now
+		}
 	}
 	switch approved, ruled := g.Approved[p.Review]; {
 	case approved:

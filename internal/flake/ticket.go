@@ -21,6 +21,8 @@ type Ticket struct {
 	Fix   Permit `json:"fix"`
 	Alert Permit `json:"alert"`
 
+	// FirstDueAt is when its issue was first permitted, so no try at filing that is older.
+	FirstDueAt time.Time `json:"first_due_at,omitzero"`
 	// Wanted identifies what its issue is to say, and Filed.Says what it does.
 	Wanted string     `json:"wanted"`
 	Filed  FiledIssue `json:"filed"`

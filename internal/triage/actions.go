@@ -35,12 +35,15 @@ func (s *Service) outbox(ctx context.Context, ref flake.ProjectRef) (o outbox, e
 }
 
 // planner is the gate on the default branch's verdicts, and the snapshot that those are of.
-func (s *Service) planner(ctx context.Context, ref flake.ProjectRef, policy flake.ActionPolicy) (store.Snapshot, store.Planner, error) {
-	sv, err := s.survey(ctx, ref, View{})
+func (s *Service) planner(ctx context.Context, o outbox, policy flake.ActionPolicy) (store.Snapshot, store.Planner, error) {
+	sv, err := s.survey(ctx, o.ProjectRef, View{})
 	if err != nil {
 		return store.Snapshot{}, nil, err
 	}
 	facts := action.Facts{Policy: policy, Findings: sv.findings, Incidents: sv.incidents, Started: map[string]time.Time{}, Now: s.Now().UTC()}
+	if o.Repository != nil {
+		facts.Repository = *o.Repository
+	}
 	for _, m := range sv.from.runs {
 		facts.Started[m.Run.ID] = m.Run.StartedAt
 	}
@@ -62,7 +65,7 @@ func (s *Service) PlanActions(ctx context.Context, ref flake.ProjectRef, policy 
 			plan.Warnings = append(plan.Warnings, fmt.Sprintf("no %s is written until the project has %s: see `inquest actions connect --help`", w, lack))
 		}
 	}
-	snapshot, planner, err := s.planner(ctx, ref, policy)
+	snapshot, planner, err := s.planner(ctx, o, policy)
 	if err != nil {
 		return plan, err
 	}
@@ -125,7 +128,7 @@ func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet tim
 		}
 	}
 	if slices.ContainsFunc(flake.TicketWrites(), o.policy.Allows) {
-		snapshot, planner, err := s.planner(ctx, ref, o.policy)
+		snapshot, planner, err := s.planner(ctx, o, o.policy)
 		if err != nil {
 			return nil, err
 		}

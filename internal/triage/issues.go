@@ -33,7 +33,7 @@ func (w writer) issue(ctx context.Context, t flake.Ticket) (string, error) {
 	switch {
 	case t.Filed.Number == 0:
 		written, err = w.file(ctx, desk, &t, cases)
-	case t.Filed.Repository == *w.Repository: // one in a former repository is let be
+	case strings.EqualFold(t.Filed.Repository, *w.Repository): // or else the gate is about to forget it
 		written, err = w.tend(ctx, desk, t, cases)
 	}
 	if err != nil {
@@ -91,7 +91,7 @@ func (w writer) file(ctx context.Context, desk github.Desk, t *flake.Ticket, cas
 	if err != nil {
 		return flake.AuditEntry{}, err
 	}
-	issue, err := desk.File(ctx, w.draft(*t, cases), t.Filed.Owners, t.Issue.GrantedAt)
+	issue, err := desk.File(ctx, w.draft(*t, cases), t.Filed.Owners, t.FirstDueAt)
 	t.Filed.Repository, t.Filed.Number, t.Filed.URL = *w.Repository, issue.Number, issue.URL
 	return w.entry(flake.FileIssue, issue.URL+" "+t.Title, t.Issue.Why), err
 }

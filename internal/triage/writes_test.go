@@ -153,3 +153,19 @@ func TestAClosedIssueGetsNoFix(t *testing.T) {
 		t.Errorf("got %+v", steps)
 	}
 }
+
+func TestAnotherRepositoryGetsTheIssuesThatAreLive(t *testing.T) {
+	o := newOffice(t)
+	o.allow(flake.WriteIssue)
+	o.run(time.Hour, passes, fails, fails, fails)
+	o.round()
+	o.connect(flake.Destinations{Repository: new("Me/Shop")})
+	o.run(time.Hour, fails)
+	if posted := o.round(); !strings.HasPrefix(posted, "/repos/Me/Shop/issues/1 ") {
+		t.Errorf("for the same repository, posted %.80s", posted)
+	}
+	o.connect(flake.Destinations{Repository: new("me/other")})
+	if posted := o.round(); !strings.HasPrefix(posted, "/repos/me/other/issues ") {
+		t.Errorf("for another, posted %.80s", posted)
+	}
+}
