@@ -78,7 +78,9 @@ func (w writer) linkedFix(ctx context.Context, test flake.Test) (string, error) 
 }
 
 func (w writer) draft(t flake.Ticket, cases []action.Case) github.Draft {
-	return github.Draft{Key: fmt.Sprintf("%s/%s ticket %d", w.Org, w.ProjectRef.Project, t.ID), Title: t.Title, Body: action.IssueBody(t, cases, w.site(w.ProjectRef))}
+	// The id alone would also be that of another incident, from a database that was started afresh.
+	key := fmt.Sprintf("%s/%s ticket %d-%d", w.Org, w.ProjectRef.Project, t.ID, t.FirstDueAt.Unix())
+	return github.Draft{Key: key, Title: t.Title, Body: action.IssueBody(t, cases, w.site(w.ProjectRef))}
 }
 
 func (w writer) file(ctx context.Context, desk github.Desk, t *flake.Ticket, cases []action.Case) (_ flake.AuditEntry, err error) {

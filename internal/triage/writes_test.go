@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -167,5 +168,18 @@ func TestAnotherRepositoryGetsTheIssuesThatAreLive(t *testing.T) {
 	o.connect(flake.Destinations{Repository: new("me/other")})
 	if posted := o.round(); !strings.HasPrefix(posted, "/repos/me/other/issues ") {
 		t.Errorf("for another, posted %.80s", posted)
+	}
+}
+
+func TestAFreshDatabaseTakesOverNoIssue(t *testing.T) {
+	key := func(now time.Time) string {
+		o := newOffice(t)
+		o.Now = func() time.Time { return now }
+		o.allow(flake.WriteIssue)
+		o.run(time.Hour, passes, fails, fails, fails)
+		return regexp.MustCompile(`!-- inquest .*? --`).FindString(o.round())
+	}
+	if first := key(time.Now()); first == key(time.Now().Add(time.Minute)) {
+		t.Errorf("both issues have the key %q", first)
 	}
 }
