@@ -29,7 +29,7 @@ type Facts struct {
 
 // Plan brings a project's tickets up to date, and returns them with any new ones last.
 func Plan(f Facts, tickets []flake.Ticket) []flake.Ticket {
-	g := &gate{Facts: f, tickets: slices.Clone(tickets), rank: map[string]int{}, granted: map[flake.Write]int{}}
+	g := &gate{Facts: f, tickets: Withdraw(f.Policy, f.Approved, tickets), rank: map[string]int{}, granted: map[flake.Write]int{}}
 	for i, finding := range f.Findings {
 		g.rank[finding.ID] = i
 	}
@@ -58,6 +58,21 @@ func Plan(f Facts, tickets []flake.Ticket) []flake.Ticket {
 		g.permitAll(t)
 	}
 	return g.tickets
+}
+
+// Withdraw returns the tickets without what they hold for review and the policy no longer
+// allows. It is all the planning that there is to do while none of their writes is allowed.
+func Withdraw(policy flake.ActionPolicy, approved map[int64]bool, tickets []flake.Ticket) []flake.Ticket {
+	tickets = slices.Clone(tickets)
+	for i := range tickets {
+		for _, w := range flake.TicketWrites() {
+			p := tickets[i].Permit(w)
+			if _, ruled := approved[p.Review]; p.State == flake.Held && !ruled && !policy.Allows(w) {
+				*p = flake.Permit{GrantedAt: p.GrantedAt}
+			}
+		}
+	}
+	return tickets
 }
 
 type gate struct {

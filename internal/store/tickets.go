@@ -76,9 +76,11 @@ func (p Project) followPermits(ctx context.Context, t *tx, old, planned *flake.T
 	for _, w := range flake.TicketWrites() {
 		was, is := old.Permit(w), planned.Permit(w)
 		if _, ended := ruled[was.Review]; was.State == flake.Held && !ended && (is.State != flake.Held || is.Review != was.Review) {
-			ruling := flake.Ruling{Approved: is.State == flake.Due, Act: flake.Act{At: now, Actor: flake.ActionGate, Why: "It has recovered."}}
+			ruling := flake.Ruling{Approved: is.State == flake.Due, Act: flake.Act{At: now, Actor: flake.ActionGate, Why: "It is no longer to be written."}}
 			if ruling.Approved {
 				ruling.Why = is.Why
+			} else if planned.Recovered {
+				ruling.Why = "It has recovered."
 			}
 			_, err = p.rule(ctx, t, was.Review, ruling)
 		}

@@ -36,6 +36,12 @@ func (s *Service) outbox(ctx context.Context, ref flake.ProjectRef) (o outbox, e
 
 // planner is the gate on the default branch's verdicts, and the snapshot that those are of.
 func (s *Service) planner(ctx context.Context, o outbox, policy flake.ActionPolicy) (store.Snapshot, store.Planner, error) {
+	if !slices.ContainsFunc(flake.TicketWrites(), policy.Allows) { // nothing need be judged
+		snapshot, err := o.Snapshot(ctx)
+		return snapshot, func(tickets []flake.Ticket, approved map[int64]bool) []flake.Ticket {
+			return action.Withdraw(policy, approved, tickets)
+		}, err
+	}
 	sv, err := s.survey(ctx, o.ProjectRef, View{})
 	if err != nil {
 		return store.Snapshot{}, nil, err
@@ -127,19 +133,17 @@ func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet tim
 			due = append(due, starter.ActRequest{Org: ref.Org, Project: ref.Project, Write: string(w), Subject: subject})
 		}
 	}
-	if slices.ContainsFunc(flake.TicketWrites(), o.policy.Allows) {
-		snapshot, planner, err := s.planner(ctx, o, o.policy)
-		if err != nil {
-			return nil, err
-		}
-		tickets, err := snapshot.PlanTickets(ctx, s.Now().UTC(), planner)
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range tickets {
-			for _, w := range keep(flake.TicketWrites(), t.Due) {
-				add(w, strconv.FormatInt(t.ID, 10))
-			}
+	snapshot, planner, err := s.planner(ctx, o, o.policy)
+	if err != nil {
+		return nil, err
+	}
+	tickets, err := snapshot.PlanTickets(ctx, s.Now().UTC(), planner)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tickets {
+		for _, w := range keep(flake.TicketWrites(), t.Due) {
+			add(w, strconv.FormatInt(t.ID, 10))
 		}
 	}
 	stale, err := o.StaleComments(ctx, s.Now())

@@ -183,3 +183,18 @@ func TestAFreshDatabaseTakesOverNoIssue(t *testing.T) {
 		t.Errorf("both issues have the key %q", first)
 	}
 }
+
+func TestTurningAWriteOffEndsItsReviews(t *testing.T) {
+	for _, left := range [][]flake.Write{{}, {flake.WriteAlert}} {
+		o := newOffice(t)
+		o.run(time.Hour, flakes)
+		waiting := func(writes ...flake.Write) int {
+			o.allow(writes...)
+			o.round()
+			return len(must(o.Reviews(t.Context(), project, true, "", 9)).Items)
+		}
+		if got := fmt.Sprint(waiting(flake.WriteIssue), waiting(left...), waiting(flake.WriteIssue)); got != "1 0 1" {
+			t.Errorf("with %v left on, the queue had %s", left, got)
+		}
+	}
+}
