@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/inquest-ci/inquest/internal/action"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/provider/alert"
 	"github.com/inquest-ci/inquest/starter"
 )
@@ -49,6 +51,14 @@ func (s *Service) Write(ctx context.Context, req starter.ActRequest) (string, er
 		err = errors.Join(err, o.RecordWrite(ctx, id, flake.AuditEntry{}, func(t *flake.Ticket) { t.Permit(kind).Error = err.Error() }))
 	}
 	return summary, err
+}
+
+// RetryAfter is how long the service that refused a write asked to be left alone, if it did.
+func RetryAfter(err error) time.Duration {
+	if refusal, ok := errors.AsType[*provider.Error](err); ok {
+		return min(refusal.Wait, time.Hour) // GitHub's limits are hourly, so more is a mistake
+	}
+	return 0
 }
 
 const nothingDue = "Nothing was written: it is no longer due."

@@ -13,6 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/testsuite"
+
+	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/provider/github"
@@ -196,5 +200,23 @@ func TestTurningAWriteOffEndsItsReviews(t *testing.T) {
 		if got := fmt.Sprint(waiting(flake.WriteIssue), waiting(left...), waiting(flake.WriteIssue)); got != "1 0 1" {
 			t.Errorf("with %v left on, the queue had %s", left, got)
 		}
+	}
+}
+
+func TestAWriteWaitsAsLongAsItIsAskedTo(t *testing.T) {
+	busy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "1800")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer busy.Close()
+	o := newOffice(t)
+	o.connect(flake.Destinations{WebhookURL: &busy.URL})
+	o.allow(flake.WriteAlert)
+	o.run(time.Hour, passes, fails, fails, fails)
+	env, write := new(testsuite.WorkflowTestSuite).NewTestActivityEnvironment(), (&activities.Act{Triage: o.Service}).Write
+	env.RegisterActivity(write)
+	_, err := env.ExecuteActivity(write, must(triage.DueWrites(o.Service, t.Context(), project, 0))[0])
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); !ok || failure.NextRetryDelay() != 30*time.Minute {
+		t.Errorf("got %v, with no such delay", err)
 	}
 }
