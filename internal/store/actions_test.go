@@ -34,8 +34,10 @@ func TestReviewsFollowTheirTicketsPermits(t *testing.T) {
 		want(f, "ended", fmt.Sprint(rulings), "[3action gatefalse 2action gatetrue 1citrue]")
 		want(f, "planned from an older snapshot", plan(stale, func([]flake.Ticket, map[int64]bool) []flake.Ticket { return []flake.Ticket{held} }), 0)
 
+		mark := must(f.project.Mark(f.Context()))
 		f.check(f.project.RecordWrite(f.Context(), 2, flake.AuditEntry{Action: flake.FileIssue, Act: act}, func(t *flake.Ticket) { t.Filed.Number = 7 }))
 		want(f, "its issue", must(f.project.Ticket(f.Context(), 2)).Filed.Number, 7)
+		want(f, "the mark has moved", must(f.project.Mark(f.Context())) != mark, true)
 		want(f, "the revision, after writes and reviews", must(f.project.Revision(f.Context(), "")), revision)
 	})
 }

@@ -108,6 +108,20 @@ func (t *tx) saveTicket(ctx context.Context, old flake.Ticket, ticket *flake.Tic
 	return err
 }
 
+// Mark changes with all that a plan rests on: results, and whatever is in the audit log.
+type Mark struct{ upload, entry int64 }
+
+// Mark returns the project's as it is now.
+func (p Project) Mark(ctx context.Context) (m Mark, err error) {
+	err = p.store.db.QueryRowContext(ctx, `SELECT COALESCE(`+greatestID("uploads")+`, 0), COALESCE(`+greatestID("audit_log")+`, 0)`, p.id).Scan(&m.upload, &m.entry)
+	return m, err
+}
+
+// Tickets lists them all, oldest first.
+func (p Project) Tickets(ctx context.Context) ([]flake.Ticket, error) {
+	return p.tickets(ctx, p.store.db, `TRUE`)
+}
+
 // Ticket finds a ticket.
 func (p Project) Ticket(ctx context.Context, id int64) (flake.Ticket, error) {
 	return p.ticket(ctx, p.store.db, id)

@@ -124,7 +124,11 @@ func (s *Service) DispatchActions(ctx context.Context, quiet time.Duration) erro
 }
 
 func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet time.Duration) (due []starter.ActRequest, err error) {
-	o, err := s.outbox(ctx, ref)
+	o, err := s.planTickets(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	tickets, err := o.Tickets(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -132,14 +136,6 @@ func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet tim
 		if o.policy.Allows(w) {
 			due = append(due, starter.ActRequest{Org: ref.Org, Project: ref.Project, Write: string(w), Subject: subject})
 		}
-	}
-	snapshot, planner, err := s.planner(ctx, o, o.policy)
-	if err != nil {
-		return nil, err
-	}
-	tickets, err := snapshot.PlanTickets(ctx, s.Now().UTC(), planner)
-	if err != nil {
-		return nil, err
 	}
 	for _, t := range tickets {
 		for _, w := range keep(flake.TicketWrites(), t.Due) {
@@ -153,6 +149,31 @@ func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet tim
 		}
 	}
 	return due, err
+}
+
+// planTickets passes over a project to which nothing has happened since this process last
+// planned it: a server may have more projects than it keeps surveys of.
+func (s *Service) planTickets(ctx context.Context, ref flake.ProjectRef) (outbox, error) {
+	project, err := s.Store.Project(ctx, ref)
+	if err != nil {
+		return outbox{}, err
+	}
+	mark, err := project.Mark(ctx)
+	if err != nil {
+		return outbox{}, err
+	}
+	o, err := s.outbox(ctx, ref) // after the mark, so that its policy is no older
+	if last, _ := s.planned.Load(ref); err != nil || last == mark {
+		return o, err
+	}
+	snapshot, planner, err := s.planner(ctx, o, o.policy)
+	if err != nil {
+		return o, err
+	}
+	if _, err = snapshot.PlanTickets(ctx, s.Now().UTC(), planner); err == nil {
+		s.planned.Store(ref, mark)
+	}
+	return o, err
 }
 
 // startWrite names the workflow after the write, so that only one is ever at work on it.

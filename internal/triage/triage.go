@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -31,6 +32,7 @@ type Service struct {
 	OnFault func(flake.Fault)
 
 	surveys surveys
+	planned sync.Map // the store.Mark at which the action gate last planned each flake.ProjectRef
 }
 
 // Fault tells whoever listens of a failure of the system.

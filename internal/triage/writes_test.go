@@ -220,3 +220,25 @@ func TestAWriteWaitsAsLongAsItIsAskedTo(t *testing.T) {
 		t.Errorf("got %v, with no such delay", err)
 	}
 }
+
+func TestAQuietProjectIsNotPlannedAgain(t *testing.T) {
+	o := newOffice(t)
+	o.allow(flake.WriteIssue)
+	o.run(time.Hour, flakes)
+	o.round()
+	review := must(o.Reviews(t.Context(), project, true, "", 1)).Items[0]
+
+	// A round would have to judge it afresh once other projects have pushed its survey out.
+	for i := range 20 {
+		other := flake.ProjectRef{Org: project.Org, Project: fmt.Sprint("other", i)}
+		must(o.Store.EnsureProject(t.Context(), other))
+		must(o.Report(t.Context(), other, triage.View{}, false))
+	}
+	if o.round(); triage.HasSurvey(o.Service, project) {
+		t.Error("it was judged again")
+	}
+	must(o.Rule(t.Context(), project, review.ID, flake.RulingRequest{Approved: true, Reason: "it hurts"}, flake.Caller{Name: "lead"}))
+	if !strings.Contains(o.round(), "/issues ") {
+		t.Error("the approval was missed")
+	}
+}
