@@ -25,11 +25,16 @@ type Detected struct {
 
 // Detect runs the suite many times, and stores the results as the attempts of one
 // run. As runs of their own, a few unlucky orders in a row would look like a break.
+// A repair that the action gate started stores none, or the gate would feed on its own runs.
 func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 	return inLab(ctx, a, bench, func(lab *repair.Lab) (Detected, error) {
 		found := Detected{Runner: lab.Name(), Suspects: []string{}}
 		evidenceRun := "hunt-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
+		byGate := bench.Request.Issue != ""
 		d, err := lab.Detect(ctx, bench.Request, func(run int, report string) error {
+			if byGate {
+				return nil
+			}
 			return a.Project.IngestFile(ctx, flake.Origin{
 				Run: flake.Run{ID: evidenceRun, Commit: bench.Request.Commit, Branch: bench.Branch},
 				Job: "hunt", Env: "hunt", Attempt: int64(run),
@@ -43,7 +48,7 @@ func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 		found.Tests, found.Runs, found.Catches = len(d.Units)-len(idle), d.Runs, repair.Catches(d.Runs)
 		found.LeftOut = append(append([]string{}, d.Unloadable...), idle...)
 		found.LeftOut = found.LeftOut[:min(mostLeftOut, len(found.LeftOut))]
-		if d.Stored {
+		if d.Stored && !byGate {
 			found.EvidenceRun = evidenceRun
 		}
 		for _, suspect := range d.Suspects {

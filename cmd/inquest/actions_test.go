@@ -230,6 +230,9 @@ func TestAProvenFlakeGetsALinkedDraftPullRequest(t *testing.T) {
 		t.Fatal(id, err)
 	}
 	m.wantWrites("fix issue pull_request")
+	if report := result[flake.Report](m.folder, m.command("report")); report.Runs+report.OtherRuns != 1 {
+		t.Errorf("the repair's own runs are among the %d that the gate decides by", report.Runs+report.OtherRuns)
+	}
 	if m.look(func() bool {
 		return len(m.pulls) != 1 || !m.pulls[0].Draft || !strings.HasSuffix(m.pulls[0].Body, "\nFixes me/shop#1\n") || m.issues[0].assignees != nil
 	}) {
