@@ -111,6 +111,7 @@ func TestAnIncidentIsFiledAlertedClosedAndReopened(t *testing.T) {
 	}))
 	defer receiver.Close()
 	m.wantRefusal(m.command("actions", "connect", "--webhook-url", receiver.URL), "needs a secret")
+	m.wantRefusal(m.command("actions", "--allow", "issues,tickets"), `"tickets" is no kind`)
 	m.wantRefusal(m.command("actions", "--allow", "fix"), "allow issue too")
 	shown := result[json.RawMessage](m.folder, m.command("actions", "connect", "--slack-url", receiver.URL+"/wrong", "--webhook-url", receiver.URL+"/hook", "--webhook-secret", hookSecret))
 	if all := string(shown) + string(result[json.RawMessage](m.folder, m.command("audit"))); strings.Contains(all, "/wrong") || strings.Contains(all, hookSecret) {

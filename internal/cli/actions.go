@@ -60,7 +60,10 @@ func (c *actionsChange) apply(ctx context.Context, api *client.Client) (flake.Ac
 	if c.given("allow") {
 		policy.Actions.Allow = nil
 		for _, name := range spellOut(c.allow, []string{"comment", "issue", "fix", "alert"}) {
-			policy.Actions.Allow = append(policy.Actions.Allow, flake.Write(strings.TrimSuffix(name, "s")))
+			if singular := strings.TrimSuffix(name, "s"); slices.Contains(flake.Writes(), flake.Write(singular)) {
+				name = singular
+			}
+			policy.Actions.Allow = append(policy.Actions.Allow, flake.Write(name))
 		}
 	}
 	if c.given("min-flaky-runs") {
