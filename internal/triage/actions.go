@@ -51,7 +51,7 @@ func (s *Service) planner(ctx context.Context, o outbox, policy flake.ActionPoli
 		facts.Repository = *o.Repository
 	}
 	for _, m := range sv.from.runs {
-		facts.Started[m.Run.ID] = m.Run.StartedAt
+		facts.Started[m.ID] = m.StartedAt
 	}
 	return sv.from.Snapshot, func(tickets []flake.Ticket, approved map[int64]bool) []flake.Ticket {
 		facts.Approved = approved

@@ -98,7 +98,7 @@ func (w writer) addAdvice(ctx context.Context, p *action.PullRequest, answer fla
 	if err != nil || len(latest) == 0 {
 		return err
 	}
-	inv, err := w.Service.Investigation(ctx, w.ProjectRef, latest[0].ID)
+	inv, err := w.Investigation(ctx, w.ProjectRef, latest[0].ID)
 	for _, h := range inv.Hypotheses {
 		p.Causes[h.Test] = append(p.Causes[h.Test], h)
 	}
