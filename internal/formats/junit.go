@@ -19,7 +19,7 @@ type junitReader struct {
 
 	path   []string // open elements
 	suites []*junitSuite
-	testNG bool
+	signed producer // the tool that a comment gives away
 	test   *junitCase
 	// problem is the open failure, error or skipped element.
 	problem      *junitProblem
@@ -104,7 +104,12 @@ func (r *junitReader) text(text string) {
 }
 
 func (r *junitReader) comment(text string) {
-	r.testNG = r.testNG || strings.Contains(text, "org.testng")
+	switch {
+	case strings.Contains(text, "org.testng"):
+		r.signed = testNG
+	case strings.HasPrefix(text, " duration_ms "): // the summary of node --test
+		r.signed = titled
+	}
 }
 
 func (r *junitReader) end() error {
@@ -202,9 +207,7 @@ func (r *junitReader) resolveInSuite(group []flake.Result) []flake.Result {
 			r.batch.warnings = append(r.batch.warnings, ClashWarning([]string{name}, "another host's suite"))
 		}
 		return worst(group)
-	case r.testNG:
-		return testNG.resolve(group)
 	default:
-		return first.producer.resolve(group)
+		return cmp.Or(r.signed, first.producer).resolve(group)
 	}
 }

@@ -53,6 +53,11 @@ var dialects = map[string]struct {
 		<testsuite name="a.test.js"><testcase classname="Test suite failed to run" name="a.test.js"><error>x</error></testcase></testsuite></testsuites>`,
 		[]string{"a.test.js::Test suite failed to run failed !collection", "cart::adds failed", "cart::adds #2 passed"},
 	},
+	"Node's titles repeat": {
+		`<testsuites><testcase name="adds" classname="test"><failure/></testcase><testcase name="adds" classname="test"/>
+		<!-- fail 1 --><!-- duration_ms 6.5 --></testsuites>`,
+		[]string{"test::adds failed", "test::adds #2 passed"},
+	},
 	"Playwright projects": {
 		`<testsuites id=""><testsuite name="a.spec.ts" hostname="webkit"><testcase classname="a.spec.ts" name="t"><failure/></testcase></testsuite>
 		<testsuite name="a.spec.ts" hostname="firefox"><testcase classname="a.spec.ts" name="t"/></testsuite></testsuites>`,

@@ -21,7 +21,7 @@ const (
 	surefire
 	testNG
 	playwright
-	// titled tools (Jest, Mocha, Vitest, Cypress, RSpec) name tests by free text,
+	// titled tools (Jest, Mocha, Vitest, Cypress, RSpec, Node) name tests by free text,
 	// and write only the last attempt.
 	titled
 )
