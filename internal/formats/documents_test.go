@@ -172,3 +172,10 @@ func TestTAPErrorsLeaveOutWhatVariesOrBelongsElsewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedTestHidesNoErrorOfItsVitestFile(t *testing.T) {
+	results := read(t, `{"testResults":[{"assertionResults":[{"title":"pays","status":"failed","failureMessages":["timeout"]}],
+		"status":"failed","message":"the till is open","name":"cart.js"}]}`).Results
+	wantResults(t, results, "cart.js::(suite) failed !setup", "cart.js::pays failed")
+	wantErrors(t, results, "(suite)", "the till is open")
+}

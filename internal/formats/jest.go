@@ -103,8 +103,10 @@ func (r *jestReader) file(w *jsonWalk) error {
 	for i := from; i < len(b.results); i++ {
 		b.results[i].Suite = suite
 	}
-	// An error in afterAll is told of beside the tests' own.
+	// Jest tells of an error in afterAll beside the tests' own, each after a bullet.
+	// Vitest has only the file's own error there.
 	_, cause, ownError := strings.Cut(message, "● Test suite failed to run")
+	ownError = ownError || status == "failed" && message != "" && !strings.Contains(message, "●")
 	if ownError || status == "failed" && !b.failedSince(from) {
 		kind := flake.SetupError
 		if len(b.results) == from {
