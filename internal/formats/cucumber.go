@@ -68,13 +68,15 @@ func readCucumber(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 
 func (f *cucumberFeature) read(w *jsonWalk) error {
 	from := len(f.batch.results)
-	var name, uri string
+	var name, uri, status string
 	err := w.object(func(key string) error {
 		switch key {
 		case "name":
 			return w.decode(&name)
 		case "uri":
 			return w.decode(&uri)
+		case "status":
+			return w.decode(&status)
 		case "elements":
 			return eachJSON(w, f.element)
 		default:
@@ -88,11 +90,16 @@ func (f *cucumberFeature) read(w *jsonWalk) error {
 	for i := from; i < len(f.batch.results); i++ {
 		f.batch.results[i].Suite = suite
 	}
-	attempt, err := cucumberAttempt(f.background, time.Nanosecond)
-	if err == nil && attempt.Outcome == flake.Failed { // no scenario followed it
-		return f.batch.addRunError(suite, flake.SetupError, attempt)
+	switch background, err := cucumberAttempt(f.background, time.Nanosecond); {
+	case err != nil:
+		return err
+	case background.Outcome == flake.Failed: // no scenario followed it
+		return f.batch.addRunError(suite, flake.SetupError, background)
+	case slices.Contains(cucumberOutcomes.failed, status) && !f.batch.failedSince(from): // in one of Behave's hooks
+		return f.batch.addRunError(suite, flake.SetupError, failure(""))
+	default:
+		return nil
 	}
-	return err
 }
 
 func (e cucumberElement) steps() []cucumberStep {
@@ -122,8 +129,8 @@ func (f *cucumberFeature) element(e cucumberElement) error {
 	if err != nil {
 		return err
 	}
-	if attempt.Outcome != flake.Failed && slices.Contains(cucumberOutcomes.failed, e.Status) { // in a hook
-		attempt = newAttempt(flake.Failed, attempt.Duration, "")
+	if attempt.Outcome != flake.Failed && slices.Contains(cucumberOutcomes.failed, e.Status) { // in a hook, or for an undefined step
+		attempt = newAttempt(flake.Failed, attempt.Duration, attempt.Message)
 	}
 
 	// Cucumber for Ruby repeats a scenario that it retries, with no mark. Some versions

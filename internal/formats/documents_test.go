@@ -179,3 +179,12 @@ func TestAFailedTestHidesNoErrorOfItsVitestFile(t *testing.T) {
 	wantResults(t, results, "cart.js::(suite) failed !setup", "cart.js::pays failed")
 	wantErrors(t, results, "(suite)", "the till is open")
 }
+
+func TestBehaveFailsMoreThanSteps(t *testing.T) {
+	results := read(t, `[{"keyword":"Feature","name":"Cart","status":"failed","elements":[{"name":"pays","status":"failed",
+			"steps":[{"keyword":"Given","name":"a card","result":{"status":"undefined"}}]}]},
+		{"keyword":"Feature","name":"Opens","status":"failed"},
+		{"keyword":"Feature","name":"Shuts","status":"hook_error","elements":[{"name":"counts","steps":[{"result":{"status":"passed"}}]}]}]`).Results
+	wantResults(t, results, "Cart::pays failed", "Opens::(suite) failed !setup", "Shuts::(suite) failed !setup", "Shuts::counts passed")
+	wantErrors(t, results, "pays", "undefined: Given a card")
+}
