@@ -13,10 +13,11 @@ import (
 )
 
 var (
+	// cucumberOutcomes has Behave's words too.
 	cucumberOutcomes = vocabulary{
 		passed:  []string{"passed"},
-		failed:  []string{"failed", "ambiguous", "error", "hook_error"},
-		skipped: []string{"skipped", "pending", "undefined", "unknown", "unused", "untested", ""},
+		failed:  []string{"failed", "ambiguous", "error", "hook_error", "cleanup_error"},
+		skipped: []string{"skipped", "pending", "undefined", "unknown", "unused", "untested", "", "pending_warn", "untested_pending", "untested_undefined"},
 	}
 	cucumberDialect = jsonDialect{names: []string{".name", ".uri", "elements.name"}, encoded: []string{"embeddings.data"}}
 )

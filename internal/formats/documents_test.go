@@ -188,3 +188,10 @@ func TestBehaveFailsMoreThanSteps(t *testing.T) {
 	wantResults(t, results, "Cart::pays failed", "Opens::(suite) failed !setup", "Shuts::(suite) failed !setup", "Shuts::counts passed")
 	wantErrors(t, results, "pays", "undefined: Given a card")
 }
+
+func TestTheStatusesOfBehave13(t *testing.T) {
+	wantResults(t, read(t, `[{"name":"Cart","elements":[
+		{"name":"adds","status":"cleanup_error","steps":[{"result":{"status":"passed"}}]},
+		{"name":"pays","status":"passed","steps":[{"result":{"status":"pending_warn"}},{"result":{"status":"untested_undefined"}}]}]}]`).Results,
+		"Cart::adds failed", "Cart::pays skipped")
+}
