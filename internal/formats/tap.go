@@ -17,7 +17,8 @@ var (
 	tapVersion = regexp.MustCompile(`(?im)^TAP version \d+\s*$`)
 	tapPlan    = regexp.MustCompile(`(?m)^1\.\.(\d{1,9})[ \t\r]*(?:#.*)?$`)
 	tapPoint   = regexp.MustCompile(`(?m)^(not )?ok(?:[ \t]+(\d+))?(?:[ \t]+-)?(?:[ \t]+(.*))?\r?$`)
-	tapBailOut = regexp.MustCompile(`(?i)^\s*Bail out!`)
+	// tapBailOut also matches how Perl and Bats end a stream whose tests did not run as planned.
+	tapBailOut = regexp.MustCompile(`^(?:\s*(?i:Bail out!)|# Looks like (?:your test exited|you planned) |# bats warning: Executed \d+ instead )`)
 	// tapStart matches a stream that is plainly TAP, and not a log with some in it.
 	tapStart = regexp.MustCompile(`^(?:#.*\n|\s)*(?:TAP version \d|1\.\.\d+(?:\s|$)|(?:not )?ok(?: \d| -|\r?\n)|Bail out!)`)
 )

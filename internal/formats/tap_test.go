@@ -1,0 +1,14 @@
+package formats_test
+
+import "testing"
+
+func TestATAPScriptThatSaysItDiedIsARunError(t *testing.T) {
+	for stream, want := range map[string][]string{
+		"1..1\nok 1 a\n# Looks like your test exited with 255 just after 1.\n":                       {"(run) failed !incomplete", "a passed"},
+		"ok 1 a\n# Looks like your test exited with 2 just after 1.\n":                               {"(run) failed !incomplete", "a passed"},
+		"1..2\nok 1 a\n# Looks like you planned 2 tests but ran 1.\n":                                {"(run) failed !incomplete", "a passed"},
+		"1..2\nnot ok 1 setup_file failed\n# bats warning: Executed 1 instead of expected 2 tests\n": {"(run) failed !incomplete", "setup_file failed failed"},
+	} {
+		wantResults(t, read(t, stream).Results, want...)
+	}
+}
