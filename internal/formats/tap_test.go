@@ -12,3 +12,8 @@ func TestATAPScriptThatSaysItDiedIsARunError(t *testing.T) {
 		wantResults(t, read(t, stream).Results, want...)
 	}
 }
+
+func TestOnlyAWholeDirectiveExcusesATAPFailure(t *testing.T) {
+	wantResults(t, read(t, "1..3\nnot ok 1 a # todos\nnot ok 2 b # TODO: later\nok 3 c # Skipped: no disk\n").Results,
+		"a # todos failed", "b skipped", "c skipped")
+}

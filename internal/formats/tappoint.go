@@ -19,7 +19,7 @@ type tapTest struct {
 }
 
 var (
-	tapDirective = regexp.MustCompile(`(?i)(?:^|\s|\\\\)(#\s*(skip|todo)\S*\s*(.*))$`)
+	tapDirective = regexp.MustCompile(`(?i)(?:^|\s|\\\\)(#\s*(skip|todo)(\w*)\S*\s*(.*))$`)
 	// tapTiming is how node-tap and Bats add a duration to a name.
 	tapTiming  = regexp.MustCompile(`(?:\s*#\s*time=|\s+(?:# )?in )([\d.]+) ?ms$`)
 	tapEscapes = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
@@ -31,11 +31,12 @@ func newTAPTest(failed bool, description string) *tapTest {
 		t.outcome = flake.Failed
 	}
 	description, t.buffered = strings.CutSuffix(description, " {")
-	if at := tapDirective.FindStringSubmatchIndex(description); at != nil {
-		if failed || strings.EqualFold(description[at[4]:at[5]], "skip") {
-			t.outcome, t.reason = flake.Skipped, cleanText(description[at[6]:])
+	// TAP allows "# Skipped:", but Bats escapes no # in a name. So only the very word excuses a failure.
+	if m := tapDirective.FindStringSubmatch(description); m != nil && (!failed || m[3] == "") {
+		if failed || strings.EqualFold(m[2], "skip") {
+			t.outcome, t.reason = flake.Skipped, cleanText(m[4])
 		}
-		description = strings.TrimSpace(description[:at[2]])
+		description = strings.TrimSpace(strings.TrimSuffix(description, m[1]))
 	}
 	if at := tapTiming.FindStringSubmatchIndex(description); at != nil {
 		description, t.duration = description[:at[0]], parseMilliseconds(description[at[2]:at[3]])
