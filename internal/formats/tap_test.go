@@ -17,3 +17,7 @@ func TestOnlyAWholeDirectiveExcusesATAPFailure(t *testing.T) {
 	wantResults(t, read(t, "1..3\nnot ok 1 a # todos\nnot ok 2 b # TODO: later\nok 3 c # Skipped: no disk\n").Results,
 		"a # todos failed", "b skipped", "c skipped")
 }
+
+func TestABatsTestKeepsItsNameWhenItTimesOut(t *testing.T) {
+	wantResults(t, read(t, "1..2\nnot ok 1 a in 1057ms # timeout after 1s\nnot ok 2 b # timeout after 1s\n").Results, "a failed", "b failed")
+}

@@ -21,7 +21,9 @@ type tapTest struct {
 var (
 	tapDirective = regexp.MustCompile(`(?i)(?:^|\s|\\\\)(#\s*(skip|todo)(\w*)\S*\s*(.*))$`)
 	// tapTiming is how node-tap and Bats add a duration to a name.
-	tapTiming  = regexp.MustCompile(`(?:\s*#\s*time=|\s+(?:# )?in )([\d.]+) ?ms$`)
+	tapTiming = regexp.MustCompile(`(?:\s*#\s*time=|\s+(?:# )?in )([\d.]+) ?ms$`)
+	// tapTimeout is what Bats adds after that, when it stops a test.
+	tapTimeout = regexp.MustCompile(` # timeout after \d+s$`)
 	tapEscapes = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
 )
 
@@ -30,7 +32,7 @@ func newTAPTest(failed bool, description string) *tapTest {
 	if failed {
 		t.outcome = flake.Failed
 	}
-	description, t.buffered = strings.CutSuffix(description, " {")
+	description, t.buffered = strings.CutSuffix(tapTimeout.ReplaceAllString(description, ""), " {")
 	// TAP allows "# Skipped:", but Bats escapes no # in a name. So only the very word excuses a failure.
 	if m := tapDirective.FindStringSubmatch(description); m != nil && (!failed || m[3] == "") {
 		if failed || strings.EqualFold(m[2], "skip") {
