@@ -16,7 +16,7 @@ import (
 var (
 	tapVersion = regexp.MustCompile(`(?im)^TAP version \d+\s*$`)
 	tapPlan    = regexp.MustCompile(`(?m)^1\.\.(\d{1,9})[ \t\r]*(?:#.*)?$`)
-	tapPoint   = regexp.MustCompile(`(?m)^(not )?ok(?:[ \t]+(\d+))?(?:[ \t]+-)?(?:[ \t]+(.*))?\r?$`)
+	tapPoint   = regexp.MustCompile(`(?m)^(not )?ok(?:[ \t]+(\d+))?(?:[ \t]+-)?(?:(?:[ \t]+|-[ \t]*)(.*))?\r?$`)
 	// tapBailOut also matches how Perl and Bats end a stream whose tests did not run as planned.
 	tapBailOut = regexp.MustCompile(`^(?:\s*(?i:Bail out!)|# Looks like (?:your test exited|you planned) |# bats warning: Executed \d+ instead )`)
 	// tapStart matches a stream that is plainly TAP, and not a log with some in it.

@@ -21,3 +21,7 @@ func TestOnlyAWholeDirectiveExcusesATAPFailure(t *testing.T) {
 func TestABatsTestKeepsItsNameWhenItTimesOut(t *testing.T) {
 	wantResults(t, read(t, "1..2\nnot ok 1 a in 1057ms # timeout after 1s\nnot ok 2 b # timeout after 1s\n").Results, "a failed", "b failed")
 }
+
+func TestATAPDashNeedsNoSpaces(t *testing.T) {
+	wantResults(t, read(t, "1..4\nnot ok-a\nok 2-b\nok 3-# skip\nok 4 -1 is odd\n").Results, "-1 is odd passed", "a failed", "b passed", "test 3 skipped")
+}
