@@ -86,12 +86,12 @@ func (r *tapReader) line(line string) error {
 		return r.endTest()
 	case text == "---" && indent != "":
 		r.yamlIndent = indent
-	case r.test != nil && r.test.buffered:
+	case r.test != nil && (r.test.buffered || line == "{"):
 		r.test.buffered = line != "}"
-		r.test.details.subtestLine(text)
+		r.test.details.subtestLine(len(indent), text)
 	case strings.HasPrefix(text, "# Subtest"), indent != "" && tapPoint.MatchString(text):
 		err := r.endTest()
-		r.subtests.subtestLine(text)
+		r.subtests.subtestLine(len(indent), text)
 		return err
 	default:
 		r.details().comment(text)
@@ -123,7 +123,10 @@ func (r *tapReader) endTest() error {
 	}
 	test := r.test
 	r.test = nil
-	return r.batch.add(test.result())
+	if err := r.batch.add(test.result()); err != nil || test.outcome != flake.Passed || test.excused || test.details.failedAt == 0 {
+		return err
+	}
+	return r.batch.addRunError("", flake.SetupError, failure(test.name+" is ok, but a subtest failed", test.details.output.String()))
 }
 
 // endStream holds a stream to its plan, which is all that shows it to be whole.

@@ -25,3 +25,15 @@ func TestABatsTestKeepsItsNameWhenItTimesOut(t *testing.T) {
 func TestATAPDashNeedsNoSpaces(t *testing.T) {
 	wantResults(t, read(t, "1..4\nnot ok-a\nok 2-b\nok 3-# skip\nok 4 -1 is odd\n").Results, "-1 is odd passed", "a failed", "b passed", "test 3 skipped")
 }
+
+func TestAFailedSubtestUnderAnOKIsARunError(t *testing.T) {
+	for stream, want := range map[string][]string{
+		"1..1\n    not ok 1 b\nok 1 a\n":                            {"(run) failed !setup", "a passed"},
+		"1..1\n        not ok 1 c\n    ok 1 b\nok 1 a\n":            {"(run) failed !setup", "a passed"},
+		"1..1\nok 1 a\n{\n    not ok 1 b\n}\n":                      {"(run) failed !setup", "a passed"},
+		"1..1\n        not ok 1 c\n    not ok 1 b # TODO\nok 1 a\n": {"a passed"},
+		"1..1\n    not ok 1 b\nok 1 a # TODO\n":                     {"a passed"},
+	} {
+		wantResults(t, read(t, stream).Results, want...)
+	}
+}

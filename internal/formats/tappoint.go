@@ -13,6 +13,8 @@ type tapTest struct {
 	name, reason string
 	outcome      flake.Outcome
 	duration     time.Duration
+	// excused is set by a directive, which covers its subtests too.
+	excused bool
 	// buffered is set while its subtests follow it, in braces.
 	buffered bool
 	details  tapDetails
@@ -38,7 +40,7 @@ func newTAPTest(failed bool, description string) *tapTest {
 		if failed || strings.EqualFold(m[2], "skip") {
 			t.outcome, t.reason = flake.Skipped, cleanText(m[4])
 		}
-		description = strings.TrimSpace(strings.TrimSuffix(description, m[1]))
+		description, t.excused = strings.TrimSpace(strings.TrimSuffix(description, m[1])), true
 	}
 	if at := tapTiming.FindStringSubmatchIndex(description); at != nil {
 		description, t.duration = description[:at[0]], parseMilliseconds(description[at[2]:at[3]])
@@ -67,6 +69,8 @@ type tapDetails struct {
 	milliseconds  string
 	failing       bool   // whether the last point, the test's or a subtest's, failed
 	key, indent   string // of the YAML entry being read, and of its block's entries
+	// failedAt is the least indent of a failed subtest that nothing excuses, or 0 if there is none.
+	failedAt int
 }
 
 var (
@@ -75,12 +79,18 @@ var (
 	tapSummaries = regexp.MustCompile(`^#\s*(?:Looks like you |(?:tests|pass|fail|duration_ms)\s+[\d.]+$)`)
 )
 
-func (d *tapDetails) subtestLine(line string) {
+func (d *tapDetails) subtestLine(indent int, line string) {
 	point := tapPoint.FindStringSubmatch(line)
 	if point == nil {
 		return
 	}
 	subtest := newTAPTest(point[1] != "", point[3])
+	switch isParent := indent < d.failedAt; {
+	case isParent && subtest.excused:
+		d.failedAt = 0
+	case isParent, subtest.outcome == flake.Failed && d.failedAt == 0:
+		d.failedAt = indent
+	}
 	if d.startPoint(subtest.outcome == flake.Failed); d.failing {
 		d.cause.write("not ok - " + subtest.name + "\n")
 		d.output.write(line + "\n")
