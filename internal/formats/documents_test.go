@@ -195,3 +195,11 @@ func TestTheStatusesOfBehave13(t *testing.T) {
 		{"name":"pays","status":"passed","steps":[{"result":{"status":"pending_warn"}},{"result":{"status":"untested_undefined"}}]}]}]`).Results,
 		"Cart::adds failed", "Cart::pays skipped")
 }
+
+func TestAFailedTestDoesNotExplainAnAbortedTRXRun(t *testing.T) {
+	upload := read(t, `<TestRun><ResultSummary outcome="Aborted"/><Results>
+		<UnitTestResult testName="Adds" outcome="Failed"/><UnitTestResult testName="Pays" outcome="NotExecuted"/></Results></TestRun>`)
+	if wantResults(t, upload.Results, "(run) failed !incomplete", "Adds failed", "Pays skipped"); upload.CutShort == "" {
+		t.Error("the run counts as whole")
+	}
+}

@@ -26,9 +26,9 @@ type trxReader struct {
 	classes map[string]string // by test id
 	// parent is the element around the list of the last result that was read.
 	parent *node
-	// failed is the run's own outcome, and exit what it says of its exit code.
-	failed bool
-	exit   string
+	// outcome is the run's own, and exit what it says of its exit code.
+	outcome, exit string
+	stopped       bool // whether a message has said that it ended early
 }
 
 func readTRX(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
@@ -57,9 +57,7 @@ func (r *trxReader) closed(n *node) (err error) {
 	var id string
 	switch {
 	case n.parent == nil:
-		if r.failed && !n.failed {
-			err = r.batch.addRunError("", flake.SetupError, failure(r.exit))
-		}
+		err = r.endRun(n)
 	case n.parent.name == "Results" || n.parent.name == "InnerResults":
 		id, err = cmp.Or(n.attr("testId"), n.around(n.name, "testId")), r.result(n)
 	case n.name == "TestMethod":
@@ -67,12 +65,25 @@ func (r *trxReader) closed(n *node) (err error) {
 	case n.name == "RunInfo":
 		err = r.runInfo(n)
 	case n.name == "ResultSummary":
-		r.failed = isTRXFailure(n.attr("outcome"))
+		r.outcome = n.attr("outcome")
 	}
 	if len(r.testIDs) < len(r.batch.results)-r.from {
 		r.testIDs = append(r.testIDs, id)
 	}
 	return err
+}
+
+// endRun records what the run's outcome tells and nothing in it has. A failed test
+// explains a failed run, but not one that was stopped.
+func (r *trxReader) endRun(root *node) error {
+	switch {
+	case slices.Contains([]string{"aborted", "timeout", "disconnected"}, strings.ToLower(r.outcome)) && !r.stopped:
+		return r.batch.addRunError("", flake.IncompleteRun, failure("the run's outcome is "+r.outcome))
+	case isTRXFailure(r.outcome) && !root.failed:
+		return r.batch.addRunError("", flake.SetupError, failure(r.exit))
+	default:
+		return nil
+	}
 }
 
 func isTRXFailure(outcome string) bool {
@@ -126,7 +137,7 @@ func (r *trxReader) runInfo(n *node) error {
 		r.exit = text
 		return nil
 	case strings.Contains(first, "aborted") || strings.Contains(first, "canceled") || n.attr("outcome") != "Error":
-		kind = flake.IncompleteRun
+		kind, r.stopped = flake.IncompleteRun, true
 	}
 	n.markFailed()
 	return r.batch.addRunError("", kind, failure(text))
