@@ -32,19 +32,32 @@ type ctrfAttempt struct {
 
 func readCTRF(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 	from, listed := len(b.results), false
+	var summary struct{ Failed jsonNumber }
 	err := walkJSON(in, kept, ctrfDialect, func(w *jsonWalk) error {
 		return w.member("results", func() error {
-			return w.member("tests", func() error {
-				listed = true
-				return eachJSON(w, func(t ctrfTest) error { return t.addTo(b) })
+			return w.object(func(key string) error {
+				switch key {
+				case "summary":
+					return w.decode(&summary)
+				case "tests":
+					listed = true
+					return eachJSON(w, func(t ctrfTest) error { return t.addTo(b) })
+				default:
+					return w.skip()
+				}
 			})
 		})
 	})
-	if err == nil && !listed {
+	switch {
+	case err != nil:
+		return err
+	case !listed:
 		return malformedJSON("it has no results.tests")
+	case summary.Failed.value > 0 && len(b.results) == from: // believed only where ignoring it would hide a failure
+		return b.addRunError("", flake.IncompleteRun, failure("the summary counts failures, but the report lists no test"))
 	}
 	b.fold(from, distinct)
-	return err
+	return nil
 }
 
 func (t ctrfTest) addTo(b *Batch) error {

@@ -116,6 +116,7 @@ func TestFailuresOutsideTestsAreRunErrors(t *testing.T) {
 		"1..3\nok 1 a\nBail out! no database\n":                           {"(run) failed !incomplete", "a passed"},
 		"1..1\nok 1 a\nok 2 b\n":                                          {"(run) failed !setup", "a passed", "b passed"},
 		`<TestRun><ResultSummary outcome="Failed"/></TestRun>`:            {"(run) failed !setup"},
+		`{"results":{"tool":{},"summary":{"failed":2},"tests":[]}}`:       {"(run) failed !incomplete"},
 		`<test-run result="Failed"/>`:                                     {"(run) failed !setup"},
 		`{"numTotalTestSuites":1,"wasInterrupted":true,"testResults":[]}`: {"(run) failed !incomplete"},
 	} {
