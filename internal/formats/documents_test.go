@@ -136,8 +136,9 @@ func TestBadDocumentsAreRefusedWithPlaceAndCause(t *testing.T) {
 		`{"reportFormat":"CTRF"}`:            "it has no results.tests",
 		"> jest\n{\"numTotalTestSuites\":1}": "other output comes before the JSON",
 		"1..3\nok 1\n":                       "truncated after 1 of its 3 tests",
-		"ok 1\n":                             "it has no plan",
-		"1..1\nnot ok 1\n  ---\n  got: 1\n":  "truncated inside a YAML block",
+		`<testsuites><suite><test result="failure"/></suite></testsuites>`: "its results are in <test>",
+		"ok 1\n":                            "it has no plan",
+		"1..1\nnot ok 1\n  ---\n  got: 1\n": "truncated inside a YAML block",
 	} {
 		_, _, err := tryRead(report)
 		wantError(t, err, flake.ErrInvalid, want)

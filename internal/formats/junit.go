@@ -69,6 +69,8 @@ func (r *junitReader) start(e element) error {
 		r.test = newJUnitCase(e)
 	case isSuite(e.name):
 		r.suites = append(r.suites, r.newSuite(e))
+	case e.name == "test" && e.has("result"): // Check, for C, has the same root
+		return flake.Errorf(flake.ErrInvalid, "this XML starts like JUnit's, but its results are in <test> and not <testcase>: have the runner write JUnit XML or TAP")
 	case e.name == "property" && e.attr("name") == "go.version":
 		r.suite().producer = gotestsum
 	}
