@@ -112,7 +112,7 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	return nil
 }
 
-var jsonAfterText = regexp.MustCompile(`\n\{\s*"(?:numFailedTestSuites|numTotalTestSuites|config)":`)
+var jsonAfterText = regexp.MustCompile(`\n\{\s*"(?:numFailedTestSuites|numTotalTestSuites|config":(?s:.*)"forbidOnly)":`)
 
 func detect(in *bufio.Reader) (format, error) {
 	head, err := peek(in)

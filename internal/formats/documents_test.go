@@ -102,7 +102,7 @@ func TestAReportCutAnywhereIsRefusedAndNeverLeftOut(t *testing.T) {
 
 func TestOtherToolsFilesAreNoReports(t *testing.T) {
 	for _, text := range []string{
-		`{"name": "shop", "config": {"port": 1}}`, `[]`, `[{"keyword": "shoes"}]`, `{"results": {"count": 1}}`,
+		`{"name": "shop", "config": {"port": 1}}`, `[]`, `[{"keyword": "shoes"}]`, `{"results": {"count": 1}}`, "{\"id\": 1}\n{\"config\": {}}\n",
 		`<assembly xmlns="urn:schemas-microsoft-com:asm.v1"/>`, `<ns2:test-suite start="1"/>`, "ok  \tshop\t0.1s\n", "okay\n",
 	} {
 		if kind := formats.KindOf(strings.NewReader(text)); kind != formats.Other {
@@ -204,4 +204,9 @@ func TestAFailedTestDoesNotExplainAnAbortedTRXRun(t *testing.T) {
 	if wantResults(t, upload.Results, "(run) failed !incomplete", "Adds failed", "Pays skipped"); upload.CutShort == "" {
 		t.Error("the run counts as whole")
 	}
+}
+
+func TestAReportAfterOtherOutputIsNotLeftOutOfAnArchive(t *testing.T) {
+	_, _, err := tryRead(zipped("go.xml", junit("s", "a"), "jest.json", "> shop@1.0.0 test\n{\"numFailedTestSuites\":1}"))
+	wantError(t, err, flake.ErrInvalid, "jest.json: line 1: unknown report format")
 }

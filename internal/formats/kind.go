@@ -112,7 +112,7 @@ func kindOfText(raw []byte) Kind {
 		return Unclear
 	case name != "":
 		return Report
-	case bytes.Contains(head, []byte("<testsuite")), whole && isCutJSON(head):
+	case bytes.Contains(head, []byte("<testsuite")), jsonAfterText.Match(head), whole && isCutJSON(head):
 		return Unclear
 	default:
 		return Other
