@@ -115,7 +115,7 @@ func (u *unpacker) entry(name string, e entry) error {
 	if read := archiveReaderFor(head); read != nil {
 		return u.archive(name, in, read)
 	}
-	if naming.Takes(kindOfText(head)) {
+	if Takes(e.path, kindOfText(head)) {
 		u.reports++
 		return u.report(name, in)
 	}

@@ -93,7 +93,7 @@ func TestAReportCutAnywhereIsRefusedAndNeverLeftOut(t *testing.T) {
 			if _, _, err := tryRead(cut); !flake.Permanent(err) {
 				t.Fatalf("%s cut to %d bytes: got %v", c.format, end, err)
 			}
-			if end > len("TAP version 1") && !formats.LikeReport.Takes(formats.KindOf(strings.NewReader(cut))) {
+			if end > len("TAP version 1") && !formats.Takes("report.json", formats.KindOf(strings.NewReader(cut))) {
 				t.Fatalf("%s cut to %d bytes is left out of a folder", c.format, end)
 			}
 		}

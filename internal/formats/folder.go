@@ -25,11 +25,10 @@ const (
 
 // NamingOf looks at the last part of a path with forward slashes.
 func NamingOf(name string) Naming {
-	name = strings.ToLower(path.Base(name))
-	if strings.HasPrefix(name, "._") { // a Mac's metadata for another file
+	if strings.HasPrefix(path.Base(name), "._") { // a Mac's metadata for another file
 		return Unrelated
 	}
-	switch path.Ext(strings.TrimSuffix(name, ".gz")) {
+	switch ending(name) {
 	case ".xml", ".junit", ".json", ".jsonl", ".ndjson", ".trx", ".tap":
 		return LikeReport
 	case ".zip", ".tar", ".tgz":
@@ -41,11 +40,16 @@ func NamingOf(name string) Naming {
 	}
 }
 
-// Takes reports whether a file of this naming and kind is read. A damaged one is,
-// so that it is refused and its failures are not lost.
-func (n Naming) Takes(kind Kind) bool {
-	return kind == Report || kind == Unclear && (n == LikeReport || n == LikeArchive)
+// Takes reports whether a file of some name and kind is read. A damaged one is, so
+// that it is refused and its failures are not lost. So is whatever has an ending that
+// only reports have: a script that does not compile leaves just its error in its .tap.
+func Takes(name string, kind Kind) bool {
+	naming := NamingOf(name)
+	return kind == Report || kind == Unclear && (naming == LikeReport || naming == LikeArchive) ||
+		naming == LikeReport && slices.Contains([]string{".junit", ".trx", ".tap"}, ending(name))
 }
+
+func ending(name string) string { return path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) }
 
 // HoldsNoReports reports whether a folder with this name is passed over.
 func HoldsNoReports(folder string) bool {

@@ -1,6 +1,10 @@
 package formats_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
 
 func TestATAPScriptThatSaysItDiedIsARunError(t *testing.T) {
 	for stream, want := range map[string][]string{
@@ -36,4 +40,9 @@ func TestAFailedSubtestUnderAnOKIsARunError(t *testing.T) {
 	} {
 		wantResults(t, read(t, stream).Results, want...)
 	}
+}
+
+func TestAScriptThatNeverStartedIsNotLeftOutOfAnArchive(t *testing.T) {
+	_, _, err := tryRead(zipped("cart.tap", "1..1\nok 1\n", "till.tap", "Can't locate Till.pm in @INC\n"))
+	wantError(t, err, flake.ErrInvalid, "till.tap: line 1: unknown report format")
 }

@@ -144,7 +144,7 @@ func (w *watcher) take(ctx context.Context, name string, s *sighting, now time.T
 	if isBeingWritten(file) {
 		return nil
 	}
-	if !formats.NamingOf(name).Takes(formats.KindOf(file)) {
+	if !formats.Takes(name, formats.KindOf(file)) {
 		s.due = time.Time{}
 		return nil
 	} else if !wanted {

@@ -129,7 +129,7 @@ func (r *reports) walk(dir string) (count int, err error) {
 			return err
 		}
 		switch {
-		case naming.Takes(formats.KindOf(file)):
+		case formats.Takes(entry.Name(), formats.KindOf(file)):
 			r.add(path, info.Size())
 			count++
 		case naming == formats.LikeReport:
