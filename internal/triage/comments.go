@@ -56,13 +56,19 @@ func (w writer) writeComment(ctx context.Context, pullRequest string) (string, e
 	return desk.Comment(ctx, number, w.Org+"/"+w.ProjectRef.Project, p.Comment(w.site(w.ProjectRef)), !p.Quiet())
 }
 
+// sizedJob tells a job that has run again from its namesake in another workflow.
+type sizedJob struct {
+	flake.Job
+	tests int
+}
+
 // judgePull judges the runs of a pull request's head, or else of the commit that was tested last.
 // They are newest first, and one whose jobs have all run again since is left out.
 func (w writer) judgePull(ctx context.Context, runs []flake.Run, pull github.Pull) (action.PullRequest, error) {
 	const mostRuns = 10
 	tested := func(run flake.Run) string { return cmp.Or(run.HeadCommit, run.Commit) }
 	latest := runs[max(0, slices.IndexFunc(runs, func(run flake.Run) bool { return flake.SameCommit(tested(run), pull.Head) }))]
-	p, seen := action.PullRequest{Commit: tested(latest), Causes: map[string][]flake.Hypothesis{}, Fixes: map[string]string{}}, map[flake.Job]bool{}
+	p, seen := action.PullRequest{Commit: tested(latest), Causes: map[string][]flake.Hypothesis{}, Fixes: map[string]string{}}, map[sizedJob]bool{}
 	for _, run := range runs {
 		if run.ID != latest.ID && !flake.SameCommit(tested(run), p.Commit) || len(p.Answers) == mostRuns {
 			continue
@@ -72,7 +78,8 @@ func (w writer) judgePull(ctx context.Context, runs []flake.Run, pull github.Pul
 			return p, err
 		}
 		for _, upload := range c.Uploads {
-			news, seen[upload.AnyAttempt()] = news || !seen[upload.AnyAttempt()], true
+			job := sizedJob{upload.AnyAttempt(), upload.Tests}
+			news, seen[job] = news || !seen[job], true
 		}
 		if !news {
 			continue
