@@ -182,6 +182,7 @@ func TestAPullRequestHasOneCommentForAllItsJobs(t *testing.T) {
 	m.run(pull+"c1&job=lint", "cart", "stale:of an older push")
 	m.run(pull+"c2&job=unit&env=linux", "cart", "adds:TimeoutError @ann", "flakes:busy", "old:KeyError")
 	m.run(pull+"c2&job=e2e&env=mac", "cart", "adds:TimeoutError @ann")
+	m.run(pull+"c2&job=unit&env=linux", "docs", "builds") // another workflow's, which hides nothing
 	m.request(http.MethodPost, m.API+"/v1/projects/default/repairs", string(must(json.Marshal(flake.Repair{
 		ID: "rep-1", Suite: "cart", Name: "flakes", Outcome: flake.Verified, PullRequest: "https://github.example/me/shop/pull/12", Lines: []string{}, Patches: []flake.Patch{},
 	}))), "Content-Type", "application/json")
