@@ -193,8 +193,7 @@ func (h *historyReader) newUpload(key uploadKey, line int) (*historyUpload, erro
 		h.runs[key.run] = &historyRun{Run: flake.Run{ID: key.run}, line: line}
 	}
 	u := &historyUpload{run: h.runs[key.run]}
-	u.Imported = true
-	u.Origin = flake.Origin{Run: u.run.Run, Attempt: attempt, Job: key.job, Shard: key.shard, Env: key.env, Component: key.component}
+	u.Origin = flake.Origin{Run: u.run.Run, Attempt: attempt, Job: key.job, Shard: key.shard, Env: key.env, Component: key.component, Imported: true}
 	return u, u.Check()
 }
 

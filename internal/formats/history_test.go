@@ -116,3 +116,9 @@ func FuzzHistory(f *testing.F) {
 		}
 	})
 }
+
+func TestAHistorysUploadsAreImportedAndSoSetNothingOff(t *testing.T) {
+	if u := must(tryHistory(cleanHistory)).Uploads; !u[0].Imported || !u[1].Imported {
+		t.Errorf("got %+v and %+v", u[0].Origin, u[1].Origin)
+	}
+}
