@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -46,10 +45,6 @@ func (s *Service) byJob(ctx context.Context, c Credentials) (flake.Caller, error
 	return flake.Caller{Name: fmt.Sprintf("run %s of %s", claims.Run, claims.Repository), Org: grant.Org, Project: grant.Project, Scopes: grant.Scopes, Job: claims.origin()}, err
 }
 
-// ownCodeEvents run what is on their ref. Others, such as pull_request_target,
-// workflow_run and issue_comment, have the default branch's ref and may test anyone's code.
-var ownCodeEvents = []string{"push", "schedule", "workflow_dispatch", "merge_group"}
-
 func (c jobClaims) origin() *flake.Origin {
 	attempt, _ := c.Attempt.Int64() // zero means the first
 	o := &flake.Origin{Run: flake.Run{ID: c.Run.String(), Commit: c.Commit, Branch: c.Ref}, Attempt: attempt}
@@ -58,8 +53,8 @@ func (c jobClaims) origin() *flake.Origin {
 	case isPull:
 		o.Run.PullRequest, _, _ = strings.Cut(pull, "/")
 		o.Run.Branch, o.Run.TargetBranch = cmp.Or(c.HeadRef, c.Ref), strings.TrimPrefix(c.BaseRef, "refs/heads/")
-	case !slices.Contains(ownCodeEvents, c.Event): // no branch has a colon, so this is a topic of its own
-		o.Run.Branch, o.Run.Commit = c.Event+":"+c.Run.String(), ""
+	case !flake.TestsItsRef(c.Event):
+		o.Run.Branch, o.Run.Commit = flake.EventTopic(c.Event, o.Run.ID), ""
 	case isBranch: // a tag keeps its whole ref, as it may be named like the default branch
 		o.Run.Branch = branch
 	}

@@ -3,7 +3,6 @@ package backfill
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,10 +11,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/layout"
 	"github.com/inquest-ci/inquest/internal/provider/github"
 )
-
-// branchEvents test the branch that they name. Others, such as pull_request_target,
-// workflow_run and issue_comment, may name the default branch and test anyone's code.
-var branchEvents = []string{"push", "schedule", "workflow_dispatch", "merge_group"}
 
 // runOf keeps all but a branch's own runs off that branch. No branch has a colon
 // in its name, so a name that has one is a topic.
@@ -29,10 +24,10 @@ func runOf(r github.WorkflowRun) flake.Run {
 		if r.PullRequest == "" {
 			run.Branch = cmp.Or(r.HeadOwner, "unknown") + ":" + r.HeadBranch
 		}
-	case slices.Contains(branchEvents, r.Event) && !r.Fork && r.HeadBranch != "":
+	case flake.TestsItsRef(r.Event) && !r.Fork && r.HeadBranch != "":
 		run.Commit, run.Branch = r.HeadCommit, r.HeadBranch
 	default:
-		run.Branch = r.Event + ":" + run.ID
+		run.Branch = flake.EventTopic(r.Event, run.ID)
 	}
 	return run
 }

@@ -2,7 +2,6 @@ package flake
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -36,17 +35,6 @@ func (r Run) Topic(defaultBranch string) string {
 	default:
 		return ""
 	}
-}
-
-var queueBranch = regexp.MustCompile(`^gh-readonly-queue/(.+)/pr-\d+(?:-[0-9a-f]+)?$`)
-
-// QueueTarget returns the branch that a branch of GitHub's merge queue is to be
-// merged into, or nothing for any other branch.
-func QueueTarget(branch string) string {
-	if match := queueBranch.FindStringSubmatch(branch); match != nil {
-		return match[1]
-	}
-	return ""
 }
 
 // SameCommit reports whether two commit ids are known to name one commit. One

@@ -32,6 +32,7 @@ func write(t *testing.T, path, text string) {
 func TestOriginFromEachCISystem(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "event.json", `{"pull_request":{"number":7,"head":{"sha":"h","label":"fork:main","repo":{"id":2}},"base":{"repo":{"id":1}}}}`)
+	write(t, "own.json", `{"pull_request":{"number":7,"head":{"sha":"h","ref":"b","repo":{"id":1}},"base":{"repo":{"id":1}}}}`)
 	run := flake.Run{ID: "r", Commit: "c", Branch: "b"}
 	pull := flake.Run{ID: "r", Commit: "c", Branch: "b", PullRequest: "7"}
 	merge := flake.Run{ID: "r", Commit: "c", Branch: "b", PullRequest: "7", HeadCommit: "h"}
@@ -41,6 +42,10 @@ func TestOriginFromEachCISystem(t *testing.T) {
 		"GITHUB_ACTIONS=true GITHUB_RUN_ID=r GITHUB_SHA=c GITHUB_HEAD_REF=main GITHUB_REF=refs/pull/7/merge GITHUB_EVENT_PATH=event.json": {
 			Run: flake.Run{ID: "r", Commit: "c", Branch: "fork:main", PullRequest: "7", HeadCommit: "h"},
 		},
+		"GITHUB_ACTIONS=true GITHUB_RUN_ID=r GITHUB_SHA=base GITHUB_EVENT_NAME=pull_request_target GITHUB_REF=refs/heads/main GITHUB_EVENT_PATH=own.json": {
+			Run: flake.Run{ID: "r", Branch: "b", PullRequest: "7", HeadCommit: "h"},
+		},
+		"GITHUB_ACTIONS=true GITHUB_EVENT_NAME=push GITHUB_REF=refs/tags/main GITHUB_REF_NAME=main": {Run: flake.Run{Branch: "refs/tags/main"}},
 		"GITLAB_CI=true CI_PIPELINE_ID=r CI_JOB_ID=901 CI_JOB_NAME=j CI_COMMIT_SHA=c CI_COMMIT_REF_NAME=b CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=h": {
 			Run: merge, Attempt: 901, Job: "j",
 		},
@@ -75,11 +80,11 @@ func TestTheTargetBranchFromEachCISystem(t *testing.T) {
 	}
 }
 
-func TestAJobThatActsForOthersIsNotOnTheDefaultBranch(t *testing.T) {
-	for _, event := range []string{"workflow_run", "issue_comment"} {
-		env := environment("GITHUB_ACTIONS=true GITHUB_RUN_ID=9 GITHUB_SHA=c GITHUB_REF_NAME=main GITHUB_EVENT_NAME=" + event)
-		if got := detectOrigin(t.Context(), flake.Origin{}, env, t.TempDir()).Run.Topic("main"); got != event+":9" {
-			t.Errorf("%s: got the topic %q", event, got)
+func TestAJobThatActsForOthersHasNeitherTheDefaultBranchNorItsCommit(t *testing.T) {
+	for _, event := range []string{"workflow_run", "issue_comment", "repository_dispatch", "pull_request_target"} {
+		env := environment("GITHUB_ACTIONS=true GITHUB_RUN_ID=9 GITHUB_SHA=c GITHUB_HEAD_REF=main GITHUB_REF_NAME=main GITHUB_EVENT_NAME=" + event)
+		if got := detectOrigin(t.Context(), flake.Origin{}, env, t.TempDir()).Run; got.Topic("main") != event+":9" || got.Commit != "" {
+			t.Errorf("%s: got %+v", event, got)
 		}
 	}
 }

@@ -36,18 +36,20 @@ func (env variables) number(name string) int64 {
 
 func gitHub(env variables) flake.Origin {
 	run := flake.Run{ID: env("GITHUB_RUN_ID"), Commit: env("GITHUB_SHA"), Branch: cmp.Or(env("GITHUB_HEAD_REF"), env("GITHUB_REF_NAME")), TargetBranch: env("GITHUB_BASE_REF")}
-	// These have the default branch's ref, and may bring anyone's results. No branch
-	// has a colon, so each such run is a topic of its own.
-	if event := env("GITHUB_EVENT_NAME"); event == "workflow_run" || event == "issue_comment" {
-		run.Branch = event + ":" + run.ID
-	}
-	if rest, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok {
-		run.PullRequest, _, _ = strings.Cut(rest, "/")
+	ref, trigger := env("GITHUB_REF"), env("GITHUB_EVENT_NAME")
+	switch pull, isPull := strings.CutPrefix(ref, "refs/pull/"); {
+	case isPull:
+		run.PullRequest, _, _ = strings.Cut(pull, "/")
+	case trigger != "" && !flake.TestsItsRef(trigger):
+		// Only the checkout knows the commit. Under this one, a failure and its fix would look like a flake.
+		run.Branch, run.Commit = flake.EventTopic(trigger, run.ID), ""
+	case strings.HasPrefix(ref, "refs/tags/"): // it may be named like a branch
+		run.Branch = ref
 	}
 
 	type side struct {
-		SHA, Label string
-		Repo       struct{ ID int64 }
+		SHA, Ref, Label string
+		Repo            struct{ ID int64 }
 	}
 	var event struct {
 		PullRequest *struct {
@@ -58,6 +60,7 @@ func gitHub(env variables) flake.Origin {
 	if text, err := os.ReadFile(env("GITHUB_EVENT_PATH")); err == nil && json.Unmarshal(text, &event) == nil && event.PullRequest != nil {
 		pr := event.PullRequest
 		run.HeadCommit, run.PullRequest = pr.Head.SHA, cmp.Or(run.PullRequest, pr.Number.String())
+		run.Branch, run.TargetBranch = cmp.Or(pr.Head.Ref, run.Branch), cmp.Or(run.TargetBranch, pr.Base.Ref)
 		if pr.Head.Repo != pr.Base.Repo { // "owner:branch", since two forks can each have a patch-1
 			run.Branch = cmp.Or(pr.Head.Label, run.Branch)
 		}
