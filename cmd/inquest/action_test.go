@@ -154,7 +154,7 @@ func TestAForkGatesOnASnapshotAndItsReportsArriveAsItsPullRequests(t *testing.T)
 	relay("h7", shop("timeout", "timeout"), 0, "Blocked: 2 failures (1 blocking, 1 excused)")
 	relay("h7", "<testsuite>", 1, "junit.xml")
 
-	want := flake.Run{ID: "19000000900", Commit: "h7", HeadCommit: "h7", Branch: "fork:main", PullRequest: "7", TargetBranch: "release/2", StartedAt: started}
+	want := flake.Run{ID: "19000000900", HeadCommit: "h7", Branch: "fork:main", PullRequest: "7", TargetBranch: "release/2", StartedAt: started}
 	if runs := s.runs(); len(runs) != 2 || runs[0].Run != want || runs[0].Uploads != 1 {
 		t.Errorf("the server has %+v, want %+v", runs, want)
 	}

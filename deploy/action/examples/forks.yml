@@ -36,6 +36,7 @@ jobs:
 
       - name: Upload and gate, as the pull request
         shell: bash
+        working-directory: ${{ runner.temp }} # where no earlier job's checkout can lend its commit
         env:
           INQUEST_TOKEN: ${{ secrets.INQUEST_UPLOAD_TOKEN }}
           GH_TOKEN: ${{ github.token }}
@@ -54,8 +55,10 @@ jobs:
             jq --arg commit "$commit" 'map(select(.head.sha == $commit)) | select(length == 1)[0]')
           [ -n "$pull" ] || { echo "No one open pull request is at this commit."; exit 0; }
 
+          # What was tested is a merge, which the event does not name. Given as the commit, a head
+          # that fails on one base and passes on another would look like a flake.
           # A gate that blocks exits 1, which is the pull request's news and not this job's.
           inquest-ci gate "$RUNNER_TEMP/reports" --job="$JOB" --env="$CELL" \
             --run="$(run id)" --attempt="$(run run_attempt)" --started-at="$(run created_at)" \
-            --branch="$branch" --commit="$commit" --head-commit="$commit" \
+            --branch="$branch" --head-commit="$commit" \
             --pull-request="$(jq .number <<< "$pull")" --target-branch="$(jq -r .base.ref <<< "$pull")" || [ $? = 1 ]
