@@ -176,6 +176,19 @@ func TestOnlyABranchsOwnRunsCountAsItsAndNothingIsSetOff(t *testing.T) {
 	}
 }
 
+func TestAPullRequestInheritsOnlyFromItsOwnTarget(t *testing.T) {
+	w := newWorld(t)
+	w.add(run{}, report("linux", 1, red))
+	w.add(run{Event: "pull_request", Branch: "fix", Pulls: pullInto(shop, 7)}, report("linux", 1, red))
+	w.add(run{Event: "pull_request", Branch: "backport", Pulls: pullInto(shop, 8)}, report("linux", 1, red)).Pulls[0].Base.Ref = "release/2"
+	w.imports(backfill.Summary{Runs: 3, Artifacts: 3})
+	for id, want := range map[string]flake.Decision{"9000000002": flake.Inherited, "9000000003": flake.Blocking} {
+		if f := must(w.api.Run(t.Context(), id)).Groups[0].Failures[0]; f.Decision != want {
+			t.Errorf("run %s is %s: %s", id, f.Decision, f.Why)
+		}
+	}
+}
+
 func TestEveryRunIsListedPastAThousand(t *testing.T) {
 	w := newWorld(t)
 	for i := range 2300 {

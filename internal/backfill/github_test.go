@@ -28,13 +28,14 @@ var shop, fork = repository{1, "acme/shop"}, repository{2, "stranger/shop"}
 type pull struct {
 	Number int `json:"number"`
 	Base   struct {
+		Ref  string     `json:"ref"`
 		Repo repository `json:"repo"`
 	} `json:"base"`
 }
 
 func pullInto(base repository, number int) []pull {
 	p := pull{Number: number}
-	p.Base.Repo = base
+	p.Base.Repo, p.Base.Ref = base, "main"
 	return []pull{p}
 }
 

@@ -20,7 +20,8 @@ func runOf(r github.WorkflowRun) flake.Run {
 	case r.Event == "pull_request":
 		// What it tested is a merge, which GitHub does not name. One head may pass on
 		// one base and fail on another, and that must not look like a flake.
-		run.HeadCommit, run.PullRequest, run.Branch = r.HeadCommit, r.PullRequest, r.HeadBranch
+		run.HeadCommit, run.Branch = r.HeadCommit, r.HeadBranch
+		run.PullRequest, run.TargetBranch = r.PullRequest, r.BaseBranch
 		if r.PullRequest == "" {
 			run.Branch = cmp.Or(r.HeadOwner, "unknown") + ":" + r.HeadBranch
 		}

@@ -90,8 +90,8 @@ type WorkflowRun struct {
 	// HeadOwner has the repository that the branch and commit are from.
 	HeadOwner, HeadBranch, HeadCommit string
 	Fork                              bool
-	// PullRequest is empty if GitHub does not say, as for forks and those that are closed.
-	PullRequest string
+	// PullRequest and its base are empty if GitHub does not say, as for forks and those that are closed.
+	PullRequest, BaseBranch string
 }
 
 // The most that GitHub gives in a page, and in all the pages of a filtered listing.
@@ -168,7 +168,7 @@ func (a *Actions) workflowRun(r *github.WorkflowRun) WorkflowRun {
 	// several, nothing says which of them the run was for.
 	own := slices.DeleteFunc(r.PullRequests, func(p *github.PullRequest) bool { return p.GetBase().GetRepo().GetID() != r.GetRepository().GetID() })
 	if len(own) == 1 && !run.Fork {
-		run.PullRequest = strconv.Itoa(own[0].GetNumber())
+		run.PullRequest, run.BaseBranch = strconv.Itoa(own[0].GetNumber()), own[0].GetBase().GetRef()
 	}
 	return run
 }
