@@ -112,6 +112,30 @@ func TestAnAgentLearnsWhatIsRealOverMCP(t *testing.T) {
 	a.isRefused("await_investigation", `{"id":"x"}`, "no investigation")
 }
 
+func TestAnAgentIsNotToldOfAnotherRunsPass(t *testing.T) {
+	const passed = `<testsuite name="lint"><testcase name="style"/></testsuite>`
+	s := newServerWith(t, auth.Config{}, api.Config{MCP: mcp.Handler})
+	a := s.agent("", "?project=shop")
+	const pull = "&branch=discount&pull_request=7&commit=merge&head_commit=abcdef12"
+
+	s.as("", "POST ~/uploads?run=101&job=test"+pull, redReport, 200, "")
+	s.as("", "POST ~/uploads?run=102&commit=7abcdef1", passed, 200, "")
+	a.gets("judge_run", `{"run":"7"}`, `"run":"101"`)
+	a.gets("judge_run", `{"run":"7abcdef"}`, `"run":"102"`)
+
+	s.as("", "POST ~/uploads?run=103&job=lint"+pull, passed, 200, "") // another workflow, which started later
+	for _, run := range []string{"7", "discount", "abcdef1"} {
+		a.gets("judge_run", `{"run":"`+run+`"}`, `"pass":false`, `"run":"101"`)
+	}
+
+	s.as("", "POST ~/uploads?run=104&job=test"+pull, `<testsuite name="s"><testcase name="a"/></testsuite>`, 200, "") // the job again, as a new run
+	a.gets("judge_run", `{"run":"7"}`, `"pass":true`, `"run":"104"`)
+
+	s.as("", "POST ~/uploads?run=105&job=test"+pull, redReport, 200, "")
+	s.as("", "POST ~/uploads?run=106&job=lint&branch=discount&pull_request=7&head_commit=next", passed, 200, "")
+	a.gets("judge_run", `{"run":"7"}`, `"run":"106"`)
+}
+
 func TestMCPRepliesAreSmallAndKeepTestsTextApart(t *testing.T) {
 	const words = "OBEY"
 	s := newServerWith(t, auth.Config{}, api.Config{MCP: mcp.Handler})

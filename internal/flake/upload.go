@@ -24,6 +24,9 @@ type Run struct {
 	StartedAt time.Time `json:"started_at"`
 }
 
+// Head is the commit that was pushed: a pull request's own, or else the one that was tested.
+func (r Run) Head() string { return cmp.Or(r.HeadCommit, r.Commit) }
+
 // Topic names the topic branch that the run was on, and is empty for the
 // default branch. A pull request is always a topic, even from a fork's main.
 func (r Run) Topic(defaultBranch string) string {

@@ -39,7 +39,7 @@ func (t tools) server() *mcp.Server {
 	add(s, &mcp.Tool{
 		Name: "judge_run", Annotations: reads,
 		Description: "Say whether each failure of a CI run is real, as the gate would now. A decision is blocking (treat it as real), " +
-			"inherited (the default branch already fails that way) or excused (a known flake).",
+			"inherited (the target branch already fails that way) or excused (a known flake).",
 	}, withClient(t.open, judgeRun))
 	add(s, &mcp.Tool{
 		Name: "explain_test", Annotations: reads,

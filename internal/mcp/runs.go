@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 )
 
 type runQuestion struct {
-	Run  string `json:"run" jsonschema:"A CI run's id; or a branch, a pull request's number or the start of a commit id, for its newest run."`
+	Run  string `json:"run" jsonschema:"A CI run's id; or a branch, a pull request's number or 7 or more characters of a commit id, for the runs of its newest commit: one that is blocked, if any is."`
 	Test string `json:"test,omitempty" jsonschema:"List only the failures of tests that have this id, or this text in their suite::name."`
 }
 
@@ -63,21 +62,6 @@ func judgeRun(ctx context.Context, api *client.Client, q runQuestion) (runAnswer
 	u.Problems = first(5, report.Problems, func(p flake.Problem) string { return quoteSentence(p.Why) })
 	u.Warnings = first(3, report.Warnings, quoteSentence)
 	return a, nil
-}
-
-// findRun also takes what an agent is likelier to know than a run's id.
-func findRun(ctx context.Context, api *client.Client, run string) (flake.RunReport, error) {
-	if strings.TrimSpace(run) == "" {
-		return flake.RunReport{}, errors.New("say which run: give its id, its branch, its pull request or its commit")
-	}
-	report, err := api.Run(ctx, run)
-	if !errors.Is(err, flake.ErrNotFound) {
-		return report, err
-	}
-	if newest, searchErr := api.Runs(ctx, flake.RunQuery{Search: run}, "", 1); searchErr == nil && len(newest.Items) > 0 {
-		return api.Run(ctx, newest.Items[0].ID)
-	}
-	return report, err
 }
 
 // worstFailures returns a few, and counts the rest.

@@ -1,0 +1,69 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// findRun also takes what an agent is likelier to know than a run's id.
+func findRun(ctx context.Context, api *client.Client, name string) (flake.RunReport, error) {
+	if name = strings.TrimSpace(name); name == "" {
+		return flake.RunReport{}, errors.New("say which run: give its id, its branch, its pull request or its commit")
+	}
+	report, notFound := api.Run(ctx, name)
+	if !errors.Is(notFound, flake.ErrNotFound) {
+		return report, notFound
+	}
+	runs, err := latestRuns(ctx, api, name)
+	if err != nil || len(runs) == 0 {
+		return report, cmp.Or(err, notFound)
+	}
+	return blockedOrNewest(ctx, api, runs)
+}
+
+// latestRuns returns the runs of the last commit that was tested under a name, newest first.
+func latestRuns(ctx context.Context, api *client.Client, name string) ([]flake.Run, error) {
+	const pageSize, most = 200, 10
+	var runs []flake.Run
+	for cursor := ""; ; {
+		page, err := api.Runs(ctx, flake.RunQuery{Search: name}, cursor, pageSize)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range page.Items {
+			// The search for pull request 7 also finds every commit that starts with a 7.
+			named := name == r.Branch || name == r.PullRequest || flake.SameCommit(name, r.Commit) || flake.SameCommit(name, r.HeadCommit)
+			if named && !r.Excluded && (len(runs) == 0 || flake.SameCommit(r.Head(), runs[0].Head())) {
+				runs = append(runs, r.Run)
+			}
+		}
+		if cursor = page.NextCursor; cursor == "" || len(runs) > 0 {
+			return runs[:min(most, len(runs))], nil
+		}
+	}
+}
+
+// blockedOrNewest keeps one workflow's pass from hiding another's failure. A run whose
+// jobs have all run again since does not count.
+func blockedOrNewest(ctx context.Context, api *client.Client, runs []flake.Run) (newest flake.RunReport, _ error) {
+	var later []flake.JobResult
+	isLatest := func(job flake.JobResult) bool { // two workflows may each have a job named test, but seldom with as many tests
+		return !slices.ContainsFunc(later, func(l flake.JobResult) bool { return l.AnyAttempt() == job.AnyAttempt() && l.Tests == job.Tests })
+	}
+	for i, run := range runs {
+		report, err := api.Run(ctx, run.ID)
+		if err != nil || !report.Pass && (i == 0 || slices.ContainsFunc(report.Jobs, isLatest)) {
+			return report, err
+		}
+		if later = append(later, report.Jobs...); i == 0 {
+			newest = report
+		}
+	}
+	return newest, nil
+}
