@@ -30,7 +30,7 @@ type Client struct {
 	server     *url.URL
 	project    string
 	credential Credential
-	remote     bool
+	retries    bool
 }
 
 // Remote returns a client of the server at a URL.
@@ -41,7 +41,7 @@ func Remote(server string, credential Credential, project string) (*Client, erro
 	}
 	// A redirect would turn an upload into a GET, or take it elsewhere.
 	direct := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Client{http: direct, server: u, project: project, credential: credential, remote: true}, flake.CheckProject(project)
+	return &Client{http: direct, server: u, project: project, credential: credential, retries: true}, flake.CheckProject(project)
 }
 
 // InProcess returns a client that calls the API's handler directly.

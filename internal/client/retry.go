@@ -21,6 +21,13 @@ const (
 	mostWaiting = 90 * time.Second
 )
 
+// WithoutRetries returns a client for a caller that tries again by itself.
+func (c *Client) WithoutRetries() *Client {
+	once := *c
+	once.retries = false
+	return &once
+}
+
 // retry calls try until a server gives an answer that stands. A request whose reply
 // was lost may have taken effect, so try must be safe to repeat.
 func retry[T any](ctx context.Context, c *Client, try func() (T, error)) (T, error) {
@@ -28,7 +35,7 @@ func retry[T any](ctx context.Context, c *Client, try func() (T, error)) (T, err
 	var waited time.Duration
 	for tries := 1; ; tries++ {
 		result, err := try()
-		if !c.remote || !transient(err) || tries == mostTries || ctx.Err() != nil {
+		if !c.retries || !transient(err) || tries == mostTries || ctx.Err() != nil {
 			return result, err
 		}
 		wait := waits.NextBackOff()

@@ -124,6 +124,8 @@ func (b *outbox) deliver(ctx context.Context, to *client.Client, interval time.D
 				b.log.ErrorContext(ctx, "the report was refused; it is kept, and sent again at the next start", "kept_in", filepath.Join(b.waiting, id), "error", err)
 				refused[id], err = true, nil
 			} else if err != nil {
+				// A server's error or a dropped connection may be about this report too, so it goes last.
+				_ = os.Chtimes(filepath.Join(b.waiting, id), time.Time{}, time.Now()) // or it only stays first
 				break
 			}
 		}
@@ -137,7 +139,7 @@ func (b *outbox) deliver(ctx context.Context, to *client.Client, interval time.D
 	return nil
 }
 
-// list returns the ids that wait, in the order in which they were posted.
+// list returns the ids that wait, in the order in which they were posted or last tried.
 func (b *outbox) list() ([]string, error) {
 	entries, err := os.ReadDir(b.waiting)
 	ids, posted := make([]string, 0, len(entries)), map[string]time.Time{}

@@ -52,7 +52,7 @@ func Run(ctx context.Context, config Config, to *client.Client) error {
 
 	interval := min(max(config.Settle/2, 10*time.Millisecond), time.Second)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return box.deliver(ctx, to, interval) })
+	group.Go(func() error { return box.deliver(ctx, to.WithoutRetries(), interval) })
 	group.Go(func() error {
 		for w.scan(ctx, time.Now()); sleep(ctx, interval); {
 			w.scan(ctx, time.Now())

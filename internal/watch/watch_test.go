@@ -150,6 +150,9 @@ func (f *folder) server() *server {
 		switch {
 		case s.down.Load():
 			panic(http.ErrAbortHandler)
+		case r.URL.Query().Get("env") == "cursed":
+			w.WriteHeader(http.StatusInternalServerError)
+			return
 		case s.losesReplies.Load() && r.Method == http.MethodPost:
 			handler.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
@@ -206,7 +209,7 @@ func TestNothingIsLostOrRepeatedThroughOutagesAndRestarts(t *testing.T) {
 	s.losesReplies.Store(true)
 	s.down.Store(false)
 	stop = f.start(s)
-	f.waitFor("an upload whose reply is lost", func() bool { return len(s.runs(t.Context())) == 1 })
+	f.waitFor("an upload whose reply is lost", func() bool { return len(s.runs(t.Context())) > 0 })
 	stop()
 
 	s.losesReplies.Store(false)
@@ -242,4 +245,18 @@ func TestALayoutLabelsReportsAndARefusalHoldsUpNoOther(t *testing.T) {
 	if r := must(s.Run(t.Context(), "8")); r.Commit != "c3" || r.Jobs[0].Env != "linux" || f.waiting() != f.logged("its own id") || f.waiting() == 0 {
 		t.Errorf("got %+v\n%s", r, &f.log)
 	}
+}
+
+func TestAReportThatTheServerFailsOnHoldsUpNoOther(t *testing.T) {
+	f := newFolder(t)
+	f.Layout = new(must(layout.Parse("{env}.xml", layout.AllFields)))
+	s := f.server()
+	s.Retrying = func(cause error, _ time.Duration) {
+		t.Errorf("the client tries again by itself, outside the log: %v", cause)
+	}
+	defer f.start(s)()
+	f.put("cursed.xml", report("adds"))
+	f.waitFor("the first report", func() bool { return f.waiting() == 1 })
+	f.put("linux.xml", report("adds"))
+	f.waitFor("the second", func() bool { return f.logged("file=linux.xml") == 1 && f.waiting() == 1 })
 }
