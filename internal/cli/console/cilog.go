@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -23,6 +24,16 @@ func withoutCommands(text string) string {
 // jsonWithoutCommands changes no value: a # can only be in a string, where it has another spelling.
 func jsonWithoutCommands(text []byte) []byte {
 	return inlineCommand.ReplaceAll(text, []byte(`#\u0023$1`))
+}
+
+// jsonLog takes one whole record in each write, as slog gives them.
+type jsonLog struct{ to io.Writer }
+
+func (l jsonLog) Write(record []byte) (int, error) {
+	if _, err := l.to.Write(jsonWithoutCommands(record)); err != nil {
+		return 0, err
+	}
+	return len(record), nil
 }
 
 func (c *Console) forLog(text string) string {

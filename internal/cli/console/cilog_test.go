@@ -14,9 +14,14 @@ func TestNoOutputHoldsARunnersCommand(t *testing.T) {
 	} {
 		for _, format := range []string{"text", "md", "json"} {
 			var out, log bytes.Buffer
-			c := &Console{Out: &out, Err: &log, format: format}
+			c := &Console{Out: &out, Err: &log, Getenv: func(string) string { return "" }, format: format}
 			c.Notice(text)
-			err := c.Show(text, func(p *Page) {
+			logger, err := c.Logger()
+			if err != nil {
+				t.Fatal(err)
+			}
+			logger.WarnContext(t.Context(), text, "file", text)
+			err = c.Show(text, func(p *Page) {
 				p.Heading(Plain.Text(text))
 				p.Line(0, Plain.Text(text))
 				p.Line(1, Name.Text(text))

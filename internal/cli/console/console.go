@@ -253,7 +253,7 @@ func (c *Console) Logger() (*slog.Logger, error) {
 	if c.isTerminal(c.Err) {
 		return slog.New(slog.NewTextHandler(c.Err, options)), nil
 	}
-	return slog.New(slog.NewJSONHandler(c.Err, options)), nil
+	return slog.New(slog.NewJSONHandler(jsonLog{c.Err}, options)), nil
 }
 
 // Warn writes warnings to standard error.
