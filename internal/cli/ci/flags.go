@@ -12,9 +12,9 @@ import (
 
 var pullRequestNumber = regexp.MustCompile(`^[1-9]\d*$`)
 
-// bindOrigin adds the flags that say where reports come from, and returns a
+// BindOrigin adds the flags that say where reports come from, and returns a
 // function that reads them.
-func bindOrigin(cmd *cobra.Command) func() (flake.Origin, error) {
+func BindOrigin(cmd *cobra.Command) func() (flake.Origin, error) {
 	var given flake.Origin
 	var tags []string
 	flags := cmd.Flags()

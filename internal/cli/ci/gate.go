@@ -38,7 +38,7 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
   inquest gate build/test-results --format json
   inquest gate --run "$GITHUB_RUN_ID"`,
 	}
-	origin := bindOrigin(cmd)
+	origin := BindOrigin(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch has too")
 	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")

@@ -37,7 +37,7 @@ rest come from the flags, else from the CI system's variables, else from git.`,
 			return nil
 		},
 	}
-	origin := bindOrigin(cmd)
+	origin := BindOrigin(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		c.NoLinks = onGitHub(c)
 		given, err := origin()
@@ -49,7 +49,7 @@ rest come from the flags, else from the CI system's variables, else from git.`,
 			return err
 		}
 		return c.WithClient(cmd.Context(), func(api *client.Client) error {
-			receipt, err := found.ingest(cmd.Context(), c, api, detectOrigin(cmd.Context(), given, c.Getenv, "."))
+			receipt, err := found.ingest(cmd.Context(), c, api, DetectOrigin(cmd.Context(), given, c.Getenv, "."))
 			if err != nil {
 				return err
 			}

@@ -39,7 +39,7 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 	}
 	defer os.RemoveAll(j.scratch)
 	// Before the tests, which may change tracked files.
-	j.origin = detectOrigin(ctx, j.origin, j.c.Getenv, ".")
+	j.origin = DetectOrigin(ctx, j.origin, j.c.Getenv, ".")
 	j.request.Run = j.origin.Run.ID
 
 	if len(j.command) == 0 {

@@ -9,9 +9,9 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// detectOrigin fills in what the flags left out, from the CI system's variables,
+// DetectOrigin fills in what the flags left out, from the CI system's variables,
 // and else from the git checkout in dir.
-func detectOrigin(ctx context.Context, given flake.Origin, getenv func(string) string, dir string) flake.Origin {
+func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) string, dir string) flake.Origin {
 	system, inCI := detectSystem(getenv)
 	o := given
 	o.Run.ID = cmp.Or(o.Run.ID, system.Run.ID)

@@ -60,7 +60,7 @@ func TestOriginFromEachCISystem(t *testing.T) {
 		"TF_BUILD=True BUILD_BUILDID=r SYSTEM_JOBATTEMPT=3 SYSTEM_JOBDISPLAYNAME=j BUILD_SOURCEVERSION=c BUILD_SOURCEBRANCH=refs/pull/7/merge " +
 			"SYSTEM_PULLREQUEST_SOURCEBRANCH=refs/heads/b SYSTEM_PULLREQUEST_PULLREQUESTID=7 SYSTEM_PULLREQUEST_SOURCECOMMITID=h": {Run: merge, Attempt: 3, Job: "j"},
 	} {
-		if diff := cmp.Diff(want, detectOrigin(t.Context(), flake.Origin{}, environment(variables), ".")); diff != "" {
+		if diff := cmp.Diff(want, DetectOrigin(t.Context(), flake.Origin{}, environment(variables), ".")); diff != "" {
 			t.Errorf("%s:\n%s", variables, diff)
 		}
 	}
@@ -74,7 +74,7 @@ func TestTheTargetBranchFromEachCISystem(t *testing.T) {
 		"JENKINS_URL=u CHANGE_TARGET=release/2",
 		"TF_BUILD=True SYSTEM_PULLREQUEST_TARGETBRANCH=refs/heads/release/2",
 	} {
-		if got := detectOrigin(t.Context(), flake.Origin{}, environment(variables), t.TempDir()).Run.TargetBranch; got != "release/2" {
+		if got := DetectOrigin(t.Context(), flake.Origin{}, environment(variables), t.TempDir()).Run.TargetBranch; got != "release/2" {
 			t.Errorf("%s: got %q", variables, got)
 		}
 	}
@@ -83,7 +83,7 @@ func TestTheTargetBranchFromEachCISystem(t *testing.T) {
 func TestAJobThatActsForOthersHasNeitherTheDefaultBranchNorItsCommit(t *testing.T) {
 	for _, event := range []string{"workflow_run", "issue_comment", "repository_dispatch", "pull_request_target"} {
 		env := environment("GITHUB_ACTIONS=true GITHUB_RUN_ID=9 GITHUB_SHA=c GITHUB_HEAD_REF=main GITHUB_REF_NAME=main GITHUB_EVENT_NAME=" + event)
-		if got := detectOrigin(t.Context(), flake.Origin{}, env, t.TempDir()).Run; got.Topic("main") != event+":9" || got.Commit != "" {
+		if got := DetectOrigin(t.Context(), flake.Origin{}, env, t.TempDir()).Run; got.Topic("main") != event+":9" || got.Commit != "" {
 			t.Errorf("%s: got %+v", event, got)
 		}
 	}
@@ -92,7 +92,7 @@ func TestAJobThatActsForOthersHasNeitherTheDefaultBranchNorItsCommit(t *testing.
 func TestFlagsForAPullRequestOutrankTheCISystemOnItsOwnBranch(t *testing.T) {
 	given := flake.Run{PullRequest: "8", HeadCommit: "mine", TargetBranch: "mine"}
 	env := environment("GITLAB_CI=true CI_COMMIT_SHA=c CI_COMMIT_REF_NAME=b CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=h CI_MERGE_REQUEST_TARGET_BRANCH_NAME=t")
-	got := detectOrigin(t.Context(), flake.Origin{Run: given}, env, t.TempDir()).Run
+	got := DetectOrigin(t.Context(), flake.Origin{Run: given}, env, t.TempDir()).Run
 	if given.Commit, given.Branch = "c", "b"; got != given {
 		t.Errorf("got %+v, want %+v", got, given)
 	}
@@ -100,7 +100,7 @@ func TestFlagsForAPullRequestOutrankTheCISystemOnItsOwnBranch(t *testing.T) {
 
 func TestFlagsOutrankTheCISystem(t *testing.T) {
 	given := flake.Origin{Run: flake.Run{ID: "mine", Commit: "mine", Branch: "mine"}, Attempt: 5, Job: "mine"}
-	got := detectOrigin(t.Context(), given, environment("JENKINS_URL=u BUILD_TAG=r JOB_NAME=j GIT_COMMIT=c GIT_BRANCH=b CHANGE_ID=7"), t.TempDir())
+	got := DetectOrigin(t.Context(), given, environment("JENKINS_URL=u BUILD_TAG=r JOB_NAME=j GIT_COMMIT=c GIT_BRANCH=b CHANGE_ID=7"), t.TempDir())
 	if diff := cmp.Diff(given, got); diff != "" {
 		t.Error(diff)
 	}
@@ -118,7 +118,7 @@ func TestOriginFromGit(t *testing.T) {
 	}
 	check := func(given, want flake.Run) {
 		t.Helper()
-		if got := detectOrigin(t.Context(), flake.Origin{Run: given}, environment(""), dir).Run; got != want {
+		if got := DetectOrigin(t.Context(), flake.Origin{Run: given}, environment(""), dir).Run; got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
