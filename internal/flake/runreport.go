@@ -60,3 +60,20 @@ type JobResult struct {
 	Tests int  `json:"tests"`
 	Red   bool `json:"red" doc:"A test failed in the end."`
 }
+
+// JobsSeen tells, over one commit's runs from the newest back, which jobs have run again since.
+type JobsSeen map[sizedJob]bool
+
+// sizedJob tells a job from its namesake in another workflow, which seldom has as many tests.
+type sizedJob struct {
+	Job
+	tests int
+}
+
+// Add reports whether a job is new, and so has not run again.
+func (seen JobsSeen) Add(job Job, tests int) bool {
+	key := sizedJob{job.AnyAttempt(), tests}
+	isNew := !seen[key]
+	seen[key] = true
+	return isNew
+}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/client"
@@ -52,17 +51,21 @@ func latestRuns(ctx context.Context, api *client.Client, name string) ([]flake.R
 // blockedOrNewest keeps one workflow's pass from hiding another's failure. A run whose
 // jobs have all run again since does not count.
 func blockedOrNewest(ctx context.Context, api *client.Client, runs []flake.Run) (newest flake.RunReport, _ error) {
-	var later []flake.JobResult
-	isLatest := func(job flake.JobResult) bool { // two workflows may each have a job named test, but seldom with as many tests
-		return !slices.ContainsFunc(later, func(l flake.JobResult) bool { return l.AnyAttempt() == job.AnyAttempt() && l.Tests == job.Tests })
-	}
+	seen := flake.JobsSeen{}
 	for i, run := range runs {
 		report, err := api.Run(ctx, run.ID)
-		if err != nil || !report.Pass && (i == 0 || slices.ContainsFunc(report.Jobs, isLatest)) {
+		if err != nil {
 			return report, err
 		}
-		if later = append(later, report.Jobs...); i == 0 {
+		if i == 0 {
 			newest = report
+		}
+		counts := i == 0 // even with no job that has reported
+		for _, job := range report.Jobs {
+			counts = seen.Add(job.Job, job.Tests) || counts
+		}
+		if counts && !report.Pass {
+			return report, nil
 		}
 	}
 	return newest, nil

@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -56,21 +55,14 @@ func (w writer) writeComment(ctx context.Context, pullRequest string) (string, e
 	return desk.Comment(ctx, number, w.Org+"/"+w.ProjectRef.Project, p.Comment(w.site(w.ProjectRef)), !p.Quiet())
 }
 
-// sizedJob tells a job that has run again from its namesake in another workflow.
-type sizedJob struct {
-	flake.Job
-	tests int
-}
-
 // judgePull judges the runs of a pull request's head, or else of the commit that was tested last.
 // They are newest first, and one whose jobs have all run again since is left out.
 func (w writer) judgePull(ctx context.Context, runs []flake.Run, pull github.Pull) (action.PullRequest, error) {
 	const mostRuns = 10
-	tested := func(run flake.Run) string { return cmp.Or(run.HeadCommit, run.Commit) }
-	latest := runs[max(0, slices.IndexFunc(runs, func(run flake.Run) bool { return flake.SameCommit(tested(run), pull.Head) }))]
-	p, seen := action.PullRequest{Commit: tested(latest), Causes: map[string][]flake.Hypothesis{}, Fixes: map[string]string{}}, map[sizedJob]bool{}
+	latest := runs[max(0, slices.IndexFunc(runs, func(run flake.Run) bool { return flake.SameCommit(run.Head(), pull.Head) }))]
+	p, seen := action.PullRequest{Commit: latest.Head(), Causes: map[string][]flake.Hypothesis{}, Fixes: map[string]string{}}, flake.JobsSeen{}
 	for _, run := range runs {
-		if run.ID != latest.ID && !flake.SameCommit(tested(run), p.Commit) || len(p.Answers) == mostRuns {
+		if run.ID != latest.ID && !flake.SameCommit(run.Head(), p.Commit) || len(p.Answers) == mostRuns {
 			continue
 		}
 		c, news := rules.Case{GateRequest: flake.GateRequest{Run: run.ID, ChangedFiles: pull.Files}}, false
@@ -78,8 +70,7 @@ func (w writer) judgePull(ctx context.Context, runs []flake.Run, pull github.Pul
 			return p, err
 		}
 		for _, upload := range c.Uploads {
-			job := sizedJob{upload.AnyAttempt(), upload.Tests}
-			news, seen[job] = news || !seen[job], true
+			news = seen.Add(upload.Job, upload.Tests) || news
 		}
 		if !news {
 			continue
