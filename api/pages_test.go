@@ -153,3 +153,10 @@ func TestAFormSavesAnyLimitThatTheAPITakes(t *testing.T) {
 	s.as("", "GET /v1/ai-policy", "", 200, `"daily_searches":100000`)
 	s.browse("POST /p/default/default/quarantine", "do=quarantine&test=a&days=999999", 400, "too many days")
 }
+
+func TestARefusedSignInEndsOnTheLandingPage(t *testing.T) {
+	s, _ := signedIn(t)
+	refused := s.browse("GET /auth/github/callback?code=good&state=stale", "", 303, "/", "Accept", "text/html")
+	cookie, _, _ := strings.Cut(refused.Header().Get("Set-Cookie"), ";")
+	s.browse("GET /", "", 401, "This browser did not begin this sign-in", "Cookie", cookie)
+}

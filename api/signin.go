@@ -57,12 +57,16 @@ type callbackRequest struct {
 	Code     string `query:"code"`
 	State    string `query:"state"`
 	Begun    string `cookie:"inquest_sign_in"`
+	Accept   string `header:"Accept" hidden:"true"`
 }
 
 func (s *server) finishSignIn(ctx context.Context, in *callbackRequest) (*redirect, error) {
 	verifier, next, _ := strings.Cut(in.Begun, ":")
 	next, _ = url.QueryUnescape(next) // one that is damaged is empty
 	session, err := s.auth.FinishSignIn(ctx, auth.SignIn{Provider: in.Provider, Verifier: verifier}, in.State, in.Code)
+	if flake.Permanent(err) && s.Pages != nil && strings.Contains(in.Accept, "text/html") {
+		return &redirect{"/", []http.Cookie{s.cookie(flake.RefusalCookie, url.QueryEscape(err.Error()), time.Minute)}}, nil
+	}
 	return &redirect{flake.OwnPath(next), []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
 }
 

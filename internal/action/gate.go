@@ -117,11 +117,13 @@ func (g *gate) isNews(f flake.Finding) bool {
 	return f.Verdict.IsBreak() && (!old || f.Has(flake.WasFlaky))
 }
 
+// flakyRuns is no more than the test's failures on the default branch, as anyone who can
+// open a pull request can forge a flake on a topic branch.
 func flakyRuns(f flake.Finding) int {
 	if f.Flakiness == nil {
 		return 0
 	}
-	return f.Flakiness.RedRuns
+	return min(f.Flakiness.RedRuns, f.Failures)
 }
 
 // ProvenFlake returns the first test that has both failed and passed on the same code.

@@ -30,7 +30,7 @@ func broken(name, signature string) flake.Finding {
 }
 
 func flaky(name string, runs int, reason string) flake.Finding {
-	return flake.Finding{Test: flake.Test{ID: name, Name: name}, Verdict: flake.Flaky, Reason: reason, Signature: name, Flakiness: &flake.Flakiness{RedRuns: runs}}
+	return flake.Finding{Test: flake.Test{ID: name, Name: name}, Verdict: flake.Flaky, Reason: reason, Signature: name, Failures: runs, Flakiness: &flake.Flakiness{RedRuns: runs}}
 }
 
 // round demands each ticket's tests, and its permits for an alert, an issue and a fix.
@@ -134,6 +134,12 @@ func TestOnlyAProvenFlakeWithAnIssueIsFixed(t *testing.T) {
 	}
 	p.write()
 	p.round("a issue:done fix:due; b issue:done", findings...)
+}
+
+func TestFlakesOnTopicBranchesAloneWaitForAPerson(t *testing.T) {
+	forged := flaky("a", 50, "recovered")
+	forged.Failures = 0
+	newProject(t, flake.WriteIssue).round("a issue:held", forged)
 }
 
 func TestOnlyAFailureNewerThanTheFixReopens(t *testing.T) {

@@ -163,6 +163,10 @@ type Repository struct {
 	Project string `json:"project" readOnly:"true" required:"false"`
 }
 
+// RefusalCookie tells the landing page why a sign-in was refused. Were that in its address,
+// anyone could put words on the page.
+const RefusalCookie = "inquest_refusal"
+
 var ownPath = regexp.MustCompile(`^/[^/\\\x00-\x20][^\\\x00-\x20]*$`)
 
 // OwnPath returns the path to come back to after signing in: the one that was asked

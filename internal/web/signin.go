@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -34,6 +35,10 @@ type landingPage struct {
 func (v *visit) landing(next string) {
 	if tokenOf(v.r) != "" { // it has ended, and would hide a session
 		keepToken(v.w, v.r, "")
+	}
+	if refusal, err := v.r.Cookie(flake.RefusalCookie); err == nil && v.Problem == "" {
+		v.Problem, _ = url.QueryUnescape(refusal.Value) // one that is damaged says nothing
+		http.SetCookie(v.w, &http.Cookie{Name: refusal.Name, Path: "/", MaxAge: -1})
 	}
 	if v.Caller, v.Project, v.Done = (flake.Caller{}), "", ""; next == "/" && v.Problem == "" {
 		v.status = http.StatusOK
