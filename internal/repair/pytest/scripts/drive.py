@@ -7,8 +7,10 @@ With OUTPUT it stays, with pytest and its plugins loaded. For each line on its
 input it forks, runs whatever PLAN.json then holds, and prints "inquest: done".
 """
 
+import atexit
 import contextlib
 import gc
+import importlib
 import json
 import os
 import re
@@ -22,6 +24,8 @@ import pytest
 
 def serve(output: str) -> None:
     """Return in a child that is to run the plan. The end of the input ends the child too."""
+    with contextlib.suppress(Exception):  # each run would load it, and can tell of any trouble
+        importlib.import_module("pdb")
     files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
     if any(str(file).startswith(os.getcwd() + os.sep) for file in files):
         os._exit(0)  # a plugin of the project's own must be loaded anew for each run
@@ -116,8 +120,19 @@ def run(driver: Driver) -> None:
     pytest.main(list(driver.plan.settings), plugins=[driver])
     if driver.plan.twice:
         pytest.main(list(driver.plan.settings), plugins=[Driver()])
-    gc.freeze()  # or Python spends a fifth of a short run on collecting it all
+
+
+def leave() -> None:
+    """End without taking every module apart, which is a quarter of a short run.
+
+    By now threads have been joined, and the project's own exit handlers have run.
+    """
+    for stream in sys.stdout, sys.stderr:
+        with contextlib.suppress(Exception):
+            stream.flush()
+    os._exit(0)
 
 
 if __name__ == "__main__":
+    atexit.register(leave)
     run(Driver(*sys.argv[2:]))
