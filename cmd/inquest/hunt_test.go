@@ -106,7 +106,7 @@ func TestADifferentHuntCancelsOneThatWasKilled(t *testing.T) {
 	f.wantRefusal(f.command("hunt"), "another hunt or fix is running")
 	kill(t, hunt)
 	other := f.command("hunt", "--runs", "1")
-	if r := result[starter.RepairResult](f, other); r.Runs != 1 || strings.Contains(fmt.Sprint(other.Stderr), "of 3") {
+	if r := result[starter.RepairResult](f, other); r.Runs != 1 || strings.Contains(fmt.Sprint(other.Stderr), " of 3, ") {
 		t.Errorf("got %+v, after\n%s", r, other.Stderr)
 	}
 	f.wantNoWorkspace()
