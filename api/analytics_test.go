@@ -129,7 +129,7 @@ func TestARunsFailuresAreGroupedByError(t *testing.T) {
 		s.want("false 2 boom 2 blocking", r.Pass, len(r.Groups), r.Groups[0].Signature, r.Groups[0].Tests, r.Groups[0].Failures[1].Decision)
 		s.want("[{failed 0 timed out\n\nline 7} {passed 0 }]", r.Groups[1].Failures[0].Attempts)
 		s.as("", "GET ~/runs/97", "", 200, `"groups":[{"signature":"KeyError"`) // the break, and then what may become one
-		s.as("", "GET ~/gate?run=a/b", "", 200, `"answers":[]`)
+		s.as("", "GET ~/gate?run=a/b", "", 200, `"items":[]`)
 
 		for query, want := range map[string]string{"limit=2": "a/b:3 99:3", "q=topic": "a/b:3", "q=c15": "15:1", "q=7": "7:0", "q=c1&red=true": "15:1", "q=%25": ""} {
 			var got []any

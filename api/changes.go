@@ -72,6 +72,6 @@ func (s *server) setPolicy(ctx context.Context, in *policyRequest) (*reply[flake
 	return replyWith(in.Body, s.triage.SetPolicy(ctx, in.ref(ctx), in.Body, caller(ctx).Name, in.Reason))
 }
 
-func (s *server) audit(ctx context.Context, in *listRequest) (*reply[flake.AuditPage], error) {
+func (s *server) audit(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.AuditEntry]], error) {
 	return replyWith(s.triage.Audit(ctx, in.ref(ctx), in.Cursor, in.Limit))
 }

@@ -39,11 +39,7 @@ type answersRequest struct {
 	Run string `query:"run" required:"true"`
 }
 
-type answerList struct {
-	Answers []flake.Answer `json:"answers"`
-}
-
-func (s *server) answers(ctx context.Context, in *answersRequest) (*reply[answerList], error) {
+func (s *server) answers(ctx context.Context, in *answersRequest) (*reply[flake.Page[flake.Answer]], error) {
 	answers, err := s.triage.Answers(ctx, in.ref(ctx), in.Run)
-	return replyWith(answerList{answers}, err)
+	return replyWith(flake.Page[flake.Answer]{Items: answers}, err)
 }

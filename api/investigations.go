@@ -58,7 +58,7 @@ type listRequest struct {
 	Paged
 }
 
-func (s *server) investigations(ctx context.Context, in *listRequest) (*reply[flake.InvestigationPage], error) {
+func (s *server) investigations(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.InvestigationSummary]], error) {
 	return replyWith(s.triage.Investigations(ctx, in.ref(ctx), in.Cursor, in.Limit))
 }
 

@@ -206,7 +206,7 @@ func TestMCPHasOnlyTheCallersRights(t *testing.T) {
 	a := s.agent(reader.Secret, "") // the token says which project
 	a.gets("list_flakes", `{}`, `"total":2`)
 	a.isRefused("investigate", `{"run":"99"}`, "needs the scope investigate")
-	s.as(admin, "GET ~/investigations", "", 200, `"investigations":[]`)
+	s.as(admin, "GET ~/investigations", "", 200, `"items":[]`)
 	s.as(admin, "DELETE /v1/tokens/"+reader.ID, "", 204, "")
 	if _, err := a.CallTool(t.Context(), &sdk.CallToolParams{Name: "list_flakes"}); err == nil {
 		t.Error("a revoked token was served")
@@ -241,7 +241,7 @@ func TestAnAgentsWaitEndsWithTheInvestigationAsFarAsItHasGot(t *testing.T) {
 		s := newServerWith(t, auth.Config{}, api.Config{MCP: mcp.Handler})
 		s.as("", "POST ~/uploads?run=1", redReport, 200, "")
 		s.as("", "POST ~/investigations", `{"run":"1"}`, 503, "Temporal is down")
-		id := decode[flake.InvestigationPage](s.as("", "GET ~/investigations", "", 200, "")).Investigations[0].ID
+		id := decode[flake.Page[flake.InvestigationSummary]](s.as("", "GET ~/investigations", "", 200, "")).Items[0].ID
 		began := time.Now()
 		s.as("", "POST /mcp?project=shop", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"await_investigation","arguments":{"id":"`+id+`"}}}`,
 			200, `"status":"queued"`, "Accept", "application/json, text/event-stream")

@@ -29,7 +29,7 @@ func (s *server) saveRepair(ctx context.Context, in *repairRequest) (*reply[flak
 	return replyWith(s.triage.SaveRepair(ctx, in.ref(ctx), in.Body))
 }
 
-func (s *server) repairs(ctx context.Context, in *listRequest) (*reply[flake.RepairPage], error) {
+func (s *server) repairs(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.Repair]], error) {
 	return replyWith(s.triage.Repairs(ctx, in.ref(ctx), in.Cursor, in.Limit))
 }
 

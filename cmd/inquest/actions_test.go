@@ -70,7 +70,7 @@ func (m *team) settle() {
 func (m *team) wantWrites(want string) {
 	m.Helper()
 	var got []string
-	for _, entry := range result[flake.AuditPage](m.folder, m.command("audit")).Entries {
+	for _, entry := range result[flake.Page[flake.AuditEntry]](m.folder, m.command("audit")).Items {
 		if what, ok := strings.CutPrefix(string(entry.Action), "write_"); ok && entry.Action != flake.UpdateIssue {
 			got = append(got, what)
 		}

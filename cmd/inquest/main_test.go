@@ -78,7 +78,7 @@ func (f folder) ingestRedRun(run, env string) {
 
 func (f folder) investigations() []flake.InvestigationSummary {
 	f.Helper()
-	return result[flake.InvestigationPage](f, f.command("investigations", "list")).Investigations
+	return result[flake.Page[flake.InvestigationSummary]](f, f.command("investigations", "list")).Items
 }
 
 func (f folder) show(id string) flake.Investigation {

@@ -145,6 +145,6 @@ func findMember(ctx context.Context, org store.Org, name string) (flake.Member, 
 }
 
 // Audit lists part of the org's own log, newest first.
-func (s *Service) Audit(ctx context.Context, by flake.Caller, cursor string, limit int) (flake.AuditPage, error) {
-	return inOrg(ctx, s, by, func(org store.Org) (flake.AuditPage, error) { return org.Audit(ctx, cursor, limit) })
+func (s *Service) Audit(ctx context.Context, by flake.Caller, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
+	return inOrg(ctx, s, by, func(org store.Org) (flake.Page[flake.AuditEntry], error) { return org.Audit(ctx, cursor, limit) })
 }

@@ -16,7 +16,7 @@ func auditCommand(c *console.Console) *cobra.Command {
 }
 
 // logCommand lists an audit log. Its name is all that follows inquest.
-func logCommand(c *console.Console, name, short string, list func(*client.Client, context.Context, string, int) (flake.AuditPage, error)) *cobra.Command {
+func logCommand(c *console.Console, name, short string, list func(*client.Client, context.Context, string, int) (flake.Page[flake.AuditEntry], error)) *cobra.Command {
 	var limit int
 	var cursor string
 	cmd := &cobra.Command{
@@ -25,19 +25,21 @@ func logCommand(c *console.Console, name, short string, list func(*client.Client
 		Example: "  inquest " + name + " --limit 5",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.AuditPage, error) { return list(api, cmd.Context(), cursor, limit) },
-				func(p *console.Page, page flake.AuditPage) { drawAudit(p, page, name) })
+			return show(cmd, c, func(api *client.Client) (flake.Page[flake.AuditEntry], error) {
+				return list(api, cmd.Context(), cursor, limit)
+			},
+				func(p *console.Page, page flake.Page[flake.AuditEntry]) { drawAudit(p, page, name) })
 		},
 	}
 	bindPaging(cmd, &cursor, &limit)
 	return cmd
 }
 
-func drawAudit(p *console.Page, page flake.AuditPage, command string) {
-	if len(page.Entries) == 0 {
+func drawAudit(p *console.Page, page flake.Page[flake.AuditEntry], command string) {
+	if len(page.Items) == 0 {
 		p.Line(0, console.Plain.Text("Nothing has been changed."))
 	}
-	for _, e := range page.Entries {
+	for _, e := range page.Items {
 		p.Line(1, console.Dim.Text(flake.FormatTime(e.At)+"  "), console.Plain.Sprintf("%s  %s  ", e.Actor, e.Action), console.Name.Text(e.Subject))
 		if e.Why != "" {
 			p.Line(2, console.Plain.Text(e.Why))

@@ -26,7 +26,7 @@ func listCommand(c *console.Console) *cobra.Command {
 		Example: "  inquest investigations list --limit 5",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.InvestigationPage, error) {
+			return show(cmd, c, func(api *client.Client) (flake.Page[flake.InvestigationSummary], error) {
 				return api.Investigations(cmd.Context(), "", limit)
 			}, drawInvestigations)
 		},
@@ -35,13 +35,13 @@ func listCommand(c *console.Console) *cobra.Command {
 	return cmd
 }
 
-func drawInvestigations(p *console.Page, page flake.InvestigationPage) {
-	if len(page.Investigations) == 0 {
+func drawInvestigations(p *console.Page, page flake.Page[flake.InvestigationSummary]) {
+	if len(page.Items) == 0 {
 		p.Line(0, console.Plain.Text("No investigations yet. Start one with "), console.Name.Text("inquest investigate RUN"))
 		return
 	}
 	var rows [][]console.Span
-	for _, inv := range page.Investigations {
+	for _, inv := range page.Items {
 		rows = append(rows, []console.Span{
 			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(flake.FormatTime(inv.CreatedAt)),
 			console.Plain.Text(inv.String()), console.Dim.Sprintf("revision %d", inv.Revision),

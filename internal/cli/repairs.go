@@ -24,7 +24,9 @@ func repairsCommand(c *console.Console) *cobra.Command {
 			if len(args) == 1 {
 				return show(cmd, c, func(api *client.Client) (flake.Repair, error) { return api.Repair(cmd.Context(), args[0]) }, drawRepair)
 			}
-			return show(cmd, c, func(api *client.Client) (flake.RepairPage, error) { return api.Repairs(cmd.Context(), cursor, limit) }, drawRepairs)
+			return show(cmd, c, func(api *client.Client) (flake.Page[flake.Repair], error) {
+				return api.Repairs(cmd.Context(), cursor, limit)
+			}, drawRepairs)
 		},
 	}
 	bindPaging(cmd, &cursor, &limit)
@@ -36,13 +38,13 @@ func proofSpan(outcome flake.Proof) console.Span {
 	return cmp.Or(style[outcome], console.Red).Text(cmp.Or(string(outcome), "running"))
 }
 
-func drawRepairs(p *console.Page, page flake.RepairPage) {
-	if len(page.Repairs) == 0 {
+func drawRepairs(p *console.Page, page flake.Page[flake.Repair]) {
+	if len(page.Items) == 0 {
 		p.Line(0, console.Plain.Text("There are no repairs yet. `inquest fix` makes them."))
 		return
 	}
 	var rows [][]console.Span
-	for _, r := range page.Repairs {
+	for _, r := range page.Items {
 		rows = append(rows, []console.Span{console.Name.Text(r.ID), console.Dim.Text(flake.FormatTime(r.UpdatedAt)), proofSpan(r.Outcome), console.Name.Text(r.Test)})
 	}
 	p.Table([]string{"Repair", "When", "Outcome", "Test"}, rows)

@@ -48,8 +48,8 @@ func (c *Client) WhoAmI(ctx context.Context) (flake.Caller, error) {
 }
 
 // OrgAudit lists part of the org's own log, newest first.
-func (c *Client) OrgAudit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
-	return call[flake.AuditPage](ctx, c, request{ofOrg: true, path: "/audit", query: paging(cursor, limit)})
+func (c *Client) OrgAudit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
+	return call[flake.Page[flake.AuditEntry]](ctx, c, request{ofOrg: true, path: "/audit", query: paging(cursor, limit)})
 }
 
 // Collection is a list of T that admins keep. Adding an In to it gives an Out.

@@ -49,6 +49,6 @@ func (c *Client) SetPolicy(ctx context.Context, policy flake.Policy, reason stri
 }
 
 // Audit lists part of the audit log, newest first.
-func (c *Client) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
-	return call[flake.AuditPage](ctx, c, request{path: "/audit", query: paging(cursor, limit)})
+func (c *Client) Audit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
+	return call[flake.Page[flake.AuditEntry]](ctx, c, request{path: "/audit", query: paging(cursor, limit)})
 }

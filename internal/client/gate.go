@@ -24,6 +24,6 @@ func (c *Client) Rerun(ctx context.Context, of flake.RerunOf, files []File) (fla
 
 // Answers lists what the gate has said of a run, oldest first.
 func (c *Client) Answers(ctx context.Context, run string) ([]flake.Answer, error) {
-	list, err := call[struct{ Answers []flake.Answer }](ctx, c, request{path: "/gate", query: values("run", run)})
-	return list.Answers, err
+	list, err := call[flake.Page[flake.Answer]](ctx, c, request{path: "/gate", query: values("run", run)})
+	return list.Items, err
 }

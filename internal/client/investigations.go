@@ -79,6 +79,6 @@ func (c *Client) Investigation(ctx context.Context, id string) (flake.Investigat
 }
 
 // Investigations lists part of the investigations, newest first.
-func (c *Client) Investigations(ctx context.Context, cursor string, limit int) (flake.InvestigationPage, error) {
-	return call[flake.InvestigationPage](ctx, c, request{path: "/investigations", query: paging(cursor, limit)})
+func (c *Client) Investigations(ctx context.Context, cursor string, limit int) (flake.Page[flake.InvestigationSummary], error) {
+	return call[flake.Page[flake.InvestigationSummary]](ctx, c, request{path: "/investigations", query: paging(cursor, limit)})
 }

@@ -17,6 +17,6 @@ func (c *Client) Repair(ctx context.Context, id string) (flake.Repair, error) {
 }
 
 // Repairs lists part of the project's repairs, newest first.
-func (c *Client) Repairs(ctx context.Context, cursor string, limit int) (flake.RepairPage, error) {
-	return call[flake.RepairPage](ctx, c, request{path: "/repairs", query: paging(cursor, limit)})
+func (c *Client) Repairs(ctx context.Context, cursor string, limit int) (flake.Page[flake.Repair], error) {
+	return call[flake.Page[flake.Repair]](ctx, c, request{path: "/repairs", query: paging(cursor, limit)})
 }

@@ -91,12 +91,6 @@ type Caller struct {
 	Proven bool `json:"authenticated"`
 }
 
-// Page is part of a list.
-type Page[T any] struct {
-	Items      []T    `json:"items"`
-	NextCursor string `json:"next_cursor,omitempty"`
-}
-
 // Named is an org or a project.
 type Named struct {
 	Name string `json:"name"`

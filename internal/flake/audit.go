@@ -83,12 +83,6 @@ type AuditEntry struct {
 	Act
 }
 
-// AuditPage is part of the audit log, newest first.
-type AuditPage struct {
-	Entries    []AuditEntry `json:"entries"`
-	NextCursor string       `json:"next_cursor,omitempty"`
-}
-
 // AliasRequest says that a test was renamed, so that its two names share a history.
 type AliasRequest struct {
 	Old    string `json:"old" doc:"A test's id; or its suite::name, or a part of that which only one test has."`

@@ -147,12 +147,6 @@ func (inv Investigation) Ranked() []Finding {
 	return slices.SortedStableFunc(slices.Values(inv.Tests), func(a, b Finding) int { return rank[a.ID] - rank[b.ID] })
 }
 
-// InvestigationPage is part of a list of investigations, newest first.
-type InvestigationPage struct {
-	Investigations []InvestigationSummary `json:"investigations"`
-	NextCursor     string                 `json:"next_cursor,omitempty"`
-}
-
 // Provenance records how an investigation came to its end.
 type Provenance struct {
 	StartedBy    string   `json:"started_by" doc:"api, cli or dispatcher; or, for a workflow started directly, temporal and its client's identity."`

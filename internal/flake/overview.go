@@ -47,13 +47,6 @@ type VerdictCount struct {
 	Tests   int     `json:"tests"`
 }
 
-// Listing is part of a list that has been searched and sorted.
-type Listing[T any] struct {
-	Page[T]
-	Total  int `json:"total"`
-	Before int `json:"before" doc:"How many are on earlier pages."`
-}
-
 // TestQuery picks and orders tests.
 type TestQuery struct {
 	Search string `query:"q" doc:"Words that are each in the test's name or its signature, in any case."`

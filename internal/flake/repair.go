@@ -71,12 +71,6 @@ type Check struct {
 	Says   string `json:"says"`
 }
 
-// RepairPage is part of a project's repairs, newest first.
-type RepairPage struct {
-	Repairs    []Repair `json:"repairs"`
-	NextCursor string   `json:"next_cursor,omitempty"`
-}
-
 // EditLimits say which patches a person must review, however well they work.
 type EditLimits struct {
 	ProtectedPaths    []string `json:"protected_paths" required:"false" maxItems:"1000" doc:"Files or folders, from the top of the repository, that no verified patch touches. * stands for any text."`

@@ -70,7 +70,7 @@ func TestAnAIPolicyIsOffAtFirstAndAuditedInEveryProject(t *testing.T) {
 		other := must(f.store.EnsureProject(f.Context(), flake.ProjectRef{Org: flake.DefaultOrg, Project: "other"}))
 		f.orgWithBudget(1)
 		f.orgWithBudget(1)
-		want(f, "entries", len(must(other.Audit(f.Context(), "", 9)).Entries)*10+f.count("audit_log"), 12)
+		want(f, "entries", len(must(other.Audit(f.Context(), "", 9)).Items)*10+f.count("audit_log"), 12)
 	})
 }
 

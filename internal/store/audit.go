@@ -16,7 +16,7 @@ func (t *tx) audit(ctx context.Context, action flake.Action, subject string, act
 }
 
 // Audit lists part of the project's log, newest first.
-func (p Project) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
+func (p Project) Audit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
 	return auditPage(ctx, p.store.db, projectLog, p.id, cursor, limit)
 }
 
@@ -24,28 +24,25 @@ func (p Project) Audit(ctx context.Context, cursor string, limit int) (flake.Aud
 func (p Project) QuarantineLog(ctx context.Context, test Test, limit int) ([]flake.AuditEntry, error) {
 	page, err := auditPage(ctx, p.store.db, projectLog+` AND substr(action, 1, 11) = 'quarantine_' AND (subject = $4 OR action = $5 AND substr(subject, 1, length(CAST($6 AS TEXT))) = $6)`,
 		p.id, "", limit, test.String(), string(flake.Add), test.String()+untilWord)
-	return page.Entries, err
+	return page.Items, err
 }
 
 const projectLog = `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1`
 
 // auditPage reads part of a log. The query's $1 is the owner, and its other arguments start at $4.
-func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int, args ...any) (flake.AuditPage, error) {
+func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int, args ...any) (flake.Page[flake.AuditEntry], error) {
 	before, err := position(cursor)
 	if err != nil {
-		return flake.AuditPage{}, err
+		return flake.Page[flake.AuditEntry]{}, err
 	}
-	page := flake.AuditPage{Entries: []flake.AuditEntry{}}
+	var entries []flake.AuditEntry
 	var e flake.AuditEntry
 	err = each(ctx, q, query+` AND id < $2 ORDER BY id DESC LIMIT $3`, append([]any{owner, before, limit + 1}, args...), []any{&e.ID, (*instant)(&e.At), &e.Actor, &e.Action, &e.Subject, &e.Why},
-		func() error { page.Entries = append(page.Entries, e); return nil })
+		func() error { entries = append(entries, e); return nil })
 	if err != nil {
-		return page, fmt.Errorf("read the audit log: %w", err)
+		return flake.Page[flake.AuditEntry]{}, fmt.Errorf("read the audit log: %w", err)
 	}
-	if len(page.Entries) > limit {
-		page.Entries, page.NextCursor = page.Entries[:limit], strconv.FormatInt(page.Entries[limit-1].ID, 10)
-	}
-	return page, nil
+	return flake.PageOf(entries, limit, func(e flake.AuditEntry) string { return strconv.FormatInt(e.ID, 10) }), nil
 }
 
 // Revision returns a number that changes with everything, other than an upload,
@@ -75,6 +72,6 @@ func (o Org) Note(ctx context.Context, action flake.Action, subject string, act 
 }
 
 // Audit lists part of the org's own log, newest first.
-func (o Org) Audit(ctx context.Context, cursor string, limit int) (flake.AuditPage, error) {
+func (o Org) Audit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
 	return auditPage(ctx, o.store.db, `SELECT id, acted_at, actor, action, subject, '' FROM org_audit_log WHERE org_id = $1`, o.id, cursor, limit)
 }

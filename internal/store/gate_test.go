@@ -113,7 +113,7 @@ func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 		must(f.project.Unalias(f.Context(), f.test("a"), f.test("b"), act))
 		want(f, "after undoing one", f.strip(s, "c"), "pf")
 		want(f, "the quarantine then", must(s.Quarantine(f.Context()))[0].Name, "a")
-		want(f, "the log", len(must(f.project.Audit(f.Context(), "", 10)).Entries), 4)
+		want(f, "the log", len(must(f.project.Audit(f.Context(), "", 10)).Items), 4)
 	})
 }
 

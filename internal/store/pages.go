@@ -11,16 +11,13 @@ import (
 // page reads part of a list. The query's first column is the text by which it is
 // ordered, its $1 is the cursor, and its other arguments start at $3.
 func page[T any](ctx context.Context, q querier, query string, fields func(*T) []any, cursor string, limit int, args ...any) (flake.Page[T], error) {
-	p := flake.Page[T]{Items: []T{}}
 	if flake.CheckLabel("cursor", cursor) != nil {
-		return p, badCursor(cursor)
+		return flake.Page[T]{}, badCursor(cursor)
 	}
+	var items []T
 	var item T
-	err := each(ctx, q, query+` LIMIT $2`, append([]any{cursor, limit + 1}, args...), fields(&item), func() error { p.Items = append(p.Items, item); return nil })
-	if len(p.Items) > limit {
-		p.Items, p.NextCursor = p.Items[:limit], *fields(&p.Items[limit-1])[0].(*string)
-	}
-	return p, err
+	err := each(ctx, q, query+` LIMIT $2`, append([]any{cursor, limit + 1}, args...), fields(&item), func() error { items = append(items, item); return nil })
+	return flake.PageOf(items, limit, func(last T) string { return *fields(&last)[0].(*string) }), err
 }
 
 // position reads the cursor of a list that runs from its greatest id down.

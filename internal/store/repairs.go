@@ -59,32 +59,32 @@ func (p Project) repair(ctx context.Context, q querier, id string) (r flake.Repa
 }
 
 // Repairs lists part of the project's repairs, newest first.
-func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.RepairPage, error) {
+func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.Page[flake.Repair], error) {
 	return p.repairs(ctx, cursor, limit, `TRUE`)
 }
 
 // RepairsOf lists a test's latest repairs, newest first.
 func (p Project) RepairsOf(ctx context.Context, test flake.Test, limit int) ([]flake.Repair, error) {
 	page, err := p.repairs(ctx, "", limit, `suite = $4 AND test_name = $5`, test.Suite, test.Name)
-	return page.Repairs, err
+	return page.Items, err
 }
 
-func (p Project) repairs(ctx context.Context, cursor string, limit int, condition string, args ...any) (flake.RepairPage, error) {
+func (p Project) repairs(ctx context.Context, cursor string, limit int, condition string, args ...any) (flake.Page[flake.Repair], error) {
 	before, err := position(cursor)
 	if err != nil {
-		return flake.RepairPage{}, err
+		return flake.Page[flake.Repair]{}, err
 	}
-	page := flake.RepairPage{Repairs: []flake.Repair{}}
+	page := flake.Page[flake.Repair]{Items: []flake.Repair{}}
 	var id, last string
 	var packed []byte
 	err = each(ctx, p.store.db, `SELECT id, record FROM repairs WHERE project_id = $1 AND id < $2 AND `+condition+` ORDER BY id DESC LIMIT $3`,
 		append([]any{p.id, before, limit + 1}, args...), []any{&id, &packed}, func() error {
-			if len(page.Repairs) == limit {
+			if len(page.Items) == limit {
 				page.NextCursor = last
 				return nil
 			}
-			page.Repairs, last = append(page.Repairs, flake.Repair{}), id
-			return p.store.keys.unpackJSON(packed, &page.Repairs[len(page.Repairs)-1])
+			page.Items, last = append(page.Items, flake.Repair{}), id
+			return p.store.keys.unpackJSON(packed, &page.Items[len(page.Items)-1])
 		})
 	if err != nil {
 		return page, fmt.Errorf("read the repairs: %w", err)

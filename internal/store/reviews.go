@@ -23,10 +23,7 @@ func (p Project) Reviews(ctx context.Context, waiting bool, cursor string, limit
 		return flake.Page[flake.Review]{}, err
 	}
 	reviews, err := p.reviews(ctx, p.store.db, `waiting = $2 AND id < $3 ORDER BY id DESC LIMIT $4`, waiting, before, limit+1)
-	if len(reviews) > limit {
-		return flake.Page[flake.Review]{Items: reviews[:limit], NextCursor: fmt.Sprint(reviews[limit-1].ID)}, err
-	}
-	return flake.Page[flake.Review]{Items: reviews}, err
+	return flake.PageOf(reviews, limit, func(r flake.Review) string { return fmt.Sprint(r.ID) }), err
 }
 
 func (p Project) reviews(ctx context.Context, q querier, condition string, args ...any) ([]flake.Review, error) {

@@ -189,21 +189,18 @@ func (s *Service) Investigation(ctx context.Context, ref flake.ProjectRef, id st
 }
 
 // Investigations lists a project's investigations, newest first.
-func (s *Service) Investigations(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.InvestigationPage, error) {
+func (s *Service) Investigations(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.Page[flake.InvestigationSummary], error) {
 	project, err := s.Store.Project(ctx, ref)
 	if err != nil {
-		return flake.InvestigationPage{}, err
+		return flake.Page[flake.InvestigationSummary]{}, err
 	}
 	all, err := project.Investigations(ctx, cursor, limit+1)
-	page := flake.InvestigationPage{Investigations: []flake.InvestigationSummary{}}
-	if len(all) > limit {
-		all, page.NextCursor = all[:limit], all[limit-1].ID
-	}
+	var summaries []flake.InvestigationSummary
 	for _, inv := range all {
 		if tests, _ := inv.Snapshot.TestWithID(ctx, inv.Test); len(tests) > 0 { // its id will do otherwise
 			inv.TestName = tests[0].String()
 		}
-		page.Investigations = append(page.Investigations, inv.InvestigationSummary)
+		summaries = append(summaries, inv.InvestigationSummary)
 	}
-	return page, err
+	return flake.PageOf(summaries, limit, func(inv flake.InvestigationSummary) string { return inv.ID }), err
 }

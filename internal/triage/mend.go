@@ -59,10 +59,10 @@ func (s *Service) Exclude(ctx context.Context, ref flake.ProjectRef, req flake.E
 }
 
 // Audit lists a project's audit log, newest first.
-func (s *Service) Audit(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.AuditPage, error) {
+func (s *Service) Audit(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
 	project, err := s.Store.Project(ctx, ref)
 	if err != nil {
-		return flake.AuditPage{}, err
+		return flake.Page[flake.AuditEntry]{}, err
 	}
 	return project.Audit(ctx, cursor, limit)
 }

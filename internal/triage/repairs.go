@@ -35,10 +35,10 @@ func (s *Service) Repair(ctx context.Context, ref flake.ProjectRef, id string) (
 }
 
 // Repairs lists part of a project's repairs, newest first.
-func (s *Service) Repairs(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.RepairPage, error) {
+func (s *Service) Repairs(ctx context.Context, ref flake.ProjectRef, cursor string, limit int) (flake.Page[flake.Repair], error) {
 	project, err := s.Store.Project(ctx, ref)
 	if err != nil {
-		return flake.RepairPage{}, err
+		return flake.Page[flake.Repair]{}, err
 	}
 	return project.Repairs(ctx, cursor, limit)
 }

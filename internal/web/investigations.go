@@ -13,7 +13,7 @@ func investigations(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	live := slices.ContainsFunc(list.Investigations, func(inv flake.InvestigationSummary) bool { return inv.Status.Open() })
+	live := slices.ContainsFunc(list.Items, func(inv flake.InvestigationSummary) bool { return inv.Status.Open() })
 	return v.show(sheet{Title: "Investigations", Live: live}, "investigations", list)
 }
 

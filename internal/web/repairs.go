@@ -13,7 +13,7 @@ func repairs(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show(sheet{Title: "Repairs", Live: slices.ContainsFunc(list.Repairs, func(r flake.Repair) bool { return r.Outcome == "" })}, "repairs", list)
+	return v.show(sheet{Title: "Repairs", Live: slices.ContainsFunc(list.Items, func(r flake.Repair) bool { return r.Outcome == "" })}, "repairs", list)
 }
 
 type repairPage struct {
