@@ -95,7 +95,7 @@ func (p Project) DefaultBranch(ctx context.Context) (string, error) {
 	for _, query := range []string{
 		runs + `branch = 'main' LIMIT 1`,
 		runs + `branch = 'master' LIMIT 1`,
-		runs + `target = '' AND branch NOT LIKE '%:%' GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`, // a colon marks a fork's, or none
+		runs + `target_branch = '' AND branch NOT LIKE '%:%' GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`, // a colon marks a fork's, or none
 	} {
 		var branch string
 		if ok, err := found(p.store.db.QueryRowContext(ctx, query, p.id).Scan(&branch)); ok || err != nil {

@@ -18,7 +18,7 @@ type storedRun struct {
 	isNew    bool             // in this transaction
 }
 
-const runColumns = `id, name, commit_id, head_commit, branch, pull_request, target, dirty, started_at, excluded`
+const runColumns = `id, name, commit_id, head_commit, branch, pull_request, target_branch, dirty, started_at, excluded`
 
 func (r *storedRun) columns() []any {
 	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.TargetBranch, &r.Dirty, (*instant)(&r.StartedAt), &r.excluded}

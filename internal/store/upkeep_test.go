@@ -256,15 +256,14 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 
 func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 	conform(t, func(f *fixture) {
-		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 7; DROP TABLE encryption; DROP INDEX attempts_by_text;
-			DROP INDEX investigations_to_export; ALTER TABLE investigations DROP COLUMN exported;
+		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 8;
 			DROP TABLE reviews; DROP TABLE destinations; DROP TABLE tickets; DROP TABLE stale_comments; DROP INDEX runs_by_pull_request`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)
 		} else {
 			f.connect()
-			want(f, "rows", f.count("encryption"), 0)
+			want(f, "rows", f.count("tickets"), 0)
 		}
 	})
 }

@@ -69,7 +69,7 @@ type uploadWriter struct {
 
 func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uploadWriter {
 	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envsByName: map[string]*storedEnv{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
-	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target dirty started_at")
+	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target_branch dirty started_at")
 	w.envs = t.table("envs", "id name tests")
 	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
 	w.rosters = t.dictionary("rosters", "tests")

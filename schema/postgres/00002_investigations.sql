@@ -32,6 +32,7 @@ CREATE TABLE investigations (
     started_by        TEXT NOT NULL,
     created_at        BIGINT NOT NULL,
     ended_at          BIGINT,
+    exported          BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (project_id, id),
     UNIQUE (project_id, name),
     UNIQUE (project_id, subject_run, subject_test, revision)
@@ -54,6 +55,8 @@ CREATE TABLE stages (
     status           TEXT NOT NULL,
     reason           TEXT NOT NULL,
     summary          TEXT NOT NULL,
+    provider         TEXT NOT NULL,
+    prompt           TEXT NOT NULL,
     output           BYTEA NOT NULL, -- packed JSON
     ended_at         BIGINT NOT NULL,
     PRIMARY KEY (project_id, investigation_id, name),

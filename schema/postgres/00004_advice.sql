@@ -1,10 +1,6 @@
 -- What the advisory stages may do, and what they have fetched.
 
 -- +goose Up
-ALTER TABLE orgs ADD COLUMN ai_policy TEXT NOT NULL DEFAULT '{}'; -- JSON
-ALTER TABLE stages ADD COLUMN provider TEXT NOT NULL DEFAULT '';
-ALTER TABLE stages ADD COLUMN prompt TEXT NOT NULL DEFAULT '';
-
 -- A row is written before its search is made, and counts towards that day's budget.
 CREATE TABLE searches (
     org_id       BIGINT NOT NULL REFERENCES orgs,

@@ -5,8 +5,9 @@
 
 -- +goose Up
 CREATE TABLE orgs (
-    id   INTEGER PRIMARY KEY,
-    slug TEXT NOT NULL UNIQUE
+    id        INTEGER PRIMARY KEY,
+    slug      TEXT NOT NULL UNIQUE,
+    ai_policy TEXT NOT NULL DEFAULT '{}' -- JSON
 ) STRICT;
 
 CREATE TABLE projects (
@@ -22,17 +23,17 @@ INSERT INTO orgs (slug) VALUES ('default');
 INSERT INTO projects (org_id, slug) SELECT id, 'default' FROM orgs;
 
 CREATE TABLE runs (
-    project_id   INTEGER NOT NULL REFERENCES projects,
-    id           INTEGER NOT NULL,
-    name         TEXT NOT NULL, -- the id that CI gave it
-    commit_id    TEXT NOT NULL,
-    head_commit  TEXT NOT NULL,
-    branch       TEXT NOT NULL,
-    pull_request TEXT NOT NULL,
-    target       TEXT NOT NULL, -- the branch that it is to be merged into
-    dirty        INTEGER NOT NULL,
-    started_at   INTEGER NOT NULL,
-    excluded     INTEGER NOT NULL DEFAULT FALSE, -- by a person, as a bad run
+    project_id    INTEGER NOT NULL REFERENCES projects,
+    id            INTEGER NOT NULL,
+    name          TEXT NOT NULL, -- the id that CI gave it
+    commit_id     TEXT NOT NULL,
+    head_commit   TEXT NOT NULL,
+    branch        TEXT NOT NULL,
+    pull_request  TEXT NOT NULL,
+    target_branch TEXT NOT NULL, -- what it is to be merged into
+    dirty         INTEGER NOT NULL,
+    started_at    INTEGER NOT NULL,
+    excluded      INTEGER NOT NULL DEFAULT FALSE, -- by a person, as a bad run
     PRIMARY KEY (project_id, id),
     UNIQUE (project_id, name)
 ) STRICT, WITHOUT ROWID;
