@@ -37,29 +37,26 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, se
 	options.OnFatalError = func(err error) { failed <- fmt.Errorf("the worker has stopped: %w", err) }
 	options.Interceptors = []interceptor.WorkerInterceptor{&faults{report: service.Fault}}
 	w := worker.New(c, taskQueue, options)
-	w.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
 
-	a := &activities.Investigation{Triage: service}
-	register := func(name flake.StageName, fn any) {
-		w.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: string(name)})
-	}
-	register(flake.StageCollect, a.Collect)
-	register(flake.StageVerdict, a.Verdict)
-	register(flake.StageResearch, a.Research)
-	register(flake.StageBrowse, a.Browse)
-	register(flake.StageHypothesize, a.Hypothesize)
-	register(flake.StagePrioritize, a.Prioritize)
-	register(flake.StageBrief, a.Brief)
-	register(activities.RecordName, a.Record)
+	stages := &activities.Investigation{Triage: service}
+	registerWorkflow(w, starter.InvestigateWorkflow, workflows.Investigate)
+	register(w, flake.StageCollect, stages.Collect)
+	register(w, flake.StageVerdict, stages.Verdict)
+	register(w, flake.StageResearch, stages.Research)
+	register(w, flake.StageBrowse, stages.Browse)
+	register(w, flake.StageHypothesize, stages.Hypothesize)
+	register(w, flake.StagePrioritize, stages.Prioritize)
+	register(w, flake.StageBrief, stages.Brief)
+	register(w, activities.RecordName, stages.Record)
 
-	w.RegisterWorkflowWithOptions(workflows.Upkeep, workflow.RegisterOptions{Name: starter.UpkeepWorkflow})
 	upkeep := &activities.Upkeep{Triage: service}
-	register(starter.SyncQuarantine, upkeep.SyncQuarantine)
-	register(starter.ApplyRetention, upkeep.ApplyRetention)
-	register(starter.ExportVerdicts, upkeep.ExportVerdicts)
+	registerWorkflow(w, flake.UpkeepWorkflow, workflows.Upkeep)
+	register(w, flake.SyncQuarantine, upkeep.SyncQuarantine)
+	register(w, flake.ApplyRetention, upkeep.ApplyRetention)
+	register(w, flake.ExportVerdicts, upkeep.ExportVerdicts)
 
-	w.RegisterWorkflowWithOptions(workflows.Act, workflow.RegisterOptions{Name: starter.ActWorkflow})
-	register(activities.WriteName, (&activities.Act{Triage: service}).Write)
+	registerWorkflow(w, flake.ActWorkflow, workflows.Act)
+	register(w, activities.WriteName, (&activities.Act{Triage: service}).Write)
 
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the worker: %w", err)
@@ -72,4 +69,13 @@ func options() worker.Options {
 		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
 		WorkerStopTimeout:            5 * time.Second,
 	}
+}
+
+// registerWorkflow and register give names that histories hold, so that Go's own can change.
+func registerWorkflow(w worker.Worker, name string, fn any) {
+	w.RegisterWorkflowWithOptions(fn, workflow.RegisterOptions{Name: name})
+}
+
+func register[Name ~string](w worker.Worker, name Name, fn any) {
+	w.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: string(name)})
 }

@@ -7,12 +7,12 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/inquest-ci/inquest/activities"
-	"github.com/inquest-ci/inquest/starter"
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // Act makes one write outside Inquest. Even a refusal is tried again, ever more slowly, as an
 // operator may mend a token; and were the workflow to fail, the dispatcher would start another at once.
-func Act(ctx workflow.Context, req starter.ActRequest) (result starter.ActResult, err error) {
+func Act(ctx workflow.Context, req flake.ActRequest) (result flake.ActResult, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:                "Make the write, if it is still due and allowed",
 		StartToCloseTimeout:    15 * time.Minute,

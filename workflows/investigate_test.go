@@ -135,8 +135,8 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer := worker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
-	replayer.RegisterWorkflowWithOptions(workflows.Upkeep, workflow.RegisterOptions{Name: starter.UpkeepWorkflow})
-	replayer.RegisterWorkflowWithOptions(workflows.Act, workflow.RegisterOptions{Name: starter.ActWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Upkeep, workflow.RegisterOptions{Name: flake.UpkeepWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Act, workflow.RegisterOptions{Name: flake.ActWorkflow})
 	for _, history := range histories {
 		if err := replayer.ReplayWorkflowHistoryFromJSONFile(quiet, history); err != nil {
 			t.Errorf("%s: %v", history, err)

@@ -51,7 +51,7 @@ func (s *server) trigger(job string) string {
 	before := len(described.Info.RecentActions)
 	must(0, schedule.Trigger(s.Context(), client.ScheduleTriggerOptions{}))
 	s.until(job+" to start", func() bool { return describe() == nil && len(described.Info.RecentActions) > before })
-	var result starter.UpkeepResult
+	var result flake.UpkeepResult
 	started := described.Info.RecentActions[before].StartWorkflowResult
 	must(0, s.temporal.GetWorkflow(s.Context(), started.WorkflowID, started.FirstExecutionRunID).Get(s.Context(), &result))
 	s.keep("upkeep", started.WorkflowID)
@@ -85,15 +85,15 @@ func TestSchedulesDoTheUpkeep(t *testing.T) {
 	inv := result[flake.Investigation](f, f.command("investigate", "1"))
 	f.execSQL("inquest.db", `UPDATE uploads SET received_at = 1`)
 	for _, step := range [][2]string{
-		{starter.SyncQuarantine, "Made 1 change"}, {starter.ApplyRetention, "reports of 1 upload"}, {starter.ExportVerdicts, "Exported 1 "},
+		{flake.SyncQuarantine, "Made 1 change"}, {flake.ApplyRetention, "reports of 1 upload"}, {flake.ExportVerdicts, "Exported 1 "},
 	} {
 		if summary := s.trigger(step[0]); !strings.Contains(summary, step[1]) {
 			t.Errorf("%s: got %q, want %q", step[0], summary, step[1])
 		}
 	}
 	for again, want := range map[bool]string{false: "Exported 0 ", true: "Exported 1 "} {
-		var result starter.UpkeepResult
-		workflow := must(s.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: starter.TaskQueue}, starter.UpkeepWorkflow, starter.UpkeepRequest{Job: starter.ExportVerdicts, Again: again}))
+		var result flake.UpkeepResult
+		workflow := must(s.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: starter.TaskQueue}, flake.UpkeepWorkflow, flake.UpkeepRequest{Job: flake.ExportVerdicts, Again: again}))
 		if err := workflow.Get(t.Context(), &result); err != nil || !strings.Contains(result.Summary, want) {
 			t.Errorf("got %q and %v, want %q", result.Summary, err, want)
 		}

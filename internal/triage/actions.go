@@ -13,7 +13,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/action"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
-	"github.com/inquest-ci/inquest/starter"
 )
 
 // outbox is a project as the action gate sees it.
@@ -123,7 +122,7 @@ func (s *Service) DispatchActions(ctx context.Context, quiet time.Duration) erro
 	return errors.Join(problems...)
 }
 
-func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet time.Duration) (due []starter.ActRequest, err error) {
+func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet time.Duration) (due []flake.ActRequest, err error) {
 	o, err := s.planTickets(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -134,7 +133,7 @@ func (s *Service) dueWrites(ctx context.Context, ref flake.ProjectRef, quiet tim
 	}
 	add := func(w flake.Write, subject string) {
 		if o.policy.Allows(w) {
-			due = append(due, starter.ActRequest{Org: ref.Org, Project: ref.Project, Write: string(w), Subject: subject})
+			due = append(due, flake.ActRequest{Org: ref.Org, Project: ref.Project, Write: string(w), Subject: subject})
 		}
 	}
 	for _, t := range tickets {
@@ -177,10 +176,10 @@ func (s *Service) planTickets(ctx context.Context, ref flake.ProjectRef) (outbox
 }
 
 // startWrite names the workflow after the write, so that only one is ever at work on it.
-func (s *Service) startWrite(ctx context.Context, req starter.ActRequest) error {
+func (s *Service) startWrite(ctx context.Context, req flake.ActRequest) error {
 	return s.startWorkflow(ctx, client.StartWorkflowOptions{
 		ID: fmt.Sprintf("act/%s/%s/%s/%.40s", req.Org, req.Project, req.Write, req.Subject), StaticSummary: "Make a write that the action gate has permitted: " + req.Write,
-	}, starter.ActWorkflow, req)
+	}, flake.ActWorkflow, req)
 }
 
 // startWorkflow does nothing if its id is taken. By default it uses Inquest's own task queue.

@@ -28,7 +28,7 @@ type writer struct {
 
 // Write makes a write if it is still due and allowed, whoever asks, and says what it did.
 // It is safe to repeat.
-func (s *Service) Write(ctx context.Context, req starter.ActRequest) (string, error) {
+func (s *Service) Write(ctx context.Context, req flake.ActRequest) (string, error) {
 	o, err := s.outbox(ctx, flake.ProjectRef{Org: req.Org, Project: req.Project})
 	if err != nil {
 		return "", err

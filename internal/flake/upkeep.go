@@ -1,7 +1,7 @@
-package starter
+package flake
 
 // UpkeepWorkflow takes an UpkeepRequest and returns an UpkeepResult. Schedules start
-// it on TaskQueue, and so can an operator.
+// it, and so can an operator.
 const UpkeepWorkflow = "Upkeep"
 
 // The jobs of upkeep. Each covers every project.

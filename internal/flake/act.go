@@ -1,4 +1,4 @@
-package starter
+package flake
 
 // ActWorkflow takes an ActRequest and returns an ActResult. The dispatcher starts one for
 // each write that the action gate has permitted. Started by anyone else, it writes no more.
