@@ -9,9 +9,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// UsualRuns is how many of a job's last runs say which tests it usually has.
-const UsualRuns = 5
-
 // Case is all that the gate knows of a job, or of a whole run.
 type Case struct {
 	flake.GateRequest

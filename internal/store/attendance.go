@@ -137,45 +137,25 @@ func (r rosters) attendance(ctx context.Context, run Run, upload Upload, all []U
 	return a, nil
 }
 
-// usual returns the tests that an upload's job had in at least half of its last
-// few runs. A job may send several reports one by one, so only an upload with at
-// least half of this one's tests is taken for its counterpart.
+// usual returns the tests that an upload's job usually has, or none if they are always these.
 func (r rosters) usual(ctx context.Context, run Run, upload Upload) (map[int64]int, error) {
-	earlier, err := r.earlierUploads(ctx, run, upload)
-	if err != nil || !slices.ContainsFunc(earlier, func(u Upload) bool { return u.roster != upload.roster }) {
+	uploads, err := r.earlierUploads(ctx, run, upload)
+	if err != nil || !slices.ContainsFunc(uploads, func(u Upload) bool { return u.roster != upload.roster }) {
 		return nil, err
 	}
 	own, err := r.get(ctx, upload.roster)
 	if err != nil {
 		return nil, err
 	}
-	own = slices.Sorted(slices.Values(own))
-
-	seen, runs := map[int64]int{}, map[int64]bool{}
-	for _, u := range earlier {
-		if runs[u.run.id] || len(runs) == rules.UsualRuns {
-			continue
-		}
-		ids, err := r.get(ctx, u.roster)
-		if err != nil {
-			return nil, err
-		}
-		shared := 0
-		for _, id := range ids {
-			if _, ok := slices.BinarySearch(own, id); ok {
-				shared++
+	usual := rules.UsualTests(own, func(yield func(rules.Roster) bool) {
+		for _, u := range uploads {
+			roster := rules.Roster{Run: u.run.id}
+			if roster.Tests, err = r.get(ctx, u.roster); err != nil || !yield(roster) {
+				return
 			}
 		}
-		if 2*shared < len(own) {
-			continue
-		}
-		runs[u.run.id] = true
-		for _, id := range ids {
-			seen[id]++
-		}
-	}
-	maps.DeleteFunc(seen, func(_ int64, times int) bool { return 2*times < len(runs) })
-	return seen, nil
+	})
+	return usual, err
 }
 
 // earlierUploads returns a job's latest uploads before a run, newest run first,
@@ -207,9 +187,8 @@ func (s Snapshot) earlierUploads(ctx context.Context, run Run, upload Upload) ([
 	return uploads, err
 }
 
-// UsualJobs returns the jobs that uploaded in every one of the default branch's
-// last few runs before this one, of those runs that have one of the given jobs.
-func (s Snapshot) UsualJobs(ctx context.Context, run Run, given []flake.Job) ([]flake.Job, error) {
+// EarlierJobs returns the jobs of each of the default branch's latest runs before this one, newest run first.
+func (s Snapshot) EarlierJobs(ctx context.Context, run Run) (runs [][]flake.Job, err error) {
 	const enough = 10 * rules.UsualRuns
 	defaultBranch, err := s.DefaultBranch(ctx)
 	if err != nil {
@@ -219,21 +198,13 @@ func (s Snapshot) UsualJobs(ctx context.Context, run Run, given []flake.Job) ([]
 		SELECT id FROM runs WHERE project_id = $1 AND started_at <= $3 AND id <> $4 AND NOT dirty AND NOT excluded AND branch || '' IN ('', $5) AND pull_request || '' = ''
 		ORDER BY started_at DESC LIMIT $6) ORDER BY u.started_at DESC, u.run_id DESC, u.id + 0`, run.StartedAt.UnixMicro(), run.id, defaultBranch, enough)
 
-	var usual []flake.Job
-	for runs := 0; len(uploads) > 0 && runs < rules.UsualRuns; {
-		var jobs []flake.Job
-		for id := uploads[0].run.id; len(uploads) > 0 && uploads[0].run.id == id; uploads = uploads[1:] {
-			if job := uploads[0].AnyAttempt(); !slices.Contains(jobs, job) {
-				jobs = append(jobs, job)
-			}
+	for i, u := range uploads {
+		if i == 0 || u.run.id != uploads[i-1].run.id {
+			runs = append(runs, nil)
 		}
-		if !slices.ContainsFunc(jobs, func(j flake.Job) bool { return slices.Contains(given, j) }) { // another pipeline
-			continue
+		if jobs := &runs[len(runs)-1]; !slices.Contains(*jobs, u.AnyAttempt()) {
+			*jobs = append(*jobs, u.AnyAttempt())
 		}
-		if runs++; runs == 1 {
-			usual = jobs
-		}
-		usual = slices.DeleteFunc(usual, func(j flake.Job) bool { return !slices.Contains(jobs, j) })
 	}
-	return usual, err
+	return runs, err
 }

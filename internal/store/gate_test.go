@@ -83,8 +83,9 @@ func TestAnUploadIsSetBesideItsJobsUsualTests(t *testing.T) {
 		uploads := must(s.Uploads(f.Context(), run))
 		a := must(s.Attendance(f.Context(), run, uploads[:1], uploads))[0]
 		want(f, "attendance", fmt.Sprint(a.Tests, a.Usual, a.Red, a.Missing, a.Ran[0].Name), "2 4 true [s::c]z")
-		want(f, "usual jobs", fmt.Sprint(must(s.UsualJobs(f.Context(), run, []flake.Job{{Name: "unit"}}))), "[unit lint]")
-		want(f, "those of another pipeline", len(must(s.UsualJobs(f.Context(), run, []flake.Job{{Name: "docs"}}))), 0)
+		earlier := must(s.EarlierJobs(f.Context(), run))
+		want(f, "missing jobs", fmt.Sprint(rules.MissingJobs([]flake.Job{{Name: "unit"}}, earlier)), "[lint]")
+		want(f, "those of another pipeline", len(rules.MissingJobs([]flake.Job{{Name: "docs"}}, earlier)), 0)
 		want(f, "failed", len(must(s.FailedInUpload(f.Context(), uploads[0]))), 1)
 	})
 }

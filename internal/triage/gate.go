@@ -170,11 +170,11 @@ func (g gathering) wholeRun(ctx context.Context) ([]store.Test, error) {
 	if g.c.Uploads, err = g.Attendance(ctx, g.run, last, g.uploads); err != nil {
 		return nil, err
 	}
-	usual, err := g.UsualJobs(ctx, g.run, jobs)
+	earlier, err := g.EarlierJobs(ctx, g.run)
 	if err != nil {
 		return nil, err
 	}
-	g.c.MissingJobs = slices.DeleteFunc(usual, func(job flake.Job) bool { return slices.Contains(jobs, job) })
+	g.c.MissingJobs = rules.MissingJobs(jobs, earlier)
 	return g.FailedIn(ctx, g.run)
 }
 
