@@ -104,6 +104,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - github.com/inquest-ci/inquest/api/internal
             - github.com/inquest-ci/inquest/internal/auth
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -22,19 +23,19 @@ func (s *server) actionRoutes() {
 }
 
 func (s *server) planActions(ctx context.Context, in *change[flake.ActionPolicy]) (*reply[flake.ActionPlan], error) {
-	return replyWith(s.triage.PlanActions(ctx, in.ref(ctx), in.Body))
+	return replyWith(s.triage.PlanActions(ctx, project(ctx, in.Project), in.Body))
 }
 
-func (s *server) destinations(ctx context.Context, in *InProject) (*reply[flake.Destinations], error) {
-	return replyWith(s.triage.Destinations(ctx, in.ref(ctx)))
+func (s *server) destinations(ctx context.Context, in *param.InProject) (*reply[flake.Destinations], error) {
+	return replyWith(s.triage.Destinations(ctx, project(ctx, in.Project)))
 }
 
 type destinationsRequest struct {
-	InProject
+	param.InProject
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
 	Body   flake.Destinations
 }
 
 func (s *server) changeDestinations(ctx context.Context, in *destinationsRequest) (*reply[flake.Destinations], error) {
-	return replyWith(s.triage.ChangeDestinations(ctx, in.ref(ctx), in.Body, caller(ctx).Name, in.Reason))
+	return replyWith(s.triage.ChangeDestinations(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name, in.Reason))
 }

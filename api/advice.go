@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -41,7 +42,7 @@ func (s *server) setAIPolicy(ctx context.Context, in *aiPolicyRequest) (*reply[f
 }
 
 type captureRequest struct {
-	InProject
+	param.InProject
 	SHA256 string `path:"sha256"`
 }
 
@@ -53,12 +54,12 @@ type captureReply struct {
 }
 
 func (s *server) capture(ctx context.Context, in *captureRequest) (*captureReply, error) {
-	page, err := s.triage.Capture(ctx, in.ref(ctx), in.SHA256)
+	page, err := s.triage.Capture(ctx, project(ctx, in.Project), in.SHA256)
 	return &captureReply{"text/plain; charset=utf-8", "nosniff", page}, err
 }
 
 func (s *server) audio(ctx context.Context, in *idRequest) (*huma.StreamResponse, error) {
-	audio, err := s.triage.Audio(ctx, in.ref(ctx), in.ID)
+	audio, err := s.triage.Audio(ctx, project(ctx, in.Project), in.ID)
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		defer audio.Close()
 		ctx.SetHeader("Content-Type", "audio/mpeg")

@@ -222,3 +222,11 @@ func TestAPeriodHasOnlyRunsWhoseResultsWereRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAPullRequestFromAForksMainIsSeenAsItsTopic(t *testing.T) {
+	s := newServer(t)
+	s.as("", "POST ~/uploads?run=1&branch=main", redReport, 200, "")
+	s.as("", "POST ~/uploads?run=2&branch=main&pull_request=5", redReport, 200, "")
+	s.as("", "GET ~/report?branch=pull/5", "", 200, `"runs":1,"other_runs":1`)
+	s.as("", "GET ~/report?branch=pull/6", "", 404, "no run on branch")
+}

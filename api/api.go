@@ -113,19 +113,9 @@ func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
 
 const projectPath = "/v1/projects/{project}"
 
-// InProject is the part of a request that names the project.
-type InProject struct {
-	Project string `path:"project" doc:"The project's name. Where there is no sign-in, the first upload creates it."`
-}
-
-func (p InProject) ref(ctx context.Context) flake.ProjectRef {
-	return flake.ProjectRef{Org: caller(ctx).Org, Project: p.Project}
-}
-
-// Paged is the part of a request that asks for part of a list.
-type Paged struct {
-	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"50"`
+// project finds the one that a request names in the caller's org.
+func project(ctx context.Context, name string) flake.ProjectRef {
+	return flake.ProjectRef{Org: caller(ctx).Org, Project: name}
 }
 
 type reply[T any] struct{ Body T }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -25,53 +26,53 @@ func (s *server) changeRoutes() {
 }
 
 type change[T any] struct {
-	InProject
+	param.InProject
 	Body T
 }
 
-func (s *server) quarantine(ctx context.Context, in *InProject) (*reply[flake.Quarantine], error) {
-	return replyWith(s.triage.Quarantine(ctx, in.ref(ctx)))
+func (s *server) quarantine(ctx context.Context, in *param.InProject) (*reply[flake.Quarantine], error) {
+	return replyWith(s.triage.Quarantine(ctx, project(ctx, in.Project)))
 }
 
 func (s *server) addToQuarantine(ctx context.Context, in *change[flake.QuarantineRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.AddToQuarantine(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
+	return replyWith(s.triage.AddToQuarantine(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name))
 }
 
 func (s *server) release(ctx context.Context, in *change[flake.ReleaseRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.Release(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
+	return replyWith(s.triage.Release(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name))
 }
 
 type syncRequest struct {
-	InProject
+	param.InProject
 	DryRun bool `query:"dry_run" doc:"Say what would change, and change nothing."`
 }
 
 func (s *server) sync(ctx context.Context, in *syncRequest) (*reply[flake.QuarantineSync], error) {
-	return replyWith(s.triage.SyncQuarantine(ctx, in.ref(ctx), in.DryRun, caller(ctx).Name))
+	return replyWith(s.triage.SyncQuarantine(ctx, project(ctx, in.Project), in.DryRun, caller(ctx).Name))
 }
 
 func (s *server) alias(ctx context.Context, in *change[flake.AliasRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.Alias(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
+	return replyWith(s.triage.Alias(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name))
 }
 
 func (s *server) exclude(ctx context.Context, in *change[flake.ExclusionRequest]) (*reply[flake.AuditEntry], error) {
-	return replyWith(s.triage.Exclude(ctx, in.ref(ctx), in.Body, caller(ctx).Name))
+	return replyWith(s.triage.Exclude(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name))
 }
 
-func (s *server) policy(ctx context.Context, in *InProject) (*reply[flake.Policy], error) {
-	return replyWith(s.triage.Policy(ctx, in.ref(ctx)))
+func (s *server) policy(ctx context.Context, in *param.InProject) (*reply[flake.Policy], error) {
+	return replyWith(s.triage.Policy(ctx, project(ctx, in.Project)))
 }
 
 type policyRequest struct {
-	InProject
+	param.InProject
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
 	Body   flake.Policy
 }
 
 func (s *server) setPolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
-	return replyWith(in.Body, s.triage.SetPolicy(ctx, in.ref(ctx), in.Body, caller(ctx).Name, in.Reason))
+	return replyWith(in.Body, s.triage.SetPolicy(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name, in.Reason))
 }
 
 func (s *server) audit(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.AuditEntry]], error) {
-	return replyWith(s.triage.Audit(ctx, in.ref(ctx), in.Cursor, in.Limit))
+	return replyWith(s.triage.Audit(ctx, project(ctx, in.Project), in.Cursor, in.Limit))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -18,28 +19,23 @@ func (s *server) gateRoutes() {
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
 }
 
-// Repeatable is the part of a request that makes it safe to send again.
-type Repeatable struct {
-	IdempotencyKey string `header:"Idempotency-Key" maxLength:"200" doc:"The same request with the same key is stored once, however often it is sent."`
-}
-
 type gateRequest struct {
-	InProject
-	Repeatable
+	param.InProject
+	param.Repeatable
 	Body flake.GateRequest
 }
 
 func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
 	in.Body.Run, in.Body.IdempotencyKey = ownRun(ctx, in.Body.Run), in.IdempotencyKey
-	return replyWith(s.triage.Gate(ctx, in.ref(ctx), in.Body))
+	return replyWith(s.triage.Gate(ctx, project(ctx, in.Project), in.Body))
 }
 
 type answersRequest struct {
-	InProject
+	param.InProject
 	Run string `query:"run" required:"true"`
 }
 
 func (s *server) answers(ctx context.Context, in *answersRequest) (*reply[flake.Page[flake.Answer]], error) {
-	answers, err := s.triage.Answers(ctx, in.ref(ctx), in.Run)
+	answers, err := s.triage.Answers(ctx, project(ctx, in.Project), in.Run)
 	return replyWith(flake.Page[flake.Answer]{Items: answers}, err)
 }

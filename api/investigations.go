@@ -3,10 +3,10 @@ package api
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/triage"
 )
@@ -26,9 +26,8 @@ func (s *server) investigationRoutes() {
 }
 
 type investigateRequest struct {
-	InProject
+	param.InProject
 	IdempotencyKey string `header:"Idempotency-Key" doc:"Repeating a request with its key gives the first answer's investigation, even after more uploads."`
-	UserAgent      string `header:"User-Agent" hidden:"true"`
 	Body           flake.InvestigationRequest
 }
 
@@ -39,13 +38,8 @@ type investigateReply struct {
 }
 
 func (s *server) investigate(ctx context.Context, in *investigateRequest) (*investigateReply, error) {
-	by := triage.Caller{Name: "api", IdempotencyKey: in.IdempotencyKey}
-	if caller(ctx).Proven {
-		by.Name = caller(ctx).Name
-	} else if strings.HasPrefix(in.UserAgent, "inquest/") {
-		by.Name = "cli"
-	}
-	inv, created, err := s.triage.Investigate(ctx, in.ref(ctx), in.Body, by)
+	by := triage.Caller{Name: caller(ctx).Name, IdempotencyKey: in.IdempotencyKey}
+	inv, created, err := s.triage.Investigate(ctx, project(ctx, in.Project), in.Body, by)
 	out := &investigateReply{Status: http.StatusOK, Location: "/v1/projects/" + in.Project + "/investigations/" + inv.ID, Body: inv}
 	if created {
 		out.Status = http.StatusAccepted
@@ -54,23 +48,23 @@ func (s *server) investigate(ctx context.Context, in *investigateRequest) (*inve
 }
 
 type listRequest struct {
-	InProject
-	Paged
+	param.InProject
+	param.Paged
 }
 
 func (s *server) investigations(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.InvestigationSummary]], error) {
-	return replyWith(s.triage.Investigations(ctx, in.ref(ctx), in.Cursor, in.Limit))
+	return replyWith(s.triage.Investigations(ctx, project(ctx, in.Project), in.Cursor, in.Limit))
 }
 
 type idRequest struct {
-	InProject
+	param.InProject
 	ID string `path:"id"`
 }
 
 func (s *server) investigation(ctx context.Context, in *idRequest) (*reply[flake.Investigation], error) {
-	return replyWith(s.triage.Investigation(ctx, in.ref(ctx), in.ID))
+	return replyWith(s.triage.Investigation(ctx, project(ctx, in.Project), in.ID))
 }
 
 func (s *server) cancel(ctx context.Context, in *idRequest) (*reply[flake.Investigation], error) {
-	return replyWith(s.triage.Cancel(ctx, in.ref(ctx), in.ID))
+	return replyWith(s.triage.Cancel(ctx, project(ctx, in.Project), in.ID))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -41,8 +42,8 @@ func (s *server) credentialRoutes() {
 
 // listing, adding and removing make handlers of what is done in the caller's org.
 
-func listing[T any](list func(context.Context, flake.Caller, string, int) (T, error)) func(context.Context, *Paged) (*reply[T], error) {
-	return func(ctx context.Context, in *Paged) (*reply[T], error) {
+func listing[T any](list func(context.Context, flake.Caller, string, int) (T, error)) func(context.Context, *param.Paged) (*reply[T], error) {
+	return func(ctx context.Context, in *param.Paged) (*reply[T], error) {
 		return replyWith(list(ctx, caller(ctx), in.Cursor, in.Limit))
 	}
 }
@@ -63,7 +64,7 @@ func removing(remove func(context.Context, flake.Caller, string) error) func(con
 	return func(ctx context.Context, in *removal) (*struct{}, error) { return nil, remove(ctx, caller(ctx), in.ID) }
 }
 
-func (s *server) orgs(ctx context.Context, in *Paged) (*reply[flake.Page[flake.Named]], error) {
+func (s *server) orgs(ctx context.Context, in *param.Paged) (*reply[flake.Page[flake.Named]], error) {
 	return replyWith(s.auth.Orgs(ctx, in.Cursor, in.Limit))
 }
 

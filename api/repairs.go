@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -21,18 +22,18 @@ func (s *server) repairRoutes() {
 }
 
 type repairRequest struct {
-	InProject
+	param.InProject
 	Body flake.Repair
 }
 
 func (s *server) saveRepair(ctx context.Context, in *repairRequest) (*reply[flake.Repair], error) {
-	return replyWith(s.triage.SaveRepair(ctx, in.ref(ctx), in.Body))
+	return replyWith(s.triage.SaveRepair(ctx, project(ctx, in.Project), in.Body))
 }
 
 func (s *server) repairs(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.Repair]], error) {
-	return replyWith(s.triage.Repairs(ctx, in.ref(ctx), in.Cursor, in.Limit))
+	return replyWith(s.triage.Repairs(ctx, project(ctx, in.Project), in.Cursor, in.Limit))
 }
 
 func (s *server) repair(ctx context.Context, in *idRequest) (*reply[flake.Repair], error) {
-	return replyWith(s.triage.Repair(ctx, in.ref(ctx), in.ID))
+	return replyWith(s.triage.Repair(ctx, project(ctx, in.Project), in.ID))
 }

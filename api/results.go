@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
 	"github.com/inquest-ci/inquest/internal/triage"
@@ -42,22 +42,9 @@ func (s *server) resultRoutes() {
 	paths[projectPath+"/imports"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": file}}
 }
 
-// Streamed is the part of a request that is a file of any size.
-type Streamed struct {
-	Name        string `query:"name" doc:"What to call the body in messages."`
-	body        io.Reader
-	contentType string
-}
-
-// Resolve takes the body unread.
-func (s *Streamed) Resolve(ctx huma.Context) []error {
-	s.body, s.contentType, s.Name = ctx.BodyReader(), ctx.Header("Content-Type"), cmp.Or(s.Name, "request body")
-	return nil
-}
-
 type ingestRequest struct {
-	InProject
-	Streamed
+	param.InProject
+	param.Streamed
 	Run         string    `query:"run" doc:"The CI run's id. If empty, the run is named after the upload's content."`
 	Attempt     int64     `query:"attempt" minimum:"1" default:"1" doc:"A later attempt of the same job and shard is a retry."`
 	Job         string    `query:"job"`
@@ -90,7 +77,7 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 	if job := caller(ctx).Job; job != nil {
 		origin = origin.Within(*job, s.triage.Now())
 	}
-	receipt, err := s.triage.Ingest(ctx, in.ref(ctx), origin, in.reports())
+	receipt, err := s.triage.Ingest(ctx, project(ctx, in.Project), origin, reports(in.Streamed))
 	const notice = 14 * 24 * time.Hour // the day that it expires, every build fails
 	if c := caller(ctx); c.ExpiresAt != nil && c.ExpiresAt.Sub(s.triage.Now()) < notice {
 		receipt.Warnings = append(receipt.Warnings, c.Name+" expires on "+flake.FormatTime(*c.ExpiresAt)+": have an admin run `inquest admin tokens create`")
@@ -102,30 +89,30 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 }
 
 type rerunRequest struct {
-	InProject
-	Streamed
-	Repeatable
+	param.InProject
+	param.Streamed
+	param.Repeatable
 	Run    string   `query:"run" required:"true"`
 	Upload int64    `query:"upload" required:"true" doc:"From the receipt of the upload in which the tests failed."`
 	Tests  []string `query:"test,explode" required:"true" doc:"A test's id."`
 }
 
 func (s *server) rerun(ctx context.Context, in *rerunRequest) (*reply[flake.Receipt], error) {
-	return replyWith(s.triage.Rerun(ctx, in.ref(ctx), flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests, IdempotencyKey: in.IdempotencyKey}, in.reports()))
+	return replyWith(s.triage.Rerun(ctx, project(ctx, in.Project), flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests, IdempotencyKey: in.IdempotencyKey}, reports(in.Streamed)))
 }
 
-func (s *Streamed) reports() triage.Reports {
-	kind, params, _ := mime.ParseMediaType(s.contentType) // any other type is the report itself
+func reports(s param.Streamed) triage.Reports {
+	kind, params, _ := mime.ParseMediaType(s.ContentType) // any other type is the report itself
 	if !strings.HasPrefix(kind, "multipart/") {
 		var end error
 		return func() (string, io.Reader, error) {
 			defer func() { end = io.EOF }()
-			return s.Name, s.body, end
+			return s.Name, s.Content, end
 		}
 	}
 	// A form cut off within a part's header would read as ending properly. The
 	// blank line completes that header, and the part then fails.
-	parts := multipart.NewReader(io.MultiReader(s.body, strings.NewReader("\r\n\r\n")), params["boundary"])
+	parts := multipart.NewReader(io.MultiReader(s.Content, strings.NewReader("\r\n\r\n")), params["boundary"])
 	return func() (string, io.Reader, error) {
 		part, err := parts.NextPart()
 		if err != nil {
@@ -144,16 +131,16 @@ func (s *Streamed) reports() triage.Reports {
 }
 
 type importRequest struct {
-	InProject
-	Streamed
+	param.InProject
+	param.Streamed
 }
 
 func (s *server) importHistory(ctx context.Context, in *importRequest) (*reply[flake.ImportReceipt], error) {
-	return replyWith(s.triage.Import(ctx, in.ref(ctx), in.Name, in.body))
+	return replyWith(s.triage.Import(ctx, project(ctx, in.Project), in.Name, in.Content))
 }
 
-func (s *server) exportHistory(ctx context.Context, in *InProject) (*huma.StreamResponse, error) {
-	write, err := s.triage.Export(ctx, in.ref(ctx))
+func (s *server) exportHistory(ctx context.Context, in *param.InProject) (*huma.StreamResponse, error) {
+	write, err := s.triage.Export(ctx, project(ctx, in.Project))
 	return &huma.StreamResponse{Body: func(reply huma.Context) {
 		reply.SetHeader("Content-Type", "text/csv; charset=utf-8")
 		if err := write(reply.BodyWriter()); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -18,21 +19,21 @@ func (s *server) reviewRoutes() {
 }
 
 type reviewsRequest struct {
-	InProject
-	Paged
+	param.InProject
+	param.Paged
 	Ended bool `query:"ended" doc:"List those that have been approved or dismissed instead."`
 }
 
 func (s *server) reviews(ctx context.Context, in *reviewsRequest) (*reply[flake.Page[flake.Review]], error) {
-	return replyWith(s.triage.Reviews(ctx, in.ref(ctx), !in.Ended, in.Cursor, in.Limit))
+	return replyWith(s.triage.Reviews(ctx, project(ctx, in.Project), !in.Ended, in.Cursor, in.Limit))
 }
 
 type rulingRequest struct {
-	InProject
+	param.InProject
 	ID   int64 `path:"id"`
 	Body flake.RulingRequest
 }
 
 func (s *server) rule(ctx context.Context, in *rulingRequest) (*reply[flake.Review], error) {
-	return replyWith(s.triage.Rule(ctx, in.ref(ctx), in.ID, in.Body, caller(ctx)))
+	return replyWith(s.triage.Rule(ctx, project(ctx, in.Project), in.ID, in.Body, caller(ctx)))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -18,15 +19,15 @@ func (s *server) runRoutes() {
 }
 
 type runsRequest struct {
-	InProject
-	Paged
+	param.InProject
+	param.Paged
 	flake.RunQuery
 }
 
 func (s *server) runs(ctx context.Context, in *runsRequest) (*reply[flake.Page[flake.ListedRun]], error) {
-	return replyWith(s.triage.Runs(ctx, in.ref(ctx), in.RunQuery, in.Cursor, in.Limit))
+	return replyWith(s.triage.Runs(ctx, project(ctx, in.Project), in.RunQuery, in.Cursor, in.Limit))
 }
 
 func (s *server) run(ctx context.Context, in *idRequest) (*reply[flake.RunReport], error) {
-	return replyWith(s.triage.Run(ctx, in.ref(ctx), in.ID))
+	return replyWith(s.triage.Run(ctx, project(ctx, in.Project), in.ID))
 }

@@ -3,10 +3,10 @@ package api
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/triage"
 )
@@ -25,67 +25,61 @@ func (s *server) verdictRoutes() {
 	}, s.explainWithModel)
 }
 
-// Viewed is the part of a request that says where and when to judge from.
-type Viewed struct {
-	AsOf   time.Time `query:"as_of" doc:"Leave out runs that started later."`
-	Branch string    `query:"branch" doc:"Judge as seen from this branch, not the default one."`
-}
-
 type reportRequest struct {
-	InProject
-	Viewed
+	param.InProject
+	param.Viewed
 	All bool `query:"all" doc:"Also list stable and retired tests."`
 }
 
 func (s *server) report(ctx context.Context, in *reportRequest) (*reply[flake.Report], error) {
-	return replyWith(s.triage.Report(ctx, in.ref(ctx), triage.View(in.Viewed), in.All))
+	return replyWith(s.triage.Report(ctx, project(ctx, in.Project), triage.View(in.Viewed), in.All))
 }
 
 type overviewRequest struct {
-	InProject
-	Viewed
+	param.InProject
+	param.Viewed
 }
 
 func (s *server) overview(ctx context.Context, in *overviewRequest) (*reply[flake.Overview], error) {
-	return replyWith(s.triage.Overview(ctx, in.ref(ctx), triage.View(in.Viewed)))
+	return replyWith(s.triage.Overview(ctx, project(ctx, in.Project), triage.View(in.Viewed)))
 }
 
 type testsRequest struct {
-	InProject
-	Viewed
-	Paged
+	param.InProject
+	param.Viewed
+	param.Paged
 	flake.TestQuery
 }
 
 func (s *server) tests(ctx context.Context, in *testsRequest) (*reply[flake.Listing[flake.Finding]], error) {
-	return replyWith(s.triage.Tests(ctx, in.ref(ctx), triage.View(in.Viewed), in.TestQuery, in.Cursor, in.Limit))
+	return replyWith(s.triage.Tests(ctx, project(ctx, in.Project), triage.View(in.Viewed), in.TestQuery, in.Cursor, in.Limit))
 }
 
 type incidentsRequest struct {
-	InProject
-	Viewed
-	Paged
+	param.InProject
+	param.Viewed
+	param.Paged
 	flake.IncidentQuery
 }
 
 func (s *server) incidents(ctx context.Context, in *incidentsRequest) (*reply[flake.Listing[flake.NamedIncident]], error) {
-	return replyWith(s.triage.Incidents(ctx, in.ref(ctx), triage.View(in.Viewed), in.IncidentQuery, in.Cursor, in.Limit))
+	return replyWith(s.triage.Incidents(ctx, project(ctx, in.Project), triage.View(in.Viewed), in.IncidentQuery, in.Cursor, in.Limit))
 }
 
 type explainRequest struct {
-	InProject
-	Viewed
+	param.InProject
+	param.Viewed
 	Test string `path:"test" doc:"A test's id; or its suite::name, or a part of that which only one test has."`
 }
 
 func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
-	return replyWith(s.triage.Explain(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
+	return replyWith(s.triage.Explain(ctx, project(ctx, in.Project), in.Test, triage.View(in.Viewed)))
 }
 
 func (s *server) profile(ctx context.Context, in *explainRequest) (*reply[flake.Profile], error) {
-	return replyWith(s.triage.Profile(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
+	return replyWith(s.triage.Profile(ctx, project(ctx, in.Project), in.Test, triage.View(in.Viewed)))
 }
 
 func (s *server) explainWithModel(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
-	return replyWith(s.triage.ExplainWithModel(ctx, in.ref(ctx), in.Test, triage.View(in.Viewed)))
+	return replyWith(s.triage.ExplainWithModel(ctx, project(ctx, in.Project), in.Test, triage.View(in.Viewed)))
 }

@@ -149,7 +149,7 @@ func (inv Investigation) Ranked() []Finding {
 
 // Provenance records how an investigation came to its end.
 type Provenance struct {
-	StartedBy    string   `json:"started_by" doc:"api, cli or dispatcher; or, for a workflow started directly, temporal and its client's identity."`
+	StartedBy    string   `json:"started_by" doc:"The caller, named as in the audit log; dispatcher; or, for a workflow started directly, temporal and its client's identity."`
 	Rules        string   `json:"rules"`
 	Prompt       string   `json:"prompt" doc:"The prompt version; empty when no model was asked."`
 	EvidenceHash string   `json:"evidence_hash" doc:"SHA-256 of the frozen evidence."`

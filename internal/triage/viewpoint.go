@@ -66,7 +66,7 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 		}
 	}
 	v.otherRuns = len(runs) - len(v.runs)
-	if v.topic == "" {
+	if v.topic == "" || len(v.runs) > 0 { // a pull request from a fork's main is a topic, and no branch
 		return v, nil
 	}
 	known, err := snapshot.HasBranch(ctx, v.topic)
