@@ -211,7 +211,7 @@ func TestAWorkerRepairsOnlyTheCheckoutsThatItLists(t *testing.T) {
 	if err != nil || len(r.Repairs) != 1 || r.Repairs[0].Outcome != "verified" {
 		t.Fatalf("got %+v, %v", r, err)
 	}
-	if stored := result[flake.Repair](f, f.command("repairs", r.Repairs[0].ID, "--project", "shop")); stored.WorkflowID != id || !strings.Contains(stored.Patches[0].Diff, "+    yield") {
+	if stored := result[flake.Repair](f, f.command("repairs", "show", r.Repairs[0].ID, "--project", "shop")); stored.WorkflowID != id || !strings.Contains(stored.Patches[0].Diff, "+    yield") {
 		t.Errorf("got %+v", stored)
 	}
 	if history := fmt.Sprint(s.history(id)); !strings.Contains(history, "Negating an assertion") || strings.Contains(history, testOutput) || strings.Contains(history, "saved_cart") {

@@ -3,9 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"log/slog"
-	"os"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -42,8 +40,8 @@ func (a *App) join(ctx context.Context) (client.Client, error) {
 		}
 		return t.Client, nil
 	}
-	var serve Addresses
-	if text, err := os.ReadFile(a.config.path(serveFile)); err != nil || json.Unmarshal(text, &serve) != nil || !a.engineIsHeld() {
+	serve, ok := a.served()
+	if !ok || !a.engineIsHeld() {
 		return nil, flake.Errorf(flake.ErrInvalid, "a worker needs a Temporal to poll: set TEMPORAL_ADDRESS, or start `inquest serve` on this data folder")
 	}
 	return dial(ctx, serve.Temporal)

@@ -84,6 +84,12 @@ func (a *App) engineIsHeld() bool {
 	return !free
 }
 
+// served returns where a serve has said that it is. It may have died since.
+func (a *App) served() (serve Addresses, ok bool) {
+	text, err := os.ReadFile(a.config.path(serveFile))
+	return serve, err == nil && json.Unmarshal(text, &serve) == nil
+}
+
 // acquire waits until it either holds the engine's lock or has reached a serve.
 func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 	const poll, patience = 100 * time.Millisecond, 30
@@ -97,8 +103,7 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 			return &temporal{lock: lock}, Addresses{}, os.RemoveAll(a.config.path(serveFile))
 		}
 
-		var serve Addresses
-		if text, err := os.ReadFile(a.config.path(serveFile)); err == nil && json.Unmarshal(text, &serve) == nil {
+		if serve, ok := a.served(); ok {
 			if c, err := dial(ctx, serve.Temporal); err == nil {
 				return &temporal{Temporal: triage.Temporal{Client: c, TaskQueue: starter.TaskQueue}}, serve, nil
 			}

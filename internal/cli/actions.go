@@ -13,6 +13,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
+var writeNames = []string{"comment", "issue", "fix", "alert"}
+
 // actionsChange is what the actions command's flags ask for.
 type actionsChange struct {
 	flake.ActionPolicy
@@ -47,6 +49,7 @@ Nothing is written until it is allowed here, has somewhere to go, and "inquest s
 	flags.IntVar(&change.MinFlakyRuns, "min-flaky-runs", 0, "hold for review the issue and fix of a test that has flaked in fewer `runs`")
 	flags.IntVar(&change.DailyCap, "daily-cap", 0, "hold for review all past so `many` issues, fixes or alerts in a day")
 	flags.BoolVar(&change.dryRun, "dry-run", false, "show what would be written with these flags, and change nothing")
+	console.Offer(cmd, "allow", append([]string{"all", "none"}, writeNames...)...)
 	bindReason(cmd, &change.reason)
 	cmd.AddCommand(connectCommand(c))
 	return cmd
@@ -59,7 +62,7 @@ func (c *actionsChange) apply(ctx context.Context, api *client.Client) (flake.Ac
 	}
 	if c.given("allow") {
 		policy.Actions.Allow = nil
-		for _, name := range spellOut(c.allow, []string{"comment", "issue", "fix", "alert"}) {
+		for _, name := range spellOut(c.allow, writeNames) {
 			if singular := strings.TrimSuffix(name, "s"); slices.Contains(flake.Writes(), flake.Write(singular)) {
 				name = singular
 			}

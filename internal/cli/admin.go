@@ -62,7 +62,7 @@ func orgsCommand(c *console.Console) *cobra.Command {
 			return flake.OrgRequest{Name: name, Project: c.Project, Admin: admin}, nil
 		}, drawNewOrg)
 	bindFirstAdmin(create, &admin)
-	return group("orgs", "List or create orgs, as an operator", create, lister(c, client.Orgs, []string{"Org"}, nameRow))
+	return group("orgs", "List or create orgs, as an operator", create, lister(c, client.Orgs, "orgs", []string{"Org"}, nameRow))
 }
 
 func nameRow(n flake.Named) []string { return []string{n.Name} }
@@ -73,7 +73,7 @@ func projectsCommand(c *console.Console) *cobra.Command {
 		func(p *console.Page, n flake.Named) {
 			p.Line(0, console.Plain.Sprintf("The project %s is ready.", n.Name))
 		})
-	return group("projects", "List or create the org's projects", create, lister(c, client.Projects, []string{"Project"}, nameRow))
+	return group("projects", "List or create the org's projects", create, lister(c, client.Projects, "projects", []string{"Project"}, nameRow))
 }
 
 func membersCommand(c *console.Console) *cobra.Command {
@@ -87,10 +87,11 @@ func membersCommand(c *console.Console) *cobra.Command {
 			p.Line(0, console.Name.Text(m.Name), console.Plain.Sprintf(" has the role %s.", m.Role))
 		})
 	add.Flags().StringVar(&role, "role", "", "viewer, developer or admin")
+	console.Offer(add, "role", "viewer", "developer", "admin")
 	_ = add.MarkFlagRequired("role") // it exists
 	return group("members", "List, add or remove the people of the org", add,
-		remover(c, client.Members, "remove NAME", "Remove a member, with their tokens and their agents' bindings", "Removed "),
-		lister(c, client.Members, []string{"Member", "Role", "Signs in as"}, func(m flake.Member) []string {
+		remover(c, client.Members, "remove NAME", "Remove a member, with their tokens and their agents' bindings", "members remove github:octocat", "Removed "),
+		lister(c, client.Members, "members", []string{"Member", "Role", "Signs in as"}, func(m flake.Member) []string {
 			return []string{m.Name, string(m.Role), cmp.Or(m.Identity, "(has not yet)")}
 		}))
 }

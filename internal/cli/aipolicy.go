@@ -35,6 +35,8 @@ error and output, with secrets masked, only if --failure-text names it.`,
 	flags.StringSliceVar(&given.FailureText, "failure-text", nil, "send failure text only to these `names`: all, none, or some of "+strings.Join(flake.TextProviders(), ","))
 	flags.IntVar(&given.DailySearches, "daily-searches", 0, "the most searches to pay for in a UTC day")
 	flags.StringSliceVar(&given.BrowseHosts, "browse-hosts", nil, "capture pages only from these exact `hosts`, or none")
+	console.Offer(cmd, "providers", append(flake.Providers(), "all")...)
+	console.Offer(cmd, "failure-text", append(flake.TextProviders(), "all", "none")...)
 	bindReason(cmd, &reason)
 	cmd.MarkFlagsMutuallyExclusive("enable", "disable")
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,28 +15,67 @@ import (
 	"github.com/inquest-ci/inquest/internal/cli/ci"
 	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/client"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer, getenv func(string) string) int {
 	c := &console.Console{In: in, Out: out, Err: errOut, Getenv: getenv}
-	c.OpenLocal = func(ctx context.Context) (console.Local, error) { return openApp(ctx, c) }
+	return c.Run(ctx, Root(c), args)
+}
 
+// Root returns the whole tree of commands.
+func Root(c *console.Console) *cobra.Command {
+	c.OpenLocal = func(ctx context.Context) (console.Local, error) { return openApp(ctx, c) }
 	root := &cobra.Command{
 		Use:     "inquest",
 		Short:   "Tell whether a failed CI test is real or flaky, with the evidence",
 		Example: "  inquest demo\n  inquest ingest junit.xml && inquest report",
 	}
-	root.AddCommand(
-		demoCommand(c), ci.Ingest(c), ci.Gate(c), importCommand(c), exportHistoryCommand(c), reportCommand(c), explainCommand(c),
-		investigateCommand(c), investigationsCommand(c), huntCommand(c), fixCommand(c), repairsCommand(c), backtestCommand(c),
-		quarantineCommand(c), testsCommand(c), runsCommand(c), policyCommand(c), actionsCommand(c), auditCommand(c),
-		adminCommand(c), whoAmICommand(c), doctorCommand(c), evalCommand(c), versionCommand(c),
-		serveCommand(c), workerCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c),
-		watchCommand(c), mcpCommand(c),
-	)
-	return c.Run(ctx, root, args)
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	section("Send results", ci.Gate(c), ci.Ingest(c), importCommand(c), watchCommand(c))
+	section("Ask what is real", demoCommand(c), reportCommand(c), explainCommand(c), investigateCommand(c), investigationsCommand(c), mcpCommand(c))
+	section("Get rid of flakes", huntCommand(c), fixCommand(c), repairsCommand(c), quarantineCommand(c))
+	section("Manage a project", policyCommand(c), actionsCommand(c), testsCommand(c), runsCommand(c), auditCommand(c), exportHistoryCommand(c))
+	section("Run a server", serveCommand(c), workerCommand(c), adminCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c), doctorCommand(c))
+	root.AddCommand(backtestCommand(c), evalCommand(c), whoAmICommand(c), versionCommand(c))
+	c.Bind(root)
+	return root
+}
+
+// group is a command that only holds others. Its examples are the first of each of theirs.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return fmt.Errorf("say what to do (see `%s --help`)", cmd.CommandPath())
+		},
+	}
+	return withSubcommands(cmd, commands...)
+}
+
+// listGroup is a group that, given no subcommand, lists: that is what people mean.
+func listGroup(use, short string, list func() *cobra.Command, others ...*cobra.Command) *cobra.Command {
+	cmd := list()
+	cmd.Use, cmd.Short = use, short
+	return withSubcommands(cmd, append([]*cobra.Command{list()}, others...)...)
+}
+
+func withSubcommands(cmd *cobra.Command, commands ...*cobra.Command) *cobra.Command {
+	const mostExamples = 5
+	var examples []string
+	for _, sub := range commands[:min(mostExamples, len(commands))] {
+		examples = append(examples, flake.FirstLine(sub.Example))
+	}
+	cmd.Example = strings.Join(examples, "\n")
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 func openApp(ctx context.Context, c *console.Console) (*app.App, error) {
@@ -84,25 +122,5 @@ func oneArgument(what string) cobra.PositionalArgs {
 			return fmt.Errorf("give %s, as one argument (see `%s --help`)", what, cmd.CommandPath())
 		}
 		return nil
-	}
-}
-
-type version struct {
-	Version string `json:"version"`
-	Rules   string `json:"rules"`
-	Go      string `json:"go"`
-}
-
-func versionCommand(c *console.Console) *cobra.Command {
-	return &cobra.Command{
-		Use:   "version",
-		Short: "Show the versions of Inquest and of its rules",
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			v := version{Version: console.Version(), Rules: rules.Version, Go: runtime.Version()}
-			return c.Show(v, func(p *console.Page) {
-				p.Line(0, console.Plain.Sprintf("inquest %s (%s, %s)", v.Version, v.Rules, v.Go))
-			})
-		},
 	}
 }

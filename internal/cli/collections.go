@@ -12,9 +12,9 @@ import (
 
 // These make the subcommands of the lists that admins keep.
 
-func lister[T, In, Out any](c *console.Console, of client.Collection[T, In, Out], header []string, cells func(T) []string) *cobra.Command {
+func lister[T, In, Out any](c *console.Console, of client.Collection[T, In, Out], noun string, header []string, cells func(T) []string) *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List them", Args: cobra.NoArgs,
+		Use: "list", Short: "List the " + noun, Example: "  inquest admin " + noun + " list", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Page[T], error) { return of.List(cmd.Context(), api) }, func(p *console.Page, all flake.Page[T]) {
 				if len(all.Items) == 0 {
@@ -45,12 +45,12 @@ func adder[T, In, Out any](c *console.Console, to client.Collection[T, In, Out],
 	return cmd
 }
 
-func remover[T, In, Out any](c *console.Console, from client.Collection[T, In, Out], use, short, done string) *cobra.Command {
+func remover[T, In, Out any](c *console.Console, from client.Collection[T, In, Out], use, short, example, done string) *cobra.Command {
 	type removed struct {
 		ID string `json:"removed"`
 	}
 	return &cobra.Command{
-		Use: use, Short: short, Args: namedArgument(use),
+		Use: use, Short: short, Example: "  inquest admin " + example, Args: namedArgument(use),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return show(cmd, c, func(api *client.Client) (removed, error) {
 				return removed{args[0]}, from.Remove(cmd.Context(), api, args[0])

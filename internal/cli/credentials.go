@@ -18,8 +18,10 @@ type grantFlags struct {
 	member, expires string
 }
 
-func (g *grantFlags) bind(cmd *cobra.Command, scopes, member, expires string) {
-	cmd.Flags().StringSliceVar(&g.scopes, "scopes", []string{string(flake.ScopeRead)}, "some `scopes` of "+scopes)
+func (g *grantFlags) bind(cmd *cobra.Command, member, expires string, scopes flake.Scopes) {
+	names := strings.Fields(scopes.String())
+	cmd.Flags().StringSliceVar(&g.scopes, "scopes", []string{string(flake.ScopeRead)}, "some `scopes` of "+strings.Join(names, ","))
+	console.Offer(cmd, "scopes", names...)
 	cmd.Flags().StringVar(&g.member, "member", "", member)
 	cmd.Flags().StringVar(&g.expires, "expires", expires, "`when` it ends: a date, or hours, days or weeks")
 }
@@ -43,10 +45,10 @@ func tokensCommand(c *console.Console) *cobra.Command {
 		req.Scopes, req.ExpiresAt, err = given.read()
 		return req, err
 	}, drawNewToken)
-	given.bind(create, "upload, read, investigate, admin and operator", "the `member` whose it is; without one, it is a service's", "90d")
+	given.bind(create, "the `member` whose it is; without one, it is a service's", "90d", flake.AllScopes())
 	return group("tokens", "List, make or revoke tokens", create,
-		remover(c, client.Tokens, "revoke ID", "End a token", "Revoked "),
-		lister(c, client.Tokens, []string{"ID", "Name", "Scopes", "Project", "Member", "Ends"}, func(t flake.Token) []string {
+		remover(c, client.Tokens, "revoke ID", "End a token", "tokens revoke tok-k3v7q2m4x5zt", "Revoked "),
+		lister(c, client.Tokens, "tokens", []string{"ID", "Name", "Scopes", "Project", "Member", "Ends"}, func(t flake.Token) []string {
 			ends := flake.FormatTime(t.ExpiresAt)
 			if t.Revoked {
 				ends = "revoked"
@@ -77,12 +79,12 @@ func agentsCommand(c *console.Console) *cobra.Command {
 	}, func(p *console.Page, b flake.Binding) {
 		p.Line(0, console.Name.Text(b.Agent), console.Plain.Sprintf(" acts for %s with the scopes %s, until %s (%s).", b.Member, b.Scopes, flake.FormatTime(b.ExpiresAt), b.ID))
 	})
-	given.bind(bind, "upload, read and investigate", "the `member` whom it acts for", "8h")
+	given.bind(bind, "the `member` whom it acts for", "8h", flake.Scopes{flake.ScopeUpload, flake.ScopeRead, flake.ScopeInvestigate})
 	_ = bind.MarkFlagRequired("member") // it exists
 	bind.Flags().StringVar(&subject, "subject", "", "the member's user `id` at Auth0, unless they sign in there")
 	return group("agents", "List, bind or unbind agents", bind,
-		remover(c, client.Agents, "unbind ID", "End a binding", "Unbound "),
-		lister(c, client.Agents, []string{"ID", "Agent", "Member", "Subject", "Scopes", "Ends"}, func(b flake.Binding) []string {
+		remover(c, client.Agents, "unbind ID", "End a binding", "agents unbind bnd-k3v7q2m4x5zt", "Unbound "),
+		lister(c, client.Agents, "agents", []string{"ID", "Agent", "Member", "Subject", "Scopes", "Ends"}, func(b flake.Binding) []string {
 			return []string{b.ID, b.Agent, b.Member, b.Subject, b.Scopes.String(), flake.FormatTime(b.ExpiresAt)}
 		}))
 }
@@ -97,6 +99,6 @@ func repositoriesCommand(c *console.Console) *cobra.Command {
 			p.Line(0, console.Plain.Sprintf("Jobs of repository %s with `id-token: write` can upload to %s.", r.ID, r.Project))
 		})
 	return group("repositories", "List, allow or remove the repositories that need no secret", allow,
-		remover(c, client.Repositories, "remove ID", "Stop a repository's jobs from uploading", "Removed "),
-		lister(c, client.Repositories, []string{"Repository", "Project"}, func(r flake.Repository) []string { return []string{r.ID, r.Project} }))
+		remover(c, client.Repositories, "remove ID", "Stop a repository's jobs from uploading", "repositories remove 1296269 --project shop", "Removed "),
+		lister(c, client.Repositories, "repositories", []string{"Repository", "Project"}, func(r flake.Repository) []string { return []string{r.ID, r.Project} }))
 }

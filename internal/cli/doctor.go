@@ -36,7 +36,8 @@ func doctorCommand(c *console.Console) *cobra.Command {
 		Long: `Check each provider that this shell's variables configure, with one cheap call that
 holds no project's data. It does so even while the AI policy is off, and exits 1 if
 any call fails.`,
-		Args: cobra.NoArgs,
+		Example: "  GEMINI_API_KEY=… inquest doctor",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, probes, err := app.Providers(c.Getenv, 1)
 			if err != nil {

@@ -62,6 +62,7 @@ func (o *huntOptions) bind(cmd *cobra.Command) {
 	flags.DurationVar(&o.budget, "budget", time.Minute, "the time for those runs, and again for a closer look at each test")
 	flags.Int64Var(&o.Seed, "seed", 1, "picks the shuffles; another gives other orders")
 	flags.StringVar(&o.Runner, "runner", "", "pytest or go (default: go where there is a go.mod)")
+	console.Offer(cmd, "runner", "pytest", "go")
 	cmd.MarkFlagsMutuallyExclusive("test", "known")
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -12,13 +13,12 @@ import (
 )
 
 func investigationsCommand(c *console.Console) *cobra.Command {
-	cmd := listCommand(c) // what people mean when they name no subcommand
-	cmd.Use, cmd.Short = "investigations", "List, show and cancel investigations"
-	cmd.AddCommand(listCommand(c), showCommand(c), cancelCommand(c), audioCommand(c))
-	return cmd
+	return listGroup("investigations", "List, show and cancel investigations",
+		func() *cobra.Command { return listInvestigationsCommand(c) }, showInvestigationCommand(c), cancelCommand(c), audioCommand(c))
 }
 
-func listCommand(c *console.Console) *cobra.Command {
+func listInvestigationsCommand(c *console.Console) *cobra.Command {
+	var cursor string
 	var limit int
 	cmd := &cobra.Command{
 		Use:     "list",
@@ -27,11 +27,11 @@ func listCommand(c *console.Console) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Page[flake.InvestigationSummary], error) {
-				return api.Investigations(cmd.Context(), "", limit)
+				return api.Investigations(cmd.Context(), cursor, limit)
 			}, drawInvestigations)
 		},
 	}
-	cmd.Flags().IntVar(&limit, "limit", 50, "how many to list, up to 1000")
+	bindPaging(cmd, &cursor, &limit)
 	return cmd
 }
 
@@ -44,16 +44,14 @@ func drawInvestigations(p *console.Page, page flake.Page[flake.InvestigationSumm
 	for _, inv := range page.Items {
 		rows = append(rows, []console.Span{
 			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(flake.FormatTime(inv.CreatedAt)),
-			console.Plain.Text(inv.String()), console.Dim.Sprintf("revision %d", inv.Revision),
+			console.Plain.Text(cmp.Or(inv.TestName, inv.String())), console.Dim.Sprintf("revision %d", inv.Revision),
 		})
 	}
-	p.Table([]string{"Id", "Status", "Started", "Subject", "Revision"}, rows)
-	if page.NextCursor != "" {
-		p.Line(0, console.Dim.Text("There are older ones: raise --limit."))
-	}
+	p.Table([]string{"ID", "Status", "Started", "Subject", "Revision"}, rows)
+	drawMore(p, "investigations list", page.NextCursor)
 }
 
-func showCommand(c *console.Console) *cobra.Command {
+func showInvestigationCommand(c *console.Console) *cobra.Command {
 	return &cobra.Command{
 		Use:     "show ID",
 		Short:   "Show an investigation as far as it has got",

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -10,18 +9,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 )
-
-// group is a command that only holds others.
-func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: use, Short: short, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return fmt.Errorf("say what to do (see `%s --help`)", cmd.CommandPath())
-		},
-	}
-	cmd.AddCommand(commands...)
-	return cmd
-}
 
 func testsCommand(c *console.Console) *cobra.Command {
 	var req flake.AliasRequest

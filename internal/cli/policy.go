@@ -29,7 +29,8 @@ func policyCommand(c *console.Console) *cobra.Command {
 	var change policyChange
 	cmd := &cobra.Command{
 		Use:     "policy",
-		Short:   "Show or change the project's default branch, flake budget, tests that are never excused, limits on patches and retention",
+		Short:   "Show or change the project's policy",
+		Long:    "Show or change the project's default branch, flake budget, tests that are never excused,\nlimits on patches and retention.",
 		Example: "  inquest policy\n  inquest policy --never-excuse 'shop.payments::*' --reason 'money moves here'",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -152,5 +153,6 @@ func drawPolicy(p *console.Page, policy flake.Policy) {
 		return []console.Span{console.Plain.Text(what + " kept"), console.Plain.Text(otherwise)}
 	}
 	rows = append(rows, kept("raw reports", policy.ReportDays, "with their results"), kept("results", policy.ResultDays, "for ever"))
+	rows = append(rows, []console.Span{console.Plain.Text("may write"), console.Plain.Sprintf("%s (see inquest actions)", policy.Actions)})
 	p.Table([]string{"Setting", "Value"}, rows)
 }

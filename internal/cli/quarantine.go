@@ -17,17 +17,16 @@ import (
 )
 
 func quarantineCommand(c *console.Console) *cobra.Command {
-	cmd := quarantineListCommand(c) // what people mean when they name no subcommand
-	cmd.Use, cmd.Short = "quarantine", "Keep a list of flaky tests, for runners without the gate and for overrides"
-	cmd.AddCommand(quarantineListCommand(c), syncCommand(c), addCommand(c), releaseCommand(c), exportCommand(c))
-	return cmd
+	return listGroup("quarantine", "Keep a list of flaky tests, for runners without the gate and for overrides",
+		func() *cobra.Command { return quarantineListCommand(c) }, syncCommand(c), addCommand(c), releaseCommand(c), exportCommand(c))
 }
 
 func quarantineListCommand(c *console.Console) *cobra.Command {
 	return &cobra.Command{
-		Use:   "list",
-		Short: "List the quarantined tests",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the quarantined tests",
+		Example: "  inquest quarantine list",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Quarantine, error) { return api.Quarantine(cmd.Context()) }, drawQuarantine)
 		},
@@ -158,7 +157,8 @@ listed tests, or is refused.
   json      the list itself`,
 		Example: `  inquest quarantine export conftest --out quarantine.py && python -m pytest -p quarantine
   skip=$(inquest quarantine export go) && go test -skip "$skip" ./...`,
-		Args: oneArgument("the form: pytest, conftest, go, jest or json"),
+		ValidArgs: []string{"pytest", "conftest", "go", "jest", "json"},
+		Args:      oneArgument("the form: pytest, conftest, go, jest or json"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return c.WithClient(cmd.Context(), func(api *client.Client) error {
 				list, err := api.Quarantine(cmd.Context())

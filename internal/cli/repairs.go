@@ -13,17 +13,18 @@ import (
 )
 
 func repairsCommand(c *console.Console) *cobra.Command {
+	return listGroup("repairs", "List what fix has tried, or show one repair with its proof", func() *cobra.Command { return listRepairsCommand(c) }, showRepairCommand(c))
+}
+
+func listRepairsCommand(c *console.Console) *cobra.Command {
 	var cursor string
 	var limit int
 	cmd := &cobra.Command{
-		Use:     "repairs [ID]",
-		Short:   "List what fix has tried, or show one repair with its proof",
-		Example: "  inquest repairs\n  inquest repairs rep-1f0c9a7be213",
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 {
-				return show(cmd, c, func(api *client.Client) (flake.Repair, error) { return api.Repair(cmd.Context(), args[0]) }, drawRepair)
-			}
+		Use:     "list",
+		Short:   "List repairs, newest first",
+		Example: "  inquest repairs list --limit 5",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Page[flake.Repair], error) {
 				return api.Repairs(cmd.Context(), cursor, limit)
 			}, drawRepairs)
@@ -31,6 +32,18 @@ func repairsCommand(c *console.Console) *cobra.Command {
 	}
 	bindPaging(cmd, &cursor, &limit)
 	return cmd
+}
+
+func showRepairCommand(c *console.Console) *cobra.Command {
+	return &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show a repair, with each patch and its checks",
+		Example: "  inquest repairs show rep-1f0c9a7be213",
+		Args:    oneArgument("the repair's id"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return show(cmd, c, func(api *client.Client) (flake.Repair, error) { return api.Repair(cmd.Context(), args[0]) }, drawRepair)
+		},
+	}
 }
 
 func proofSpan(outcome flake.Proof) console.Span {
@@ -48,7 +61,7 @@ func drawRepairs(p *console.Page, page flake.Page[flake.Repair]) {
 		rows = append(rows, []console.Span{console.Name.Text(r.ID), console.Dim.Text(flake.FormatTime(r.UpdatedAt)), proofSpan(r.Outcome), console.Name.Text(r.Test)})
 	}
 	p.Table([]string{"Repair", "When", "Outcome", "Test"}, rows)
-	drawMore(p, "repairs", page.NextCursor)
+	drawMore(p, "repairs list", page.NextCursor)
 }
 
 func drawRepair(p *console.Page, r flake.Repair) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -110,7 +111,7 @@ func reportHeadline(r flake.Report) string {
 	if breaks+flakes+doubts == 0 {
 		return "Nothing needs attention among " + flake.Plural(r.Known, "test") + "."
 	}
-	return console.Plain.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", flake.Plural(r.Known, "test"), breaks, flakes, doubts).Text
+	return fmt.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", flake.Plural(r.Known, "test"), breaks, flakes, doubts)
 }
 
 // sectionOf titles the part of the report that a finding is in. Worst first keeps

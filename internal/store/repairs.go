@@ -45,7 +45,7 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 func (p Project) Repair(ctx context.Context, id string) (flake.Repair, error) {
 	r, ok, err := p.repair(ctx, p.store.db, id)
 	if err == nil && !ok {
-		err = flake.Errorf(flake.ErrNotFound, "project %q has no repair %q: `inquest repairs` lists them", p.Project, id)
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no repair %q: `inquest repairs list` shows them", p.Project, id)
 	}
 	return r, err
 }

@@ -30,7 +30,7 @@ func TestRepairsArePagedNewestFirst(t *testing.T) {
 		}
 		first := must(f.project.Repairs(f.Context(), "", 2))
 		second := must(f.project.Repairs(f.Context(), first.NextCursor, 2))
-		want(f, "the pages", first.Repairs[0].ID+first.Repairs[1].ID+second.Repairs[0].ID, "rep-crep-brep-a")
-		want(f, "what is left", len(second.Repairs)-1+len(second.NextCursor), 0)
+		want(f, "the pages", first.Items[0].ID+first.Items[1].ID+second.Items[0].ID, "rep-crep-brep-a")
+		want(f, "what is left", len(second.Items)-1+len(second.NextCursor), 0)
 	})
 }

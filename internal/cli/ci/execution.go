@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
 	"github.com/inquest-ci/inquest/internal/runner"
@@ -47,7 +48,7 @@ func (r *reruns) run(command runner.Rerun) (e execution, err error) {
 	if err := os.RemoveAll(r.reportPath()); err != nil {
 		return e, err
 	}
-	err = writeFile(stream, func(report io.Writer) (err error) {
+	err = console.WriteFile(stream, func(report io.Writer) (err error) {
 		if !command.ToStdout && !slices.Contains(r.paths, stdin) {
 			report = io.Discard
 		}

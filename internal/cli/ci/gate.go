@@ -43,6 +43,7 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
 	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch has too")
 	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")
 	flags.StringVar(&o.rerun, "rerun", "", "rerun what history cannot decide, with pytest, go, jest or a `command` with {tests} in it")
+	console.Offer(cmd, "rerun", runner.Pytest, runner.Go, runner.Jest)
 	flags.IntVar(&o.rerunLimit, "rerun-limit", 2, "the most `times` to rerun a test")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {

@@ -99,15 +99,7 @@ func (j *job) spoolPath() string { return filepath.Join(j.scratch, "stream") }
 
 // spool keeps the report that comes as a stream, which reruns need to read again.
 func (j *job) spool(write func(io.Writer) error) error {
-	return writeFile(j.spoolPath(), write)
-}
-
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(file), file.Close())
+	return console.WriteFile(j.spoolPath(), write)
 }
 
 func (j *job) runCommand() error {

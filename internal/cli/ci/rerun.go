@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/inquest-ci/inquest/internal/cli/console"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/runner"
 )
@@ -84,7 +85,7 @@ func copyFile(to, from string) error {
 		return err
 	}
 	defer source.Close()
-	return writeFile(to, func(w io.Writer) error {
+	return console.WriteFile(to, func(w io.Writer) error {
 		_, err := io.Copy(w, source)
 		return err
 	})

@@ -58,7 +58,7 @@ func isStream(path string) bool {
 func copyStream(ctx context.Context, c *console.Console, to, from string) error {
 	done := make(chan error, 1)
 	go func() {
-		done <- writeFile(to, func(w io.Writer) error {
+		done <- console.WriteFile(to, func(w io.Writer) error {
 			stream, err := Open(c, from)
 			if err != nil {
 				return err

@@ -10,16 +10,24 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// Run gives a program's root command the global flags, runs it, and returns the exit code.
+// The exit codes other than 0.
+const (
+	ExitNo     = 1 // the answer is no
+	ExitFailed = 2 // bad usage or input, or the job could not be done
+)
+
+// Exit is the error by which a command that has said all it has to sets its exit code.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// Run runs a root command that has been bound, and returns the exit code.
 func (c *Console) Run(ctx context.Context, root *cobra.Command, args []string) int {
-	c.bind(root)
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
 	})
 	root.SetArgs(args)
-	root.SetOut(c.Out)
-	root.SetErr(c.Err)
 
 	err := root.ExecuteContext(ctx)
 	switch code, chosen := errors.AsType[Exit](err); {
