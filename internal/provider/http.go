@@ -20,6 +20,9 @@ import (
 // LongestReply bounds what is read of any reply but audio.
 const LongestReply = 8 << 20
 
+// UserAgent is how Inquest names itself to a service.
+const UserAgent = "inquest/1"
+
 // NewHTTPClient returns a client that follows no redirect, which would carry a key elsewhere.
 func NewHTTPClient(transport http.RoundTripper) *http.Client {
 	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -40,7 +43,7 @@ type Request struct {
 
 // Open sends the request, and returns the reply if it is a success.
 func (r Request) Open(ctx context.Context) (*http.Response, error) {
-	header := http.Header{"User-Agent": {"inquest/1"}}
+	header := http.Header{"User-Agent": {UserAgent}}
 	if r.JSON != nil {
 		var err error
 		if r.Body, err = json.Marshal(r.JSON); err != nil {
@@ -74,6 +77,15 @@ func (r Request) Open(ctx context.Context) (*http.Response, error) {
 	return nil, e
 }
 
+// Deliver sends a request whose status says all that is wanted. It has the shape of a try.
+func (r Request) Deliver(ctx context.Context) (struct{}, error) {
+	reply, err := r.Open(ctx)
+	if err == nil {
+		_ = reply.Body.Close() // it has arrived
+	}
+	return struct{}{}, err
+}
+
 // Fetch sends the request, and decodes the JSON of a success.
 func Fetch[T any](ctx context.Context, r Request) (result T, err error) {
 	reply, err := r.Open(ctx)
@@ -86,18 +98,20 @@ func Fetch[T any](ctx context.Context, r Request) (result T, err error) {
 		return result, err
 	}
 	if json.Unmarshal(body, &result) != nil {
-		e := BadReply("answered with something other than its usual JSON")
-		e.Detail = string(body)
-		return result, e
+		return result, UnusualReply(string(body))
 	}
 	return result, nil
 }
 
+// UnusualReply is the error for a success whose body cannot be decoded.
+func UnusualReply(body string) *Error {
+	return &Error{Reason: flake.ProviderBadReply, What: "answered with something other than its usual JSON", Detail: body}
+}
+
 // StatusError is the error for a status, as most services mean it.
 func StatusError(status int, header http.Header, body string) *Error {
-	e := &Error{Reason: flake.ProviderHTTPError, What: fmt.Sprintf("answered %d %s", status, http.StatusText(status)), Detail: body}
-	e.Transient = slices.Contains([]int{408, 429, 500, 502, 503, 504}, status)
-	if !e.Transient {
+	e := &Error{Reason: flake.ProviderHTTPError, Detail: body, Transient: slices.Contains([]int{408, 429, 500, 502, 503, 504}, status)}
+	if OnlyStatus(e, status); !e.Transient {
 		e.What += " (`inquest doctor` may tell why)"
 	}
 	after := header.Get("Retry-After")
@@ -107,6 +121,11 @@ func StatusError(status int, header http.Header, body string) *Error {
 		e.Wait = time.Until(at)
 	}
 	return e
+}
+
+// OnlyStatus has an error say no more than its status. It refines those of a service that doctor does not check.
+func OnlyStatus(e *Error, status int) {
+	e.What = fmt.Sprintf("answered %d %s", status, http.StatusText(status))
 }
 
 // OutOfQuota marks an error that waiting a little will not mend.

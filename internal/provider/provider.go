@@ -4,6 +4,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,16 +58,8 @@ type Caller struct {
 
 // NewCaller fills in what the settings leave out.
 func NewCaller(name string, s Settings, url string, timeout time.Duration) Caller {
-	if s.URL == "" {
-		s.URL = url
-	}
-	if s.Timeout == 0 {
-		s.Timeout = timeout
-	}
-	if s.Tries == 0 {
-		s.Tries = 3
-	}
-	s.URL = strings.TrimRight(s.URL, "/")
+	const usualTries = 3
+	s.URL, s.Timeout, s.Tries = strings.TrimRight(cmp.Or(s.URL, url), "/"), cmp.Or(s.Timeout, timeout), cmp.Or(s.Tries, usualTries)
 	return Caller{name, s}
 }
 

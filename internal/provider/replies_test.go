@@ -143,7 +143,7 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 		"browserbase: page redirects": {fetch, []exchange{ok(`{"statusCode":301}`)}, "page_refused"},
 		"browserbase: page is gone":   {fetch, []exchange{ok(`{"statusCode":404,"content":"no"}`)}, "page_refused"},
 		"browserbase: 502 is final":   {fetch, []exchange{fails(502, "")}, "page_refused"},
-		"browserbase: too large":      {fetch, []exchange{ok(`{"statusCode":200,"content":"` + strings.Repeat("a", browse.LargestPage+1) + `"}`)}, "page_refused"},
+		"browserbase: too large":      {fetch, []exchange{ok(`{"statusCode":200,"content":"` + strings.Repeat("a", 1<<20+1) + `"}`)}, "page_refused"},
 		"browserbase: plan used up":   {fetch, []exchange{fails(402, "")}, "budget_exhausted"},
 
 		"gemini: thoughts are left out": {askGemini, []exchange{ok(candidate("STOP", `{"text":"hm","thought":true},{"text":"{}"}`),
@@ -163,11 +163,12 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 
 		"openai: the schema is nested": {askOpenAI, []exchange{ok(choice("stop", `"content":"<think>hm</think>{}","reasoning":"hm"`),
 			"POST /v1/chat/completions", "Bearer "+key, `"response_format":{"type":"json_schema","json_schema":{"name":"reply","schema":{"type":"object"}}}`)}, "{}"},
-		"openai: no schemas":  {askOpenAI, []exchange{fails(400, "unknown response_format"), ok(choice("stop", `"content":"{}"`), "!response_format")}, "{}"},
-		"openai: truncated":   {askOpenAI, []exchange{ok(choice("length", `"content":"{"`))}, "provider_bad_reply"},
-		"openai: a refusal":   {askOpenAI, []exchange{ok(choice("stop", `"content":null,"refusal":"no"`))}, "provider_refused"},
-		"openai: no choices":  {askOpenAI, []exchange{ok(`{}`)}, "provider_bad_reply"},
-		"openai: out of cash": {askOpenAI, []exchange{fails(429, `{"error":{"code":"insufficient_quota"}}`)}, "budget_exhausted"},
+		"openai: no schemas":    {askOpenAI, []exchange{fails(400, "unknown response_format"), ok(choice("stop", `"content":"{}"`), "!response_format")}, "{}"},
+		"openai: only thoughts": {askOpenAI, []exchange{ok(choice("stop", `"content":"<think>hm</think> "`))}, "provider_bad_reply"},
+		"openai: truncated":     {askOpenAI, []exchange{ok(choice("length", `"content":"{"`))}, "provider_bad_reply"},
+		"openai: a refusal":     {askOpenAI, []exchange{ok(choice("stop", `"content":null,"refusal":"no"`))}, "provider_refused"},
+		"openai: no choices":    {askOpenAI, []exchange{ok(`{}`)}, "provider_bad_reply"},
+		"openai: out of cash":   {askOpenAI, []exchange{fails(429, `{"error":{"code":"insufficient_quota"}}`)}, "budget_exhausted"},
 
 		"tabpfn: every step":        {predict, after(fitted, ok(`{"prediction":[[0.25,0.75]]}`, `"output_type":"probas"`, `"test_set_upload_id":"u"`)), "[0.75]"},
 		"tabpfn: a streamed error":  {predict, after(fitted, ok(`  {"_streamed_error":true,"prediction":[[0,1]]}`)), "provider_bad_reply"},
@@ -197,6 +198,16 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 				t.Errorf("got %s (%v), want %s", flake.Clip(got, 200), err, c.want)
 			}
 		})
+	}
+}
+
+func TestAModelThatRefusedASchemaIsNotSentAnother(t *testing.T) {
+	plain := ok(choice("stop", `"content":"{}"`), "!response_format")
+	model := openai.New(provider.Settings{URL: serve(t, []exchange{fails(400, "unknown response_format"), plain, plain})}, "local")
+	for range 2 {
+		if answer, err := model.Ask(t.Context(), prompt); answer != "{}" || err != nil {
+			t.Errorf("got %q and %v", answer, err)
+		}
 	}
 }
 

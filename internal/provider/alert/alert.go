@@ -17,15 +17,8 @@ import (
 )
 
 func post(ctx context.Context, name string, r provider.Request) error {
-	r.Method = http.MethodPost
-	r.Refine = func(e *provider.Error, _ int) { e.What, _, _ = strings.Cut(e.What, " (") } // doctor knows nothing of it
-	_, err := provider.Call(ctx, provider.NewCaller(name, provider.Settings{}, "", time.Minute), func(ctx context.Context) (struct{}, error) {
-		reply, err := r.Open(ctx)
-		if err == nil {
-			_ = reply.Body.Close() // the status says that it has arrived
-		}
-		return struct{}{}, err
-	})
+	r.Method, r.Refine = http.MethodPost, provider.OnlyStatus
+	_, err := provider.Call(ctx, provider.NewCaller(name, provider.Settings{}, "", time.Minute), r.Deliver)
 	return err
 }
 

@@ -76,7 +76,7 @@ func TestAPlainFetchIsBounded(t *testing.T) {
 		case "/private":
 			w.WriteHeader(http.StatusForbidden)
 		case "/large":
-			_, _ = w.Write(make([]byte, LargestPage+1))
+			_, _ = w.Write(make([]byte, largestPage+1))
 		case "/slow":
 			w.(http.Flusher).Flush()
 			<-r.Context().Done()

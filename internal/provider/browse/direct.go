@@ -41,7 +41,7 @@ func (d *Direct) Fetch(ctx context.Context, address string) ([]byte, error) {
 			return nil, err
 		}
 		defer reply.Body.Close()
-		page, err := io.ReadAll(io.LimitReader(reply.Body, LargestPage+1))
+		page, err := io.ReadAll(io.LimitReader(reply.Body, largestPage+1))
 		// A server may answer our hanging up by ending the page, which then looks whole.
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
@@ -58,7 +58,7 @@ func pageError(status int) *provider.Error {
 }
 
 func checkSize(page []byte) error {
-	if len(page) > LargestPage {
+	if len(page) > largestPage {
 		return refused("takes no page over 1 MiB")
 	}
 	return nil

@@ -14,8 +14,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/provider"
 )
 
-// LargestPage bounds a capture, as Browserbase does.
-const LargestPage = 1 << 20
+// largestPage bounds a capture, as Browserbase does.
+const largestPage = 1 << 20
 
 // Allowed reports whether an address is plain https on exactly one of some hosts.
 func Allowed(address string, hosts []string) bool {

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"google.golang.org/genai"
@@ -23,31 +22,22 @@ const defaultModel = "gemma-4-31b-it"
 
 // Model is one model.
 type Model struct {
-	caller provider.Caller
-	model  string
-	// plain is set once the model has refused a system instruction or a schema.
-	plain atomic.Bool
+	prompter provider.Prompter
+	model    string
 }
 
 // New returns a model, or if its name is empty the default one.
 func New(s provider.Settings, model string) *Model {
-	return &Model{caller: provider.NewCaller(flake.Gemini, s, "https://generativelanguage.googleapis.com", 2*time.Minute), model: cmp.Or(model, defaultModel)}
+	caller := provider.NewCaller(flake.Gemini, s, "https://generativelanguage.googleapis.com", 2*time.Minute)
+	return &Model{provider.Prompter{Caller: caller, Unsupported: unsupported}, cmp.Or(model, defaultModel)}
 }
 
 // Name returns the provider's name and the model's.
-func (m *Model) Name() (string, string) { return m.caller.Name, m.model }
+func (m *Model) Name() (string, string) { return m.prompter.Name, m.model }
 
 // Ask returns the model's reply, without its thoughts.
 func (m *Model) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
-	return provider.Call(ctx, m.caller, func(ctx context.Context) (string, error) {
-		plain := m.plain.Load()
-		text, err := m.generate(ctx, prompt, plain)
-		if e, ok := errors.AsType[*provider.Error](err); ok && !plain && !e.Transient && unsupported.MatchString(e.Detail) {
-			m.plain.Store(true)
-			text, err = m.generate(ctx, prompt, true)
-		}
-		return m.caller.Scrub(text), err
-	})
+	return m.prompter.Ask(ctx, prompt, m.generate)
 }
 
 var unsupported = regexp.MustCompile(`(?i)developer instruction is not enabled|json mode is not enabled|(?:system.?instruction|schema).*not (?:enabled|supported)`)
@@ -55,13 +45,13 @@ var unsupported = regexp.MustCompile(`(?i)developer instruction is not enabled|j
 func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (_ string, err error) {
 	defer func() {
 		if recover() != nil { // the library takes a reply's shape on trust
-			err = provider.BadReply("answered with something other than its usual JSON")
+			err = provider.UnusualReply("")
 		}
 	}()
 	var seen witness
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
-		Backend: genai.BackendGeminiAPI, APIKey: m.caller.Key, HTTPClient: provider.NewHTTPClient(&seen),
-		HTTPOptions: genai.HTTPOptions{BaseURL: m.caller.URL + "/", APIVersion: "v1beta"},
+		Backend: genai.BackendGeminiAPI, APIKey: m.prompter.Key, HTTPClient: provider.NewHTTPClient(&seen),
+		HTTPOptions: genai.HTTPOptions{BaseURL: m.prompter.URL + "/", APIVersion: "v1beta"},
 	})
 	if err != nil { // its text would hold the whole configuration
 		return "", &provider.Error{Reason: flake.NotConfigured, What: "cannot be set up: check GEMINI_API_KEY"}
@@ -78,7 +68,7 @@ func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (
 	case err != nil && seen.status >= http.StatusMultipleChoices:
 		return "", statusError(seen, err)
 	case err != nil && seen.status != 0 && !errors.Is(err, io.ErrUnexpectedEOF):
-		return "", provider.BadReply("answered with something other than its usual JSON")
+		return "", provider.UnusualReply("")
 	case err != nil:
 		return "", err
 	case len(reply.Candidates) == 0 || reply.Candidates[0] == nil:
@@ -99,8 +89,6 @@ func textOf(c *genai.Candidate) (string, error) {
 		return "", provider.BadReply("ran out of tokens before it had answered")
 	case c.FinishReason != genai.FinishReasonStop:
 		return "", &provider.Error{Reason: flake.ProviderRefused, What: "stopped before it had answered", Detail: string(c.FinishReason)}
-	case strings.TrimSpace(text.String()) == "":
-		return "", provider.BadReply("gave an empty answer")
 	default:
 		return text.String(), nil
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/google/go-github/v93/github"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
 )
 
@@ -26,11 +25,11 @@ type Actions struct {
 
 // Actions finds OWNER/REPO. Pause is called to wait for each rate limit.
 func (c *Client) Actions(ctx context.Context, name string, pause func(context.Context, time.Duration) error) (*Actions, error) {
-	if !IsName(name) {
-		return nil, flake.Errorf(flake.ErrInvalid, "%q is not a repository's name: write it as OWNER/REPO", name)
+	r, err := named(name)
+	if err != nil {
+		return nil, err
 	}
-	a := &Actions{client: c, pause: pause}
-	a.Owner, a.Name, _ = strings.Cut(name, "/")
+	a := &Actions{c, r, pause}
 	found, err := patiently(ctx, a, "find "+name, func(ctx context.Context) (*github.Repository, *github.Response, error) {
 		return c.api.Repositories.Get(ctx, a.Owner, a.Name)
 	})

@@ -60,7 +60,7 @@ func (a *Actions) Download(ctx context.Context, artifact Artifact, file *os.File
 		}
 		size, err := provider.Call(ctx, storage, func(ctx context.Context) (int64, error) {
 			// The address is signed. Storage must not see the token, and may refuse a request that has it.
-			reply, err := provider.Request{Method: http.MethodGet, URL: address.String(), Refine: plainStatus}.Open(ctx)
+			reply, err := provider.Request{Method: http.MethodGet, URL: address.String(), Refine: provider.OnlyStatus}.Open(ctx)
 			if err != nil {
 				return 0, err
 			}
@@ -76,10 +76,6 @@ func (a *Actions) Download(ctx context.Context, artifact Artifact, file *os.File
 			return fmt.Errorf("%w: %w", ErrUndelivered, err)
 		}
 	}
-}
-
-func plainStatus(e *provider.Error, status int) {
-	e.What = fmt.Sprintf("answered %d %s", status, http.StatusText(status))
 }
 
 // locate does not use go-github's DownloadArtifact, which drops the reason for a refusal.

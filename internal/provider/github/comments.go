@@ -2,40 +2,11 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/google/go-github/v93/github"
-
-	"github.com/inquest-ci/inquest/internal/flake"
 )
-
-// Pull is the state of a pull request.
-type Pull struct {
-	// Head is empty if it is closed, or there is no such pull request.
-	Head  string
-	Files []string
-}
-
-// Pull reads a pull request, with as many of its changed files as GitHub lists.
-func (d Desk) Pull(ctx context.Context, number int) (Pull, error) {
-	pull, err := call(ctx, d.Client, fmt.Sprintf("read pull request %d of %s", number, d), func(ctx context.Context) (p Pull, _ *github.Response, _ error) {
-		found, reply, err := d.api.PullRequests.Get(ctx, d.owner, d.name, number)
-		if err != nil || found.GetState() != "open" {
-			return p, reply, err
-		}
-		p.Head = found.GetHead().GetSHA()
-		_, reply, err = find(func(page github.ListOptions) ([]*github.CommitFile, *github.Response, error) {
-			return d.api.PullRequests.ListFiles(ctx, d.owner, d.name, number, &page)
-		}, func(f *github.CommitFile) bool { p.Files = append(p.Files, f.GetFilename()); return false })
-		return p, reply, err
-	})
-	if errors.Is(err, flake.ErrNotFound) { // unless it is the repository that cannot be seen
-		_, err = d.Repository(ctx, d.String())
-	}
-	return pull, err
-}
 
 // Comment makes our one comment with a key say something. Unless create is set, it only
 // changes one that exists. It returns the comment's URL if it has written.

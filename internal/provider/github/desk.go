@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -30,22 +29,6 @@ func (c *Client) Desk(ctx context.Context, repository string) (Desk, error) {
 	return Desk{c, owner, name, me.GetLogin()}, err
 }
 
-// IsName reports whether a text could be a repository's OWNER/REPO.
-func IsName(text string) bool { return fullName.MatchString(text) }
-
-// refused reports whether GitHub answered with a status, other than for a rate limit.
-func refused(err error, status int) bool {
-	refusal, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && refusal.Response.StatusCode == status && !isLimit(refusal)
-}
-
-// isLimit knows the secondary rate limits that go-github does not, as it goes by a link in the answer.
-func isLimit(refusal *github.ErrorResponse) bool {
-	status := refusal.Response.StatusCode
-	return (status == http.StatusForbidden || status == http.StatusTooManyRequests) &&
-		(refusal.Response.Header.Get("Retry-After") != "" || strings.Contains(refusal.Message, "secondary rate limit"))
-}
-
 // marked starts a body with a hidden key, by which it is found again.
 func marked(key, body string) string { return "<!-- inquest " + key + " -->\n" + body }
 
@@ -57,7 +40,7 @@ func (d Desk) wrote(author *github.User, body, key string) bool {
 // find pages through a list until it has an item that is wanted.
 func find[T any](list func(github.ListOptions) ([]*T, *github.Response, error), wanted func(*T) bool) (*T, *github.Response, error) {
 	for page := 1; ; {
-		items, reply, err := list(github.ListOptions{Page: page, PerPage: 100})
+		items, reply, err := list(github.ListOptions{Page: page, PerPage: fullPage})
 		for _, item := range items {
 			if wanted(item) {
 				return item, reply, nil

@@ -5,12 +5,10 @@ package openai
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -19,27 +17,25 @@ import (
 
 // Model is one model.
 type Model struct {
-	caller provider.Caller
-	model  string
-	// plain is set once the endpoint has refused a system message or a schema.
-	plain atomic.Bool
+	prompter provider.Prompter
+	model    string
 }
 
 // New returns a model. The URL may be the server's, its API's, or the endpoint's own.
 func New(s provider.Settings, model string) *Model {
-	m := &Model{caller: provider.NewCaller(flake.OpenAI, s, "", 4*time.Minute), model: model} // a local one can be slow
-	if u, err := url.Parse(m.caller.URL); err == nil {
+	caller := provider.NewCaller(flake.OpenAI, s, "", 4*time.Minute) // a local one can be slow
+	if u, err := url.Parse(caller.URL); err == nil {
 		if u.Path == "" {
 			u.Path = "/v1"
 		}
 		u.Path = strings.TrimSuffix(u.Path, "/chat/completions") + "/chat/completions"
-		m.caller.URL = u.String()
+		caller.URL = u.String()
 	}
-	return m
+	return &Model{provider.Prompter{Caller: caller, Unsupported: unsupported}, model}
 }
 
 // Name returns the provider's name and the model's.
-func (m *Model) Name() (string, string) { return m.caller.Name, m.model }
+func (m *Model) Name() (string, string) { return m.prompter.Name, m.model }
 
 type message struct {
 	Role    string `json:"role"`
@@ -71,17 +67,9 @@ type reply struct {
 // Ask returns the model's reply, without its thoughts.
 func (m *Model) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
 	if m.model == "" {
-		return "", &provider.Error{Provider: m.caller.Name, Reason: flake.NotConfigured, What: "needs a model's name: set INQUEST_MODEL"}
+		return "", &provider.Error{Provider: m.prompter.Name, Reason: flake.NotConfigured, What: "needs a model's name: set INQUEST_MODEL"}
 	}
-	return provider.Call(ctx, m.caller, func(ctx context.Context) (string, error) {
-		plain := m.plain.Load()
-		text, err := m.complete(ctx, prompt, plain)
-		if e, ok := errors.AsType[*provider.Error](err); ok && !plain && !e.Transient && e.Reason == flake.ProviderHTTPError && unsupported.MatchString(e.Detail) {
-			m.plain.Store(true)
-			text, err = m.complete(ctx, prompt, true)
-		}
-		return m.caller.Scrub(text), err
-	})
+	return m.prompter.Ask(ctx, prompt, m.complete)
 }
 
 var (
@@ -96,10 +84,10 @@ func (m *Model) complete(ctx context.Context, prompt flake.Prompt, plain bool) (
 		body.Format.Schema.Name, body.Format.Schema.Schema = "reply", prompt.Schema
 	}
 	header := http.Header{}
-	if m.caller.Key != "" {
-		header.Set("Authorization", "Bearer "+m.caller.Key)
+	if m.prompter.Key != "" {
+		header.Set("Authorization", "Bearer "+m.prompter.Key)
 	}
-	got, err := provider.Fetch[reply](ctx, provider.Request{Method: http.MethodPost, URL: m.caller.URL, Header: header, JSON: body, Refine: func(e *provider.Error, _ int) {
+	got, err := provider.Fetch[reply](ctx, provider.Request{Method: http.MethodPost, URL: m.prompter.URL, Header: header, JSON: body, Refine: func(e *provider.Error, _ int) {
 		if strings.Contains(e.Detail, "insufficient_quota") {
 			e.OutOfQuota()
 		}
@@ -111,15 +99,12 @@ func (m *Model) complete(ctx context.Context, prompt flake.Prompt, plain bool) (
 		return "", provider.BadReply("gave no answer")
 	}
 
-	choice := got.Choices[0]
-	switch text := thoughts.ReplaceAllString(choice.Message.Content, ""); {
+	switch choice := got.Choices[0]; {
 	case choice.FinishReason == "length":
 		return "", provider.BadReply("ran out of tokens before it had answered: give the model a longer context")
 	case choice.FinishReason == "content_filter" || choice.Message.Refusal != "":
 		return "", &provider.Error{Reason: flake.ProviderRefused, What: "refused the prompt"}
-	case strings.TrimSpace(text) == "":
-		return "", provider.BadReply("gave an empty answer")
 	default:
-		return text, nil
+		return thoughts.ReplaceAllString(choice.Message.Content, ""), nil
 	}
 }

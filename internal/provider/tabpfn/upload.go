@@ -1,7 +1,9 @@
 package tabpfn
 
 import (
+	"bytes"
 	"context"
+	"encoding/csv"
 	"net/http"
 	"strconv"
 
@@ -19,18 +21,19 @@ type file struct {
 var csvFile = &file{Format: "csv"}
 
 // table writes rows as CSV, under a header that numbers the columns.
-func table(rows [][]float64) (csv []byte) {
+func table(rows [][]float64) []byte {
+	records := make([][]string, 1+len(rows))
 	for column := range rows[0] {
-		csv = append(strconv.AppendInt(append(csv, 'c'), int64(column), 10), ',')
+		records[0] = append(records[0], "c"+strconv.Itoa(column))
 	}
-	for _, row := range rows {
-		csv[len(csv)-1] = '\n'
+	for i, row := range rows {
 		for _, value := range row {
-			csv = append(strconv.AppendFloat(csv, value, 'g', 6, 64), ',')
+			records[i+1] = append(records[i+1], strconv.FormatFloat(value, 'g', 6, 64))
 		}
 	}
-	csv[len(csv)-1] = '\n'
-	return csv
+	var text bytes.Buffer
+	_ = csv.NewWriter(&text).WriteAll(records) // a buffer cannot fail
+	return text.Bytes()
 }
 
 // upload puts consecutive chunks at a file's signed URLs, which get no key.
@@ -44,14 +47,8 @@ func (c *Client) upload(ctx context.Context, to *file, content []byte) error {
 	}
 	for i, address := range to.URLs {
 		chunk := content[i*len(content)/len(to.URLs) : (i+1)*len(content)/len(to.URLs)]
-		_, err := provider.Retry(ctx, c.caller, func(ctx context.Context) (struct{}, error) {
-			reply, err := provider.Request{Method: http.MethodPut, URL: address, Header: header, Body: chunk}.Open(ctx)
-			if err != nil {
-				return struct{}{}, err
-			}
-			return struct{}{}, reply.Body.Close()
-		})
-		if err != nil {
+		put := provider.Request{Method: http.MethodPut, URL: address, Header: header, Body: chunk}
+		if _, err := provider.Retry(ctx, c.caller, put.Deliver); err != nil {
 			return err
 		}
 	}
