@@ -8,9 +8,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -23,7 +23,7 @@ import (
 // Limits on one upload. They protect the server, and are far above real use.
 const (
 	MaxUploadBytes = 512 << 20 // after decompression
-	MaxFiles       = 50_000
+	maxFiles       = 50_000
 	maxRecords     = 2_000_000
 	maxAttempts    = 2 * maxRecords
 	maxDepth       = 200      // of XML elements or JSON values
@@ -62,8 +62,8 @@ func (b *Batch) Read(name string, r io.Reader) error {
 }
 
 func (b *Batch) read(name string, raw *bufio.Reader) error {
-	if len(b.files) == MaxFiles {
-		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d files: split it with --shard", MaxFiles)
+	if len(b.files) == maxFiles {
+		return flake.Errorf(flake.ErrTooLarge, "an upload holds at most %d files: split it with --shard", maxFiles)
 	}
 	head, err := peek(raw)
 	if err != nil {
@@ -110,36 +110,6 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	b.digests[digest], b.sources = true, append(b.sources, from)
 	b.files = append(b.files, flake.ReportFile{Name: name, Format: f.name, Body: body.Bytes()})
 	return nil
-}
-
-var jsonAfterText = regexp.MustCompile(`\n\{\s*"(?:numFailedTestSuites|numTotalTestSuites|config":(?s:.*)"forbidOnly)":`)
-
-func detect(in *bufio.Reader) (format, error) {
-	head, err := peek(in)
-	if err != nil {
-		return format{}, err
-	}
-	head = bytes.TrimSpace(head)
-	if len(head) == 0 {
-		return format{}, flake.Errorf(flake.ErrInvalid, "the file is empty: check that the test runner started and wrote its report here")
-	}
-	if f := formatOf(head); f.read != nil {
-		return f, nil
-	}
-
-	first := flake.FirstLine(string(head))
-	advice := "send JUnit, TRX, NUnit, xUnit.net or TestNG XML; Go, Jest, Playwright, Cucumber or CTRF JSON; or TAP"
-	switch {
-	case jsonAfterText.Match(head):
-		advice = "other output comes before the JSON: have the runner write its report to a file"
-	case len(head) < headSize/2 && isCutJSON(head):
-		return format{}, explainJSON(io.EOF)
-	case goTextOutput.Match(head):
-		advice = "it looks like plain `go test` output: add -json"
-	case looksLikeHistory(first):
-		advice = "it looks like a history CSV: use `inquest import`"
-	}
-	return format{}, flake.Errorf(flake.ErrInvalid, "line 1: unknown report format, starting with %q: %s", flake.Clip(cleanText(first), 40), advice)
 }
 
 // add appends one record of the file being read.
@@ -210,6 +180,15 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 		hash.Write([]byte(digest))
 	}
 	return flake.Upload{Origin: origin, Results: b.results, Reports: b.files, CutShort: b.cutShort, Digest: [16]byte(hash.Sum(nil))}, b.warnings
+}
+
+// originHash starts an upload's digest. Start time and tags are left out: a
+// repeated request may give others.
+func originHash(o flake.Origin) hash.Hash {
+	h := sha256.New()
+	h.Write(fmt.Appendf(nil, "%s\x00%s\x00%t\x00%d\x00%s\x00%s\x00%s\x00%s\x00",
+		o.Run.Commit, o.Run.Branch, o.Run.Dirty, o.Attempt, o.Job, o.Shard, o.Env, o.Component))
+	return h
 }
 
 // ClashWarning tells of tests whose names met somewhere other than in a retry.

@@ -34,19 +34,14 @@ func readCTRF(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 	from, listed := len(b.results), false
 	var summary struct{ Failed jsonNumber }
 	err := walkJSON(in, kept, ctrfDialect, func(w *jsonWalk) error {
-		return w.member("results", func() error {
-			return w.object(func(key string) error {
-				switch key {
-				case "summary":
-					return w.decode(&summary)
-				case "tests":
-					listed = true
-					return eachJSON(w, func(t ctrfTest) error { return t.addTo(b) })
-				default:
-					return w.skip()
-				}
-			})
-		})
+		results := jsonMembers{
+			"summary": w.into(&summary),
+			"tests": func() error {
+				listed = true
+				return eachJSON(w, func(t ctrfTest) error { return t.addTo(b) })
+			},
+		}
+		return w.object(jsonMembers{"results": func() error { return w.object(results) }})
 	})
 	switch {
 	case err != nil:

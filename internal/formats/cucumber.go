@@ -70,27 +70,17 @@ func readCucumber(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 func (f *cucumberFeature) read(w *jsonWalk) error {
 	from := len(f.batch.results)
 	var name, uri, status string
-	err := w.object(func(key string) error {
-		switch key {
-		case "name":
-			return w.decode(&name)
-		case "uri":
-			return w.decode(&uri)
-		case "status":
-			return w.decode(&status)
-		case "elements":
-			return eachJSON(w, f.element)
-		default:
-			return w.skip()
-		}
+	err := w.object(jsonMembers{
+		"name":     w.into(&name),
+		"uri":      w.into(&uri),
+		"status":   w.into(&status),
+		"elements": func() error { return eachJSON(w, f.element) },
 	})
 	if err != nil {
 		return err
 	}
 	suite := cmp.Or(name, cleanName(projectPath(uri)))
-	for i := from; i < len(f.batch.results); i++ {
-		f.batch.results[i].Suite = suite
-	}
+	f.batch.setSuiteSince(from, suite)
 	switch background, err := cucumberAttempt(f.background, time.Nanosecond); {
 	case err != nil:
 		return err

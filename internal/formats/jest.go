@@ -3,7 +3,6 @@ package formats
 import (
 	"bufio"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,18 +47,13 @@ func readJest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 
 func (r *jestReader) run(w *jsonWalk) error {
 	from, success, interrupted, listed := len(r.batch.results), true, false, false
-	err := w.object(func(key string) error {
-		switch key {
-		case "success":
-			return w.decode(&success)
-		case "wasInterrupted":
-			return w.decode(&interrupted)
-		case "testResults":
+	err := w.object(jsonMembers{
+		"success":        w.into(&success),
+		"wasInterrupted": w.into(&interrupted),
+		"testResults": func() error {
 			listed = true
 			return w.list(func() error { return r.file(w) })
-		default:
-			return w.skip()
-		}
+		},
 	})
 	switch {
 	case err != nil:
@@ -82,27 +76,18 @@ func (r *jestReader) run(w *jsonWalk) error {
 func (r *jestReader) file(w *jsonWalk) error {
 	b, from := r.batch, len(r.batch.results)
 	var path, status, message string
-	err := w.object(func(key string) error {
-		switch key {
-		case "name", "testFilePath":
-			return w.decode(&path)
-		case "message", "failureMessage":
-			return w.decode(&message)
-		case "assertionResults", "testResults":
-			return eachJSON(w, func(t jestTest) error { return t.addTo(b) })
-		case "status":
-			return w.decode(&status)
-		default:
-			return w.skip()
-		}
+	tests := func() error { return eachJSON(w, func(t jestTest) error { return t.addTo(b) }) }
+	err := w.object(jsonMembers{
+		"name": w.into(&path), "testFilePath": w.into(&path),
+		"message": w.into(&message), "failureMessage": w.into(&message),
+		"assertionResults": tests, "testResults": tests,
+		"status": w.into(&status),
 	})
 	if err != nil {
 		return err
 	}
 	suite := cleanName(projectPath(path))
-	for i := from; i < len(b.results); i++ {
-		b.results[i].Suite = suite
-	}
+	b.setSuiteSince(from, suite)
 	// Jest tells of an error in afterAll beside the tests' own, each after a bullet.
 	// Vitest has only the file's own error there.
 	_, cause, ownError := strings.Cut(message, "● Test suite failed to run")
@@ -147,36 +132,4 @@ func (t jestTest) addTo(b *Batch) error {
 	// This is what --testNamePattern is matched against.
 	name := strings.TrimSpace(strings.Join(append(t.AncestorTitles, t.Title), " "))
 	return b.addTest(newResult("", cmp.Or(name, t.FullName, "(untitled)"), attempts...))
-}
-
-var stackFrame = regexp.MustCompile(`\n\s+at `)
-
-// scriptFailure reads a JavaScript error, which has its message and stack in one text.
-func scriptFailure(text string, duration time.Duration) flake.Attempt {
-	return newAttempt(flake.Failed, duration, withoutStack(text), text)
-}
-
-func withoutStack(text string) string { return stackFrame.Split(text, 2)[0] }
-
-// sourceFolders are where a project's own paths tend to start, the likeliest first.
-var sourceFolders = [][]string{{"packages", "apps", "libs"}, {"src"}, {"test", "tests", "__tests__", "spec", "e2e"}}
-
-var absolutePath = regexp.MustCompile(`^(?:/|[A-Za-z]:/|file:/)`)
-
-// projectPath drops from a test file's path the place of the checkout, which differs
-// between machines and which reports do not give. It looks at no other path, so
-// that a test has one name in whatever shard it runs.
-func projectPath(path string) string {
-	if path = strings.ReplaceAll(path, `\`, "/"); !absolutePath.MatchString(path) {
-		return path
-	}
-	parts := strings.Split(path, "/")
-	for _, folders := range sourceFolders {
-		for i, part := range slices.Backward(parts) {
-			if slices.Contains(folders, part) {
-				return strings.Join(parts[i:], "/")
-			}
-		}
-	}
-	return parts[len(parts)-1]
 }

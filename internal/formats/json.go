@@ -79,22 +79,20 @@ func malformedJSON(cause string) error {
 	return flake.Errorf(flake.ErrInvalid, "malformed JSON report (%s): check that nothing else wrote to the file, and run the tests again", cause)
 }
 
-// object calls member for each key. It must take the value, if only by skip.
-func (w *jsonWalk) object(member func(key string) error) error {
+// jsonMembers has, by key, what takes the value of each member that is wanted.
+type jsonMembers map[string]func() error
+
+// object reads some members of an object, and skips the others.
+func (w *jsonWalk) object(wanted jsonMembers) error {
 	if ok, err := w.open('{'); !ok {
 		return err
 	}
-	return w.members(member)
+	return w.members(wanted)
 }
 
-// member has read take one member of an object, and skips the others.
-func (w *jsonWalk) member(name string, read func() error) error {
-	return w.object(func(key string) error {
-		if key == name {
-			return read()
-		}
-		return w.skip()
-	})
+// into returns what decodes a member.
+func (w *jsonWalk) into(value any) func() error {
+	return func() error { return w.decode(value) }
 }
 
 // list calls item for each value, which it must take.
@@ -132,7 +130,7 @@ func (w *jsonWalk) skip() error {
 	switch t := token.(type) {
 	case json.Delim:
 		if t == '{' {
-			return w.members(func(string) error { return w.skip() })
+			return w.members(nil)
 		}
 		return w.items(w.skip)
 	case string:
@@ -174,7 +172,7 @@ func (w *jsonWalk) open(want json.Delim) (bool, error) {
 	}
 }
 
-func (w *jsonWalk) members(member func(key string) error) error {
+func (w *jsonWalk) members(wanted jsonMembers) error {
 	hidden, name := w.hidden, ""
 	return w.sequence("{", "}", func() error {
 		token, err := w.token()
@@ -185,7 +183,11 @@ func (w *jsonWalk) members(member func(key string) error) error {
 		known := w.learn(key)
 		w.write(known.written)
 		w.keys, w.hidden = append(w.keys, key), hidden || known.secret || key == "value" && secret.IsName(name)
-		err = member(key)
+		if take := wanted[key]; take != nil {
+			err = take()
+		} else {
+			err = w.skip()
+		}
 		if key == "name" {
 			name = w.lastText
 		}
@@ -271,4 +273,20 @@ func (w *jsonWalk) writeString(text string) {
 		quoted, _ = json.Marshal(cut.String())
 	}
 	w.record.Write(quoted)
+}
+
+// jsonSource feeds encoding/json, which counts no lines and holds a token of any length.
+type jsonSource struct {
+	r                io.Reader
+	line, sinceToken int
+}
+
+func (s *jsonSource) Read(p []byte) (int, error) {
+	if s.sinceToken > maxTokenBytes {
+		return 0, flake.Errorf(flake.ErrTooLarge, "one value is longer than %d MiB: attach large files by their path", maxTokenBytes>>20)
+	}
+	n, err := s.r.Read(p)
+	s.sinceToken += n
+	s.line += bytes.Count(p[:n], []byte("\n"))
+	return n, err
 }

@@ -1,71 +1,13 @@
 package formats
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
-
-// jsonSource feeds encoding/json, which counts no lines and holds a token of any length.
-type jsonSource struct {
-	r                io.Reader
-	line, sinceToken int
-}
-
-func (s *jsonSource) Read(p []byte) (int, error) {
-	if s.sinceToken > maxTokenBytes {
-		return 0, flake.Errorf(flake.ErrTooLarge, "one value is longer than %d MiB: attach large files by their path", maxTokenBytes>>20)
-	}
-	n, err := s.r.Read(p)
-	s.sinceToken += n
-	s.line += bytes.Count(p[:n], []byte("\n"))
-	return n, err
-}
-
-// sniffJSON returns a test for a document that has any of some places near its
-// start. A place is spelled as in jq: ".config.rootDir", "[].elements".
-func sniffJSON(places ...string) func(head []byte) bool {
-	return func(head []byte) bool {
-		found, _ := findPlace(json.NewDecoder(bytes.NewReader(head)), "", places) // the head ends anywhere
-		return found
-	}
-}
-
-// findPlace looks through the next value, which is at some place.
-func findPlace(d *json.Decoder, at string, places []string) (found bool, err error) {
-	if slices.Contains(places, at) {
-		return true, nil
-	}
-	if !slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(place, at) }) {
-		return false, d.Decode(new(json.RawMessage))
-	}
-	start, err := d.Token()
-	if _, nests := start.(json.Delim); !nests {
-		return false, err
-	}
-	for !found && err == nil && d.More() {
-		step := "[]"
-		if start == json.Delim('{') {
-			key, err := d.Token()
-			if err != nil {
-				return false, err
-			}
-			step = fmt.Sprint(".", key)
-		}
-		found, err = findPlace(d, at+step, places)
-	}
-	if !found && err == nil {
-		_, err = d.Token()
-	}
-	return found, err
-}
 
 // jsonNumber is a number that a report may leave out or quote. A result matters
 // more than its duration, so anything else reads as no number.

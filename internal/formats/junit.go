@@ -63,7 +63,7 @@ func (r *junitReader) start(e element) error {
 		r.problemDepth = len(r.path)
 	case r.test != nil:
 		if e.name == "testcase" {
-			return malformed("a <testcase> starts inside another")
+			return malformedXML("a <testcase> starts inside another")
 		}
 	case e.name == "testcase":
 		r.test = newJUnitCase(e)

@@ -93,20 +93,6 @@ func (c *junitCase) result(by producer) flake.Result {
 	return r
 }
 
-// sameAttempt joins the failures of one attempt, such as an assertion and then
-// a teardown. The first is the error; the others follow in the output.
-func sameAttempt(failures []flake.Attempt) flake.Attempt {
-	if len(failures) == 1 {
-		return failures[0]
-	}
-	var output excerpt
-	output.write(failures[0].Output)
-	for _, f := range failures[1:] {
-		output.write("\n\n" + f.Message + "\n" + f.Output)
-	}
-	return failedAttempt(failures[0].Message, output.String(), failures[0].Duration)
-}
-
 func (p *junitProblem) attempt(by producer, caseStreams string, duration time.Duration) flake.Attempt {
 	body := strings.TrimSpace(p.body.String())
 	streams := strings.TrimSpace(p.streams.String() + caseStreams)
@@ -131,19 +117,6 @@ func (p *junitProblem) attempt(by producer, caseStreams string, duration time.Du
 	output.write("\n")
 	output.write(streams)
 	return failedAttempt(message, output.String(), duration)
-}
-
-// withType puts an exception's type before its message, unless that adds nothing.
-func withType(kind, message string) string {
-	if message == "" || strings.Contains(message, kind) || isPlaceholder(kind) {
-		return cmp.Or(message, kind)
-	}
-	return kind + ": " + message
-}
-
-// isPlaceholder reports whether a message says nothing but that the test failed.
-func isPlaceholder(message string) bool {
-	return slices.Contains([]string{"", "failed", "failure", "error", "test failure", "test failed"}, strings.ToLower(message))
 }
 
 func lastLines(text string, n int) string {

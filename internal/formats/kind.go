@@ -3,64 +3,9 @@ package formats
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
-	"slices"
 )
-
-// A format is one kind of report.
-type format struct {
-	name string
-	// sniff reports whether a file that starts with head is in this format.
-	sniff func(head []byte) bool
-	// read adds the file's results to the batch, and writes to kept an equivalent
-	// file without secrets.
-	read func(b *Batch, in *bufio.Reader, kept *bufio.Writer) error
-}
-
-// formats are tried in order. Those made of lines come last, as a document may quote them.
-var formats = []format{
-	{"trx", sniffRoot("TestRun"), readTRX},
-	{"nunit", sniffRoot("test-run", "test-results", "test-suite"), readNUnit},
-	{"xunit", sniffRoot("assemblies", "assembly"), readXUnit},
-	{"testng", sniffRoot("testng-results"), readTestNG},
-	{"junit", sniffXML, readJUnit}, // it refuses any other XML
-	{"ctrf", sniffCTRF, readCTRF},
-	{"jest-json", sniffJest, readJest},
-	{"playwright-json", sniffPlaywright, readPlaywright},
-	{"cucumber-json", sniffCucumber, readCucumber},
-	{"gotest-json", sniffGoTest, readGoTest},
-	{"tap", sniffTAP, readTAP},
-}
-
-func formatOf(head []byte) format {
-	if i := slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) }); i >= 0 {
-		return formats[i]
-	}
-	return format{}
-}
-
-// xmlRoot finds a document's first element.
-var xmlRoot = regexp.MustCompile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![A-Z][^>]*>)*<(?:\w+:)?([\w.-]+)[\s/>]`)
-
-// namesakes are the roots that other tools' files have too, and what only a report has.
-var namesakes = map[string]*regexp.Regexp{
-	"assembly":   regexp.MustCompile(`<assembly\s[^>]*\b(?:total|run-date|test-framework)\s*=`), // Maven, Windows manifests
-	"test-suite": regexp.MustCompile(`<test-suite\s[^>]*\b(?:result|success)\s*=`),              // Allure
-}
-
-func sniffRoot(names ...string) func(head []byte) bool {
-	return func(head []byte) bool {
-		root := xmlRoot.FindSubmatch(head)
-		if root == nil || !slices.Contains(names, string(root[1])) {
-			return false
-		}
-		proof := namesakes[string(root[1])]
-		return proof == nil || proof.Match(head)
-	}
-}
 
 // Kind is what the start of a file suggests that it is.
 type Kind int
@@ -117,10 +62,4 @@ func kindOfText(raw []byte) Kind {
 	default:
 		return Other
 	}
-}
-
-// isCutJSON reports whether a text ends before its first JSON value does.
-func isCutJSON(text []byte) bool {
-	err := json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage))
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 }

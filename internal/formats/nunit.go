@@ -111,15 +111,6 @@ func nunitScope(n *node) string {
 	return assemblyName(name)
 }
 
-// assemblyName drops the folder and ending of a .NET assembly, which mostly leaves its namespace.
-func assemblyName(path string) string {
-	name := path[strings.LastIndexAny(path, `/\`)+1:]
-	if stem := len(name) - len(".dll"); stem > 0 && (strings.EqualFold(name[stem:], ".dll") || strings.EqualFold(name[stem:], ".exe")) {
-		return name[:stem]
-	}
-	return name
-}
-
 // splitMember splits a .NET name at its last dot that is not among arguments.
 func splitMember(full string) (class, member string) {
 	at, depth, quoted := -1, 0, false

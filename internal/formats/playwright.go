@@ -45,18 +45,16 @@ type playwrightError struct{ Message, Value, Stack string }
 func readPlaywright(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 	from, listed := len(b.results), false
 	err := walkJSON(in, kept, playwrightDialect, func(w *jsonWalk) error {
-		return w.object(func(key string) error {
-			switch key {
-			case "suites":
+		return w.object(jsonMembers{
+			"suites": func() error {
 				listed = true
 				return w.list(func() error { return readPlaywrightSuite(b, w, true) })
-			case "errors": // a file did not load, a global hook failed, or the run was stopped
+			},
+			"errors": func() error { // a file did not load, a global hook failed, or the run was stopped
 				return eachJSON(w, func(e playwrightError) error {
 					return b.addRunError("", flake.SetupError, failure(cmp.Or(e.Message, e.Value), e.Stack))
 				})
-			default:
-				return w.skip()
-			}
+			},
 		})
 	})
 	if err == nil && !listed {
@@ -70,17 +68,10 @@ func readPlaywright(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 func readPlaywrightSuite(b *Batch, w *jsonWalk, isFile bool) error {
 	from := len(b.results)
 	var title string
-	err := w.object(func(key string) error {
-		switch key {
-		case "title":
-			return w.decode(&title)
-		case "suites":
-			return w.list(func() error { return readPlaywrightSuite(b, w, false) })
-		case "specs":
-			return eachJSON(w, func(s playwrightSpec) error { return s.addTo(b) })
-		default:
-			return w.skip()
-		}
+	err := w.object(jsonMembers{
+		"title":  w.into(&title),
+		"suites": func() error { return w.list(func() error { return readPlaywrightSuite(b, w, false) }) },
+		"specs":  func() error { return eachJSON(w, func(s playwrightSpec) error { return s.addTo(b) }) },
 	})
 	if err != nil {
 		return err

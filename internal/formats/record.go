@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -24,26 +23,6 @@ func (v vocabulary) outcome(word string) (flake.Outcome, error) {
 	default:
 		return 0, flake.Errorf(flake.ErrInvalid, "a test has the unknown outcome %q: check that nothing else wrote to the file, or have the runner write JUnit XML", flake.Clip(word, 40))
 	}
-}
-
-// newAttempt builds an attempt from clean text. Without a message, the first of the outputs is one.
-func newAttempt(outcome flake.Outcome, duration time.Duration, message string, outputs ...string) flake.Attempt {
-	if outcome != flake.Failed {
-		return flake.Attempt{Outcome: outcome, Duration: duration, Message: message}
-	}
-	var output excerpt
-	for _, text := range outputs {
-		if text = strings.TrimSpace(text); text != "" {
-			message = cmp.Or(message, text)
-			output.write(text + "\n")
-		}
-	}
-	return failedAttempt(message, output.String(), duration)
-}
-
-// failure is a failed attempt that took no known time.
-func failure(message string, outputs ...string) flake.Attempt {
-	return newAttempt(flake.Failed, flake.NoDuration, message, outputs...)
 }
 
 // newResult builds a test's result from one attempt or more, in order.
@@ -70,17 +49,6 @@ func (b *Batch) addTest(r flake.Result) error {
 	return b.add(r)
 }
 
-// padded puts a failure with no known error before attempts until there are
-// count, for runners that only count their retries.
-func padded(attempts []flake.Attempt, count float64) ([]flake.Attempt, error) {
-	const most = 10_000
-	if count > most {
-		return nil, flake.Errorf(flake.ErrTooLarge, "one test claims more than %d attempts: check the file", most)
-	}
-	missing := int(max(0, count-float64(len(attempts))))
-	return append(slices.Repeat([]flake.Attempt{failure("")}, missing), attempts...), nil
-}
-
 // distinct folds records that share a name in a format that never repeats one for a retry.
 func distinct(group []flake.Result) []flake.Result {
 	if slices.ContainsFunc(group, func(r flake.Result) bool { return !r.Unlisted }) {
@@ -92,6 +60,14 @@ func distinct(group []flake.Result) []flake.Result {
 	}
 	group[0].Attempts = []flake.Attempt{sameAttempt(failures)}
 	return group[:1]
+}
+
+// runError is a failure that the report has no test record for.
+func runError(suite, name string, kind flake.RunErrorKind, failure flake.Attempt) flake.Result {
+	return flake.Result{
+		Suite: suite, Name: name, RunError: kind, Unlisted: true,
+		Outcome: flake.Failed, Duration: flake.NoDuration, Attempts: []flake.Attempt{failure},
+	}
 }
 
 // unexplained is the message of a run error that a report gives no reason for.
@@ -118,7 +94,9 @@ func (b *Batch) failedSince(from int) bool {
 	return slices.ContainsFunc(b.results[from:], func(r flake.Result) bool { return r.Outcome.IsFailure() })
 }
 
-// joinTitles names a test or suite by the nested titles that lead to it.
-func joinTitles(titles ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(titles), func(title string) bool { return title == "" }), " › ")
+// setSuiteSince puts the results from an index on in a suite, whose name may follow its tests in a report.
+func (b *Batch) setSuiteSince(from int, suite string) {
+	for i := from; i < len(b.results); i++ {
+		b.results[i].Suite = suite
+	}
 }

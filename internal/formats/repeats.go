@@ -2,9 +2,7 @@ package formats
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
-	"hash"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -81,13 +79,4 @@ func numbered(group []flake.Result) []flake.Result {
 		group[i].Name = fmt.Sprintf("%s #%d", group[i].Name, i+1)
 	}
 	return group
-}
-
-// originHash starts an upload's digest. Start time and tags are left out: a
-// repeated request may give others.
-func originHash(o flake.Origin) hash.Hash {
-	h := sha256.New()
-	h.Write(fmt.Appendf(nil, "%s\x00%s\x00%t\x00%d\x00%s\x00%s\x00%s\x00%s\x00",
-		o.Run.Commit, o.Run.Branch, o.Run.Dirty, o.Attempt, o.Job, o.Shard, o.Env, o.Component))
-	return h
 }

@@ -2,7 +2,6 @@ package formats
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -13,8 +12,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/secret"
 )
-
-func sniffXML(head []byte) bool { return bytes.HasPrefix(head, []byte("<")) }
 
 // xmlHandler receives a well-formed document's parts, cleaned and masked.
 type xmlHandler interface {
@@ -93,15 +90,15 @@ func (w *xmlWalk) explain(err error) error {
 		}
 		return flake.Errorf(flake.ErrInvalid, "the report is truncated %s: the runner may have been killed or the disk full, so run the tests again", place)
 	case isSyntax:
-		return malformed(flake.Clip(cleanText(syntax.Msg), 200))
+		return malformedXML(flake.Clip(cleanText(syntax.Msg), 200))
 	case strings.HasPrefix(err.Error(), "xml: "):
-		return malformed(strings.TrimPrefix(err.Error(), "xml: "))
+		return malformedXML(strings.TrimPrefix(err.Error(), "xml: "))
 	default:
 		return err
 	}
 }
 
-func malformed(cause string) error {
+func malformedXML(cause string) error {
 	return flake.Errorf(flake.ErrInvalid, "malformed XML (%s): check that nothing else wrote to the file, and run the tests again", cause)
 }
 
@@ -111,7 +108,7 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		return w.start(t)
 	case xml.EndElement:
 		if len(w.open) == 0 || w.open[len(w.open)-1] != t.Name {
-			return malformed("</" + t.Name.Local + "> does not close the open element")
+			return malformedXML("</" + t.Name.Local + "> does not close the open element")
 		}
 		w.open, w.hidden, w.secrets = w.open[:len(w.open)-1], false, secret.Stream{}
 		w.write("</", qualified(t.Name), ">")
