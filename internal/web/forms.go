@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"math"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -95,13 +94,3 @@ func (f *form) after(field string, unit time.Duration) (time.Time, error) {
 }
 
 func (f *form) scopes() flake.Scopes { return flake.ParseScopes(strings.Join(f.Values["scope"], " ")) }
-
-// file answers with something other than a page.
-func (v *visit) file(kind string, content []byte, err error) error {
-	if err == nil {
-		v.w.Header().Set("Content-Type", kind)
-		v.w.WriteHeader(http.StatusOK)
-		_, _ = v.w.Write(content) // nobody is left to tell
-	}
-	return err
-}

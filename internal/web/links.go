@@ -1,12 +1,11 @@
 package web
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 func projectPath(org, project string) string { return "/p/" + org + "/" + project }
@@ -43,14 +42,38 @@ func withQuery(path string, query url.Values, pairs []string) string {
 	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
 }
 
-// history returns the address of a workflow in Temporal's UI, if there is one.
-func (v *visit) history(inv flake.InvestigationSummary) string {
+// history returns the address of a workflow in Temporal's UI, if there is one. With no run, that shows its latest.
+func (v *visit) history(workflow, run string) string {
 	switch {
-	case v.Histories == "":
+	case v.Histories == "" || workflow == "":
 		return ""
-	case inv.WorkflowRunID == "":
-		return v.Histories + url.PathEscape(inv.WorkflowID)
+	case run == "":
+		return v.Histories + url.PathEscape(workflow)
 	default:
-		return v.Histories + url.PathEscape(inv.WorkflowID) + "/" + url.PathEscape(inv.WorkflowRunID) + "/history"
+		return v.Histories + url.PathEscape(workflow) + "/" + url.PathEscape(run) + "/history"
 	}
+}
+
+// navItem is one entry of the navigation.
+type navItem struct {
+	Label, Address, Count string
+	Current               bool
+}
+
+// Navigation lists the project's sections.
+func (v *visit) Navigation() (items []navItem) {
+	current := strings.Split(strings.TrimPrefix(v.r.URL.Path, projectPath(v.Caller.Org, v.Project))+"/", "/")[1]
+	for _, section := range [][2]string{
+		{"", "Overview"}, {"runs", "Runs"}, {"tests", "Tests"}, {"incidents", "Incidents"}, {"investigations", "Investigations"}, {"repairs", "Repairs"},
+		{"quarantine", "Quarantine"}, {"reviews", "Review queue"}, {"audit", "Audit log"}, {"settings", "Settings"},
+	} {
+		item := navItem{Label: section[1], Address: v.link(section[0]), Current: section[0] == current}
+		if section[0] == "reviews" && len(v.Waiting.Items) > 0 {
+			if item.Count = fmt.Sprint(len(v.Waiting.Items)); v.Waiting.NextCursor != "" {
+				item.Count += "+"
+			}
+		}
+		items = append(items, item)
+	}
+	return items
 }

@@ -50,6 +50,11 @@ func (p overviewPage) Count(verdicts ...flake.Verdict) (tests int) {
 	return tests
 }
 
+// Breaks has the count of each kind of break that there is. The list of tests shows one verdict at a time.
+func (p overviewPage) Breaks() []flake.VerdictCount {
+	return slices.DeleteFunc(slices.Clone(p.Verdicts), func(c flake.VerdictCount) bool { return !c.Verdict.IsBreak() || c.Tests == 0 })
+}
+
 type firstReportPage struct {
 	Ingest, Curl string
 	NeedsToken   bool

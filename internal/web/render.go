@@ -2,12 +2,8 @@ package web
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"html/template"
-	"io/fs"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -61,37 +57,3 @@ func (v *visit) show(s sheet, name string, data any) error {
 	_, _ = body.WriteTo(v.w) // nobody is left to tell
 	return nil
 }
-
-// navItem is one entry of the navigation.
-type navItem struct {
-	Label, Address, Count string
-	Current               bool
-}
-
-// Navigation lists the project's sections.
-func (v *visit) Navigation() (items []navItem) {
-	current := strings.Split(strings.TrimPrefix(v.r.URL.Path, projectPath(v.Caller.Org, v.Project))+"/", "/")[1]
-	for _, section := range [][2]string{
-		{"", "Overview"}, {"runs", "Runs"}, {"tests", "Tests"}, {"incidents", "Incidents"}, {"investigations", "Investigations"}, {"repairs", "Repairs"},
-		{"quarantine", "Quarantine"}, {"reviews", "Review queue"}, {"audit", "Audit log"}, {"settings", "Settings"},
-	} {
-		item := navItem{Label: section[1], Address: v.link(section[0]), Current: section[0] == current}
-		if section[0] == "reviews" && len(v.Waiting.Items) > 0 {
-			if item.Count = fmt.Sprint(len(v.Waiting.Items)); v.Waiting.NextCursor != "" {
-				item.Count += "+"
-			}
-		}
-		items = append(items, item)
-	}
-	return items
-}
-
-var staticVersion = sync.OnceValue(func() string {
-	hash := sha256.New()
-	names, _ := fs.Glob(files, "static/*") // they are embedded, so nothing can fail
-	for _, name := range names {
-		content, _ := files.ReadFile(name)
-		hash.Write(content)
-	}
-	return fmt.Sprintf("%.6x", hash.Sum(nil))
-})

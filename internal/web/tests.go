@@ -26,12 +26,20 @@ func tests(ctx context.Context, v *visit) (err error) {
 	return v.show(sheet{Title: "Tests"}, "tests", p)
 }
 
-func test(ctx context.Context, v *visit) error {
-	profile, err := v.client.Profile(ctx, v.id(), v.view())
-	if err != nil {
+type testPage struct {
+	flake.Profile
+	Reviewed []reviewedRepair
+}
+
+func test(ctx context.Context, v *visit) (err error) {
+	var p testPage
+	if p.Profile, err = v.client.Profile(ctx, v.id(), v.view()); err != nil {
 		return err
 	}
-	return v.show(sheet{Title: profile.Name}, "test", profile)
+	if p.Reviewed, err = v.withReviews(ctx, p.Repairs...); err != nil {
+		return err
+	}
+	return v.show(sheet{Title: p.Name}, "test", p)
 }
 
 func incidents(ctx context.Context, v *visit) error {

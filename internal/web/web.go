@@ -85,11 +85,3 @@ func Handler(api http.Handler, config Config) http.Handler {
 		guarded.ServeHTTP(w, r)
 	})
 }
-
-// static serves a file whose address changes with its content.
-func static(w http.ResponseWriter, r *http.Request) {
-	if r.PathValue("version") == staticVersion() { // during a release, another server may have named it
-		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-	}
-	http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
-}

@@ -15,7 +15,7 @@ import (
 )
 
 var wordFuncs = template.FuncMap{
-	"badge": newBadge, "words": inWords, "meaning": meaning, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
+	"badge": newBadge, "words": inWords, "meaning": meaning, "ruled": ruled, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
 	"percent": flake.Percent, "commit": flake.ShortCommit, "clip": flake.Clip, "shell": flake.ShellWord, "test": flake.NewTest,
 	"number": func(n int) string { return humanize.Comma(int64(n)) },
 	"plural": func(n int, noun string) string {
@@ -54,6 +54,13 @@ func seconds(s float64) string {
 }
 
 func share(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }
+
+func ruled(r *flake.Ruling) string {
+	if r.Approved {
+		return "approved"
+	}
+	return "dismissed"
+}
 
 // badge is a state. Its sign and its words say what its colour does.
 type badge struct{ Tone, Sign, Label string }
