@@ -31,13 +31,14 @@ func (p Proof) Works() bool { return p == Verified || p == NeedsReview }
 
 // Repair is the record of trying to fix one flaky test.
 type Repair struct {
-	ID         string    `json:"id" pattern:"^rep-[a-z0-9]{1,40}$"`
-	WorkflowID string    `json:"workflow_id" maxLength:"1000"`
-	UpdatedAt  time.Time `json:"updated_at"`
-	Commit     string    `json:"commit" doc:"What was patched."`
-	Test       string    `json:"test" doc:"The runner's own id for it."`
-	Suite      string    `json:"suite"`
-	Name       string    `json:"name"`
+	ID            string    `json:"id" pattern:"^rep-[a-z0-9]{1,40}$"`
+	WorkflowID    string    `json:"workflow_id" maxLength:"1000"`
+	WorkflowRunID string    `json:"workflow_run_id" required:"false" maxLength:"100"`
+	UpdatedAt     time.Time `json:"updated_at"`
+	Commit        string    `json:"commit" doc:"What was patched."`
+	Test          string    `json:"test" doc:"The runner's own id for it."`
+	Suite         string    `json:"suite"`
+	Name          string    `json:"name"`
 
 	Flake     string   `json:"flake" doc:"How the test fails, in words."`
 	Reproduce string   `json:"reproduce" doc:"A shell command."`
@@ -50,6 +51,7 @@ type Repair struct {
 	Chosen      int     `json:"chosen" doc:"The number, from 1, of the patch that the outcome is of; 0 for none."`
 	Branch      string  `json:"branch" doc:"The new local branch, if the patch works."`
 	PullRequest string  `json:"pull_request,omitempty" doc:"Its URL."`
+	Review      *Review `json:"review,omitempty" readOnly:"true" doc:"For needs_review: the one that waits, or how a person ended it."`
 }
 
 // Patch is one try at a repair.

@@ -21,24 +21,39 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 				return err
 			}
 		}
-		if old.Outcome != "" {
+		if r.Review = nil; old.Outcome != "" {
 			r = old
+		} else if r.Outcome == flake.NeedsReview {
+			r.Review = &flake.Review{Kind: flake.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt}
+			if r.Review.ID, err = t.awaitReview(ctx, *r.Review); err != nil {
+				return err
+			}
 		}
-		packed, err := p.store.keys.packJSON(r)
-		switch {
-		case err != nil:
-		case ok:
-			_, err = t.ExecContext(ctx, `UPDATE repairs SET record = $3 WHERE project_id = $1 AND name = $2`, p.id, r.ID, packed)
-		default:
-			_, err = t.table("repairs", "id name suite test_name record").append(ctx, r.ID, r.Suite, r.Name, packed)
-		}
-		if err != nil || old.Outcome != "" || r.Outcome != flake.NeedsReview {
-			return err
-		}
-		_, err = t.awaitReview(ctx, flake.Review{Kind: flake.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt})
-		return err
+		return t.putRepair(ctx, r, ok)
 	})
 	return r, err
+}
+
+func (t *tx) putRepair(ctx context.Context, r flake.Repair, exists bool) error {
+	packed, err := t.store.keys.packJSON(r)
+	switch {
+	case err != nil:
+	case exists:
+		_, err = t.ExecContext(ctx, `UPDATE repairs SET record = $3 WHERE project_id = $1 AND name = $2`, t.project, r.ID, packed)
+	default:
+		_, err = t.table("repairs", "id name suite test_name record").append(ctx, r.ID, r.Suite, r.Name, packed)
+	}
+	return err
+}
+
+// noteRuling shows in a repair how its review has ended.
+func (p Project) noteRuling(ctx context.Context, t *tx, review flake.Review) error {
+	r, ok, err := p.repair(ctx, t, review.Subject)
+	if err != nil || !ok {
+		return err
+	}
+	r.Review = &review
+	return t.putRepair(ctx, r, true)
 }
 
 // Repair finds a repair.

@@ -49,8 +49,10 @@ func records[T any](ctx context.Context, p Project, q querier, table, condition 
 // Rule ends a review, once.
 func (p Project) Rule(ctx context.Context, id int64, ruling flake.Ruling) (r flake.Review, err error) {
 	err = p.write(ctx, "end the review", func(t *tx) error {
-		r, err = p.rule(ctx, t, id, ruling)
-		return err
+		if r, err = p.rule(ctx, t, id, ruling); err != nil || r.Kind != flake.RepairReview {
+			return err
+		}
+		return p.noteRuling(ctx, t, r)
 	})
 	return r, err
 }

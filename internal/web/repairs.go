@@ -13,30 +13,25 @@ func repairs(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show(sheet{Title: "Repairs", Live: slices.ContainsFunc(list.Items, func(r flake.Repair) bool { return r.Outcome == "" })}, "repairs", list)
+	return v.show(sheet{Title: "Repairs", Live: slices.ContainsFunc(list.Items, running)}, "repairs", list)
 }
 
-type repairPage struct {
-	flake.Repair
-	// Review is its own, while that waits.
-	Review *flake.Review
-}
-
-func repair(ctx context.Context, v *visit) (err error) {
-	var p repairPage
-	if p.Repair, err = v.client.Repair(ctx, v.id()); err != nil {
+func repair(ctx context.Context, v *visit) error {
+	r, err := v.client.Repair(ctx, v.id())
+	if err != nil {
 		return err
 	}
-	for waiting := v.Waiting; p.Outcome == flake.NeedsReview && p.Review == nil; {
-		if i := slices.IndexFunc(waiting.Items, func(r flake.Review) bool { return r.Kind == flake.RepairReview && r.Subject == p.ID }); i >= 0 {
-			p.Review = &waiting.Items[i]
-		} else if waiting.NextCursor == "" {
-			break
-		} else if waiting, err = v.client.Reviews(ctx, false, waiting.NextCursor, pageLength); err != nil {
-			return err
-		}
+	return v.show(sheet{Title: "Repair of " + r.Test, Live: running(r)}, "repair", r)
+}
+
+func running(r flake.Repair) bool { return r.Outcome == "" }
+
+// standing is a repair's outcome, until a person has ruled on it.
+func standing(r flake.Repair) string {
+	if r.Review != nil && r.Review.Ruling != nil {
+		return ruled(r.Review.Ruling)
 	}
-	return v.show(sheet{Title: "Repair of " + p.Test, Live: p.Outcome == ""}, "repair", p)
+	return string(r.Outcome)
 }
 
 type diffLine struct{ Class, Text string }
