@@ -1,7 +1,7 @@
 FUZZTIME ?= 30s
 PROGRAMS ?= inquest inquest-ci
 
-.PHONY: help build dist dev test test-race lint generate check bench fuzz
+.PHONY: help build dist dev test test-race lint generate freeze check bench fuzz
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
@@ -35,8 +35,12 @@ lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the chec
 	shellcheck deploy/action/*.sh
 	POSTGRES_PASSWORD=unused docker-compose config --quiet
 
-generate: ## Rewrite docs/openapi.json from the routes
+generate: ## Rewrite docs/openapi.json from the routes, and add what is new to the promises
 	go test ./api -run TestOpenAPI -update
+	CI=true go test ./cmd/inquest -run TestPromised -promise
+
+freeze: ## Keep what this version stores, as RELEASE, for every later one to open
+	CI=true go test ./cmd/inquest -run TestFreeze -freeze $(or $(RELEASE),$(error name it, as in: make freeze RELEASE=1.1))
 
 check: lint test test-race ## Everything that CI checks
 	go mod tidy -diff

@@ -43,12 +43,14 @@ func TestJourneysWithGit(t *testing.T) {
 	journeys(t, "testdata/git")
 }
 
+var gitIdentity = []string{"GIT_AUTHOR_NAME=ci", "GIT_AUTHOR_EMAIL=ci@example.com", "GIT_COMMITTER_NAME=ci", "GIT_COMMITTER_EMAIL=ci@example.com"}
+
 func journeys(t *testing.T, dir string, env ...string) {
 	testscript.Run(t, testscript.Params{
 		Dir: dir, RequireExplicitExec: true,
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(e.Vars, env...)
-			e.Vars = append(e.Vars, "GIT_AUTHOR_NAME=ci", "GIT_AUTHOR_EMAIL=ci@example.com", "GIT_COMMITTER_NAME=ci", "GIT_COMMITTER_EMAIL=ci@example.com")
+			e.Vars = append(e.Vars, gitIdentity...)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
