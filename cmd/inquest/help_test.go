@@ -29,7 +29,7 @@ func checkInvocations(t *testing.T, where, text string) int {
 		}
 		for _, word := range rest {
 			name, isFlag := strings.CutPrefix(word, "--")
-			if name, _, _ = strings.Cut(name, "="); isFlag && name != "help" && name != "version" && cmd.Flag(name) == nil {
+			if name, _, _ = strings.Cut(name, "="); isFlag && name != "help" && cmd.Flag(name) == nil {
 				t.Errorf("%s: `%s` has no flag --%s", where, cmd.CommandPath(), name)
 			}
 		}

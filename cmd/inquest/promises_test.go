@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -85,6 +86,7 @@ func TestALostOrChangedPromiseIsTold(t *testing.T) {
 func commands() []*cobra.Command {
 	all := []*cobra.Command{cli.Root(&console.Console{Getenv: app.NoVariables}), ci.Root(&console.Console{Getenv: app.NoVariables})}
 	for i := 0; i < len(all); i++ {
+		all[i].InitDefaultVersionFlag()
 		all = append(all, all[i].Commands()...)
 	}
 	return all
@@ -184,6 +186,9 @@ func (s schema) String() string {
 func (p promises) addSchema(name string, s schema, inRequest bool) {
 	for field, property := range s.Properties {
 		p.addValue(name+"."+field, property)
+		if nested := *cmp.Or(property.Items, &property); nested.Properties != nil {
+			p.addSchema(name+"."+field, nested, inRequest)
+		}
 		if !inRequest && slices.Contains(s.Required, field) {
 			p.add("%s.%s is always there", name, field)
 		}
@@ -297,6 +302,7 @@ func TestPromisedMessages(t *testing.T) {
 	defer agent.leave()
 	for _, tool := range must(agent.ListTools(t.Context(), nil)).Tools {
 		p.addSchema("the tool "+tool.Name, recode[schema](tool.InputSchema), true)
+		p.addSchema("the answer of "+tool.Name, recode[schema](tool.OutputSchema), false)
 	}
 	p.keep(t, "messages")
 }

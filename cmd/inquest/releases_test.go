@@ -93,6 +93,10 @@ func (f folder) wantReplies(r released) {
 			f.Errorf("%s has lost or changed %d values, such as %s", path, len(lost), lost[0])
 		}
 	}
+	put(filepath.Join(f.dir, "red.xml"), tourReport)
+	if receipt := result[flake.Receipt](f, f.command(strings.Fields("ingest"+tourUpload)...)); !receipt.Duplicate {
+		f.Errorf("an upload that was sent again got %+v", receipt)
+	}
 	// What is stored from now on must join what was: the error is known only by its stored signature.
 	put(filepath.Join(f.dir, "next.xml"), `<testsuite><testcase classname="cart" name="flakes"><failure message="busy"/></testcase>
 		<testcase classname="cart" name="breaks"/></testsuite>`)

@@ -69,17 +69,22 @@ func takeTour(t *testing.T) *tour {
 	return tr
 }
 
+// Every release's data has this upload, so neither of these may change.
+const (
+	tourReport = `<testsuite><testcase classname="cart" name="flakes" time="0.5"><failure message="busy"/></testcase>
+		<testcase classname="cart" name="new"><failure message="timed out">a stack trace</failure></testcase>
+		<testcase classname="cart" name="later"><skipped message="not yet"/></testcase></testsuite>`
+	tourUpload = " red.xml --started-at 2026-01-03T13:00:00Z --commit c1 --branch main --job unit --shard 1 --tag runner=large --run g1 --env linux"
+)
+
 func (tr *tour) sendResults() {
 	tr.importRedRun()
 	tr.do("import history.csv --project other")
 	tr.do("backtest history.csv")
 	tr.do("eval ranking history.csv")
-	put(filepath.Join(tr.dir, "red.xml"), `<testsuite><testcase classname="cart" name="flakes" time="0.5"><failure message="busy"/></testcase>
-		<testcase classname="cart" name="new"><failure message="timed out">a stack trace</failure></testcase>
-		<testcase classname="cart" name="later"><skipped message="not yet"/></testcase></testsuite>`)
-	const origin = " red.xml --started-at 2026-01-03T13:00:00Z --commit c1 --branch main --job unit --shard 1 --tag runner=large"
-	tr.do("ingest" + origin + " --run g1 --env linux")
-	tr.do("gate" + origin + " --run g1 --env mac")
+	put(filepath.Join(tr.dir, "red.xml"), tourReport)
+	tr.do("ingest" + tourUpload)
+	tr.do("gate" + tourUpload + " --env mac")
 	tr.do("gate --run g1")
 	tr.do("ingest red.xml --started-at 2026-01-03T14:00:00Z --commit c2 --run p1 --branch topic --pull-request 7 --component web")
 	tr.do("report --all")

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/inquest-ci/inquest/internal/engine"
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/triage"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
@@ -111,10 +112,8 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 		if tries == patience {
 			a.config.Notice("Waiting for another inquest command to finish with this data folder.")
 		}
-		select {
-		case <-ctx.Done():
-			return nil, Addresses{}, ctx.Err()
-		case <-time.After(poll):
+		if err := flake.Pause(ctx, poll); err != nil {
+			return nil, Addresses{}, err
 		}
 	}
 }

@@ -113,12 +113,7 @@ func (o *backfillOptions) prepare(ctx context.Context, c *console.Console) (b ba
 	}
 	b.From, err = gitHub.Actions(ctx, o.repository, func(ctx context.Context, wait time.Duration) error {
 		c.Notice(fmt.Sprintf("GitHub's rate limit is reached: waiting %s. It is safe to stop, and run this again later.", wait.Round(time.Second)))
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(wait):
-			return nil
-		}
+		return flake.Pause(ctx, wait)
 	})
 	return b, err
 }

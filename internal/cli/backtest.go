@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -78,7 +77,7 @@ func writeDecisions(path string, runs []backtest.Run) error {
 	rows := [][]string{{"run", "env", "suite", "test", "decision", "reason"}}
 	for _, run := range runs {
 		for _, f := range run.Failures {
-			rows = append(rows, []string{asText(run.ID), asText(f.Env), asText(f.Suite), asText(f.Name), string(f.Decision), f.Reason})
+			rows = append(rows, []string{formats.Guarded(run.ID), formats.Guarded(f.Env), formats.Guarded(f.Suite), formats.Guarded(f.Name), string(f.Decision), f.Reason})
 		}
 	}
 	var out bytes.Buffer
@@ -86,14 +85,6 @@ func writeDecisions(path string, runs []backtest.Run) error {
 		return err
 	}
 	return os.WriteFile(path, out.Bytes(), 0o666)
-}
-
-// asText keeps a spreadsheet from running a cell as a formula.
-func asText(cell string) string {
-	if strings.IndexAny(cell, "=+-@") == 0 {
-		return "'" + cell
-	}
-	return cell
 }
 
 func drawBacktest(p *console.Page, s backtest.Summary) {

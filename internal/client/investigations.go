@@ -65,10 +65,8 @@ func (c *Client) await(ctx context.Context, watch func(flake.Investigation), ask
 			return inv, err
 		}
 		watch(inv)
-		select {
-		case <-ctx.Done():
-			return inv, ctx.Err()
-		case <-time.After(pause):
+		if err := flake.Pause(ctx, pause); err != nil {
+			return inv, err
 		}
 	}
 }

@@ -48,9 +48,7 @@ func retry[T any](ctx context.Context, c *Client, try func() (T, error)) (T, err
 		if c.Retrying != nil {
 			c.Retrying(err, wait)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if flake.Pause(ctx, wait) != nil {
 			return result, err
 		}
 	}

@@ -58,9 +58,7 @@ func (h *HistoryWriter) Write(u flake.Upload) error {
 
 func (h *HistoryWriter) writeRow(row historyRow) error {
 	for i, cell := range row {
-		if isFormula(cell) {
-			row[i] = "'" + cell
-		}
+		row[i] = Guarded(cell)
 	}
 	return h.csv.Write(row[:])
 }
@@ -75,6 +73,14 @@ func (h *HistoryWriter) Flush() error {
 func isFormula(cell string) bool {
 	cell = strings.TrimLeft(cell, "'")
 	return cell != "" && strings.IndexByte("=+-@", cell[0]) >= 0
+}
+
+// Guarded keeps a spreadsheet from running a cell as a formula.
+func Guarded(cell string) string {
+	if isFormula(cell) {
+		return "'" + cell
+	}
+	return cell
 }
 
 // unguarded takes off the apostrophe by which a cell was kept as text.

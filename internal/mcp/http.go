@@ -59,7 +59,6 @@ func asCaller(api http.Handler, r *http.Request) http.Handler {
 		for _, name := range []string{"Authorization", "Origin", "Sec-Fetch-Site"} {
 			call.Header[name] = r.Header[name]
 		}
-		call.Header.Set("User-Agent", "inquest-mcp/1")
 		turn.Lock()
 		defer turn.Unlock()
 		api.ServeHTTP(w, call)

@@ -47,12 +47,10 @@ func (s *Service) follow(ctx context.Context, t Temporal, inv store.Investigatio
 		return s.endAs(ctx, inv, state)
 	}
 	const poll = 250 * time.Millisecond
-	select {
-	case <-ctx.Done():
-		return inv, ctx.Err()
-	case <-time.After(poll):
-		return inv.Snapshot.Investigation(ctx, inv.ID)
+	if err := flake.Pause(ctx, poll); err != nil {
+		return inv, err
 	}
+	return inv.Snapshot.Investigation(ctx, inv.ID)
 }
 
 // Resume returns the investigation that a workflow is working on, before a

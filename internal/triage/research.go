@@ -66,10 +66,8 @@ func (s *Service) awaitTurn(ctx context.Context, org store.Org, query string) (s
 		if turn != store.SearchBusy || err != nil {
 			return turn, sources, err
 		}
-		select {
-		case <-ctx.Done():
-			return turn, nil, ctx.Err()
-		case <-time.After(250 * time.Millisecond):
+		if err := flake.Pause(ctx, 250*time.Millisecond); err != nil {
+			return turn, nil, err
 		}
 	}
 }

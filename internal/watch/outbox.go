@@ -114,7 +114,7 @@ func writeDurably(path string, content io.Reader) error {
 func (b *outbox) deliver(ctx context.Context, to *client.Client, interval time.Duration) error {
 	const longestPause = 30 * time.Second
 	refused, logged := map[string]bool{}, ""
-	for pause := interval; sleep(ctx, pause); {
+	for pause := interval; flake.Pause(ctx, pause) == nil; {
 		ids, err := b.list()
 		if err != nil {
 			return err

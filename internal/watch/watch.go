@@ -54,22 +54,12 @@ func Run(ctx context.Context, config Config, to *client.Client) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return box.deliver(ctx, to.WithoutRetries(), interval) })
 	group.Go(func() error {
-		for w.scan(ctx, time.Now()); sleep(ctx, interval); {
+		for w.scan(ctx, time.Now()); flake.Pause(ctx, interval) == nil; {
 			w.scan(ctx, time.Now())
 		}
 		return nil
 	})
 	return group.Wait()
-}
-
-// sleep reports whether ctx has lasted.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 type watcher struct {

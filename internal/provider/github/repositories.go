@@ -71,10 +71,8 @@ func (c *Client) Own(ctx context.Context, name string) (Repository, error) {
 		} else if time.Now().After(deadline) {
 			return r, flake.Errorf(flake.ErrUnavailable, "GitHub is still making the fork %s: try again later", fork.GetFullName())
 		}
-		select {
-		case <-ctx.Done():
-			return r, ctx.Err()
-		case <-time.After(time.Second):
+		if err := flake.Pause(ctx, time.Second); err != nil {
+			return r, err
 		}
 	}
 }

@@ -100,10 +100,7 @@ func (c *Client) fit(ctx context.Context, train [][]float64, labels []bool) (id 
 			return "", c.badReply("failed to fit the rows")
 		}
 		const shortestPause, longestPause = 0.2, 30
-		select {
-		case <-ctx.Done(): // the next call says why
-		case <-time.After(time.Duration(min(max(got.RetryIn, shortestPause), longestPause) * float64(time.Second))):
-		}
+		_ = flake.Pause(ctx, time.Duration(min(max(got.RetryIn, shortestPause), longestPause)*float64(time.Second))) // if it is cut short, the next call says why
 		got, err = c.post(ctx, "get_fit_status", message{FittedID: id})
 	}
 	return id, err
