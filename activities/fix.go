@@ -17,7 +17,7 @@ import (
 )
 
 // onFile runs a step on a test's file, and then saves and shows how far its repair has got.
-func onFile[T any](ctx context.Context, a *Repair, s Suspect, step func(*repair.Lab, *repair.File) (T, error)) (T, error) {
+func onFile[T any](ctx context.Context, a *Repair, s Suspect, step func(*repair.Lab, *repair.CaseFile) (T, error)) (T, error) {
 	return inLab(ctx, a, s.Bench, func(lab *repair.Lab) (result T, err error) {
 		f, err := lab.Load(s.Test)
 		if err != nil {
@@ -28,7 +28,7 @@ func onFile[T any](ctx context.Context, a *Repair, s Suspect, step func(*repair.
 			lab.Say("repairing %s", s.Test)
 		}
 		if result, err = step(lab, f); err == nil {
-			err = lab.Save(f)
+			err = lab.Workspace.Save(f)
 		}
 		if err == nil {
 			a.record(ctx, f.Record)
@@ -58,7 +58,7 @@ type Proposed struct {
 
 // Patch makes a test's next patch.
 func (a *Repair) Patch(ctx context.Context, at Attempt) (Proposed, error) {
-	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.File) (_ Proposed, err error) {
+	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (_ Proposed, err error) {
 		switch {
 		case len(f.Tries) >= at.Number || len(f.Reproducers) == 0:
 		case at.OwnPatch:
@@ -83,7 +83,7 @@ type Checked struct {
 
 // Verify tries to prove a patch.
 func (a *Repair) Verify(ctx context.Context, at Attempt) (Checked, error) {
-	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.File) (Checked, error) {
+	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (Checked, error) {
 		policy, err := a.Project.Policy(ctx)
 		if errors.Is(err, flake.ErrNotFound) {
 			policy, err = flake.DefaultPolicy(), nil
@@ -98,7 +98,7 @@ func (a *Repair) Verify(ctx context.Context, at Attempt) (Checked, error) {
 
 // Deliver ends a repair, and puts a patch that works on a new branch.
 func (a *Repair) Deliver(ctx context.Context, s Suspect) (starter.Repair, error) {
-	return onFile(ctx, a, s, func(lab *repair.Lab, f *repair.File) (starter.Repair, error) {
+	return onFile(ctx, a, s, func(lab *repair.Lab, f *repair.CaseFile) (starter.Repair, error) {
 		err := lab.Conclude(ctx, f)
 		r := f.Record
 		return starter.Repair{ID: r.ID, Test: r.Test, Outcome: string(r.Outcome), Why: r.Why, Cause: r.Cause, Branch: r.Branch}, err
@@ -108,7 +108,7 @@ func (a *Repair) Deliver(ctx context.Context, s Suspect) (starter.Repair, error)
 // PullRequest pushes a repair's branch, and returns the URL of its pull request. One
 // that needs review is a draft.
 func (a *Repair) PullRequest(ctx context.Context, s Suspect) (string, error) {
-	return onFile(ctx, a, s, func(_ *repair.Lab, f *repair.File) (string, error) {
+	return onFile(ctx, a, s, func(_ *repair.Lab, f *repair.CaseFile) (string, error) {
 		r := &f.Record
 		repository, base, err := a.target(ctx, s.Bench)
 		if err == nil && s.Request.Issue != "" {

@@ -93,13 +93,13 @@ func (a *Repair) Diagnose(ctx context.Context, s Suspect) (Diagnosed, error) {
 		if err != nil {
 			return Diagnosed{}, err
 		}
-		return Diagnosed{summary, f.Flake.Diagnoses}, lab.Save(f)
+		return Diagnosed{summary, f.Flake.Diagnoses}, lab.Workspace.Save(f)
 	})
 }
 
 // permittedModel returns the model if the AI policy now lets it see source and
 // output. If not, the file says why.
-func (a *Repair) permittedModel(ctx context.Context, f *repair.File) repair.Model {
+func (a *Repair) permittedModel(ctx context.Context, f *repair.CaseFile) repair.Model {
 	if a.Model == nil {
 		f.Unasked = "No model is configured to try more."
 		return nil

@@ -143,7 +143,7 @@ func inLab[T any](ctx context.Context, a *Repair, bench Bench, step func(*repair
 	if err == nil {
 		result, err = step(a.lab)
 	}
-	if unrunnable, ok := repair.AsUnrunnable(err); ok && ctx.Err() == nil {
+	if unrunnable, ok := errors.AsType[*repair.Unrunnable](err); ok && ctx.Err() == nil {
 		a.Say(unrunnable.Output)
 	}
 	if err != nil { // the next attempt starts from a clean copy

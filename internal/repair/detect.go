@@ -159,6 +159,11 @@ func schedule(run int, units []Unit, firstSeed int64, race bool) (Trial, string)
 	return t, strings.Join(how, ", ")
 }
 
+// peers returns the other units of a unit's process.
+func (d *Detection) peers(unit Unit) []Unit {
+	return slices.DeleteFunc(slices.Clone(d.Units), func(u Unit) bool { return u == unit || u.Process != unit.Process })
+}
+
 func (d *Detection) suspect(test Test) {
 	if !slices.ContainsFunc(d.Suspects, func(s *Suspect) bool { return s.Test == test }) {
 		d.Suspects = append(d.Suspects, &Suspect{Test: test})
@@ -188,7 +193,7 @@ func (d *Detection) note(t Trial, outcome Outcome, onlyAsked bool) (failed int) 
 			s.Passed = &sighting
 		}
 		if !results[0].Failed && last(results).Failed { // all of the others ran before its second run
-			sighting.Before = slices.DeleteFunc(slices.Clone(d.Units), func(u Unit) bool { return u == s.Test.Unit || u.Process != s.Test.Unit.Process })
+			sighting.Before = d.peers(s.Test.Unit)
 		}
 		newConditions := !slices.ContainsFunc(s.Failed, func(earlier Sighting) bool { return earlier.Conditions == t.Conditions })
 		if (results[0].Failed || last(results).Failed) && (len(s.Failed) < mostSightings || newConditions) {

@@ -47,15 +47,15 @@ const (
 
 // diagnose reads the source for the causes that fit how the test fails.
 func (s *study) diagnose() ([]starter.Diagnosis, error) {
-	own, err := s.Read(s.ctx, s.Test.Unit, s.output)
+	own, err := s.Read(s.ctx, s.Test.Unit, s.Output)
 	if err != nil {
 		return nil, err
 	}
-	if s.flake.Kind == starter.FailsAlone {
+	if s.Flake.Kind == starter.FailsAlone {
 		return group(byChance(own)), nil
 	}
-	culprits := s.polluters
-	if s.flake.SecondRun {
+	culprits := s.Culprits
+	if s.Flake.SecondRun {
 		culprits = append(slices.Clone(culprits), s.Test.Unit)
 	}
 	var sites []Site

@@ -65,10 +65,10 @@ func (b bench) git(args ...string) string {
 }
 
 // reproduce returns a function that gives a fresh copy of each test's file.
-func (b bench) reproduce(tests ...string) func(test string) *repair.File {
+func (b bench) reproduce(tests ...string) func(test string) *repair.CaseFile {
 	d := must(b.Detect(b.Context(), starter.RepairRequest{Tests: tests, Runs: 4, BudgetSeconds: 600, Seed: 1}, func(int, string) error { return nil }))
 	ids := map[string]string{}
-	return func(test string) *repair.File {
+	return func(test string) *repair.CaseFile {
 		if ids[test] == "" {
 			ids[test] = must(b.Reproduce(b.Context(), d.Suspects[slices.Index(tests, test)].Test.ID(), 10*time.Minute)).Test
 		}
@@ -85,13 +85,13 @@ func (b bench) check(err error) {
 	}
 }
 
-func (b bench) verify(f *repair.File) flake.Patch {
+func (b bench) verify(f *repair.CaseFile) flake.Patch {
 	b.check(b.Verify(b.Context(), f, len(f.Tries), flake.DefaultPolicy().EditLimits, 10*time.Minute))
 	return f.Record.Patches[len(f.Tries)-1]
 }
 
 // fix does as the workflow does.
-func (b bench) fix(f *repair.File, model repair.Model) flake.Repair {
+func (b bench) fix(f *repair.CaseFile, model repair.Model) flake.Repair {
 	for tries := 0; len(f.Reproducers) > 0; tries++ {
 		if b.check(b.NextPatch(b.Context(), f, model)); len(f.Tries) == tries || b.verify(f).Outcome == flake.Verified {
 			break
@@ -102,7 +102,7 @@ func (b bench) fix(f *repair.File, model repair.Model) flake.Repair {
 }
 
 // own verifies the patch that replaces, in each file, some text with other text.
-func (b bench) own(f *repair.File, edits ...string) flake.Patch {
+func (b bench) own(f *repair.CaseFile, edits ...string) flake.Patch {
 	defer b.git("clean", "-fdq")
 	defer b.git("checkout", ".")
 	for ; len(edits) > 0; edits = edits[3:] {

@@ -56,7 +56,7 @@ func TestAModelIsCheckedLikeAnyoneElse(t *testing.T) {
 	}
 
 	// From here on rules know of no cause, and so have no patch.
-	unknown := func() *repair.File {
+	unknown := func() *repair.CaseFile {
 		f := file("test_draw")
 		f.Flake.Diagnoses = nil
 		return f

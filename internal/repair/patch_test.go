@@ -30,7 +30,7 @@ func TestRulesPatchEachCauseInItsUsualShapes(t *testing.T) {
 	}
 }
 
-func wantRepair(b bench, f *repair.File, outcome, cause, text string) {
+func wantRepair(b bench, f *repair.CaseFile, outcome, cause, text string) {
 	r := b.fix(f, nil)
 	if string(r.Outcome) != outcome || r.Cause != cause {
 		b.Fatalf("got %s of %s (%s), %s\n%+v", r.Outcome, r.Cause, r.Flake, r.Why, r.Patches)

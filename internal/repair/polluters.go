@@ -12,51 +12,51 @@ import (
 // dependsOnOrder looks for what makes a test fail that passes alone: other tests
 // before it, or its own first run.
 func (s *study) dependsOnOrder() bool {
-	twice := tally{Trial: s.after(nil, Sighting{})}
+	twice := Tally{Trial: s.after(nil, Sighting{})}
 	twice.Twice = true
-	if twice = s.repeat(twice, 1); twice.failures > 0 {
+	if twice = s.repeat(twice, 1); twice.Failures > 0 {
 		twice = s.repeat(twice, orderRuns)
 	}
-	s.flake.SecondRun = 2*twice.failures > orderRuns
+	s.Flake.SecondRun = 2*twice.Failures > orderRuns
 
-	var first tally
+	var first Tally
 	for _, sighting := range s.sightings() {
-		if first.runs > 0 && (s.flake.Together || time.Now().After(s.deadline)) {
+		if first.Runs > 0 && (s.Flake.Together || time.Now().After(s.deadline)) {
 			break
 		}
 		// One order may hold several polluters.
 		for t, ok := s.findPolluter(sighting); ok; t, ok = s.findPolluter(sighting) {
-			if first.runs == 0 {
+			if first.Runs == 0 {
 				first = t
 			}
-			if s.flake.Together {
+			if s.Flake.Together {
 				break
 			}
 		}
 	}
-	if first.runs > 0 && !s.flake.Together {
+	if first.Runs > 0 && !s.Flake.Together {
 		s.tryEachPeer(first)
 	}
 
-	if s.flake.SecondRun {
-		s.keep(twice)
+	if s.Flake.SecondRun {
+		s.Reproducers = append(s.Reproducers, twice)
 	}
-	if len(s.reproducers) > 0 {
-		s.guards = []Trial{s.after(nil, Sighting{Seed: s.firstSeed})}
+	if len(s.Reproducers) > 0 {
+		s.Guards = []Trial{s.after(nil, Sighting{Seed: s.FirstSeed})}
 	}
-	s.flake.Polluters = ids(s.polluters)
-	names, also := flake.Some(s.flake.Polluters, 3), ""
-	if s.flake.SecondRun {
+	s.Flake.Polluters = ids(s.Culprits)
+	names, also := flake.Some(s.Flake.Polluters, 3), ""
+	if s.Flake.SecondRun {
 		also = " It also fails its own second run."
 	}
 	switch {
-	case s.flake.Together:
+	case s.Flake.Together:
 		s.conclude(starter.Victim, first, "It passes alone, and fails after all of %s.%s", names, also)
-	case len(s.polluters) > 1:
+	case len(s.Culprits) > 1:
 		s.conclude(starter.Victim, first, "It passes alone, and fails after any of %s.%s", names, also)
-	case first.runs > 0:
+	case first.Runs > 0:
 		s.conclude(starter.Victim, first, "It passes alone, and fails after %s.%s", names, also)
-	case s.flake.SecondRun:
+	case s.Flake.SecondRun:
 		s.conclude(starter.SecondRun, twice, "It passes once, and fails its second run in one process.")
 	default:
 		return false
@@ -69,7 +69,7 @@ func (s *study) dependsOnOrder() bool {
 // tried in a few orders.
 func (s *study) sightings() []Sighting {
 	const shuffles = 2
-	all := append(slices.Clone(s.Failed), Sighting{Before: s.peers})
+	all := append(slices.Clone(s.suspect.Failed), Sighting{Before: s.peers})
 	for seed := range uint64(shuffles) {
 		peers := slices.Clone(s.peers)
 		rand.New(rand.NewPCG(seed, 1)).Shuffle(len(peers), func(i, j int) { peers[i], peers[j] = peers[j], peers[i] })
@@ -80,47 +80,47 @@ func (s *study) sightings() []Sighting {
 
 // findPolluter bisects an order, less the polluters that are known, and keeps what it
 // finds only if that then fails more often than not.
-func (s *study) findPolluter(sighting Sighting) (tally, bool) {
+func (s *study) findPolluter(sighting Sighting) (Tally, bool) {
 	fails := func(units []Unit) bool { return s.fails(s.after(units, sighting)) }
-	rest := slices.DeleteFunc(slices.Clone(sighting.Before), func(u Unit) bool { return slices.Contains(s.polluters, u) })
+	rest := slices.DeleteFunc(slices.Clone(sighting.Before), func(u Unit) bool { return slices.Contains(s.Culprits, u) })
 	if len(rest) == 0 || !fails(rest) || s.failsAloneAs(sighting) {
-		return tally{}, false
+		return Tally{}, false
 	}
 	// If the sighting's conditions matter, they may be all that does.
 	if plain := (Sighting{Seed: sighting.Seed}); sighting.Conditions != plain.Conditions && s.fails(s.after(rest, plain)) {
 		sighting.Conditions = plain.Conditions
-	} else if sighting.Conditions != plain.Conditions && s.repeat(tally{Trial: s.after(nil, sighting)}, firstRuns).failures > 0 {
-		return tally{}, false
+	} else if sighting.Conditions != plain.Conditions && s.repeat(Tally{Trial: s.after(nil, sighting)}, firstRuns).Failures > 0 {
+		return Tally{}, false
 	}
 
 	found := shrink(rest, fails)
-	if len(found) > 1 && len(s.polluters) > 0 {
-		return tally{}, false
+	if len(found) > 1 && len(s.Culprits) > 0 {
+		return Tally{}, false
 	}
-	t := s.repeat(tally{Trial: s.after(found, sighting)}, orderRuns)
-	if 2*t.failures <= orderRuns {
+	t := s.repeat(Tally{Trial: s.after(found, sighting)}, orderRuns)
+	if 2*t.Failures <= orderRuns {
 		return t, false
 	}
-	s.polluters, s.flake.Together = append(s.polluters, found...), len(found) > 1
-	s.keep(t)
+	s.Culprits, s.Flake.Together = append(s.Culprits, found...), len(found) > 1
+	s.Reproducers = append(s.Reproducers, t)
 	return t, true
 }
 
 // tryEachPeer finds the polluters that others always clean up after, if there are few
 // enough peers to try one by one.
-func (s *study) tryEachPeer(like tally) {
+func (s *study) tryEachPeer(like Tally) {
 	const most = 50
 	for _, peer := range s.peers {
 		if len(s.peers) > most || time.Now().After(s.deadline) {
 			return
 		}
 		pair := s.after([]Unit{peer}, Sighting{Seed: like.Seed, Conditions: like.Conditions})
-		if slices.Contains(s.polluters, peer) || !s.fails(pair) {
+		if slices.Contains(s.Culprits, peer) || !s.fails(pair) {
 			continue
 		}
-		if t := s.repeat(tally{Trial: pair}, orderRuns); 2*t.failures > orderRuns {
-			s.polluters = append(s.polluters, peer)
-			s.keep(t)
+		if t := s.repeat(Tally{Trial: pair}, orderRuns); 2*t.Failures > orderRuns {
+			s.Culprits = append(s.Culprits, peer)
+			s.Reproducers = append(s.Reproducers, t)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path"
 	"slices"
@@ -12,14 +13,11 @@ import (
 	"github.com/inquest-ci/inquest/starter"
 )
 
-// The sources of a patch, beside a model.
-const (
-	byRules = starter.ByRules
-	byUser  = "user"
-)
+// byUser is the source of a patch that neither rules nor a model made.
+const byUser = "user"
 
 // Adopt makes the user's own patch the only one in a file.
-func (l *Lab) Adopt(ctx context.Context, f *File, diff []byte) error {
+func (l *Lab) Adopt(ctx context.Context, f *CaseFile, diff []byte) error {
 	if len(f.Tries) > 0 {
 		return nil
 	}
@@ -32,7 +30,7 @@ func (l *Lab) Adopt(ctx context.Context, f *File, diff []byte) error {
 
 // NextPatch adds a patch to a file, unless there is none left to try: first those of
 // rules, and then those of a model, which may be nil.
-func (l *Lab) NextPatch(ctx context.Context, f *File, model Model) error {
+func (l *Lab) NextPatch(ctx context.Context, f *CaseFile, model Model) error {
 	const mostByRules, mostAsked = 6, 3
 	tries := len(f.Tries)
 	if f.Asked == 0 && tries < mostByRules {
@@ -49,14 +47,14 @@ func (l *Lab) NextPatch(ctx context.Context, f *File, model Model) error {
 		}
 	}
 	// What a model gets to work will need review again if it did once.
-	works := slices.ContainsFunc(f.Record.Patches, func(p flake.Patch) bool { return p.Source != byRules && p.Outcome.Works() })
+	works := slices.ContainsFunc(f.Record.Patches, func(p flake.Patch) bool { return p.Source != starter.ByRules && p.Outcome.Works() })
 	if model == nil || works || f.Asked == mostAsked || f.Unasked != "" {
 		return nil
 	}
 	return l.askForPatch(ctx, f, model)
 }
 
-func (l *Lab) proposals(ctx context.Context, f *File) ([]Proposal, error) {
+func (l *Lab) proposals(ctx context.Context, f *CaseFile) ([]Proposal, error) {
 	c := Case{Unit: f.Test.Unit, Categories: f.categories()}
 	culprits := f.Culprits
 	if f.Flake.Kind == starter.Brittle {
@@ -118,7 +116,7 @@ func (l *Lab) watch(ctx context.Context, unit Unit, seed int64) (Culprit, error)
 
 // pick adds the first version of a proposal to pass a few runs. If none does, it adds
 // the first of all, so that verifying it says why.
-func (l *Lab) pick(ctx context.Context, f *File, p Proposal) error {
+func (l *Lab) pick(ctx context.Context, f *CaseFile, p Proposal) error {
 	chosen, screened := "", false
 	again := slices.ContainsFunc(f.Record.Patches, func(old flake.Patch) bool { return old.Cause == p.Category && old.Summary == p.Summary })
 	for _, files := range p.Versions {
@@ -145,11 +143,11 @@ func (l *Lab) pick(ctx context.Context, f *File, p Proposal) error {
 	if chosen == "" {
 		return nil
 	}
-	return l.add(ctx, f, flake.Patch{Source: byRules, Cause: p.Category, Summary: p.Summary}, Try{Commit: chosen, Screened: screened})
+	return l.add(ctx, f, flake.Patch{Source: starter.ByRules, Cause: p.Category, Summary: p.Summary}, Try{Commit: chosen, Screened: screened})
 }
 
 // screen gives a patch a few runs. One that hangs makes its like hopeless.
-func (l *Lab) screen(ctx context.Context, f *File, commit string) (promising, hopeless bool, err error) {
+func (l *Lab) screen(ctx context.Context, f *CaseFile, commit string) (promising, hopeless bool, err error) {
 	const runs = 2
 	if err := l.use(ctx, commit); err != nil {
 		return false, false, err
@@ -157,7 +155,7 @@ func (l *Lab) screen(ctx context.Context, f *File, commit string) (promising, ho
 	for _, r := range f.Reproducers {
 		for run := range runs {
 			outcome, err := l.run(ctx, f.trial(r, run))
-			if _, unrunnable := AsUnrunnable(err); err != nil && !unrunnable {
+			if _, unrunnable := errors.AsType[*Unrunnable](err); err != nil && !unrunnable {
 				return false, false, err
 			}
 			if !outcome.passed(f.Test) {
@@ -169,7 +167,7 @@ func (l *Lab) screen(ctx context.Context, f *File, commit string) (promising, ho
 }
 
 // add puts a patch in a file. Its commit is empty if it could not be made.
-func (l *Lab) add(ctx context.Context, f *File, p flake.Patch, try Try) error {
+func (l *Lab) add(ctx context.Context, f *CaseFile, p flake.Patch, try Try) error {
 	const longestDiff = 256 << 10
 	if try.Commit != "" {
 		diff, err := l.Workspace.git().bytes(ctx, plainDiff(l.Base, try.Commit, "--")...)

@@ -7,9 +7,6 @@ package repair
 import (
 	"context"
 	"slices"
-	"strings"
-
-	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // Runner drives one test runner in one folder.
@@ -52,11 +49,6 @@ type Test struct {
 // ID is the runner's own name for the test.
 func (t Test) ID() string { return t.Unit.ID + t.Subtest }
 
-// Names returns the test as its reports name it.
-func (t Test) Names() flake.Test {
-	return flake.Test{Suite: t.Unit.Suite, Name: t.Unit.Name + t.Subtest}
-}
-
 // Conditions are how hard a trial is on its tests.
 type Conditions struct{ Race, Load bool }
 
@@ -98,11 +90,13 @@ func (o Outcome) of(test Test) []Result {
 	return slices.DeleteFunc(slices.Clone(o.Results), func(r Result) bool { return r.Test != test })
 }
 
-// passed reports whether a test ran, and never failed.
-func (o Outcome) passed(test Test) bool {
-	results := o.of(test)
-	return len(results) > 0 && !slices.ContainsFunc(results, func(r Result) bool { return r.Failed })
+// failed reports whether any of a test's executions did.
+func (o Outcome) failed(test Test) bool {
+	return slices.ContainsFunc(o.Results, func(r Result) bool { return r.Test == test && r.Failed })
 }
+
+// passed reports whether a test ran, and never failed.
+func (o Outcome) passed(test Test) bool { return len(o.of(test)) > 0 && !o.failed(test) }
 
 // before returns the units that ran before a test first did, in its process.
 func (o Outcome) before(test Test) (units []Unit) {
@@ -117,34 +111,10 @@ func (o Outcome) before(test Test) (units []Unit) {
 	return units
 }
 
-// FindTest resolves a runner's id, a suite::name, or a part of either that only one
-// unit has. What follows a Go test's name is taken for a subtest.
-func FindTest(units []Unit, query string) (Test, error) {
-	names := func(u Unit) []string { return []string{u.ID, u.Suite + "::" + u.Name, u.Name} }
-	for _, matches := range []func(name string) (subtest string, ok bool){
-		func(name string) (string, bool) { return "", name == query },
-		func(name string) (string, bool) {
-			rest, ok := strings.CutPrefix(query, name+"/")
-			return "/" + strings.ReplaceAll(rest, " ", "_"), ok // as Go names a subtest
-		},
-		func(name string) (string, bool) { return "", strings.HasSuffix(name, query) },
-		func(name string) (string, bool) { return "", strings.Contains(name, query) },
-	} {
-		var found []Test
-		var ids []string
-		for _, u := range units {
-			for _, name := range names(u) {
-				if subtest, ok := matches(name); ok {
-					found, ids = append(found, Test{u, subtest}), append(ids, u.ID)
-					break
-				}
-			}
-		}
-		if len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			return Test{}, flake.Errorf(flake.ErrInvalid, "%q matches %d tests: give more of its name, such as %s", query, len(found), flake.Some(ids, 5))
-		}
+func ids(units []Unit) []string {
+	all := make([]string, len(units))
+	for i, u := range units {
+		all[i] = u.ID
 	}
-	return Test{}, flake.Errorf(flake.ErrNotFound, "no test matches %q among the %d that are committed here: check its name", query, len(units))
+	return all
 }

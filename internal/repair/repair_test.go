@@ -54,7 +54,7 @@ func TestWhatSoManyRunsWouldCatch(t *testing.T) {
 func TestRunsThatMakeAPatch99PercentSure(t *testing.T) {
 	// ln 0.01 / ln (1 − rate), rounded up: 28.3 at 15%, and 458.2 at 1%.
 	for r, want := range map[[2]int]int{{5, 5}: 10, {10, 20}: 10, {3, 20}: 29, {3, 300}: 459} {
-		if got := (Reproducer{Failures: r[0], Runs: r[1]}).sureRuns(); got != want {
+		if got := (Tally{Failures: r[0], Runs: r[1]}).sureRuns(); got != want {
 			t.Errorf("%d of %d: got %d, want %d", r[0], r[1], got, want)
 		}
 	}

@@ -55,8 +55,8 @@ func (v *verification) runSuite(ctx context.Context, commit string, s *suiteRuns
 // too, so it runs both again for as long as a difference could be chance.
 func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 	// A test that flakes evenly fails all of one side's runs and none of the other's
-	// once in 1,000 at plainRuns, and once in ten million at mostRuns.
-	const plainRuns, mostRuns = 5, 12
+	// once in 1,000 at plainRuns, and once in ten million at mostSuiteRuns.
+	const plainRuns, mostSuiteRuns = 5, 12
 	var d Detection
 	var before, after suiteRuns
 	if err := v.Workspace.load(detectionNote, &d); err != nil {
@@ -114,7 +114,7 @@ func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 		all := slices.Concat(slices.Collect(maps.Keys(before.Passes)), slices.Collect(maps.Keys(before.Failures)), slices.Collect(maps.Keys(after.Failures)))
 		worse = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(all, func(id string) bool { return !differs(id) }))))
 		plain := slices.ContainsFunc(worse, func(id string) bool { return !flaked(id) && after.Passes[id] == 0 })
-		if len(worse) == 0 || after.Runs == mostRuns || plain && after.Runs >= plainRuns || after.Runs > 1 && time.Now().After(deadline) {
+		if len(worse) == 0 || after.Runs == mostSuiteRuns || plain && after.Runs >= plainRuns || after.Runs > 1 && time.Now().After(deadline) {
 			break
 		}
 	}
@@ -124,7 +124,7 @@ func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 		case failures == 0:
 			return failed(flake.Regressed, "", "With the patch, %s is skipped or not reached.", id)
 		case flaked(id) && 3*before.Failures[id] > before.Runs: // it fails so often that this is no news
-		case failures == 1 || flaked(id) && after.Runs < mostRuns:
+		case failures == 1 || flaked(id) && after.Runs < mostSuiteRuns:
 			return failed(flake.CouldNotVerify, after.outputs[id], "With the patch, %s failed %d of %d runs of the suite, which may be chance; without, %d of %d.", id, failures, after.Runs, before.Failures[id], before.Runs)
 		default:
 			return failed(flake.Regressed, after.outputs[id], "With the patch, %s failed %d of %d runs of the suite; without, %d of %d.", id, failures, after.Runs, before.Failures[id], before.Runs)

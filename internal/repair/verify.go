@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // verification is the proof of one patch.
 type verification struct {
 	*Lab
-	*File
+	*CaseFile
 	// patch is its commit.
 	patch string
 	// files are those that it changes, from the top of the repository.
@@ -44,12 +45,12 @@ func failed(outcome flake.Proof, output, says string, args ...any) (finding, err
 
 // Verify gives a file's patch its checks and its outcome. The cheap checks come
 // first, and none runs a patch that skips or retries.
-func (l *Lab) Verify(ctx context.Context, f *File, number int, limits flake.EditLimits, budget time.Duration) (err error) {
+func (l *Lab) Verify(ctx context.Context, f *CaseFile, number int, limits flake.EditLimits, budget time.Duration) (err error) {
 	patch, try := &f.Record.Patches[number-1], &f.Tries[number-1]
 	if patch.Outcome != "" {
 		return nil
 	}
-	v := &verification{Lab: l, File: f, patch: try.Commit, limits: limits, sleeps: map[string][]int{}, budget: budget}
+	v := &verification{Lab: l, CaseFile: f, patch: try.Commit, limits: limits, sleeps: map[string][]int{}, budget: budget}
 	if v.files, err = l.Workspace.changed(ctx, l.Base, try.Commit); err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func (l *Lab) Verify(ctx context.Context, f *File, number int, limits flake.Edit
 		if last, err = check.make(ctx); ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if unrunnable, ok := AsUnrunnable(err); ok && l.patched == try.Commit {
+		if unrunnable, ok := errors.AsType[*Unrunnable](err); ok && l.current() == try.Commit {
 			last, err = failed(flake.Regressed, unrunnable.Output, "With the patch, the test is gone, or does not load.")
 		}
 		if err != nil {
@@ -86,14 +87,6 @@ func (l *Lab) Verify(ctx context.Context, f *File, number int, limits flake.Edit
 		patch.Outcome, patch.Why = flake.Verified, "It passed every check."
 	}
 	return nil
-}
-
-// Mark stands before a check's words.
-func Mark(passed bool) string {
-	if passed {
-		return "✓"
-	}
-	return "✗"
 }
 
 func (v *verification) failsBefore(ctx context.Context) (finding, error) {
@@ -125,7 +118,7 @@ func (v *verification) reproduceAgain(ctx context.Context) (flake.Check, error) 
 			if err != nil {
 				return flake.Check{}, err
 			}
-			if slices.ContainsFunc(outcome.of(v.Test), func(r Result) bool { return r.Failed }) {
+			if outcome.failed(v.Test) {
 				break
 			}
 		}
@@ -250,74 +243,4 @@ func (v *verification) passesOnce(ctx context.Context, t Trial, which string) (f
 		}
 	}
 	return finding{}, nil
-}
-
-func (v *verification) assertionsReached(ctx context.Context) (finding, error) {
-	const most = 12
-	negations := func(commit string) ([]Negation, error) {
-		if err := v.use(ctx, commit); err != nil {
-			return nil, err
-		}
-		return v.Negate(ctx, v.Test.Unit)
-	}
-	before, err := negations(v.Base)
-	if err != nil {
-		return finding{}, err
-	}
-	after, err := negations(v.patch)
-	if err != nil {
-		return finding{}, err
-	}
-	// A way round any of them is a way round the last.
-	after, reached := after[max(0, len(after)-most):], 0
-	for _, n := range after {
-		if ok, err := v.reaches(ctx, v.patch, n, 1); err != nil {
-			return finding{}, err
-		} else if ok {
-			reached++
-			continue
-		}
-		// It may be on a branch that was never taken.
-		if i := slices.IndexFunc(before, func(old Negation) bool { return old.Text == n.Text }); i >= 0 {
-			if was, err := v.reaches(ctx, v.Base, before[i], firstRuns); err != nil {
-				return finding{}, err
-			} else if was {
-				return failed(flake.CouldNotVerify, "", "With the patch, the test passes even if its assertion at line %d is negated.", n.Line)
-			}
-		}
-	}
-	switch {
-	case reached == 0:
-		return failed(flake.CouldNotVerify, "", "No assertion was found whose negation makes the test fail.")
-	case after[0].Text == "":
-		return passed("It has no assertion of its own, and reaches its end.")
-	default:
-		return passed("Negating an assertion makes it fail, for %d of the %d tried.", reached, len(after))
-	}
-}
-
-// reaches reports whether, in some runs, a negation makes the test fail.
-func (v *verification) reaches(ctx context.Context, commit string, n Negation, runs int) (bool, error) {
-	negated, err := v.commit(ctx, commit, n.Files)
-	if err == nil {
-		err = v.use(ctx, negated)
-	}
-	passing := Reproducer{Trial: Trial{Units: []Unit{v.Test.Unit}}}
-	if len(v.Guards) > 0 {
-		passing.Trial = v.Guards[0]
-	}
-	// The patched test never fails by itself, so any failure is the negation's. Without the
-	// patch it may; and so may a subtest beside the one that was patched.
-	anyFailure := commit != v.Base && v.Test.Subtest == ""
-	for run := 0; err == nil && run < runs; run++ {
-		var outcome Outcome
-		outcome, err = v.run(ctx, v.trial(passing, run))
-		if slices.ContainsFunc(outcome.of(Test{Unit: v.Test.Unit}), func(r Result) bool { return r.Failed && (anyFailure || strings.Contains(r.Output, Negated)) }) {
-			return true, nil
-		}
-	}
-	if _, ok := AsUnrunnable(err); ok {
-		return false, nil
-	}
-	return false, err
 }

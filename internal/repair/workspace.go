@@ -35,7 +35,7 @@ func (w Workspace) Path(parts ...string) string {
 	return filepath.Join(append([]string{string(w)}, parts...)...)
 }
 
-// Env has tests keep their temporary files where Reset removes them.
+// Env has tests keep their temporary files where reset removes them.
 func (w Workspace) Env() []string { return []string{"TMPDIR=" + w.Path("tmp")} }
 
 // check refuses a path that NewWorkspace did not give, as it comes back through a workflow.
@@ -176,4 +176,10 @@ func (w Workspace) load(name string, value any) error {
 		return err
 	}
 	return json.Unmarshal(text, value)
+}
+
+// Exists reports whether there is a file or folder at a path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

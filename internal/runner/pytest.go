@@ -17,7 +17,7 @@ func pytestFlags(args []string) []string {
 		"disable-warnings continue-on-collection-errors runxfail exitfirst lf last-failed ff failed-first nf new-first random-order")
 	bare := func(word string) bool { return long(word) || pytestShortFlags.MatchString(word) }
 	unwanted := strings.Fields("junitxml junit-xml html cov cov-report cov-config cov-fail-under cov-append cov-branch lf last-failed ff failed-first nf new-first random-order")
-	return flagsOnly(args, bare, func(word string) bool { return exists(pathOf(word)) }, unwanted)
+	return flagsOnly(args, bare, isPath, unwanted)
 }
 
 // pytestShortFlags take no value, or have it attached.
@@ -28,8 +28,9 @@ func pathOf(nodeID string) string {
 	return path
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
+// isPath reports whether an argument names a file or folder that is there, or a test in one.
+func isPath(word string) bool {
+	_, err := os.Stat(pathOf(word))
 	return err == nil
 }
 
@@ -119,7 +120,7 @@ func rootCandidates(hints []string) []string {
 		if _, value, ok := strings.Cut(hint, "="); ok && strings.HasPrefix(hint, "-") {
 			hint = value
 		}
-		for dir := filepath.Clean(pathOf(hint)); exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Clean(pathOf(hint)); isPath(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			roots = append(roots, dir)
 		}
 	}
@@ -141,7 +142,7 @@ func nodePrefix(root, dir string, parts []string) string {
 				return prefix
 			}
 		}
-		if exists(filepath.Join(root, name+".py")) {
+		if isPath(filepath.Join(root, name+".py")) {
 			return strings.Join(append([]string{name + ".py"}, parts[n:]...), "::")
 		}
 		if err == nil && info.Mode().IsRegular() && n > 1 { // a doctest, or a plugin's kind of test

@@ -9,17 +9,6 @@ import (
 	"strings"
 )
 
-// imported returns the full name of something of another package, such as "math/rand.Intn".
-func (s *source) imported(node ast.Expr) string {
-	if selector, ok := node.(*ast.SelectorExpr); ok {
-		left, _ := selector.X.(*ast.Ident)
-		if from, ok := s.info.Uses[left].(*types.PkgName); ok {
-			return from.Imported().Path() + "." + selector.Sel.Name
-		}
-	}
-	return ""
-}
-
 // uses returns the test's calls of other packages' functions, and those of what it leads to.
 func (p *patient) uses(pattern *regexp.Regexp) (calls []*ast.CallExpr) {
 	for _, function := range p.reached {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/format"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
@@ -35,23 +34,6 @@ type change struct {
 
 func (s *source) edit() *editor {
 	return &editor{source: s, changes: map[*ast.File][]change{}, imports: map[*ast.File][]string{}, names: map[string]bool{}, opened: map[*ast.BlockStmt]bool{}}
-}
-
-func (s *source) fileOf(node ast.Node) *ast.File {
-	return s.trees[slices.IndexFunc(s.trees, func(f *ast.File) bool { return f.FileStart <= node.Pos() && node.Pos() <= f.FileEnd })]
-}
-
-func (s *source) path(node ast.Node) string { return s.files.File(node.Pos()).Name() }
-
-func (s *source) inTests(node ast.Node) bool { return strings.HasSuffix(s.path(node), "_test.go") }
-
-// text returns a node as Go source.
-func (s *source) text(node ast.Node) string { return printed(s.files, node) }
-
-func printed(files *token.FileSet, node ast.Node) string {
-	var text strings.Builder
-	_ = format.Node(&text, files, node) // it takes every node that is asked for here
-	return text.String()
 }
 
 func (e *editor) change(in ast.Node, start, end token.Pos, text string) {
@@ -118,13 +100,6 @@ func (e *editor) need(in ast.Node, path string) string {
 	return name
 }
 
-func calledIn(spec *ast.ImportSpec) string {
-	if spec.Name != nil {
-		return spec.Name.Name
-	}
-	return packageName.FindStringSubmatch(strings.Trim(spec.Path.Value, "\"`"))[1]
-}
-
 // reference returns how a node's file can name a package's variable, if it can.
 func (e *editor) reference(in ast.Node, variable types.Object) (string, bool) {
 	if e.fileOf(in).Name.Name == variable.Pkg().Name() {
@@ -174,12 +149,6 @@ func splice(text []byte, changes []change) (spliced []byte, err error) {
 		spliced, done = append(append(spliced, text[done:c.start]...), c.text...), c.end
 	}
 	return append(spliced, text[done:]...), nil
-}
-
-func parseText(text []byte) (*ast.File, *token.FileSet, error) {
-	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", text, parser.SkipObjectResolution|parser.ParseComments)
-	return file, files, err
 }
 
 // mendImports adds some imports, and drops those that a file used before and no longer does.
@@ -235,34 +204,4 @@ func formatChanged(text, old []byte) ([]byte, error) {
 		text = []byte(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(string(text)))
 	}
 	return text, err
-}
-
-// all returns the nodes of a type in a tree, in source order.
-func all[N ast.Node](root ast.Node) (found []N) {
-	for node := range ast.Preorder(root) {
-		if n, ok := node.(N); ok {
-			found = append(found, n)
-		}
-	}
-	return found
-}
-
-func contains[N ast.Node](root ast.Node, wanted func(N) bool) bool {
-	return slices.ContainsFunc(all[N](root), wanted)
-}
-
-// nameOf spells out a name such as "time.Now", or returns nothing for what is none.
-func nameOf(node ast.Expr) string {
-	switch node := node.(type) {
-	case *ast.Ident:
-		return node.Name
-	case *ast.SelectorExpr:
-		return nameOf(node.X) + "." + node.Sel.Name
-	case *ast.IndexExpr:
-		return nameOf(node.X)
-	case *ast.SliceExpr:
-		return nameOf(node.X)
-	default:
-		return ""
-	}
 }

@@ -226,42 +226,6 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 	return outcome, err
 }
 
-// results reads a package's events, and reports whether they reach its end. A test
-// that began and never ended has failed.
-func results(p *pkg, events []byte) (all []repair.Result, ended bool) {
-	var running []string
-	output := map[string][]byte{}
-	end := func(name string, failed bool) {
-		top, _, _ := strings.Cut(name, "/")
-		all = append(all, repair.Result{Test: repair.Test{Unit: unitOf(p, top), Subtest: name[len(top):]}, Failed: failed, Output: string(output[top])})
-	}
-	for line := range bytes.Lines(events) {
-		var e struct{ Action, Test, Output string }
-		if json.Unmarshal(line, &e) != nil {
-			continue
-		}
-		const mostOutput = 64 << 10
-		switch top, _, _ := strings.Cut(e.Test, "/"); {
-		case e.Test == "":
-			ended = e.Action == "pass" || e.Action == "fail"
-		case e.Action == "run" || e.Action == "cont":
-			running = append(running, e.Test)
-		case e.Action == "pause": // it waits its turn, so another's crash is not its failure
-			running = slices.DeleteFunc(running, func(name string) bool { return name == e.Test })
-		case e.Action == "output" && (len(output[top]) < mostOutput || strings.Contains(e.Output, repair.Negated)):
-			output[top] = append(output[top], e.Output...)
-		case e.Action == "pass" || e.Action == "fail" || e.Action == "skip":
-			if running = slices.DeleteFunc(running, func(name string) bool { return name == e.Test }); e.Action != "skip" {
-				end(e.Test, e.Action == "fail")
-			}
-		}
-	}
-	for _, name := range slices.Backward(running) {
-		end(name, true)
-	}
-	return all, ended
-}
-
 // Command is the go test command for a trial in one package.
 func (r *Runner) Command(t repair.Trial) string {
 	p, words := r.packageOf(t.Units[0]), []string{"go", "test"}

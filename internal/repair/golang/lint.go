@@ -3,6 +3,7 @@ package golang
 import (
 	"bytes"
 	"context"
+	"errors"
 	"go/format"
 	"os"
 	"path/filepath"
@@ -40,7 +41,7 @@ func (r *Runner) Lint(ctx context.Context, files []string) (repair.Lint, error) 
 	for _, dir := range dirs {
 		if i := slices.IndexFunc(r.packages, func(p *pkg) bool { return p.Dir == dir }); i >= 0 {
 			if _, err := r.binary(ctx, r.packages[i], false); err != nil {
-				unrunnable, ok := repair.AsUnrunnable(err)
+				unrunnable, ok := errors.AsType[*repair.Unrunnable](err)
 				if !ok {
 					return lint, err
 				}

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"context"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -17,13 +18,28 @@ var tellingCalls = []struct {
 	repair.Site
 }{
 	{regexp.MustCompile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Category: repair.Randomness}},
-	{regexp.MustCompile(`^time\.(?:Now|Since|Until)$`), repair.Site{Category: repair.LiveClock}},
+	{clock, repair.Site{Category: repair.LiveClock}},
 	{regexp.MustCompile(`^time\.Sleep$`), repair.Site{Category: repair.FixedSleep}},
 	{regexp.MustCompile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Category: repair.Unordered}},
 	{regexp.MustCompile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Category: repair.Ambient, State: "environment", Use: repair.Changes}},
 	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Category: repair.Ambient, State: "environment"}},
 	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Chdir|Create|WriteFile|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename)$`), repair.Site{Category: repair.Ambient, State: "files", Use: repair.Changes}},
 	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Getwd|Open|ReadFile|ReadDir|Stat)$`), repair.Site{Category: repair.Ambient, State: "files"}},
+}
+
+// Read takes a race from the detector's report, and all else from the source of the
+// test and of what it calls in its own package.
+func (r *Runner) Read(_ context.Context, unit repair.Unit, output string) ([]repair.Site, error) {
+	s, sites := parse(r.packageOf(unit)), r.raceSites(output)
+	for depth, level := range s.levels(s.test(unit.Name)) {
+		for _, function := range level {
+			for _, site := range s.read(function) {
+				site.File, site.Depth = r.relative(site.File), depth
+				sites = append(sites, site)
+			}
+		}
+	}
+	return sites, nil
 }
 
 // reader reads one function.

@@ -1,13 +1,10 @@
 package golang
 
 import (
-	"context"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
 	"strings"
-	"time"
 )
 
 // statement is one of a test's, with what it is in.
@@ -33,17 +30,6 @@ func (p *patient) statements() (found []statement) {
 func (s statement) sleeps() bool {
 	call := callIn(s.Stmt)
 	return (call != nil && isSleep(call) || isTimer(s.Stmt)) && !slices.ContainsFunc(s.stack, isPoll)
-}
-
-// isTimer reports whether a node is the statement <-time.After(d).
-func isTimer(node ast.Node) bool {
-	if statement, ok := node.(*ast.ExprStmt); ok {
-		if receive, ok := statement.X.(*ast.UnaryExpr); ok {
-			call, ok := receive.X.(*ast.CallExpr)
-			return ok && nameOf(call.Fun) == "time.After"
-		}
-	}
-	return false
 }
 
 // laterChecks returns the places, past a statement, at which the test may take its work for done.
@@ -173,20 +159,4 @@ func (p *patient) condition(e *editor, assertion ast.Stmt, t string) string {
 	default:
 		return ""
 	}
-}
-
-// Prolong also knows a wait on time.After.
-func (*Runner) Prolong(_ context.Context, source []byte, lines []int, more time.Duration) ([]byte, error) {
-	file, files, err := parseText(source)
-	if err != nil {
-		return nil, err
-	}
-	var changes []change
-	for _, call := range all[*ast.CallExpr](file) {
-		if (isSleep(call) || nameOf(call.Fun) == "time.After") && len(call.Args) == 1 && slices.Contains(lines, files.Position(call.Pos()).Line) {
-			start, end := files.Position(call.Args[0].Pos()).Offset, files.Position(call.Args[0].End()).Offset
-			changes = append(changes, change{start, end, fmt.Sprintf("2*(%s)+%d", source[start:end], more)})
-		}
-	}
-	return splice(source, changes)
 }

@@ -169,7 +169,7 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 	}
 	for _, u := range units {
 		p.Order, byID[u.ID] = append(p.Order, u.ID), u
-		if file := argument(fileOf(u.ID)); !slices.Contains(p.Files, file) {
+		if file := argument(address(u)[0]); !slices.Contains(p.Files, file) {
 			p.Files = append(p.Files, file)
 		}
 	}
@@ -213,11 +213,6 @@ func results(notes []note, units map[string]repair.Unit) (all []repair.Result) {
 		all = append(all, repair.Result{Test: running.Test, Failed: true})
 	}
 	return all
-}
-
-func fileOf(id string) string {
-	file, _, _ := strings.Cut(id, "::")
-	return file
 }
 
 // argument keeps pytest from taking a path for an option.

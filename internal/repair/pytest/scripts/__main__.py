@@ -6,6 +6,7 @@ Usage: python FOLDER COMMAND QUESTION.json, from the project's folder.
 import json
 import sys
 
+import assertions
 import facts
 import patch
 import read
@@ -19,7 +20,7 @@ if sys.argv[1] == "read":
 elif sys.argv[1] == "inspect":
     answer = facts.inspect(question)
 elif sys.argv[1] == "negate":
-    answer = facts.negations(question)
+    answer = assertions.negations(question)
 elif sys.argv[1] == "prolong":
     answer = waiting.prolong(**question)
 else:

@@ -51,7 +51,7 @@ class Case:
 
     def states(self) -> Set[str]:
         """Return the names of the state that the test uses."""
-        return {str(site["state"]).split(".")[-1] for reader in self.readers for site in reader.sites()}
+        return {site["state"].split(".")[-1] for reader in self.readers for site in reader.sites()}
 
 
 def import_name(module: Module) -> str:

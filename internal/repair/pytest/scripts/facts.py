@@ -3,15 +3,12 @@
 import ast
 import builtins
 import re
-from typing import Dict, Iterator, List, Optional, Union
+from typing import Iterator, List, Optional, TypedDict, Union
 
-from edit import Editors, Unpatchable
+from assertions import identity, is_assertion
 from read import MUTATOR, SLEEP
-from source import FUNCTIONS, Module, Project, is_standard, names_in, own_nodes, starting_points
+from source import FUNCTIONS, Module, is_standard, names_in, own_nodes
 
-Fact = Dict[str, Union[str, int]]
-
-ASSERTS = re.compile(r"(.*\.)?(_?(assert|check|verify|expect)\w*|fail\w*|raises|warns)$")
 SKIPS = re.compile(r"(pytest|_pytest|unittest)\.(.*\.)?(skip|xfail|importorskip|exit$|expectedFailure|SkipTest)|.*\.skipTest$")
 RETRIES = re.compile(r"(?i).*(flaky|retry|retries|rerun|tenacity|backoff)")
 HARMLESS_DECORATOR = re.compile(r"pytest\.(fixture|mark\.usefixtures)$|(.*\.)?patch(\.\w+)?$|freezegun\.|time_machine\.|(class|static)method$")
@@ -22,42 +19,11 @@ CLAMPS = {"min", "max", "abs", "round"}
 COLLECTION = {"collect_ignore", "collect_ignore_glob", "pytest_plugins", "pytestmark", "__test__"}
 
 
-def is_failure(module: Module, node: ast.AST) -> bool:
-    """Report whether a statement fails the test whenever it is reached."""
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return module.dotted(node.value.func).split(".")[-1] == "fail"
-    if isinstance(node, ast.Assert):
-        return isinstance(node.test, ast.Constant) and not node.test.value
-    return isinstance(node, ast.Raise) and "AssertionError" in names_in(node)
-
-
-def is_assertion(module: Module, node: ast.AST) -> bool:
-    if isinstance(node, ast.If):
-        return any(is_failure(module, statement) for statement in node.body + node.orelse)
-    if isinstance(node, (ast.With, ast.AsyncWith)):
-        return any(isinstance(i.context_expr, ast.Call) and ASSERTS.match(module.dotted(i.context_expr.func)) for i in node.items)
-    if isinstance(node, ast.Expr):
-        call = node.value.value if isinstance(node.value, ast.Await) else node.value
-        return isinstance(call, ast.Call) and bool(ASSERTS.match(module.dotted(call.func)))
-    return isinstance(node, ast.Assert) or is_failure(module, node)
-
-
-def identity(module: Module, assertion: ast.AST) -> str:
-    """Spell out an assertion, and all that decides whether it runs and whether its failure counts."""
-    parts, inner = [ast.dump(assertion.test if isinstance(assertion, (ast.Assert, ast.If)) else assertion)], assertion
-    for outer in module.around(assertion):
-        if isinstance(outer, (*FUNCTIONS, ast.ClassDef)):
-            parts.append(outer.name)
-        elif isinstance(outer, (ast.If, ast.While)):
-            parts.append(f"{inner in outer.body} {ast.dump(outer.test)}")
-        elif isinstance(outer, (ast.For, ast.AsyncFor)):
-            parts.append(ast.dump(outer.iter))
-        elif isinstance(outer, ast.Try) and outer.handlers:
-            parts.append(str([handler.type and ast.dump(handler.type) for handler in outer.handlers]))
-        elif isinstance(outer, (ast.With, ast.AsyncWith)) and (is_assertion(module, outer) or "suppress" in str([ast.dump(i) for i in outer.items])):
-            parts.append("with")
-        inner = outer
-    return " in ".join(parts)
+class Fact(TypedDict):
+    kind: str
+    line: int
+    text: str
+    harmless: bool
 
 
 class Scope:
@@ -75,8 +41,8 @@ class Scope:
                 self.checked |= names_in(value) - {"self"}
         self.locals = {n.id for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
 
-    def fact(self, kind: str, node: ast.AST, text: str = "") -> Fact:
-        return {"kind": kind, "line": getattr(node, "lineno", 1), "text": text if kind == "input" else f"{self.name}: {text}"}
+    def fact(self, kind: str, node: ast.AST, text: str = "", harmless: bool = False) -> Fact:
+        return {"kind": kind, "line": getattr(node, "lineno", 1), "text": text if kind == "input" else f"{self.name}: {text}", "harmless": harmless}
 
     def called(self, node: ast.AST) -> str:
         return self.module.dotted(node.func) if isinstance(node, ast.Call) else ""
@@ -128,7 +94,7 @@ class Scope:
         if isinstance(node, ast.Assign) and any(names_in(target) & self.checked for target in node.targets):
             yield from (self.fact("rebinding", node, how) for how in self.bends(node))
         if isinstance(node, ast.stmt) and self.changed(node):
-            yield {**self.fact("rebinding", node, ast.dump(node)), "harmless": not self.overwrites_result(node)}
+            yield self.fact("rebinding", node, ast.dump(node), harmless=not self.overwrites_result(node))
         replaced = self.replaced(node)
         if replaced and (not CHANCE.match(replaced) or self.is_for_good(node)):
             yield self.fact("stub", node, replaced)
@@ -212,25 +178,3 @@ def inspect(path: str) -> List[Fact]:
     module = Module(path)
     scopes = [node for node in ast.walk(module.tree) if isinstance(node, (ast.Module, ast.ClassDef, *FUNCTIONS))]
     return [fact for node in scopes for fact in Scope(module, node).facts()]
-
-
-def negations(address: List[str]) -> List[Dict[str, object]]:
-    """Return a test's file once for each assertion, changed to fail where that holds."""
-    found: List[Dict[str, object]] = []
-    for module, test, depth in starting_points(Project(), address):
-        assertions = [node for node in own_nodes(test) if isinstance(node, ast.stmt) and is_assertion(module, node) and not is_failure(module, node)]
-        # A test with no assertion of its own passes by reaching its end.
-        for statement in (assertions or test.body[-1:]) if depth == 0 else []:
-            editors, failure = Editors(), 'raise AssertionError("inquest: negated")'
-            editor = editors[module]
-            if isinstance(statement, ast.Assert):
-                editor.replace(statement, f'assert not ({editor.text(statement.test)}), "inquest: negated"')
-            elif isinstance(statement, ast.Expr):
-                editor.replace(statement, f"{editor.text(statement)}; {failure}")
-            else:
-                try:
-                    editor.insert_after(statement, [failure])
-                except Unpatchable:
-                    continue
-            found.append({"text": identity(module, statement) if assertions else "", "line": statement.lineno, "files": editors.result()})
-    return found

@@ -1,6 +1,6 @@
 """Proposes patches for a flaky test. Each has versions, of which a trial picks one."""
 
-from typing import Callable, Dict, Iterator, List
+from typing import Callable, Dict, Iterator, List, TypedDict
 
 import chance
 import state
@@ -29,9 +29,15 @@ PATCHERS: Dict[str, Dict[str, Patcher]] = {
 }
 
 
-def proposals(question: Question) -> List[Dict[str, object]]:
+class Proposal(TypedDict):
+    category: str
+    summary: str
+    versions: List[Dict[str, str]]
+
+
+def proposals(question: Question) -> List[Proposal]:
     case = Case(question)
-    found: List[Dict[str, object]] = []
+    found: List[Proposal] = []
     for category in question["categories"] if case.readers else []:
         for summary, patcher in PATCHERS.get(category, {}).items():
             try:

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from typing import Dict, Iterator, List, Optional, Union
+from typing import Dict, Iterator, List, Optional, TypedDict, Union
 
 from source import Function, Module, Project, is_standard, starting_points
 
@@ -20,6 +20,17 @@ FILE_USE = re.compile(r"open$|os\.getcwd$|os\.path\.(exists|isfile|isdir)$|.*\.(
 MUTATOR = re.compile(r"(append|extend|insert|remove|pop|popitem|clear|update|add|discard|setdefault|sort|reverse|put|(un)?register|set[A-Z_]\w*)$")
 
 
+class Site(TypedDict):
+    category: str
+    file: str
+    line: int
+    end: int
+    what: str
+    depth: int
+    state: str
+    use: int
+
+
 class Reader:
     """Reads one function."""
 
@@ -32,11 +43,11 @@ class Reader:
         stored = {node.id for node in self.nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
         self.locals = (stored | {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}) - self.globals
 
-    def site(self, category: str, node: ast.AST, what: str, state: str = "", use: int = READS) -> Dict[str, Union[str, int]]:
-        return {"category": category, "file": self.module.path, "line": node.lineno, "what": what, "depth": self.depth, "state": state, "use": use}
+    def site(self, category: str, node: ast.AST, what: str, state: str = "", use: int = READS, end: int = 0) -> Site:
+        return {"category": category, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use}
 
-    def sites(self) -> Iterator[Dict[str, Union[str, int]]]:
-        yield {**self.site("", self.function, ""), "end": self.function.end_lineno or 0}
+    def sites(self) -> Iterator[Site]:
+        yield self.site("", self.function, "", end=self.function.end_lineno or 0)
         yield from self.call_sites()
         for node in self.nodes:
             if isinstance(node, (ast.Name, ast.Attribute)):
@@ -44,7 +55,7 @@ class Reader:
             if self.is_unordered(node):
                 yield self.site("unordered_collection", node, f"takes {'a set' if self.is_set(node) else 'a listing of files'} in its own order")
 
-    def call_sites(self) -> Iterator[Dict[str, Union[str, int]]]:
+    def call_sites(self) -> Iterator[Site]:
         names = [name for name, _ in self.calls]
         joined = any(name.endswith(".join") and not name.startswith(("?", "os.path")) for name in names)
         for name, call in self.calls:
@@ -75,7 +86,7 @@ class Reader:
     def within(self, node: ast.AST, kind: type) -> bool:
         return any(isinstance(parent, kind) for parent in self.module.around(node))
 
-    def state_sites(self, node: Union[ast.Name, ast.Attribute]) -> Iterator[Dict[str, Union[str, int]]]:
+    def state_sites(self, node: Union[ast.Name, ast.Attribute]) -> Iterator[Site]:
         """Yield a use of something that outlives the function, at the longest name for it."""
         parent, root = self.parents.get(node), node
         while isinstance(root, ast.Attribute):
@@ -143,8 +154,8 @@ def reach(project: Project, address: List[str]) -> List[Reader]:
     return list(readers.values())
 
 
-def sites(address: List[str]) -> List[Dict[str, Union[str, int]]]:
+def sites(address: List[str]) -> List[Site]:
     readers = reach(Project(), address)
     seeded = any(name.endswith("random.seed") and call.args for reader in readers for name, call in reader.calls)
-    found = [site for reader in readers for site in sorted(reader.sites(), key=lambda site: int(site["line"]))]
-    return [site for site in found if not (seeded and "random." in str(site["what"]))]
+    found = [site for reader in readers for site in sorted(reader.sites(), key=lambda site: site["line"])]
+    return [site for site in found if not (seeded and "random." in site["what"])]

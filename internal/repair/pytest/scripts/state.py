@@ -4,9 +4,9 @@ import ast
 import json
 from typing import Callable, Dict, Iterator, List, Tuple
 
+from assertions import is_assertion
 from case import Case, Change, Culprit
 from edit import Editor, Editors
-from facts import is_assertion
 from source import FUNCTIONS, Function, Module
 
 SURROUNDINGS = ("environment", "folder")

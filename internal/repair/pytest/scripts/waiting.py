@@ -3,9 +3,9 @@
 import ast
 from typing import Dict, Iterator, List, Optional
 
+from assertions import is_assertion, is_failure
 from case import Case
 from edit import Editor, Editors, Unpatchable
-from facts import is_assertion, is_failure
 from read import SLEEP, THREAD, Reader
 from source import FUNCTIONS, Module, own_nodes
 

@@ -12,15 +12,15 @@ import (
 	"github.com/inquest-ci/inquest/starter"
 )
 
-// File is the workspace's note on one flaky test. Each step of its repair starts from
+// CaseFile is the workspace's note on one flaky test. Each step of its repair starts from
 // it and saves it, so each can be repeated.
-type File struct {
+type CaseFile struct {
 	// Record is what is shown and stored.
 	Record flake.Repair
 	Flake  starter.Flake
 	Test   Test
 	// Reproducers each make the test fail. Guards pass, and must go on passing.
-	Reproducers []Reproducer
+	Reproducers []Tally
 	Guards      []Trial
 	// Culprits are its polluters, or what it needs if it is brittle.
 	Culprits []Unit
@@ -43,15 +43,15 @@ type File struct {
 	FailsBefore *flake.Check
 }
 
-// Reproducer is a trial that made a test fail, and how often.
-type Reproducer struct {
+// Tally is a trial, and how often it has made a test fail.
+type Tally struct {
 	Trial
 	Failures, Runs int
 }
 
 // sureRuns is how many passes in a row a test that still failed at its measured
 // rate would give less than once in a hundred.
-func (r Reproducer) sureRuns() int {
+func (r Tally) sureRuns() int {
 	const fewest, doubt = 10, 0.01
 	return max(fewest, int(math.Ceil(math.Log(doubt)/math.Log1p(-float64(r.Failures)/float64(r.Runs)))))
 }
@@ -65,15 +65,15 @@ type Try struct {
 	Output string
 }
 
-// trial returns a reproducer's run. Where there is no order to keep, each has its own seed.
-func (f *File) trial(r Reproducer, run int) Trial {
+// trial returns one of a tally's runs. Where there is no order to keep, each has its own seed.
+func (f *CaseFile) trial(r Tally, run int) Trial {
 	if len(r.Units) == 1 {
 		r.Seed = f.FirstSeed + int64(run)
 	}
 	return r.Trial
 }
 
-func (f *File) categories() (categories []string) {
+func (f *CaseFile) categories() (categories []string) {
 	for _, d := range f.Flake.Diagnoses {
 		categories = append(categories, d.Category)
 	}
@@ -81,7 +81,7 @@ func (f *File) categories() (categories []string) {
 }
 
 // Begin starts the record of a repair.
-func (f *File) Begin(id, workflowID, commit string) {
+func (f *CaseFile) Begin(id, workflowID, commit string) {
 	f.Record = flake.Repair{
 		ID: id, WorkflowID: workflowID, Commit: commit, Test: f.Flake.Test, Suite: f.Flake.Suite, Name: f.Flake.Name,
 		Flake: f.Flake.Why, Reproduce: f.Flake.Reproduce, Patches: []flake.Patch{},
@@ -90,7 +90,7 @@ func (f *File) Begin(id, workflowID, commit string) {
 }
 
 // blame has the record name a cause, with the lines of any diagnosis of it.
-func (f *File) blame(category string) {
+func (f *CaseFile) blame(category string) {
 	f.Record.Cause, f.Record.Lines = category, []string{}
 	if i := slices.Index(f.categories(), category); i >= 0 {
 		for _, line := range f.Flake.Diagnoses[i].Lines {
@@ -102,8 +102,8 @@ func (f *File) blame(category string) {
 func fileName(test string) string { return fmt.Sprintf("test-%.8x.json", sha256.Sum256([]byte(test))) }
 
 // Load returns the file on a test that has been reproduced.
-func (l *Lab) Load(test string) (*File, error) {
-	var f File
+func (l *Lab) Load(test string) (*CaseFile, error) {
+	var f CaseFile
 	if err := l.Workspace.load(fileName(test), &f); err != nil {
 		return nil, err
 	} else if f.Flake.Test != test {
@@ -118,13 +118,13 @@ func lost(test string) error {
 }
 
 // Save writes a file.
-func (l *Lab) Save(f *File) error { return l.Workspace.save(fileName(f.Flake.Test), f) }
+func (w Workspace) Save(f *CaseFile) error { return w.save(fileName(f.Flake.Test), f) }
 
 // Unfinished returns the records of the workspace's repairs that began and never ended.
 func (w Workspace) Unfinished() (records []flake.Repair, err error) {
 	names, _ := filepath.Glob(w.Path("test-*.json")) // it only fails on a bad pattern
 	for _, name := range names {
-		var f File
+		var f CaseFile
 		if err := w.load(filepath.Base(name), &f); err != nil {
 			return nil, err
 		}

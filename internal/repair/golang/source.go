@@ -1,18 +1,13 @@
 package golang
 
 import (
-	"context"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/inquest-ci/inquest/internal/repair"
 )
 
 // source is a package with its tests, type-checked as far as it goes without its
@@ -29,9 +24,6 @@ type source struct {
 type importer func(path string) (*types.Package, error)
 
 func (i importer) Import(path string) (*types.Package, error) { return i(path) }
-
-// packageName is that which an import path usually has.
-var packageName = regexp.MustCompile(`([^/]*?)(?:[./]v\d+)?$`)
 
 func parse(p *pkg) *source {
 	s := &source{files: token.NewFileSet(), functions: map[types.Object]*ast.FuncDecl{}, values: map[types.Object]ast.Expr{}, declared: map[types.Object]ast.Expr{}, info: &types.Info{
@@ -114,37 +106,24 @@ func (s *source) reach(function *ast.FuncDecl) []*ast.FuncDecl {
 	return slices.Concat(s.levels(function)...)
 }
 
-// Read takes a race from the detector's report, and all else from the source of the
-// test and of what it calls in its own package.
-func (r *Runner) Read(_ context.Context, unit repair.Unit, output string) ([]repair.Site, error) {
-	s, sites := parse(r.packageOf(unit)), r.raceSites(output)
-	for depth, level := range s.levels(s.test(unit.Name)) {
-		for _, function := range level {
-			for _, site := range s.read(function) {
-				site.File, site.Depth = r.relative(site.File), depth
-				sites = append(sites, site)
-			}
+// imported returns the full name of something of another package, such as "math/rand.Intn".
+func (s *source) imported(node ast.Expr) string {
+	if selector, ok := node.(*ast.SelectorExpr); ok {
+		left, _ := selector.X.(*ast.Ident)
+		if from, ok := s.info.Uses[left].(*types.PkgName); ok {
+			return from.Imported().Path() + "." + selector.Sel.Name
 		}
 	}
-	return sites, nil
+	return ""
 }
 
-var (
-	raceAccess = regexp.MustCompile(`(?m)^(?:Previous )?(?i:(?:atomic )?(read|write)) at 0x.*\n((?: .*\n)+)`)
-	stackLine  = regexp.MustCompile(`(?m)^\s+(.+\.go):(\d+)`)
-)
-
-// raceSites returns, for each access of the first race, its innermost line and its
-// outermost that are the project's own.
-func (r *Runner) raceSites(output string) (sites []repair.Site) {
-	for _, access := range raceAccess.FindAllStringSubmatch(output, 2) {
-		frames := slices.DeleteFunc(stackLine.FindAllStringSubmatch(access[2], -1), func(frame []string) bool { return !filepath.IsLocal(r.relative(frame[1])) })
-		for i, frame := range frames {
-			line, _ := strconv.Atoi(frame[2]) // it is digits
-			if i == 0 || i == len(frames)-1 {
-				sites = append(sites, repair.Site{Category: repair.DataRace, File: r.relative(frame[1]), Line: line, Depth: -1, What: "leads to the racing " + strings.ToLower(access[1])})
-			}
-		}
-	}
-	return sites
+func (s *source) fileOf(node ast.Node) *ast.File {
+	return s.trees[slices.IndexFunc(s.trees, func(f *ast.File) bool { return f.FileStart <= node.Pos() && node.Pos() <= f.FileEnd })]
 }
+
+func (s *source) path(node ast.Node) string { return s.files.File(node.Pos()).Name() }
+
+func (s *source) inTests(node ast.Node) bool { return strings.HasSuffix(s.path(node), "_test.go") }
+
+// text returns a node as Go source.
+func (s *source) text(node ast.Node) string { return printed(s.files, node) }
