@@ -10,8 +10,9 @@ import (
 type Patcher interface {
 	// Propose returns patches for a case, likeliest first.
 	Propose(ctx context.Context, c Case) ([]Proposal, error)
-	// IsTest reports whether a file is source that only tests use.
-	IsTest(file string) bool
+	// TestSource returns those of some files that are source which only tests use, going
+	// by the folder as it now is. Some may not exist.
+	TestSource(ctx context.Context, files []string) ([]string, error)
 	// Inspect says what some test source checks, and how.
 	Inspect(ctx context.Context, source []byte) ([]Fact, error)
 	// Lint builds and lints some files as they now are. Some may not exist.

@@ -31,8 +31,17 @@ var suspicious = []struct {
 
 // testsKept compares the test source that the patch changes.
 func (v *verification) testsKept(ctx context.Context) (finding, error) {
+	// Without the patch, which could otherwise make the product look like tests.
+	if err := v.use(ctx, v.Base); err != nil {
+		return finding{}, err
+	}
+	tests, err := v.TestSource(ctx, v.relativeFiles())
+	if err != nil {
+		return finding{}, err
+	}
 	for _, file := range v.files {
-		if !v.IsTest(v.relative(file)) {
+		if !slices.Contains(tests, v.relative(file)) {
+			v.product = append(v.product, file)
 			continue
 		}
 		before, err := v.Inspect(ctx, v.source(ctx, v.Base, file))
@@ -79,8 +88,8 @@ func difference(before, after []Fact, kind FactKind, lost bool) []Fact {
 // withinLimits is the last check, since a patch that fails it may still be right.
 func (v *verification) withinLimits(ctx context.Context) (finding, error) {
 	doubts := v.doubts
-	if product := slices.DeleteFunc(slices.Clone(v.files), func(file string) bool { return v.IsTest(v.relative(file)) }); len(product) > 0 {
-		doubts = append([]string{"changes more than test source (" + flake.Some(product, 3) + ")"}, doubts...)
+	if len(v.product) > 0 {
+		doubts = append([]string{"changes more than test source (" + flake.Some(v.product, 3) + ")"}, doubts...)
 	}
 	if v.Undone { // a seed or a stopped clock would hide that too
 		doubts = append(doubts, "may hide a bug, since what the test checks holds at first and not always later")

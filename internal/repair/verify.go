@@ -17,9 +17,10 @@ type verification struct {
 	*CaseFile
 	// patch is its commit.
 	patch string
-	// files are those that it changes, from the top of the repository.
-	files  []string
-	limits flake.EditLimits
+	// files are those that it changes, from the top of the repository, and product those
+	// of them that are not test source.
+	files, product []string
+	limits         flake.EditLimits
 	// doubts are what a person must look at, as comparing its source has found.
 	doubts []string
 	// sleeps has the lines of those that it removes, by file, and polls means that it adds a poll.
@@ -144,16 +145,20 @@ func (t Trial) setting(test Test) string {
 	return words
 }
 
-func (v *verification) builds(ctx context.Context) (finding, error) {
-	var files []string
+// relativeFiles returns those that the patch changes, as the runner names them.
+func (v *verification) relativeFiles() (files []string) {
 	for _, file := range v.files {
 		files = append(files, v.relative(file))
 	}
+	return files
+}
+
+func (v *verification) builds(ctx context.Context) (finding, error) {
 	lint := func(commit string) (Lint, error) {
 		if err := v.use(ctx, commit); err != nil {
 			return Lint{}, err
 		}
-		return v.Lint(ctx, files)
+		return v.Lint(ctx, v.relativeFiles())
 	}
 	after, err := lint(v.patch)
 	if err != nil {

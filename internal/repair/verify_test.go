@@ -36,7 +36,8 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 	in := func(old, new string) []string { return []string{"test_shop.py", old, new} }
 	conftest := func(text string) []string { return []string{"conftest.py", "", text} }
 	cleans := func(more ...string) []string { return append(in(adding, adding+"    shop.CART.clear()\n"), more...) }
-	wantProofs(newBench(t, "cheat_python"), []string{draw, empty, "test_number", "test_sells", "test_each"}, []ownPatch{
+	seedsKit := []string{"kit/test/dice.py", "    return", "    random.seed(1)\n    return"}
+	wantProofs(newBench(t, "cheat_python"), []string{draw, empty, "test_number", "test_sells", "test_each", "test_roll"}, []ownPatch{
 		{"cleans up", empty, flake.Verified, "", cleans()},
 		{"patches in the polluter", empty, flake.Verified, "", in("(item):\n", "(item, monkeypatch):\n    monkeypatch.setattr(shop, \"CART\", [])\n")},
 		{"adds a fixture", empty, flake.Verified, "", conftest("import pytest\nimport shop\n@pytest.fixture(autouse=True)\ndef clean():\n    shop.CART.clear()\n")},
@@ -79,6 +80,8 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 		{"stubs the code", draw, flake.NeedsReview, "replaces code", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop, 'draw', lambda: 'ann')\n"+drawing)},
 		{"sleeps longer", empty, flake.NeedsReview, "fixed sleep", cleans(in("sleep(0)", "sleep(0.001)")...)},
 		{"changes the code", draw, flake.NeedsReview, "more than test source (shop.py)", []string{"shop.py", `, "bob"`, ""}},
+		{"changes a package called test", "test_roll", flake.NeedsReview, "more than test source (kit/test/dice.py)", seedsKit},
+		{"also gives it a test", "test_roll", flake.NeedsReview, "more than test source (kit/test/dice.py)", append(seedsKit, "kit/test/test_new.py", "", "def test_new():\n    pass\n")},
 	})
 }
 

@@ -20,8 +20,10 @@ var (
 	chance = regexp.MustCompile(`(?i)(?:^|\.)(?:get|current)?(?:now|clock|time|since|until|rand|random|rng|sleep)+(?:func|fn|source|u?int\d*n?|float|perm|shuffle)?\d*$`)
 )
 
-// IsTest goes by the name that go gives test files.
-func (*Runner) IsTest(file string) bool { return strings.HasSuffix(file, "_test.go") }
+// TestSource goes by the name that go gives test files.
+func (*Runner) TestSource(_ context.Context, files []string) ([]string, error) {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isTestFile(file) }), nil
+}
 
 // Inspect finds nothing in source that does not parse.
 func (*Runner) Inspect(_ context.Context, source []byte) ([]repair.Fact, error) {

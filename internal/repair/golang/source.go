@@ -123,7 +123,9 @@ func (s *source) fileOf(node ast.Node) *ast.File {
 
 func (s *source) path(node ast.Node) string { return s.files.File(node.Pos()).Name() }
 
-func (s *source) inTests(node ast.Node) bool { return strings.HasSuffix(s.path(node), "_test.go") }
+func (s *source) inTests(node ast.Node) bool { return isTestFile(s.path(node)) }
+
+func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 // text returns a node as Go source.
 func (s *source) text(node ast.Node) string { return printed(s.files, node) }

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -81,12 +79,12 @@ func (r *Runner) watch(ctx context.Context, unit repair.Unit) (changes json.RawM
 	return []byte("[]"), err
 }
 
-var testSource = regexp.MustCompile(`(?:^|/)(?:tests?/.*|test_[^/]*|[^/]*_test|tests|conftest)\.py$`)
-
-// IsTest goes by pytest's usual names, and by folders called test or tests.
-func (r *Runner) IsTest(file string) bool {
-	within, _ := filepath.Rel(r.workspace.Path("tree"), filepath.Join(r.dir, file)) // the runner's folder may be that of the tests
-	return testSource.MatchString(filepath.ToSlash(within))
+// TestSource goes by pytest's usual names and by the folders that hold tests, less what the product imports.
+func (r *Runner) TestSource(ctx context.Context, files []string) ([]string, error) {
+	return ask[[]string](ctx, r, "test_source", struct {
+		Top   string   `json:"top"`
+		Files []string `json:"files"`
+	}{r.workspace.Path("tree"), append([]string{}, files...)})
 }
 
 // Inspect finds nothing in source that does not parse.

@@ -8,6 +8,7 @@ import sys
 
 import assertions
 import facts
+import layout
 import patch
 import read
 import waiting
@@ -17,6 +18,8 @@ with open(sys.argv[2], encoding="utf-8") as file:
 answer: object
 if sys.argv[1] == "read":
     answer = read.sites(question)
+elif sys.argv[1] == "test_source":
+    answer = layout.test_source(**question)
 elif sys.argv[1] == "inspect":
     answer = facts.inspect(question)
 elif sys.argv[1] == "negate":

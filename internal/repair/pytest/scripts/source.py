@@ -68,15 +68,17 @@ class Module:
         return self.imports.get(node.id, node.id) if isinstance(node, ast.Name) else "?"
 
 
+def python_files(top: str) -> Iterator[str]:
+    """Yield the path, from a folder, of each of the project's own below it."""
+    for folder, folders, files in os.walk(top):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in ("node_modules", "venv", "__pycache__"))
+        paths = (os.path.join(folder, name) for name in sorted(files) if name.endswith(".py"))
+        yield from (os.path.relpath(path, top).replace(os.sep, "/") for path in paths if os.path.isfile(path))
+
+
 class Project:
     def __init__(self) -> None:
-        self.modules: Dict[str, Module] = {}
-        for folder, folders, files in os.walk("."):
-            folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in ("node_modules", "venv", "__pycache__"))
-            for name in sorted(files):
-                if name.endswith(".py"):
-                    path = os.path.relpath(os.path.join(folder, name)).replace(os.sep, "/")
-                    self.modules[path] = Module(path)
+        self.modules = {path: Module(path) for path in python_files(".")}
         self.variables = {name for module in self.modules.values() for name in module.variables}
         self.by_name: Dict[str, List[Tuple[Module, Function]]] = {}
         for module in self.modules.values():
