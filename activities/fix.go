@@ -5,13 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"go.temporal.io/sdk/activity"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/repair"
 	"github.com/inquest-ci/inquest/starter"
 )
@@ -23,18 +20,28 @@ func onFile[T any](ctx context.Context, a *Repair, s Suspect, step func(*repair.
 		if err != nil {
 			return result, err
 		}
-		if execution := activity.GetInfo(ctx).WorkflowExecution; f.Record.ID == "" {
-			f.Begin(fmt.Sprintf("rep-%.6x", sha256.Sum256([]byte(execution.RunID+s.Test))), execution.ID, lab.Base)
-			lab.Say("repairing %s", s.Test)
+		a.begin(ctx, s, f)
+		if result, err = step(lab, f); err != nil {
+			return result, err
 		}
-		if result, err = step(lab, f); err == nil {
-			err = lab.Workspace.Save(f)
-		}
-		if err == nil {
-			a.record(ctx, f.Record)
-		}
-		return result, err
+		return result, a.save(ctx, s, f)
 	})
+}
+
+// begin starts the record of a repair, unless it has one.
+func (a *Repair) begin(ctx context.Context, s Suspect, f *repair.CaseFile) {
+	if execution := activity.GetInfo(ctx).WorkflowExecution; f.Record.ID == "" {
+		f.Begin(fmt.Sprintf("rep-%.6x", sha256.Sum256([]byte(execution.RunID+s.Test))), execution.ID, s.Request.Commit)
+		a.Say("repairing " + s.Test)
+	}
+}
+
+func (a *Repair) save(ctx context.Context, s Suspect, f *repair.CaseFile) error {
+	if err := repair.Workspace(s.Workspace).Save(f); err != nil {
+		return err
+	}
+	a.record(ctx, f.Record)
+	return nil
 }
 
 // record only warns of a failure, since the repair is worth more than its record.
@@ -44,8 +51,8 @@ func (a *Repair) record(ctx context.Context, r flake.Repair) {
 	}
 }
 
-// Attempt names one patch of a test, counting from 1.
-type Attempt struct {
+// PatchRef names one patch of a test, counting from 1.
+type PatchRef struct {
 	Suspect
 	Number int `json:"patch"`
 }
@@ -57,7 +64,7 @@ type Proposed struct {
 }
 
 // Patch makes a test's next patch.
-func (a *Repair) Patch(ctx context.Context, at Attempt) (Proposed, error) {
+func (a *Repair) Patch(ctx context.Context, at PatchRef) (Proposed, error) {
 	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (_ Proposed, err error) {
 		switch {
 		case len(f.Tries) >= at.Number || len(f.Reproducers) == 0:
@@ -82,7 +89,7 @@ type Checked struct {
 }
 
 // Verify tries to prove a patch.
-func (a *Repair) Verify(ctx context.Context, at Attempt) (Checked, error) {
+func (a *Repair) Verify(ctx context.Context, at PatchRef) (Checked, error) {
 	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (Checked, error) {
 		policy, err := a.Project.Policy(ctx)
 		if errors.Is(err, flake.ErrNotFound) {
@@ -96,75 +103,40 @@ func (a *Repair) Verify(ctx context.Context, at Attempt) (Checked, error) {
 	})
 }
 
+// Delivery is the input of Deliver.
+type Delivery struct {
+	Suspect
+	// Problem, if set, says what has cut the repair short.
+	Problem string `json:"problem,omitempty"`
+}
+
 // Deliver ends a repair, and puts a patch that works on a new branch.
-func (a *Repair) Deliver(ctx context.Context, s Suspect) (starter.Repair, error) {
-	return onFile(ctx, a, s, func(lab *repair.Lab, f *repair.CaseFile) (starter.Repair, error) {
+func (a *Repair) Deliver(ctx context.Context, d Delivery) (starter.Repair, error) {
+	if d.Problem != "" {
+		r, err := a.giveUp(ctx, d)
+		return r, classify(ctx, err)
+	}
+	return onFile(ctx, a, d.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (starter.Repair, error) {
 		err := lab.Conclude(ctx, f)
-		r := f.Record
-		return starter.Repair{ID: r.ID, Test: r.Test, Outcome: string(r.Outcome), Why: r.Why, Cause: r.Cause, Branch: r.Branch}, err
+		return publicRepair(f.Record), err
 	})
 }
 
-// PullRequest pushes a repair's branch, and returns the URL of its pull request. One
-// that needs review is a draft.
-func (a *Repair) PullRequest(ctx context.Context, s Suspect) (string, error) {
-	return onFile(ctx, a, s, func(_ *repair.Lab, f *repair.CaseFile) (string, error) {
-		r := &f.Record
-		repository, base, err := a.target(ctx, s.Bench)
-		if err == nil && s.Request.Issue != "" {
-			err = a.checkMandate(ctx, repository, s.Request.Issue)
-		}
-		if err == nil {
-			err = a.Checkout.Push(ctx, repair.Remote{URL: repository.CloneURL, Token: a.GitHub.Token()}, r.Branch)
-		}
-		if err == nil {
-			r.PullRequest, err = a.GitHub.Open(ctx, repository, github.PullRequest{
-				Head: r.Branch, Base: base, Title: repair.Subject(*r), Text: repair.Evidence(*r), Issue: s.Request.Issue, Draft: r.Outcome != flake.Verified || s.Request.Issue != "",
-			})
-		}
-		return r.PullRequest, err
-	})
-}
-
-// checkMandate holds a repair that the action gate started to what that may write now.
-func (a *Repair) checkMandate(ctx context.Context, r github.Repository, issue string) error {
-	name, number, _ := strings.Cut(issue, "#")
-	if _, err := strconv.ParseUint(number, 10, 31); err != nil || !strings.EqualFold(name, r.String()) {
-		return flake.Errorf(flake.ErrConflict, "%q is no issue of %s, which this checkout is of: connect the project to the right repair queue", issue, r)
-	}
-	policy, err := a.Project.Policy(ctx)
-	if err == nil && !policy.Actions.Allows(flake.WriteFix) {
-		err = flake.Errorf(flake.ErrConflict, "the project's policy no longer allows fixes, so the branch stays in the checkout")
-	}
-	return err
-}
-
-// target returns the repository and branch for a pull request. That must have the
-// commit under repair already, so that a push publishes the patch and nothing else.
-func (a *Repair) target(ctx context.Context, bench Bench) (r github.Repository, branch string, err error) {
-	if a.GitHub == nil {
-		return r, "", flake.Errorf(flake.ErrInvalid, "a pull request needs a token: set GITHUB_TOKEN")
-	}
-	name, err := a.Checkout.Origin(ctx)
-	if err == nil {
-		r, err = a.GitHub.Repository(ctx, name)
-	}
+// giveUp opens no lab, since that may be what has failed.
+func (a *Repair) giveUp(ctx context.Context, d Delivery) (starter.Repair, error) {
+	defer heartbeat(ctx)()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	f, err := repair.Workspace(d.Workspace).CaseFile(d.Test)
 	if err != nil {
-		return r, "", err
+		return starter.Repair{}, err
 	}
-	if !r.Own {
-		return r, "", flake.Errorf(flake.ErrInvalid, "%s is not yours to push to: `inquest fix --repo %[1]s --pr` works on your fork of it", r)
-	}
-	if !a.Checkout.SharesHost(ctx, r.CloneURL) {
-		return r, "", flake.Errorf(flake.ErrInvalid, "origin is on another host than %s: set GITHUB_API_URL to that host's, or use --repo OWNER/REPO", r.CloneURL)
-	}
-	for _, branch := range []string{bench.Branch, r.DefaultBranch} {
-		if branch == "HEAD" {
-			continue
-		}
-		if has, err := a.GitHub.Has(ctx, r, branch, bench.Request.Commit); has || err != nil {
-			return r, branch, err
-		}
-	}
-	return r, "", flake.Errorf(flake.ErrInvalid, "%s does not have commit %s on this branch or on %s: push it first", r, flake.ShortCommit(bench.Request.Commit), r.DefaultBranch)
+	a.begin(ctx, d.Suspect, f)
+	f.GiveUp(d.Problem)
+	a.Say("  " + f.Record.Why)
+	return publicRepair(f.Record), a.save(ctx, d.Suspect, f)
+}
+
+func publicRepair(r flake.Repair) starter.Repair {
+	return starter.Repair{ID: r.ID, Test: r.Test, Outcome: string(r.Outcome), Why: r.Why, Cause: r.Cause, Branch: r.Branch}
 }

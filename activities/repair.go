@@ -110,9 +110,9 @@ func (a *Repair) CleanUp(ctx context.Context, bench Bench) error {
 	a.Close()
 	workspace := repair.Workspace(bench.Workspace)
 	unfinished, err := workspace.Unfinished()
-	for _, record := range unfinished {
-		record.Outcome, record.Why = flake.CouldNotVerify, "The repair was cancelled, or failed, before it ended."
-		a.record(ctx, record)
+	for _, f := range unfinished {
+		f.GiveUp("The repair was cancelled, or failed, before it ended.")
+		a.record(ctx, f.Record)
 	}
 	return classify(ctx, errors.Join(err, workspace.Remove()))
 }

@@ -3,6 +3,7 @@ package workflows
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.temporal.io/sdk/temporal"
@@ -17,21 +18,28 @@ import (
 const mostReproduced = 20
 
 // Repair finds a checkout's flaky tests and what makes each fail; and, if asked to,
-// patches each and proves the patch.
+// patches each and proves the patch. An error in the work on one test ends only that.
 func Repair(ctx workflow.Context, req starter.RepairRequest) (starter.RepairResult, error) {
-	var bench activities.Bench
-	if err := work(ctx, activities.PrepareName, "Check the request, and make a disposable workspace", req, &bench); err != nil {
+	r := &repair{problems: map[string]error{}}
+	if err := work(ctx, activities.PrepareName, "Check the request, and make a disposable workspace", req, &r.bench); err != nil {
 		return starter.RepairResult{}, plainly(ctx, err)
 	}
-	result, err := hunt(ctx, bench)
+	err := r.hunt(ctx)
 	if err == nil && req.Fix {
-		err = fixAll(ctx, bench, &result)
+		err = r.fixAll(ctx)
 	}
 	err = plainly(ctx, err)
 
 	ctx, cancel := workflow.NewDisconnectedContext(ctx)
 	defer cancel()
-	return result, cmp.Or(err, work(ctx, activities.CleanUpName, "Remove the workspace", bench, nil))
+	return r.result, cmp.Or(err, work(ctx, activities.CleanUpName, "Remove the workspace", r.bench, nil))
+}
+
+type repair struct {
+	bench  activities.Bench
+	result starter.RepairResult
+	// problems has the error, by test, that kept it from being reproduced.
+	problems map[string]error
 }
 
 // plainly drops an activity's wrapping, so that the UI leads with what to do about an error.
@@ -42,38 +50,55 @@ func plainly(ctx workflow.Context, err error) error {
 	return temporal.NewNonRetryableApplicationError(cause(err), "RepairFailed", nil)
 }
 
-func hunt(ctx workflow.Context, bench activities.Bench) (starter.RepairResult, error) {
+func (r *repair) hunt(ctx workflow.Context) error {
 	var found activities.Detected
-	if err := work(ctx, activities.DetectName, "Run the suite repeated, shuffled and under load", bench, &found); err != nil {
-		return starter.RepairResult{}, err
+	if err := work(ctx, activities.DetectName, "Run the suite repeated, shuffled and under load", r.bench, &found); err != nil {
+		return err
 	}
-	examined := min(mostReproduced, len(found.Suspects))
-	result := starter.RepairResult{
-		Commit: bench.Request.Commit, Seed: bench.Request.Seed, Runner: found.Runner, Tests: found.Tests, Runs: found.Runs, Catches: found.Catches, EvidenceRun: found.EvidenceRun,
+	req, examined := r.bench.Request, found.Suspects[:min(mostReproduced, len(found.Suspects))]
+	r.result = starter.RepairResult{
+		Commit: req.Commit, Seed: req.Seed, Runner: found.Runner, Tests: found.Tests, Runs: found.Runs, Catches: found.Catches, EvidenceRun: found.EvidenceRun,
 		Flaky: []starter.Flake{}, NotReproduced: []starter.Flake{}, Failing: []string{}, LeftOut: found.LeftOut,
-		Unexamined: append([]string{}, found.Suspects[examined:]...),
+		Unexamined: append([]string{}, found.Suspects[len(examined):]...),
 	}
-	for _, test := range found.Suspects[:examined] {
-		f, err := reproduce(ctx, activities.Suspect{Bench: bench, Test: test})
-		if err != nil {
-			return starter.RepairResult{}, err
+	for _, test := range examined {
+		f, err := reproduce(ctx, activities.Suspect{Bench: r.bench, Test: test})
+		if ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			r.problems[test] = err
+			f = starter.Flake{Test: test, Kind: starter.NotReproduced, Why: cutShort(err), Polluters: []string{}, Diagnoses: []starter.Diagnosis{}}
 		}
 		switch f.Kind {
 		case starter.AlwaysFails:
-			result.Failing = append(result.Failing, test)
+			r.result.Failing = append(r.result.Failing, test)
 		case starter.NotReproduced:
-			result.NotReproduced = append(result.NotReproduced, f)
+			r.result.NotReproduced = append(r.result.NotReproduced, f)
 		default:
-			result.Flaky = append(result.Flaky, f)
+			r.result.Flaky = append(r.result.Flaky, f)
 		}
 	}
-
-	runs := fmt.Sprintf("%s of %s", flake.Plural(result.Runs, "run"), flake.Plural(result.Tests, "test"))
-	if result.Summary = fmt.Sprintf("Reproduced %s, from %s.", flake.Plural(len(result.Flaky), "flaky test"), runs); len(result.Flaky) == 0 {
-		result.Summary = fmt.Sprintf("No flake was reproduced from %s. They would show, 19 times in 20, a test that fails %s of runs or more.", runs, flake.Percent(result.Catches))
+	if len(examined) > 0 && len(r.problems) == len(examined) && !req.Fix { // or it would end as if it had found nothing
+		return r.problems[examined[0]]
 	}
-	return result, nil
+	r.result.Summary = r.findings()
+	return nil
 }
+
+func (r *repair) findings() string {
+	runs := fmt.Sprintf("%s of %s", flake.Plural(r.result.Runs, "run"), flake.Plural(r.result.Tests, "test"))
+	reproduced := fmt.Sprintf("Reproduced %s, from %s.", flake.Plural(len(r.result.Flaky), "flaky test"), runs)
+	switch {
+	case len(r.problems) > 0:
+		return fmt.Sprintf("%s An error kept %s from being examined.", reproduced, flake.Plural(len(r.problems), "test"))
+	case len(r.result.Flaky) == 0:
+		return fmt.Sprintf("No flake was reproduced from %s. They would show, 19 times in 20, a test that fails %s of runs or more.", runs, flake.Percent(r.result.Catches))
+	default:
+		return reproduced
+	}
+}
+
+func cutShort(err error) string { return "An error ended the work on it: " + cause(err) + "." }
 
 func reproduce(ctx workflow.Context, s activities.Suspect) (f starter.Flake, err error) {
 	err = work(ctx, activities.ReproduceName, "Find what makes one test fail, and where in the source", s, &f)
@@ -85,53 +110,59 @@ func reproduce(ctx workflow.Context, s activities.Suspect) (f starter.Flake, err
 	if work(ctx, activities.DiagnoseName, "Ask a model for the cause, and check the lines that it cites", s, &diagnosed) == nil {
 		f.Diagnoses = diagnosed.Diagnoses
 	}
-	return f, ctx.Err()
+	return f, nil
 }
 
-// fixAll repairs each flake. A test that was asked for by name gets an answer even if it is none.
-func fixAll(ctx workflow.Context, bench activities.Bench, result *starter.RepairResult) error {
+// fixAll repairs each flake. A test that was asked for by name, or met an error, gets an answer even if it is none.
+func (r *repair) fixAll(ctx workflow.Context) error {
 	var tests []string
-	for _, f := range result.Flaky {
-		tests = append(tests, f.Test)
-	}
-	if len(bench.Request.Tests) > 0 {
-		for _, f := range result.NotReproduced {
+	asked := len(r.bench.Request.Tests) > 0
+	for _, f := range slices.Concat(r.result.Flaky, r.result.NotReproduced) {
+		if f.Kind != starter.NotReproduced || asked || r.problems[f.Test] != nil {
 			tests = append(tests, f.Test)
 		}
-		tests = append(tests, result.Failing...)
+	}
+	if asked {
+		tests = append(tests, r.result.Failing...)
 	}
 	outcomes := map[flake.Proof]int{}
 	for _, test := range tests {
-		r, err := fix(ctx, activities.Suspect{Bench: bench, Test: test})
-		if err != nil {
-			return err
+		s, ended, err := activities.Suspect{Bench: r.bench, Test: test}, starter.Repair{}, r.problems[test]
+		if err == nil {
+			ended, err = fix(ctx, s)
 		}
-		result.Repairs = append(result.Repairs, r)
-		outcomes[flake.Proof(r.Outcome)]++
+		if err != nil && ctx.Err() == nil {
+			ended = giveUp(ctx, s, err)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		r.result.Repairs = append(r.result.Repairs, ended)
+		outcomes[flake.Proof(ended.Outcome)]++
 	}
 	if len(tests) > 0 {
-		result.Summary += " Repairs: " + flake.Tally(flake.Proofs(), outcomes) + "."
+		r.result.Summary += " Repairs: " + flake.Tally(flake.Proofs(), outcomes) + "."
 	}
 	return nil
 }
 
 // fix tries patches until one is verified. Rules and models each have only so many.
 func fix(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err error) {
-	for attempt := (activities.Attempt{Suspect: s, Number: 1}); ; attempt.Number++ {
+	for at := (activities.PatchRef{Suspect: s, Number: 1}); ; at.Number++ {
 		var patch activities.Proposed
-		if err := work(ctx, activities.PatchName, "Make the next patch: by rules, or else by a model", attempt, &patch); err != nil {
+		if err := work(ctx, activities.PatchName, "Make the next patch: by rules, or else by a model", at, &patch); err != nil {
 			return r, err
 		} else if patch.Source == "" {
 			break
 		}
 		var checked activities.Checked
-		if err := work(ctx, activities.VerifyName, "Prove that the patch fixes the flake and hides nothing", attempt, &checked); err != nil {
+		if err := work(ctx, activities.VerifyName, "Prove that the patch fixes the flake and hides nothing", at, &checked); err != nil {
 			return r, err
 		} else if checked.Outcome == flake.Verified || checked.Outcome == flake.NotReproduced || s.OwnPatch {
 			break
 		}
 	}
-	if err := work(ctx, activities.DeliverName, "Record the outcome, and put a patch that works on a new branch", s, &r); err != nil {
+	if err := work(ctx, activities.DeliverName, "Record the outcome, and put a patch that works on a new branch", activities.Delivery{Suspect: s}, &r); err != nil {
 		return r, err
 	}
 	if s.Request.PullRequest && r.Branch != "" && (s.Request.Issue == "" || r.Outcome == string(flake.Verified)) {
@@ -140,7 +171,16 @@ func fix(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err erro
 			r.PullRequestError = cause(err)
 		}
 	}
-	return r, ctx.Err()
+	return r, nil
+}
+
+// giveUp gives a test its answer even if that cannot be recorded.
+func giveUp(ctx workflow.Context, s activities.Suspect, problem error) (r starter.Repair) {
+	d := activities.Delivery{Suspect: s, Problem: cutShort(problem)}
+	if execute(ctx, activities.DeliverName, "Record that an error has ended the repair", advisoryAttempts, d, &r) != nil {
+		return starter.Repair{Test: s.Test, Outcome: string(flake.CouldNotVerify), Why: d.Problem}
+	}
+	return r
 }
 
 // work runs an activity that takes as long as the tests do. Its heartbeat is what bounds it.

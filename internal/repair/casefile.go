@@ -101,16 +101,25 @@ func (f *CaseFile) blame(category string) {
 
 func fileName(test string) string { return fmt.Sprintf("test-%.8x.json", sha256.Sum256([]byte(test))) }
 
-// Load returns the file on a test that has been reproduced.
+// Load returns the file on a test that has been reproduced, and paces the lab by it.
 func (l *Lab) Load(test string) (*CaseFile, error) {
-	var f CaseFile
-	if err := l.Workspace.load(fileName(test), &f); err != nil {
+	f, err := l.Workspace.CaseFile(test)
+	if err != nil {
 		return nil, err
-	} else if f.Flake.Test != test {
+	} else if f.Flake.Kind == "" {
 		return nil, lost(test)
 	}
 	l.pace(f.Suite)
-	return &f, nil
+	return f, nil
+}
+
+// CaseFile returns the file on a test, which has only its id until it has been reproduced.
+func (w Workspace) CaseFile(test string) (*CaseFile, error) {
+	if err := w.check(); err != nil {
+		return nil, err
+	}
+	f := &CaseFile{Flake: starter.Flake{Test: test, Name: test}}
+	return f, w.load(fileName(test), f)
 }
 
 func lost(test string) error {
@@ -120,17 +129,17 @@ func lost(test string) error {
 // Save writes a file.
 func (w Workspace) Save(f *CaseFile) error { return w.save(fileName(f.Flake.Test), f) }
 
-// Unfinished returns the records of the workspace's repairs that began and never ended.
-func (w Workspace) Unfinished() (records []flake.Repair, err error) {
+// Unfinished returns the files of the workspace's repairs that began and never ended.
+func (w Workspace) Unfinished() (files []*CaseFile, err error) {
 	names, _ := filepath.Glob(w.Path("test-*.json")) // it only fails on a bad pattern
 	for _, name := range names {
-		var f CaseFile
-		if err := w.load(filepath.Base(name), &f); err != nil {
+		f := new(CaseFile)
+		if err := w.load(filepath.Base(name), f); err != nil {
 			return nil, err
 		}
 		if f.Record.ID != "" && f.Record.Outcome == "" {
-			records = append(records, f.Record)
+			files = append(files, f)
 		}
 	}
-	return records, nil
+	return files, nil
 }

@@ -48,6 +48,20 @@ func (l *Lab) Conclude(ctx context.Context, f *CaseFile) (err error) {
 	return nil
 }
 
+// GiveUp ends a repair that has not ended, and any patch that is not yet checked, as unproven.
+func (f *CaseFile) GiveUp(why string) {
+	r := &f.Record
+	if r.Outcome != "" {
+		return
+	}
+	r.Outcome, r.Why = flake.CouldNotVerify, why
+	for i, patch := range r.Patches {
+		if patch.Outcome == "" {
+			r.Patches[i].Outcome, r.Patches[i].Why = flake.CouldNotVerify, "Its checks did not end."
+		}
+	}
+}
+
 var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
 // branch commits a patch as the user, and fetches that into the checkout. It moves no
