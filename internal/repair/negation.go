@@ -5,23 +5,15 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 func (v *verification) assertionsReached(ctx context.Context) (finding, error) {
 	const most = 12
-	negations := func(commit string) ([]Negation, error) {
-		if err := v.use(ctx, commit); err != nil {
-			return nil, err
-		}
-		return v.Negate(ctx, v.Test.Unit)
-	}
-	before, err := negations(v.Base)
-	if err != nil {
-		return finding{}, err
-	}
-	after, err := negations(v.patch)
+	unpatched := sync.OnceValues(func() ([]Negation, error) { return v.negations(ctx, v.Base) })
+	after, err := v.negations(ctx, v.patch)
 	if err != nil {
 		return finding{}, err
 	}
@@ -35,6 +27,10 @@ func (v *verification) assertionsReached(ctx context.Context) (finding, error) {
 			continue
 		}
 		// It may be on a branch that was never taken.
+		before, err := unpatched()
+		if err != nil {
+			return finding{}, err
+		}
 		if i := slices.IndexFunc(before, func(old Negation) bool { return old.Text == n.Text }); i >= 0 {
 			if was, err := v.reaches(ctx, v.Base, before[i], firstRuns); err != nil {
 				return finding{}, err
@@ -51,6 +47,13 @@ func (v *verification) assertionsReached(ctx context.Context) (finding, error) {
 	default:
 		return passed("Negating an assertion makes it fail, for %d of the %d tried.", reached, len(after))
 	}
+}
+
+func (v *verification) negations(ctx context.Context, commit string) ([]Negation, error) {
+	if err := v.use(ctx, commit); err != nil {
+		return nil, err
+	}
+	return v.Negate(ctx, v.Test.Unit)
 }
 
 // reaches reports whether, in some runs, a negation makes the test fail.

@@ -83,7 +83,9 @@ type plan struct {
 	Files    []string `json:"files"`
 	Order    []string `json:"order"`
 	Twice    bool     `json:"twice"`
-	Notes    string   `json:"notes"`
+	// Watch has it note what each test leaves changed.
+	Watch bool   `json:"watch"`
+	Notes string `json:"notes"`
 }
 
 const planFile, outputFile = "plan.json", "output.txt"
@@ -100,17 +102,17 @@ func (r *Runner) env(seed int64) []string {
 		"PYTHONPATH="+strings.Join(path, string(filepath.ListSeparator)))
 }
 
-func (r *Runner) drive(ctx context.Context, script string, p plan, seed int64) (notes []note, printed []byte, err error) {
+func (r *Runner) drive(ctx context.Context, p plan, seed int64) (notes []note, printed []byte, err error) {
 	p.Notes = r.workspace.Path("notes.jsonl")
 	p.Settings = []string{"-q", "--maxfail=0", "-p", "no:randomly", "-o", "cache_dir=" + r.workspace.Path("cache"), "--cache-clear"}
 	text, err := json.Marshal(p)
 	if err := errors.Join(err, os.WriteFile(r.workspace.Path(planFile), text, 0o600), os.WriteFile(p.Notes, nil, 0o600), os.WriteFile(r.workspace.Path(outputFile), nil, 0o600)); err != nil {
 		return nil, nil, err
 	}
-	if script == "drive.py" && r.fork(ctx, seed) {
+	if r.fork(ctx, seed) {
 		printed, err = start(r.workspace.Path(outputFile))
 	} else {
-		printed, _, err = repair.Exec(ctx, r.dir, r.env(seed), r.python, r.script(script), r.workspace.Path(planFile))
+		printed, _, err = repair.Exec(ctx, r.dir, r.env(seed), r.python, r.script("drive.py"), r.workspace.Path(planFile))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -137,7 +139,7 @@ func start(path string) ([]byte, error) {
 
 // List returns pytest's items.
 func (r *Runner) List(ctx context.Context) (units []repair.Unit, unloadable []string, err error) {
-	notes, printed, err := r.drive(ctx, "drive.py", plan{Flags: []string{"--collect-only"}}, 0)
+	notes, printed, err := r.drive(ctx, plan{Flags: []string{"--collect-only"}}, 0)
 	for _, n := range notes {
 		switch n.Event {
 		case "item":
@@ -176,7 +178,7 @@ func (r *Runner) Run(ctx context.Context, t repair.Trial) (outcome repair.Outcom
 	if err := os.RemoveAll(report); err != nil {
 		return outcome, err
 	}
-	notes, printed, err := r.drive(ctx, "drive.py", p, t.Seed)
+	notes, printed, err := r.drive(ctx, p, t.Seed)
 	if err != nil {
 		return outcome, err
 	}

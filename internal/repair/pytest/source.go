@@ -72,7 +72,7 @@ func (r *Runner) Propose(ctx context.Context, c repair.Case) (_ []repair.Proposa
 }
 
 func (r *Runner) watch(ctx context.Context, unit repair.Unit) (changes json.RawMessage, err error) {
-	notes, _, err := r.drive(ctx, "watch.py", plan{Files: []string{argument(address(unit)[0])}, Order: []string{unit.ID}}, 0)
+	notes, _, err := r.drive(ctx, plan{Watch: true, Files: []string{argument(address(unit)[0])}, Order: []string{unit.ID}}, 0)
 	if i := slices.IndexFunc(notes, func(n note) bool { return n.Event == "left" }); i >= 0 {
 		return []byte(notes[i].Output), err
 	}

@@ -1,8 +1,8 @@
 package pytest_test
 
 import (
+	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,8 +13,23 @@ import (
 	"github.com/inquest-ci/inquest/internal/testenv"
 )
 
-func TestTestSourceIsWhatOnlyTestsUse(t *testing.T) {
+// newRunner returns the runner of a folder of a tree.
+func newRunner(t *testing.T, folder string, tree fs.FS) *pytest.Runner {
 	testenv.Program(t, "pytest-3", "python3-pytest")
+	w := repair.Workspace(t.TempDir())
+	if err := os.CopyFS(w.Path("tree"), tree); err != nil {
+		t.Fatal(err)
+	}
+	dir := w.Path("tree", folder)
+	r, err := pytest.New(t.Context(), dir, dir, w)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(r.Close)
+	return r
+}
+
+func TestTestSourceIsWhatOnlyTestsUse(t *testing.T) {
 	for _, c := range []struct {
 		name, folder string
 		// files exist, beside a shop/cart.py that holds product.
@@ -30,20 +45,11 @@ func TestTestSourceIsWhatOnlyTestsUse(t *testing.T) {
 		{name: "run from the tests' folder", folder: "tests", files: "tests/test_a.py", tests: "helpers.py ../conftest.py", others: "../shop/cart.py"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			w, tree := repair.Workspace(t.TempDir()), fstest.MapFS{"shop/cart.py": {Data: []byte(c.product)}}
+			tree := fstest.MapFS{"shop/cart.py": {Data: []byte(c.product)}}
 			for file := range strings.FieldsSeq(c.files) {
 				tree[file] = &fstest.MapFile{Data: []byte("import tests.helpers")}
 			}
-			if err := os.CopyFS(w.Path("tree"), tree); err != nil {
-				t.Fatal(err)
-			}
-			dir := filepath.Join(w.Path("tree"), c.folder)
-			r, err := pytest.New(t.Context(), dir, dir, w)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer r.Close()
-			got, err := r.TestSource(t.Context(), strings.Fields(c.tests+" "+c.others))
+			got, err := newRunner(t, c.folder, tree).TestSource(t.Context(), strings.Fields(c.tests+" "+c.others))
 			if err != nil || !slices.Equal(got, strings.Fields(c.tests)) {
 				t.Errorf("got %q and %v, want %s", got, err, c.tests)
 			}

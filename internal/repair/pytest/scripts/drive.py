@@ -3,21 +3,23 @@
 Usage: python drive.py PLAN.json [OUTPUT], from the project's folder. Notes are
 lines of JSON, written as they happen, so that a run which is killed still says where.
 
-With OUTPUT it stays, with pytest and its plugins loaded. For each line on its
-input it forks, runs whatever PLAN.json then holds, and prints "inquest: done".
+With OUTPUT it stays, with pytest and its plugins loaded, and prints "inquest: ready".
+For each line on its input it forks, runs whatever PLAN.json then holds, and prints
+"inquest: done".
 """
 
 import atexit
 import contextlib
 import gc
 import importlib
+import importlib.util
 import json
 import os
 import re
 import select
 import signal
 import sys
-from typing import Dict, Generator, List, Optional
+from typing import Callable, Dict, Generator, List, Optional
 
 import pytest
 
@@ -30,6 +32,7 @@ def serve(output: str) -> None:
     if any(str(file).startswith(os.getcwd() + os.sep) for file in files):
         os._exit(0)  # a plugin of the project's own must be loaded anew for each run
     gc.freeze()
+    os.write(1, b"\ninquest: ready\n")
     while os.read(0, 1):
         child = os.fork()
         if child == 0:
@@ -47,6 +50,15 @@ def serve(output: str) -> None:
     os._exit(0)
 
 
+def watcher(note: Callable[..., None]) -> object:
+    """Return watch.py's plugin. That stays out of sys.modules, where the project may have a module of its name."""
+    spec = importlib.util.spec_from_file_location("inquest_watch", os.path.join(os.path.dirname(__file__), "watch.py"))
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.Watcher(note)
+
+
 class Plan:
     def __init__(self) -> None:
         with open(sys.argv[1], encoding="utf-8") as file:
@@ -57,6 +69,7 @@ class Plan:
         self.files: List[str] = fields["files"] or []
         self.order: List[str] = fields["order"] or []
         self.twice: bool = fields["twice"]
+        self.watch: bool = fields["watch"]
         self.notes: str = fields["notes"]
 
 
@@ -79,6 +92,8 @@ class Driver:
             self.plan = Plan()
         self.notes = open(self.plan.notes, "a", encoding="utf-8")
         early_config.add_cleanup(self.notes.close)
+        if self.plan.watch:
+            early_config.pluginmanager.register(watcher(self.note))
         args += self.plan.flags + self.plan.files
         early_config.known_args_namespace.file_or_dir += self.plan.files
         # Order and single attempts are the point, whatever the project's settings say.

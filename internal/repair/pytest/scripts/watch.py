@@ -1,4 +1,4 @@
-"""Runs a plan as drive.py does, and notes what its tests leave changed in the process."""
+"""A plugin for drive.py, which notes what each test leaves changed in the process."""
 
 import collections
 import json
@@ -6,11 +6,9 @@ import logging
 import os
 import sys
 import types
-from typing import Dict, Generator, Iterator, List, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, Generator, Iterator, List, NamedTuple, Optional, Tuple
 
 import pytest
-
-from drive import Driver, run
 
 CONTAINERS = (list, dict, set, collections.deque)
 DEEPEST, MOST = 4, 200  # how far into a value a change is seen, and among how many of its parts
@@ -110,7 +108,10 @@ def changes(before: Dict[Place, Seen], after: Dict[Place, Seen]) -> Iterator[Tup
                 yield place, "object", False
 
 
-class Watcher(Driver):
+class Watcher:
+    def __init__(self, note: Callable[..., None]) -> None:
+        self.note = note
+
     @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
         module = getattr(item, "module", None) or sys
@@ -126,8 +127,3 @@ class Watcher(Driver):
             if differs:
                 found.append({"how": how, "module": "", "path": [how], "deep": False})
         self.note("left", item.nodeid, output=json.dumps(found))
-
-
-if __name__ == "__main__":
-    del sys.modules["drive"]  # the project may have one of its own
-    run(Watcher())
