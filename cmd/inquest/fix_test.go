@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -183,6 +185,57 @@ func TestAModelIsAskedForAPatchOnlyIfThePolicyLetsItSeeSource(t *testing.T) {
 	}
 }
 
+// twoVictims have one polluter.
+const twoVictims = `A, B = [], []
+
+
+def test_a_is_empty():
+    assert A == []
+
+
+def test_b_is_empty():
+    assert B == []
+
+
+def test_adds():
+    A.append(1)
+    B.append(1)
+`
+
+// failsToListOnce breaks the second listing of the tests, which is in the first patch's checks.
+const failsToListOnce = `import os
+
+
+def pytest_configure(config):
+    if config.option.collectonly:
+        with open(os.environ["NOTES"] + "/listings", "a") as listings:
+            listings.write(".")
+            assert listings.tell() != 2
+`
+
+func TestARepairThatMeetsAnErrorIsRecordedAndTheNextGoesOn(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	f.env = []string{"NOTES=" + f.dir}
+	f.repository(twoVictims)
+	if err := os.WriteFile(filepath.Join(f.dir, "conftest.py"), []byte(failsToListOnce), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	f.commit("conftest.py")
+
+	fix, r := f.command("fix", "--test", "a_is_empty", "--test", "b_is_empty", "--runs", "1", "--budget", "10m"), fixed{}
+	if out, _ := fix.Output(); json.Unmarshal(out, &r) != nil || fix.ProcessState.ExitCode() != 1 || len(r.Repairs) != 2 {
+		t.Fatalf("got %s and %s, after\n%s", fix.ProcessState, out, fix.Stderr)
+	}
+	first := result[flake.Repair](f, f.command("repairs", r.Repairs[0].ID))
+	if first.Outcome != flake.CouldNotVerify || !strings.Contains(first.Why, "pytest collects no test") || first.Branch != "" || first.Patches[0].Outcome != flake.CouldNotVerify {
+		t.Errorf("the first is %+v", first)
+	}
+	if second := r.Repairs[1]; second.Outcome != flake.Verified || second.Branch == "" {
+		t.Errorf("the second is %+v", second)
+	}
+}
+
 func TestAWorkerRepairsOnlyTheCheckoutsThatItLists(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
@@ -220,8 +273,22 @@ func TestAWorkerRepairsOnlyTheCheckoutsThatItLists(t *testing.T) {
 	s.keep("repaired", id)
 }
 
-// BenchmarkFix sets fixing the pytest example, from detection on, beside one plain run of its tests.
+// BenchmarkFix sets fixing the pytest example, from detection on, beside one plain run of
+// its tests: for the flakes of its first five causes, and for all seven.
 func BenchmarkFix(b *testing.B) {
+	b.Run("five causes", func(b *testing.B) {
+		benchmarkFix(b, "Repairs: 5 verified.", []string{"ambient_environment", "fixed_sleep", "live_clock", "shared_state", "unseeded_randomness"},
+			"PYTEST_ADDOPTS=-k 'not test_labels and not test_an_invoice_is_sent'")
+	})
+	b.Run("seven causes", func(b *testing.B) {
+		benchmarkFix(b, "Repairs: 6 verified, 1 needs_review.", []string{
+			"ambient_environment", "fixed_sleep", "live_clock", "shared_state", "unjoined_thread", "unordered_collection", "unseeded_randomness",
+		})
+	})
+}
+
+// benchmarkFix names no test, so detection has to find them. The causes are in order of name.
+func benchmarkFix(b *testing.B, summary string, causes []string, env ...string) {
 	pytest := testenv.Program(b, "pytest-3", "python3-pytest")
 	var fixing, plain float64
 	for b.Loop() {
@@ -230,11 +297,19 @@ func BenchmarkFix(b *testing.B) {
 			b.Fatal(err)
 		}
 		f.commit(".")
-		var out strings.Builder
+		f.env = env
+		var out bytes.Buffer
 		fix, once := f.command("fix"), exec.Command(pytest, "-p", "no:cacheprovider")
-		fix.Stdout, once.Dir = &out, f.dir
+		fix.Stdout, once.Dir, once.Env = &out, f.dir, fix.Env
 		fixing, plain = fixing+timedUpTo(b, fix, 1), plain+timedUpTo(b, once, 1)
-		if !strings.Contains(out.String(), "6 verified, 1 needs_review") {
+
+		var r starter.RepairResult
+		err := json.Unmarshal(out.Bytes(), &r)
+		var found []string
+		for _, each := range r.Repairs {
+			found = append(found, each.Cause)
+		}
+		if slices.Sort(found); err != nil || !strings.HasSuffix(r.Summary, summary) || !slices.Equal(found, causes) {
 			b.Fatal(out.String())
 		}
 	}
