@@ -32,6 +32,7 @@ func onFile[T any](ctx context.Context, a *Repair, s Suspect, step func(*repair.
 func (a *Repair) begin(ctx context.Context, s Suspect, f *repair.CaseFile) {
 	if execution := activity.GetInfo(ctx).WorkflowExecution; f.Record.ID == "" {
 		f.Begin(fmt.Sprintf("rep-%.6x", sha256.Sum256([]byte(execution.RunID+s.Test))), execution.ID, s.Request.Commit)
+		f.Record.WorkflowRunID = execution.RunID
 		a.Say("repairing " + s.Test)
 	}
 }

@@ -42,7 +42,8 @@ type RepairResult struct {
 	// EvidenceRun is the run under which their results were stored.
 	EvidenceRun string  `json:"evidence_run,omitempty"`
 	Flaky       []Flake `json:"flaky"`
-	// NotReproduced were asked for or seen to fail, but could not be made to again.
+	// NotReproduced were asked for or seen to fail, but could not be made to again; or an
+	// error, which is their Why, ended the look at them.
 	NotReproduced []Flake `json:"not_reproduced"`
 	// Failing fail every time, so they are no flakes.
 	Failing []string `json:"failing"`
@@ -63,7 +64,7 @@ type Repair struct {
 	// not_reproduced or no_patch.
 	Outcome string `json:"outcome"`
 	Why     string `json:"why"`
-	// Cause is a diagnosis's category.
+	// Cause is that of one of its diagnoses.
 	Cause  string `json:"cause"`
 	Branch string `json:"branch"`
 	// PullRequest is its URL, unless PullRequestError says why there is none.
@@ -111,14 +112,14 @@ type Flake struct {
 
 // Diagnosis is a cause of flakiness, and the lines that point to it.
 type Diagnosis struct {
-	// Category is unseeded_randomness, live_clock, shared_state, fixed_sleep,
+	// Cause is unseeded_randomness, live_clock, shared_state, fixed_sleep,
 	// ambient_environment, unordered_collection, unjoined_thread or data_race.
-	Category string `json:"category"`
-	Source   string `json:"source"`
-	Lines    []Line `json:"lines"`
+	Cause  string `json:"cause"`
+	Source string `json:"source"`
+	Lines  []Line `json:"lines"`
 }
 
-// The sources of a diagnosis. Code has checked the category and lines of a model's.
+// The sources of a diagnosis. Code has checked the cause and lines of a model's.
 const (
 	ByRules = "rules"
 	ByModel = "model"

@@ -170,7 +170,7 @@ func TestAModelIsAskedForAPatchOnlyIfThePolicyLetsItSeeSource(t *testing.T) {
 	f.repository(hiddenChance)
 	f.env = services.variables(flake.Agent)
 	services.makeTrouble(flake.Agent, func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"category":"unseeded_randomness","lines":[{"file":"test_it.py","line":2,"quote":"urandom"}],"reasoning":"Load the coin.",
+		_, _ = io.WriteString(w, `{"cause":"unseeded_randomness","lines":[{"file":"test_it.py","line":2,"quote":"urandom"}],"reasoning":"Load the coin.",
 			"edits":[{"file":"test_it.py","old":"coin():\n    assert","new":"coin(monkeypatch):\n    monkeypatch.setattr('os.urandom', lambda n: b'1' * n)\n    assert"}]}`)
 	})
 	args := []string{"fix", "--test", "test_coin", "--runs", "1", "--budget", "10m"}

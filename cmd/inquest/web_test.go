@@ -147,7 +147,7 @@ func TestHostileTextStaysTextOnEveryPageOfAPhone(t *testing.T) {
 	send("/quarantine/sync", "")
 	send("/repairs", asJSON(flake.Repair{
 		ID: "rep-1", WorkflowID: hostile, Test: long, Suite: long, Name: long, Reproduce: long, Lines: []string{long}, Why: long, Outcome: flake.NeedsReview, Chosen: 1, PullRequest: "javascript:alert(3)",
-		Patches: []flake.Patch{{Source: hostile, Reasoning: long, Diff: "--- a\n+++ b\n@@ -1 +1 @@\n--- old\n+" + long + "\n", Outcome: flake.NeedsReview, Checks: []flake.Check{{Name: "passes", Says: long}}}},
+		Patches: []flake.Patch{{Source: hostile, Reasoning: long, Diff: "--- a\n+++ b\n@@ -1 +1 @@\n--- old\n+" + long + "\n", Outcome: flake.NeedsReview, Checks: []flake.Check{{Name: "passes", Summary: long}}}},
 	}))
 	s.finish(s.post(asJSON(flake.Subject{Run: hostile}), "", http.StatusAccepted))
 

@@ -148,7 +148,7 @@ func drawHunt(p *console.Page, r starter.RepairResult) {
 		p.Line(1, console.Plain.Sprintf("This failed %d of %s%s:", f.Failures, flake.Plural(f.Runs, "run"), load))
 		p.Block(f.Reproduce)
 		for i, d := range f.Diagnoses {
-			p.Line(1, console.Dim.Text([]string{"likely cause: ", "or: "}[min(i, 1)]), console.Bold.Text(d.Category))
+			p.Line(1, console.Dim.Text([]string{"likely cause: ", "or: "}[min(i, 1)]), console.Bold.Text(d.Cause))
 			for _, line := range d.Lines {
 				p.Line(2, console.Name.Sprintf("%s:%d", line.File, line.Line), console.Plain.Text(" "+line.What))
 			}

@@ -85,7 +85,7 @@ func drawRepair(p *console.Page, r flake.Repair) {
 			p.Block(strings.ReplaceAll(patch.Diff, "\r\n", "\n"))
 		}
 		for _, check := range patch.Checks {
-			p.Line(2, console.Plain.Text(repair.Mark(check.Passed)+" "+check.Says))
+			p.Line(2, console.Plain.Text(repair.Mark(check.Passed)+" "+check.Summary))
 		}
 	}
 	if r.Chosen == 0 || r.Why != r.Patches[r.Chosen-1].Why {

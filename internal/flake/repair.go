@@ -42,7 +42,7 @@ type Repair struct {
 
 	Flake     string   `json:"flake" doc:"How the test fails, in words."`
 	Reproduce string   `json:"reproduce" doc:"A shell command."`
-	Cause     string   `json:"cause" doc:"The category that the chosen patch is for, or else the likeliest."`
+	Cause     string   `json:"cause" doc:"The cause that the chosen patch is for, or else the likeliest."`
 	Lines     []string `json:"lines" doc:"Those that point to the cause, each as file:line and what it does."`
 
 	Outcome     Proof   `json:"outcome" doc:"verified, needs_review, still_flaky, regression, could_not_verify, not_reproduced or no_patch. Empty while the repair runs."`
@@ -68,9 +68,9 @@ type Patch struct {
 
 // Check is one step of verifying a patch. It holds no test output.
 type Check struct {
-	Name   string `json:"name" doc:"fails_before, tests_kept, builds, passes, suite, assertions_reached or within_limits"`
-	Passed bool   `json:"passed"`
-	Says   string `json:"says"`
+	Name    string `json:"name" doc:"fails_before, tests_kept, builds, passes, suite, assertions_reached or within_limits"`
+	Passed  bool   `json:"passed"`
+	Summary string `json:"summary"`
 }
 
 // EditLimits say which patches a person must review, however well they work.

@@ -73,11 +73,11 @@ func (f *CaseFile) trial(r Tally, run int) Trial {
 	return r.Trial
 }
 
-func (f *CaseFile) categories() (categories []string) {
+func (f *CaseFile) causes() (causes []string) {
 	for _, d := range f.Flake.Diagnoses {
-		categories = append(categories, d.Category)
+		causes = append(causes, d.Cause)
 	}
-	return categories
+	return causes
 }
 
 // Begin starts the record of a repair.
@@ -86,13 +86,13 @@ func (f *CaseFile) Begin(id, workflowID, commit string) {
 		ID: id, WorkflowID: workflowID, Commit: commit, Test: f.Flake.Test, Suite: f.Flake.Suite, Name: f.Flake.Name,
 		Flake: f.Flake.Why, Reproduce: f.Flake.Reproduce, Patches: []flake.Patch{},
 	}
-	f.blame(append(f.categories(), "")[0])
+	f.blame(append(f.causes(), "")[0])
 }
 
 // blame has the record name a cause, with the lines of any diagnosis of it.
-func (f *CaseFile) blame(category string) {
-	f.Record.Cause, f.Record.Lines = category, []string{}
-	if i := slices.Index(f.categories(), category); i >= 0 {
+func (f *CaseFile) blame(cause string) {
+	f.Record.Cause, f.Record.Lines = cause, []string{}
+	if i := slices.Index(f.causes(), cause); i >= 0 {
 		for _, line := range f.Flake.Diagnoses[i].Lines {
 			f.Record.Lines = append(f.Record.Lines, fmt.Sprintf("%s:%d %s", line.File, line.Line, line.What))
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/inquest-ci/inquest/starter"
 )
 
-// The categories of diagnosis.
+// The causes that a diagnosis can give.
 const (
 	DataRace    = "data_race"
 	Unjoined    = "unjoined_thread"
@@ -21,10 +21,10 @@ const (
 
 // Site is a line that could make a test flaky.
 type Site struct {
-	Category string `json:"category"`
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	// End is the last line of a whole function, which is a site with no category.
+	Cause string `json:"cause"`
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	// End is the last line of a whole function, which is a site with no cause.
 	End  int    `json:"end"`
 	What string `json:"what"`
 	// Depth counts the calls between the test and the line.
@@ -73,9 +73,9 @@ func (s *study) diagnose() ([]starter.Diagnosis, error) {
 // reported, and then the nearest to the test.
 func byChance(sites []Site) []Site {
 	order := []string{DataRace, Unjoined, FixedSleep, Randomness, LiveClock, Unordered, Ambient}
-	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Category == SharedState || s.Category == "" })
+	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Cause == SharedState || s.Cause == "" })
 	slices.SortStableFunc(sites, func(a, b Site) int {
-		return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(slices.Index(order, a.Category), slices.Index(order, b.Category)))
+		return cmp.Or(cmp.Compare(a.Depth, b.Depth), cmp.Compare(slices.Index(order, a.Cause), slices.Index(order, b.Cause)))
 	})
 	return sites
 }
@@ -110,14 +110,14 @@ func nearest(sites []Site) []Site {
 	return sites[:min(few, len(sites))]
 }
 
-// group makes a diagnosis of each of the first few categories.
+// group makes a diagnosis of each of the first few causes.
 func group(sites []Site) []starter.Diagnosis {
 	const mostDiagnoses, mostLines = 3, 10
 	diagnoses := []starter.Diagnosis{}
 	for _, site := range sites {
-		i := slices.IndexFunc(diagnoses, func(d starter.Diagnosis) bool { return d.Category == site.Category })
+		i := slices.IndexFunc(diagnoses, func(d starter.Diagnosis) bool { return d.Cause == site.Cause })
 		if i < 0 {
-			i, diagnoses = len(diagnoses), append(diagnoses, starter.Diagnosis{Category: site.Category, Source: starter.ByRules})
+			i, diagnoses = len(diagnoses), append(diagnoses, starter.Diagnosis{Cause: site.Cause, Source: starter.ByRules})
 		}
 		d, line := &diagnoses[i], starter.Line{File: site.File, Line: site.Line, What: site.What}
 		if len(d.Lines) < mostLines && !slices.Contains(d.Lines, line) {

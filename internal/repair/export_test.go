@@ -1,6 +1,6 @@
 package repair
 
-// Likeliest is the category that a test would be diagnosed with, given its own sites
+// Likeliest is the cause that a test would be diagnosed with, given its own sites
 // and, for a victim, its polluter's.
 func Likeliest(own, polluter []Site) string {
 	sites := byState(own, polluter)
@@ -8,7 +8,7 @@ func Likeliest(own, polluter []Site) string {
 		sites = byChance(own)
 	}
 	for _, d := range group(sites) {
-		return d.Category + " " + d.Lines[0].What
+		return d.Cause + " " + d.Lines[0].What
 	}
 	return ""
 }

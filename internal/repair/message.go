@@ -26,7 +26,7 @@ func Evidence(r flake.Repair) string {
 	}
 	lines = append(lines, "", fmt.Sprintf("Inquest's checks on %s: %s", flake.ShortCommit(r.Commit), patch.Outcome))
 	for _, check := range patch.Checks {
-		lines = append(lines, "  "+Mark(check.Passed)+" "+check.Says)
+		lines = append(lines, "  "+Mark(check.Passed)+" "+check.Summary)
 	}
 	for i := range lines {
 		lines[i] = inert(lines[i])

@@ -14,7 +14,7 @@ import (
 //go:embed diagnose.txt
 var diagnosisPrompt string
 
-// telling has the words of which a line must have one, to support a category.
+// telling has the words of which a line must have one, to support a cause.
 var telling = map[string]*regexp.Regexp{
 	Randomness:  regexp.MustCompile(`(?i)rand|uuid|shuffle|choice|sample|faker?\b|secrets\.|seed`),
 	LiveClock:   regexp.MustCompile(`(?i)time|now\b|today|clock|date`),
@@ -38,8 +38,8 @@ func (l *Lab) Diagnose(ctx context.Context, f *CaseFile, model Model) (string, e
 		return f.Diagnosed, nil
 	}
 	var reply struct {
-		Category string     `json:"category"`
-		Lines    []citation `json:"lines"`
+		Cause string     `json:"cause"`
+		Lines []citation `json:"lines"`
 	}
 	readable, err := l.ask(ctx, f, model, diagnosisPrompt, &reply)
 	if err != nil {
@@ -47,7 +47,7 @@ func (l *Lab) Diagnose(ctx context.Context, f *CaseFile, model Model) (string, e
 	}
 	d, flaw := starter.Diagnosis{}, "it is not the JSON that was asked for"
 	if readable {
-		if d, flaw, err = l.checkDiagnosis(ctx, f, reply.Category, reply.Lines); err != nil {
+		if d, flaw, err = l.checkDiagnosis(ctx, f, reply.Cause, reply.Lines); err != nil {
 			return "", err
 		}
 	}
@@ -57,30 +57,30 @@ func (l *Lab) Diagnose(ctx context.Context, f *CaseFile, model Model) (string, e
 		return f.Diagnosed, nil
 	case flaw != "":
 		f.Diagnosed = "The model's diagnosis does not count: " + flaw + "."
-	case slices.Contains(f.categories(), d.Category):
-		f.Diagnosed = "The model's diagnosis checks out, and rules found it too: " + d.Category + "."
+	case slices.Contains(f.causes(), d.Cause):
+		f.Diagnosed = "The model's diagnosis checks out, and rules found it too: " + d.Cause + "."
 	default:
-		f.Diagnosed, f.Flake.Diagnoses = "The model's diagnosis checks out: "+d.Category+".", append([]starter.Diagnosis{d}, f.Flake.Diagnoses...)
+		f.Diagnosed, f.Flake.Diagnoses = "The model's diagnosis checks out: "+d.Cause+".", append([]starter.Diagnosis{d}, f.Flake.Diagnoses...)
 	}
 	l.Say("  %s", f.Diagnosed)
 	return f.Diagnosed, nil
 }
 
-// checkDiagnosis demands a category that fits how the test fails, and lines that
-// exist, read as quoted, are in code that the tests lead to, and fit the category.
-func (l *Lab) checkDiagnosis(ctx context.Context, f *CaseFile, category string, cited []citation) (d starter.Diagnosis, flaw string, err error) {
+// checkDiagnosis demands a cause that fits how the test fails, and lines that
+// exist, read as quoted, are in code that the tests lead to, and fit the cause.
+func (l *Lab) checkDiagnosis(ctx context.Context, f *CaseFile, cause string, cited []citation) (d starter.Diagnosis, flaw string, err error) {
 	const mostLines = 5
-	byOrder := category == SharedState || category == Ambient
+	byOrder := cause == SharedState || cause == Ambient
 	switch alone := f.Flake.Kind == starter.FailsAlone; {
-	case telling[category] == nil:
-		return d, "its category is unknown", nil
-	case !alone && !byOrder, alone && category == SharedState, category == DataRace && !strings.Contains(f.Output, "DATA RACE"):
-		return d, category + " does not fit how the test fails", nil
+	case telling[cause] == nil:
+		return d, "its cause is unknown", nil
+	case !alone && !byOrder, alone && cause == SharedState, cause == DataRace && !strings.Contains(f.Output, "DATA RACE"):
+		return d, cause + " does not fit how the test fails", nil
 	case len(cited) == 0:
 		return d, "it cites no line", nil
 	}
 	sites, err := l.sites(ctx, f)
-	d = starter.Diagnosis{Category: category, Source: starter.ByModel}
+	d = starter.Diagnosis{Cause: cause, Source: starter.ByModel}
 	for _, c := range cited[:min(mostLines, len(cited))] {
 		lines := strings.Split(string(l.source(ctx, l.Base, path.Join(l.Checkout.Folder, c.File))), "\n")
 		reads := func(n int) bool {
@@ -92,8 +92,8 @@ func (l *Lab) checkDiagnosis(ctx context.Context, f *CaseFile, category string, 
 			return d, "a line that it cites does not read as quoted", err
 		case !slices.ContainsFunc(sites, within):
 			return d, "a line that it cites is not in code that the tests lead to", err
-		case !telling[category].MatchString(lines[c.Line-1]):
-			return d, "a line that it cites has nothing to do with " + category, err
+		case !telling[cause].MatchString(lines[c.Line-1]):
+			return d, "a line that it cites has nothing to do with " + cause, err
 		}
 		d.Lines = append(d.Lines, starter.Line{File: c.File, Line: c.Line, What: "is cited by the model"})
 	}

@@ -38,14 +38,14 @@ func TestAModelIsCheckedLikeAnyoneElse(t *testing.T) {
 	file := b.reproduce("test_draw", "test_is_empty")
 
 	for _, c := range []struct{ test, reply, want string }{
-		{"test_draw", `{"category":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`, "rules found it too"},
-		{"test_draw", `{"category":"unseeded_randomness","lines":[{"file":"shop.py","line":6,"quote":"random.choice"}]}`, "does not read as quoted"},
-		{"test_draw", `{"category":"unseeded_randomness","lines":[{"file":"../shop.py","line":700,"quote":"random"}]}`, "does not read as quoted"},
-		{"test_draw", `{"category":"live_clock","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`, "nothing to do with live_clock"},
-		{"test_draw", `{"category":"fixed_sleep","lines":[{"file":"test_shop.py","line":48,"quote":"time.sleep"}]}`, "not in code that the tests lead to"},
-		{"test_is_empty", `{"category":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random"}]}`, "does not fit"},
-		{"test_draw", `{"category":"gremlins"}`, "unknown"},
-		{"test_draw", `{"category":"live_clock"}`, "cites no line"},
+		{"test_draw", `{"cause":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`, "rules found it too"},
+		{"test_draw", `{"cause":"unseeded_randomness","lines":[{"file":"shop.py","line":6,"quote":"random.choice"}]}`, "does not read as quoted"},
+		{"test_draw", `{"cause":"unseeded_randomness","lines":[{"file":"../shop.py","line":700,"quote":"random"}]}`, "does not read as quoted"},
+		{"test_draw", `{"cause":"live_clock","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`, "nothing to do with live_clock"},
+		{"test_draw", `{"cause":"fixed_sleep","lines":[{"file":"test_shop.py","line":48,"quote":"time.sleep"}]}`, "not in code that the tests lead to"},
+		{"test_is_empty", `{"cause":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random"}]}`, "does not fit"},
+		{"test_draw", `{"cause":"gremlins"}`, "unknown"},
+		{"test_draw", `{"cause":"live_clock"}`, "cites no line"},
 		{"test_draw", `It is the clock.`, "not the JSON"},
 	} {
 		f := file(c.test)
@@ -62,7 +62,7 @@ func TestAModelIsCheckedLikeAnyoneElse(t *testing.T) {
 		return f
 	}
 	f := unknown()
-	m, _ := model(t, `{"category":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`)
+	m, _ := model(t, `{"cause":"unseeded_randomness","lines":[{"file":"shop.py","line":7,"quote":"random.choice"}]}`)
 	if must(b.Diagnose(t.Context(), f, m)); len(f.Flake.Diagnoses) != 1 || f.Flake.Diagnoses[0].Source != "model" {
 		t.Errorf("got %+v", f.Flake.Diagnoses)
 	}

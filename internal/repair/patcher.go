@@ -30,8 +30,8 @@ type Files map[string][]byte
 // Case is what a patcher is told of a flaky test.
 type Case struct {
 	Unit Unit
-	// Categories are its causes, likeliest first.
-	Categories []string
+	// Causes are likeliest first.
+	Causes []string
 	// Culprits are its polluters, and itself if it fails its own second run.
 	Culprits []Culprit
 	// Needs are what it must run after, if it is brittle.
@@ -49,7 +49,7 @@ type Culprit struct {
 // Proposal is one idea for a patch. Its versions differ in something that only
 // a trial can settle, such as a seed.
 type Proposal struct {
-	Category string  `json:"category"`
+	Cause    string  `json:"cause"`
 	Summary  string  `json:"summary"`
 	Versions []Files `json:"versions"`
 }

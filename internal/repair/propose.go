@@ -55,7 +55,7 @@ func (l *Lab) NextPatch(ctx context.Context, f *CaseFile, model Model) error {
 }
 
 func (l *Lab) proposals(ctx context.Context, f *CaseFile) ([]Proposal, error) {
-	c := Case{Unit: f.Test.Unit, Categories: f.categories()}
+	c := Case{Unit: f.Test.Unit, Causes: f.causes()}
 	culprits := f.Culprits
 	if f.Flake.Kind == starter.Brittle {
 		c.Needs, culprits = culprits, nil
@@ -64,9 +64,9 @@ func (l *Lab) proposals(ctx context.Context, f *CaseFile) ([]Proposal, error) {
 		culprits = append(slices.Clone(culprits), f.Test.Unit)
 	}
 	if f.Flake.Kind != starter.FailsAlone { // what the source does not show, a run may
-		for _, category := range []string{SharedState, Ambient} {
-			if !slices.Contains(c.Categories, category) {
-				c.Categories = append(c.Categories, category)
+		for _, cause := range []string{SharedState, Ambient} {
+			if !slices.Contains(c.Causes, cause) {
+				c.Causes = append(c.Causes, cause)
 			}
 		}
 	}
@@ -118,7 +118,7 @@ func (l *Lab) watch(ctx context.Context, unit Unit, seed int64) (Culprit, error)
 // the first of all, so that verifying it says why.
 func (l *Lab) pick(ctx context.Context, f *CaseFile, p Proposal) error {
 	chosen, screened := "", false
-	again := slices.ContainsFunc(f.Record.Patches, func(old flake.Patch) bool { return old.Cause == p.Category && old.Summary == p.Summary })
+	again := slices.ContainsFunc(f.Record.Patches, func(old flake.Patch) bool { return old.Cause == p.Cause && old.Summary == p.Summary })
 	for _, files := range p.Versions {
 		commit, err := l.commit(ctx, l.Base, files)
 		if err != nil {
@@ -143,7 +143,7 @@ func (l *Lab) pick(ctx context.Context, f *CaseFile, p Proposal) error {
 	if chosen == "" {
 		return nil
 	}
-	return l.add(ctx, f, flake.Patch{Source: starter.ByRules, Cause: p.Category, Summary: p.Summary}, Try{Commit: chosen, Screened: screened})
+	return l.add(ctx, f, flake.Patch{Source: starter.ByRules, Cause: p.Cause, Summary: p.Summary}, Try{Commit: chosen, Screened: screened})
 }
 
 // screen gives a patch a few runs. One that hangs makes its like hopeless.

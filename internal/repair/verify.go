@@ -78,7 +78,7 @@ func (l *Lab) Verify(ctx context.Context, f *CaseFile, number int, limits flake.
 		if err != nil {
 			return err
 		}
-		checks = append(checks, flake.Check{Name: check.name, Passed: last.outcome == "", Says: last.says})
+		checks = append(checks, flake.Check{Name: check.name, Passed: last.outcome == "", Summary: last.says})
 		if l.Say("    %s %s", Mark(last.outcome == ""), last.says); last.outcome != "" {
 			break
 		}
@@ -99,9 +99,9 @@ func (v *verification) failsBefore(ctx context.Context) (finding, error) {
 		v.FailsBefore = &check
 	}
 	if !v.FailsBefore.Passed {
-		return failed(flake.NotReproduced, "", "%s", v.FailsBefore.Says)
+		return failed(flake.NotReproduced, "", "%s", v.FailsBefore.Summary)
 	}
-	return passed("%s", v.FailsBefore.Says)
+	return passed("%s", v.FailsBefore.Summary)
 }
 
 // reproduceAgain gives each reproducer as many runs to fail as a patch has to pass.
@@ -113,7 +113,7 @@ func (v *verification) reproduceAgain(ctx context.Context) (flake.Check, error) 
 	for _, r := range v.Reproducers {
 		for run := 0; ; run++ {
 			if run == rounds*r.sureRuns() {
-				return flake.Check{Says: fmt.Sprintf("Without a patch, it no longer fails in %d runs%s.", run, r.setting(v.Test))}, nil
+				return flake.Check{Summary: fmt.Sprintf("Without a patch, it no longer fails in %d runs%s.", run, r.setting(v.Test))}, nil
 			}
 			outcome, err := v.run(ctx, v.trial(r, run))
 			if err != nil {
@@ -125,7 +125,7 @@ func (v *verification) reproduceAgain(ctx context.Context) (flake.Check, error) 
 		}
 		rates = append(rates, fmt.Sprintf("%d of %d runs%s", r.Failures, r.Runs, r.setting(v.Test)))
 	}
-	return flake.Check{Passed: true, Says: "Without the patch it failed " + flake.Some(rates, 3) + ", and did so again."}, nil
+	return flake.Check{Passed: true, Summary: "Without the patch it failed " + flake.Some(rates, 3) + ", and did so again."}, nil
 }
 
 // setting says, for a sentence, how a test is run in a trial.

@@ -48,9 +48,9 @@ func (r *Runner) Propose(_ context.Context, c repair.Case) (proposals []repair.P
 		return nil, nil
 	}
 	p.t, p.reached, p.folder = tester(p.function.Type), p.reach(p.function), r.relative(owner.Dir)
-	for _, category := range c.Categories {
-		for _, patcher := range patchers[category] {
-			proposal := repair.Proposal{Category: category, Summary: patcher.summary}
+	for _, cause := range c.Causes {
+		for _, patcher := range patchers[cause] {
+			proposal := repair.Proposal{Cause: cause, Summary: patcher.summary}
 			for _, e := range patcher.patch(p) {
 				// One that does not parse had met source of a shape that it does not know.
 				if files, err := e.result(r.relative); err == nil && len(files) > 0 {

@@ -23,7 +23,7 @@ func (r *Runner) raceSites(output string) (sites []repair.Site) {
 		for i, frame := range frames {
 			line, _ := strconv.Atoi(frame[2]) // it is digits
 			if i == 0 || i == len(frames)-1 {
-				sites = append(sites, repair.Site{Category: repair.DataRace, File: r.relative(frame[1]), Line: line, Depth: -1, What: "leads to the racing " + strings.ToLower(access[1])})
+				sites = append(sites, repair.Site{Cause: repair.DataRace, File: r.relative(frame[1]), Line: line, Depth: -1, What: "leads to the racing " + strings.ToLower(access[1])})
 			}
 		}
 	}

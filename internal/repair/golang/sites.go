@@ -17,14 +17,14 @@ var tellingCalls = []struct {
 	name *regexp.Regexp
 	repair.Site
 }{
-	{regexp.MustCompile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Category: repair.Randomness}},
-	{clock, repair.Site{Category: repair.LiveClock}},
-	{regexp.MustCompile(`^time\.Sleep$`), repair.Site{Category: repair.FixedSleep}},
-	{regexp.MustCompile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Category: repair.Unordered}},
-	{regexp.MustCompile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Category: repair.Ambient, State: "environment", Use: repair.Changes}},
-	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Category: repair.Ambient, State: "environment"}},
-	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Chdir|Create|WriteFile|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename)$`), repair.Site{Category: repair.Ambient, State: "files", Use: repair.Changes}},
-	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Getwd|Open|ReadFile|ReadDir|Stat)$`), repair.Site{Category: repair.Ambient, State: "files"}},
+	{regexp.MustCompile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Cause: repair.Randomness}},
+	{clock, repair.Site{Cause: repair.LiveClock}},
+	{regexp.MustCompile(`^time\.Sleep$`), repair.Site{Cause: repair.FixedSleep}},
+	{regexp.MustCompile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Cause: repair.Unordered}},
+	{regexp.MustCompile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Cause: repair.Ambient, State: "environment", Use: repair.Changes}},
+	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Cause: repair.Ambient, State: "environment"}},
+	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Chdir|Create|WriteFile|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename)$`), repair.Site{Cause: repair.Ambient, State: "files", Use: repair.Changes}},
+	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Getwd|Open|ReadFile|ReadDir|Stat)$`), repair.Site{Cause: repair.Ambient, State: "files"}},
 }
 
 // Read takes a race from the detector's report, and all else from the source of the
@@ -58,7 +58,7 @@ func (s *source) read(function *ast.FuncDecl) []repair.Site {
 		r.visit(node, stack)
 		return true
 	})
-	return slices.DeleteFunc(r.sites, func(site repair.Site) bool { return site.Category == repair.Unjoined && r.waits })
+	return slices.DeleteFunc(r.sites, func(site repair.Site) bool { return site.Cause == repair.Unjoined && r.waits })
 }
 
 func (r *reader) add(node ast.Node, site repair.Site, what string) {
@@ -70,15 +70,15 @@ func (r *reader) add(node ast.Node, site repair.Site, what string) {
 func (r *reader) visit(node ast.Node, stack []ast.Node) {
 	switch node := node.(type) {
 	case *ast.GoStmt:
-		r.add(node, repair.Site{Category: repair.Unjoined}, "starts a goroutine that nothing here waits for")
+		r.add(node, repair.Site{Cause: repair.Unjoined}, "starts a goroutine that nothing here waits for")
 	case *ast.UnaryExpr:
 		r.waits = r.waits || node.Op == token.ARROW
 		if _, alone := stack[len(stack)-2].(*ast.BlockStmt); alone && isTimer(stack[len(stack)-1]) {
-			r.add(node, repair.Site{Category: repair.FixedSleep}, "waits on time.After")
+			r.add(node, repair.Site{Cause: repair.FixedSleep}, "waits on time.After")
 		}
 	case *ast.RangeStmt:
 		if isMap(r.info.TypeOf(node.X)) {
-			r.add(node, repair.Site{Category: repair.Unordered}, "ranges over a map")
+			r.add(node, repair.Site{Cause: repair.Unordered}, "ranges over a map")
 		}
 	case *ast.SelectorExpr:
 		r.visitSelector(node, stack)
@@ -97,15 +97,15 @@ func (r *reader) visitSelector(selector *ast.SelectorExpr, stack []ast.Node) {
 		if !call.name.MatchString(name) {
 			continue
 		}
-		if call.Category == repair.LiveClock && slices.ContainsFunc(stack, seeds) {
-			r.add(selector, repair.Site{Category: repair.Randomness}, "seeds with "+written)
+		if call.Cause == repair.LiveClock && slices.ContainsFunc(stack, seeds) {
+			r.add(selector, repair.Site{Cause: repair.Randomness}, "seeds with "+written)
 			continue
 		}
-		r.waits = r.waits || call.Category == repair.FixedSleep
+		r.waits = r.waits || call.Cause == repair.FixedSleep
 		r.add(selector, call.Site, "calls "+written)
 	}
 	if r.info.Uses[selector.Sel] == nil && useOf(selector, stack) == repair.Changes { // another package's variable
-		r.add(selector, repair.Site{Category: repair.SharedState, State: name, Use: repair.Changes}, "changes "+written)
+		r.add(selector, repair.Site{Cause: repair.SharedState, State: name, Use: repair.Changes}, "changes "+written)
 	}
 }
 
@@ -125,11 +125,11 @@ func (r *reader) visitName(name *ast.Ident, stack []ast.Node) {
 		return
 	}
 	use := useOf(name, stack)
-	r.add(name, repair.Site{Category: repair.SharedState, State: name.Name, Use: use}, []string{"reads ", "hands on ", "changes "}[use]+name.Name)
+	r.add(name, repair.Site{Cause: repair.SharedState, State: name.Name, Use: use}, []string{"reads ", "hands on ", "changes "}[use]+name.Name)
 	if value := r.values[object]; r.imported(value) == "time.Now" {
-		r.add(name, repair.Site{Category: repair.LiveClock}, "calls time.Now as "+name.Name)
+		r.add(name, repair.Site{Cause: repair.LiveClock}, "calls time.Now as "+name.Name)
 	} else if made, ok := value.(*ast.CallExpr); ok && strings.HasPrefix(r.imported(made.Fun), "math/rand") {
-		r.add(name, repair.Site{Category: repair.Randomness}, "draws from "+name.Name)
+		r.add(name, repair.Site{Cause: repair.Randomness}, "draws from "+name.Name)
 	}
 }
 

@@ -47,12 +47,12 @@ func (r *Runner) Propose(ctx context.Context, c repair.Case) (_ []repair.Proposa
 		TemporaryFiles []string        `json:"temporary_files"`
 	}
 	question := struct {
-		Address    []string        `json:"address"`
-		Changes    json.RawMessage `json:"changes"`
-		Categories []string        `json:"categories"`
-		Culprits   []culprit       `json:"culprits"`
-		Needs      [][]string      `json:"needs"`
-	}{address(c.Unit), []byte("[]"), append([]string{}, c.Categories...), []culprit{}, [][]string{}}
+		Address  []string        `json:"address"`
+		Changes  json.RawMessage `json:"changes"`
+		Causes   []string        `json:"causes"`
+		Culprits []culprit       `json:"culprits"`
+		Needs    [][]string      `json:"needs"`
+	}{address(c.Unit), []byte("[]"), append([]string{}, c.Causes...), []culprit{}, [][]string{}}
 	for _, unit := range c.Needs {
 		question.Needs = append(question.Needs, address(unit))
 	}

@@ -27,7 +27,7 @@ class Culprit(TypedDict):
 class Question(TypedDict):
     address: List[str]
     changes: List[Change]
-    categories: List[str]
+    causes: List[str]
     culprits: List[Culprit]
     needs: List[List[str]]
 

@@ -30,7 +30,7 @@ PATCHERS: Dict[str, Dict[str, Patcher]] = {
 
 
 class Proposal(TypedDict):
-    category: str
+    cause: str
     summary: str
     versions: List[Dict[str, str]]
 
@@ -38,12 +38,12 @@ class Proposal(TypedDict):
 def proposals(question: Question) -> List[Proposal]:
     case = Case(question)
     found: List[Proposal] = []
-    for category in question["categories"] if case.readers else []:
-        for summary, patcher in PATCHERS.get(category, {}).items():
+    for cause in question["causes"] if case.readers else []:
+        for summary, patcher in PATCHERS.get(cause, {}).items():
             try:
                 versions = [editors.result() for editors in patcher(case) if editors]
             except Unpatchable:
                 continue
             if versions:
-                found.append({"category": category, "summary": summary, "versions": versions})
+                found.append({"cause": cause, "summary": summary, "versions": versions})
     return found

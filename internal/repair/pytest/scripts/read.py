@@ -21,7 +21,7 @@ MUTATOR = re.compile(r"(append|extend|insert|remove|pop|popitem|clear|update|add
 
 
 class Site(TypedDict):
-    category: str
+    cause: str
     file: str
     line: int
     end: int
@@ -43,8 +43,8 @@ class Reader:
         stored = {node.id for node in self.nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
         self.locals = (stored | {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}) - self.globals
 
-    def site(self, category: str, node: ast.AST, what: str, state: str = "", use: int = READS, end: int = 0) -> Site:
-        return {"category": category, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use}
+    def site(self, cause: str, node: ast.AST, what: str, state: str = "", use: int = READS, end: int = 0) -> Site:
+        return {"cause": cause, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use}
 
     def sites(self) -> Iterator[Site]:
         yield self.site("", self.function, "", end=self.function.end_lineno or 0)
