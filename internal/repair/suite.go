@@ -123,7 +123,8 @@ func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 		switch failures := after.Failures[id]; {
 		case failures == 0:
 			return failed(flake.Regressed, "", "With the patch, %s is skipped or not reached.", id)
-		case flaked(id) && 3*before.Failures[id] > before.Runs: // it fails so often that this is no news
+		case flaked(id) && after.Runs < mostSuiteRuns && 3*before.Failures[id] > before.Runs: // in so few runs, this is no news
+		case flaked(id) && 3*before.Failures[id] > 2*before.Runs: // nor in all of them, by Fisher's test at 0.05
 		case failures == 1 || flaked(id) && after.Runs < mostSuiteRuns:
 			return failed(flake.CouldNotVerify, after.outputs[id], "With the patch, %s failed %d of %d runs of the suite, which may be chance; without, %d of %d.", id, failures, after.Runs, before.Failures[id], before.Runs)
 		default:

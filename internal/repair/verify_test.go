@@ -85,6 +85,14 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 	})
 }
 
+func TestAPatchMayNotTurnAnotherFlakeIntoABreak(t *testing.T) {
+	cleans := []string{"test_shop.py", "append(\"pen\")\n", "append(\"pen\")\n    CART.clear()\n"}
+	wantProofs(newBench(t, "worsened"), []string{"test_is_empty"}, []ownPatch{
+		{"leaves it as it was", "test_is_empty", flake.Verified, "", cleans},
+		{"breaks it", "test_is_empty", flake.Regressed, "failed 12 of 12 runs of the suite; without, 6 of 12", append(cleans, "test_shop.py", "ODDS = 2", "ODDS = 1")},
+	})
+}
+
 func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
 	const (
 		draw, empty     = "TestDraw", "TestIsEmpty"
