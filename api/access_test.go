@@ -45,7 +45,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 			get-ai-policy get-capture list-repairs get-repair overview list-tests list-incidents profile-test list-runs get-run list-reviews list-providers plan-actions`,
 		"investigate": "investigate cancel-investigation explain-with-model speak-investigation end-review",
 		"admin": `create-project list-members set-member remove-member list-org-audit-log list-tokens create-token revoke-token list-agents bind-agent unbind-agent
-			list-repositories allow-repository remove-repository add-to-quarantine release-from-quarantine sync-quarantine alias-test exclude-run set-policy set-ai-policy get-destinations`,
+			list-repositories allow-repository remove-repository add-to-quarantine release-from-quarantine sync-quarantine alias-test exclude-run change-policy set-ai-policy get-destinations`,
 		"operator": "list-orgs create-org change-destinations",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
@@ -135,7 +135,7 @@ func TestTheFirstTokenTurnsAuthenticationOn(t *testing.T) {
 	s.as("", "GET /v1/whoami", "", 403, "Origin", "Origin", "http://site.example")
 	admin := s.setUp()
 	s.as("", "GET /v1/whoami", "", 401, "inquest admin setup")
-	s.as(admin, "PUT ~/policy", `{"default_branch":"trunk"}`, 200, "", "Inquest-Actor", "someone else")
+	s.as(admin, "PATCH ~/policy", `{"default_branch":"trunk"}`, 200, "", "Inquest-Actor", "someone else")
 	s.as(admin, "GET ~/audit", "", 200, `"actor":"token setup (tok-`)
 	s.as(admin, "POST /v1/projects/typo/uploads", redReport, 404, "inquest admin projects create typo")
 	s.as(admin, "DELETE /v1/tokens/"+admin, "", 404, "no such token")

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -13,7 +14,7 @@ import (
 func (s *server) actionRoutes() {
 	const destinations = projectPath + "/destinations"
 	route(s, readers, huma.Operation{
-		Method: http.MethodPost, Path: projectPath + "/actions/plan", OperationID: "plan-actions", Summary: "Say what the action gate would write under a policy", Description: "It is a dry run: nothing changes.",
+		Method: http.MethodPost, Path: projectPath + "/actions/plan", OperationID: "plan-actions", Summary: "Say what the action gate would write under a policy", Description: "It is a dry run: nothing changes. A setting that is left out is the project's own.",
 	}, s.planActions)
 	route(s, admins, huma.Operation{Method: http.MethodGet, Path: destinations, OperationID: "get-destinations", Summary: "Show where the project's writes go"}, s.destinations)
 	route(s, operators, huma.Operation{
@@ -22,8 +23,13 @@ func (s *server) actionRoutes() {
 	}, s.changeDestinations)
 }
 
-func (s *server) planActions(ctx context.Context, in *change[flake.ActionPolicy]) (*reply[flake.ActionPlan], error) {
-	return replyWith(s.triage.PlanActions(ctx, project(ctx, in.Project), in.Body))
+func (s *server) planActions(ctx context.Context, in *change[patch[flake.ActionPolicy]]) (*reply[flake.ActionPlan], error) {
+	ref := project(ctx, in.Project)
+	policy, err := s.triage.Policy(ctx, ref)
+	if err := cmp.Or(err, in.Body.apply(&policy.Actions)); err != nil {
+		return nil, err
+	}
+	return replyWith(s.triage.PlanActions(ctx, ref, policy.Actions))
 }
 
 func (s *server) destinations(ctx context.Context, in *param.InProject) (*reply[flake.Destinations], error) {

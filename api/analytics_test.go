@@ -115,7 +115,7 @@ func TestAnUploadOrAChangeIsSeenAtOnce(t *testing.T) {
 		s.as("", "GET ~/overview", "", 200, `"runs":101,`)
 		s.as("", "POST ~/exclusions", `{"run":"new","reason":"bad"}`, 200, "")
 		s.as("", "GET ~/overview", "", 200, `"runs":100,`)
-		s.as("", "PUT ~/policy", `{"flake_budget_percent":42}`, 200, "")
+		s.as("", "PATCH ~/policy", `{"flake_budget_percent":42}`, 200, "")
 		s.as("", "GET ~/overview", "", 200, `"flake_budget_percent":42`)
 	})
 }

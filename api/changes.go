@@ -21,7 +21,7 @@ func (s *server) changeRoutes() {
 	route(s, admins, huma.Operation{Method: http.MethodPost, Path: projectPath + "/aliases", OperationID: "alias-test", Summary: "Carry a test's history over a rename"}, s.alias)
 	route(s, admins, huma.Operation{Method: http.MethodPost, Path: projectPath + "/exclusions", OperationID: "exclude-run", Summary: "Void a bad run"}, s.exclude)
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/policy", OperationID: "get-policy", Summary: "Show the project's policy"}, s.policy)
-	route(s, admins, huma.Operation{Method: http.MethodPut, Path: projectPath + "/policy", OperationID: "set-policy", Summary: "Replace the project's policy"}, s.setPolicy)
+	route(s, admins, huma.Operation{Method: http.MethodPatch, Path: projectPath + "/policy", OperationID: "change-policy", Summary: "Change the settings given, and keep the others"}, s.changePolicy)
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/audit", OperationID: "list-audit-log", Summary: "List those changes, newest first"}, s.audit)
 }
 
@@ -66,11 +66,11 @@ func (s *server) policy(ctx context.Context, in *param.InProject) (*reply[flake.
 type policyRequest struct {
 	param.InProject
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
-	Body   flake.Policy
+	Body   patch[flake.Policy]
 }
 
-func (s *server) setPolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
-	return replyWith(in.Body, s.triage.SetPolicy(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name, in.Reason))
+func (s *server) changePolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
+	return replyWith(s.triage.ChangePolicy(ctx, project(ctx, in.Project), in.Body.apply, caller(ctx).Name, in.Reason))
 }
 
 func (s *server) audit(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.AuditEntry]], error) {

@@ -43,9 +43,9 @@ func (c *Client) Policy(ctx context.Context) (flake.Policy, error) {
 	return call[flake.Policy](ctx, c, request{path: "/policy"})
 }
 
-// SetPolicy replaces the project's policy.
+// SetPolicy sets all of the project's policy that this version knows of.
 func (c *Client) SetPolicy(ctx context.Context, policy flake.Policy, reason string) (flake.Policy, error) {
-	return callJSON[flake.Policy](ctx, c, request{method: http.MethodPut, path: "/policy", query: values("reason", reason)}, policy)
+	return callJSON[flake.Policy](ctx, c, request{method: http.MethodPatch, path: "/policy", query: values("reason", reason)}, policy)
 }
 
 // Audit lists part of the audit log, newest first.

@@ -2,7 +2,6 @@ package flake
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,20 +23,9 @@ func Writes() []Write { return []Write{WriteComment, WriteIssue, WriteFix, Write
 
 // ActionPolicy says what the action gate may write for a project.
 type ActionPolicy struct {
-	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix and alert; none if left out."`
-	MinFlakyRuns int     `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; 5 if left out."`
-	DailyCap     int     `json:"daily_cap" required:"false" minimum:"0" doc:"How many issues, how many fixes and how many alerts need no review in a UTC day; 5 if left out."`
-}
-
-func defaultActionPolicy() ActionPolicy {
-	return ActionPolicy{Allow: []Write{}, MinFlakyRuns: 5, DailyCap: 5}
-}
-
-// UnmarshalJSON gives what is left out its default.
-func (p *ActionPolicy) UnmarshalJSON(text []byte) error {
-	type fields ActionPolicy
-	*p = defaultActionPolicy()
-	return json.Unmarshal(text, (*fields)(p))
+	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix and alert; at first, none."`
+	MinFlakyRuns int     `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; at first, 5."`
+	DailyCap     int     `json:"daily_cap" required:"false" minimum:"0" doc:"How many issues, how many fixes and how many alerts need no review in a UTC day; at first, 5."`
 }
 
 // Allows reports whether a kind of write is on.

@@ -2,7 +2,6 @@ package flake
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -26,7 +25,7 @@ type ProjectRef struct {
 type Policy struct {
 	DefaultBranch string   `json:"default_branch" required:"false" maxLength:"1000" doc:"Empty means main, else master, else the branch with the most runs."`
 	NeverExcuse   Patterns `json:"never_excuse" required:"false" maxItems:"1000" doc:"Tests whose failures always block, each as an id, a name or a suite::name, in which * stands for any text."`
-	FlakeBudget   float64  `json:"flake_budget_percent" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; 5 if left out."`
+	FlakeBudget   float64  `json:"flake_budget_percent" required:"false" minimum:"0" maximum:"100" doc:"The percentage of runs that may have a flake; at first, 5."`
 	EditLimits
 	Retention
 	Actions ActionPolicy `json:"actions" required:"false"`
@@ -34,25 +33,18 @@ type Policy struct {
 
 // Retention says how long a project's data is kept. Zero is for ever.
 type Retention struct {
-	ReportDays int `json:"keep_reports_days" required:"false" minimum:"0" maximum:"36500" doc:"How long raw reports are kept: 30 if left out, and 0 for as long as their results."`
-	ResultDays int `json:"keep_results_days" required:"false" minimum:"0" maximum:"36500" doc:"How long runs, their results and the gate's answers are kept: 400 if left out, at least 200, or 0 for ever."`
+	ReportDays int `json:"keep_reports_days" required:"false" minimum:"0" maximum:"36500" doc:"How long raw reports are kept: at first 30, and 0 for as long as their results."`
+	ResultDays int `json:"keep_results_days" required:"false" minimum:"0" maximum:"36500" doc:"How long runs, their results and the gate's answers are kept: at first 400, at least 200, or 0 for ever."`
 }
 
 // fewestResultDays is more than the rules' window, so that retention changes no verdict.
 const fewestResultDays = 200
 
-// UnmarshalJSON gives what is left out its default.
-func (p *Policy) UnmarshalJSON(text []byte) error {
-	type fields Policy
-	*p = DefaultPolicy()
-	return json.Unmarshal(text, (*fields)(p))
-}
-
 // DefaultPolicy is a project's policy until someone changes it.
 func DefaultPolicy() Policy {
 	return Policy{
 		NeverExcuse: Patterns{}, FlakeBudget: 5, EditLimits: EditLimits{ProtectedPaths: []string{}, ForbiddenPatterns: []string{}, MaxPatchLines: 100},
-		Retention: Retention{ReportDays: 30, ResultDays: 400}, Actions: defaultActionPolicy(),
+		Retention: Retention{ReportDays: 30, ResultDays: 400}, Actions: ActionPolicy{Allow: []Write{}, MinFlakyRuns: 5, DailyCap: 5},
 	}
 }
 

@@ -77,7 +77,7 @@ type Check struct {
 type EditLimits struct {
 	ProtectedPaths    []string `json:"protected_paths" required:"false" maxItems:"1000" doc:"Files or folders, from the top of the repository, that no verified patch touches. * stands for any text."`
 	ForbiddenPatterns []string `json:"forbidden_patterns" required:"false" maxItems:"1000" doc:"Regular expressions, in Go's syntax, that no line added by a verified patch matches."`
-	MaxPatchLines     int      `json:"max_patch_lines" required:"false" minimum:"1" doc:"The most lines that a verified patch adds and removes; 100 if left out."`
+	MaxPatchLines     int      `json:"max_patch_lines" required:"false" minimum:"1" doc:"The most lines that a verified patch adds and removes; at first, 100."`
 }
 
 // Protecting returns the protected path, if any, that covers a file.

@@ -78,7 +78,7 @@ func (p Project) Investigation(ctx context.Context, id string) (Investigation, e
 	}
 	inv, ok, err := p.newest(ctx, p.store.db, `name = $2`, id)
 	if err == nil && !ok {
-		err = flake.Errorf(flake.ErrNotFound, "project %q has no investigation %q: list them to find its id", p.Project, id)
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no investigation %q: list them to find its id, which is not its workflow's", p.Project, id)
 	}
 	return inv, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -45,7 +46,8 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 			return Project{}, fmt.Errorf("rebuild the signatures of %s: %w", ref.Project, err)
 		}
 	}
-	return p, json.Unmarshal(policy, &p.Policy)
+	p.Policy, err = readPolicy(policy)
+	return p, err
 }
 
 func usedByNewer(project string) error {
@@ -69,19 +71,37 @@ func (s *Store) EnsureProject(ctx context.Context, ref flake.ProjectRef) (Projec
 	return s.Project(ctx, ref)
 }
 
-// SetPolicy replaces the project's policy, and audits any change.
-func (p Project) SetPolicy(ctx context.Context, policy flake.Policy, act flake.Act) error {
-	text, err := json.Marshal(policy)
-	if err != nil {
-		return err
-	}
-	return p.write(ctx, "set the policy", func(t *tx) error {
-		ok, err := changed(t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1 AND policy <> $2`, p.id, string(text)))
-		if ok {
-			_, err = t.audit(ctx, flake.SetPolicy, policy.Since(p.Policy), act)
+// readPolicy gives what the stored text lacks its default.
+func readPolicy(text []byte) (flake.Policy, error) {
+	policy := flake.DefaultPolicy()
+	err := json.Unmarshal(text, &policy)
+	return policy, err
+}
+
+// ChangePolicy edits the project's newest policy, and audits any change.
+func (p Project) ChangePolicy(ctx context.Context, edit func(*flake.Policy) error, act flake.Act) (policy flake.Policy, err error) {
+	err = p.write(ctx, "change the policy", func(t *tx) (err error) {
+		var text []byte
+		if err := t.QueryRowContext(ctx, `SELECT policy FROM projects WHERE id = $1`, p.id).Scan(&text); err != nil {
+			return err
 		}
+		if policy, err = readPolicy(text); err != nil {
+			return err
+		}
+		old, _ := readPolicy(text) // again, so that the two share no list
+		if err := edit(&policy); err != nil || reflect.DeepEqual(policy, old) {
+			return err
+		}
+		if text, err = json.Marshal(policy); err != nil {
+			return err
+		}
+		if _, err := t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1`, p.id, string(text)); err != nil {
+			return err
+		}
+		_, err = t.audit(ctx, flake.SetPolicy, policy.Since(old), act)
 		return err
 	})
+	return policy, err
 }
 
 // DefaultBranch returns the configured branch, else main or master, else the

@@ -176,7 +176,8 @@ func TestDefaultBranch(t *testing.T) {
 			f.save(with(upload(n, "a"), func(u *flake.Upload) { u.Run.Branch, u.Run.PullRequest = c.branch, c.pullRequest }))
 			want(f, fmt.Sprint("after run ", n), must(f.project.DefaultBranch(f.Context())), c.want)
 		}
-		f.check(f.project.SetPolicy(f.Context(), flake.Policy{DefaultBranch: "trunk"}, act))
+		_, err := f.project.ChangePolicy(f.Context(), func(p *flake.Policy) error { p.DefaultBranch = "trunk"; return nil }, act)
+		f.check(err)
 		want(f, "configured", must(must(f.store.Project(f.Context(), defaultRef)).DefaultBranch(f.Context())), "trunk")
 	})
 }

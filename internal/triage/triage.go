@@ -56,17 +56,19 @@ func (s *Service) Policy(ctx context.Context, ref flake.ProjectRef) (flake.Polic
 	return project.Policy, err
 }
 
-// SetPolicy replaces a project's policy, creating the project if need be.
-func (s *Service) SetPolicy(ctx context.Context, ref flake.ProjectRef, policy flake.Policy, actor, reason string) error {
+// ChangePolicy edits a project's policy, creating the project if need be.
+func (s *Service) ChangePolicy(ctx context.Context, ref flake.ProjectRef, edit func(*flake.Policy) error, actor, reason string) (flake.Policy, error) {
+	checked := func(policy *flake.Policy) error { return errors.Join(edit(policy), policy.Check()) }
+	// An edit that no policy could take must not create a project.
 	act, err := s.act(actor, reason)
-	if err := errors.Join(err, policy.Check()); err != nil {
-		return err
+	if err := errors.Join(err, checked(new(flake.DefaultPolicy()))); err != nil {
+		return flake.Policy{}, err
 	}
 	project, err := s.Store.EnsureProject(ctx, ref)
 	if err != nil {
-		return err
+		return flake.Policy{}, err
 	}
-	return project.SetPolicy(ctx, policy, act)
+	return project.ChangePolicy(ctx, checked, act)
 }
 
 // findCurrentTest is findTest, except that it follows a test to its newest name.

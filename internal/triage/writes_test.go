@@ -66,9 +66,7 @@ func (o *office) connect(d flake.Destinations) {
 }
 
 func (o *office) allow(writes ...flake.Write) {
-	policy := must(o.Policy(o.Context(), project))
-	policy.Actions.Allow = writes
-	must(0, o.SetPolicy(o.Context(), project, policy, "lead", "to try it"))
+	must(o.ChangePolicy(o.Context(), project, func(p *flake.Policy) error { p.Actions.Allow = writes; return nil }, "lead", "to try it"))
 }
 
 // What a test's element holds.
