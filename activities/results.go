@@ -2,18 +2,23 @@ package activities
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/triage"
 	"github.com/inquest-ci/inquest/starter"
 )
 
-// namedTests is how many tests a history names.
-const namedTests = 20
+// How much of an investigation its history holds.
+const (
+	namedTests      = 20
+	quotedAnswers   = 20
+	quotedDecisions = 40 // shared among those answers
+)
 
 func publicResult(inv flake.Investigation) starter.Result {
 	result := starter.Result{
-		Summary: triage.Headline(inv.Tests, inv.Failures),
+		Summary: triage.Summary(inv),
 		ID:      inv.ID, Revision: inv.Revision, WorkflowID: inv.WorkflowID, Status: string(inv.Status), Rules: inv.Rules,
 		Verdicts: countVerdicts(inv.Tests), Tests: publicTests(inv.Tests, inv.Failures), GateAnswers: publicAnswers(inv.Answers),
 	}
@@ -37,25 +42,43 @@ func publicTests(findings []flake.Finding, failures []flake.Failure) []starter.T
 	for _, f := range findings[:min(namedTests, len(findings))] {
 		tests = append(tests, starter.Test{
 			Test: flake.Clip(f.String(), 300), ID: f.ID, Verdict: string(f.Verdict), Why: f.Why,
-			Decision: string(worst[f.ID].Decision), DecisionWhy: worst[f.ID].Why,
+			Decision: string(worst[f.ID].Decision), DecisionReason: worst[f.ID].Reason, DecisionWhy: worst[f.ID].Why,
 		})
 	}
 	return tests
 }
 
 func publicAnswers(answers []flake.Answer) (public []starter.GateAnswer) {
-	answers = answers[max(0, len(answers)-namedTests):]
+	answers = tellingAnswers(answers)
+	withFailures := 0
+	for _, a := range answers {
+		withFailures += min(1, len(a.Failures))
+	}
 	for _, a := range answers {
 		answer := starter.GateAnswer{Pass: a.Pass, Summary: a.Summary, AnsweredAt: a.AnsweredAt}
 		if a.Job != nil {
 			answer.Job = flake.Clip(a.Job.String(), 300)
 		}
-		for _, f := range a.Failures[:min(len(a.Failures), namedTests/len(answers))] {
+		for _, f := range a.Failures[:min(len(a.Failures), quotedDecisions/max(1, withFailures))] {
 			answer.Decisions = append(answer.Decisions, fmt.Sprintf("%s: %s (%s). %s", flake.Clip(f.String(), 300), f.Decision, f.Reason, f.Why))
 		}
 		public = append(public, answer)
 	}
 	return public
+}
+
+// tellingAnswers cuts answers down to what a history holds. The oldest go first, but
+// none that had something to decide while one remains that had not.
+func tellingAnswers(answers []flake.Answer) []flake.Answer {
+	excess := len(answers) - quotedAnswers
+	answers = slices.DeleteFunc(slices.Clone(answers), func(a flake.Answer) bool {
+		drop := excess > 0 && a.Pass && len(a.Failures) == 0
+		if drop {
+			excess--
+		}
+		return drop
+	})
+	return answers[max(0, excess):]
 }
 
 func countVerdicts(findings []flake.Finding) map[string]int {

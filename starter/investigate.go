@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -19,14 +20,15 @@ type Request struct {
 	Again bool `json:"again,omitempty"`
 }
 
-// UnmarshalJSON also takes a run id written as a number, as people type it.
+// UnmarshalJSON also takes a run id written as a number, as people type it. It
+// refuses a field that it does not know.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	type fields Request
 	loose := struct {
 		*fields
 		Run json.RawMessage `json:"run"`
 	}{fields: (*fields)(r)}
-	err := json.Unmarshal(data, &loose)
+	err := decodeInput(data, &loose)
 	if err == nil && len(loose.Run) > 0 {
 		if first := loose.Run[0]; first >= '0' && first <= '9' {
 			r.Run = string(loose.Run)
@@ -40,6 +42,13 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// decodeInput refuses unknown fields, as a misspelt one would have the wrong job done.
+func decodeInput(data []byte, input any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(input)
+}
+
 // Result is what the Investigate workflow returns. It is kept small and free of
 // test output; the HTTP API has the whole investigation under its ID.
 type Result struct {
@@ -47,8 +56,9 @@ type Result struct {
 	Summary string `json:"summary"`
 	// Tests has the worst twenty.
 	Tests []Test `json:"tests"`
-	// GateAnswers has the last twenty things that the gate said of the run. The
-	// decisions in Tests are made afresh, with all of the run's uploads in sight.
+	// GateAnswers has what the gate said of the run, oldest first. Of more than twenty
+	// answers, it has the newest of those with a failure, and then of the others. The
+	// decisions in Tests are made afresh, from all of the run's uploads and today's quarantine.
 	GateAnswers []GateAnswer `json:"gate_answers,omitempty"`
 	// ID identifies the investigation. Several workflows can give the same one.
 	ID       string `json:"id"`
@@ -69,10 +79,12 @@ type Test struct {
 	Verdict string `json:"verdict"`
 	Why     string `json:"why"`
 	// Decision is the worst decision on its failures in the run: blocking,
-	// inherited or excused. DecisionWhy is the reason for that.
-	Decision    string `json:"decision,omitempty"`
-	DecisionWhy string `json:"decision_why,omitempty"`
-	ID          string `json:"id"`
+	// inherited or excused. DecisionReason is the rule behind that, such as
+	// known_flake, and DecisionWhy says it in a sentence.
+	Decision       string `json:"decision,omitempty"`
+	DecisionReason string `json:"decision_reason,omitempty"`
+	DecisionWhy    string `json:"decision_why,omitempty"`
+	ID             string `json:"id"`
 }
 
 // GateAnswer is what the gate told CI at the time.

@@ -19,7 +19,7 @@ func (s *Service) Brief(ctx context.Context, inv store.Investigation) (flake.Sta
 		return flake.Stage{}, err
 	}
 	const briefed = 3
-	lines := []string{Headline(full.Tests, full.Failures)}
+	lines := []string{Summary(full)}
 	if signature, _ := sharedError(full.Failures); signature != "" {
 		lines = append(lines, "That error: "+flake.Clip(flake.FirstLine(signature), 200))
 	}
@@ -67,6 +67,30 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 		headline += fmt.Sprintf(" %d tests fail with one error, so look for one cause first.", tests)
 	}
 	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), flake.Tally(flake.Decisions(), decisions), headline)
+}
+
+// Summary is the headline, and a sentence more if the gate's last word on any failure
+// was not what is decided now.
+func Summary(inv flake.Investigation) string {
+	type cell struct{ test, env, signature string }
+	said := map[cell]flake.Decision{}
+	for _, a := range inv.Answers {
+		for _, f := range a.Failures {
+			said[cell{f.ID, f.Env, f.Signature}] = f.Decision
+		}
+	}
+	otherwise, count := map[flake.Decision]int{}, 0
+	for _, f := range inv.Failures {
+		if then, ok := said[cell{f.ID, f.Env, f.Signature}]; ok && then != f.Decision {
+			otherwise[then]++
+			count++
+		}
+	}
+	summary := Headline(inv.Tests, inv.Failures)
+	if count > 0 {
+		summary += fmt.Sprintf(" With what it knew at the time, the gate decided %s otherwise: %s.", flake.Plural(count, "failure"), flake.Tally(flake.Decisions(), otherwise))
+	}
+	return summary
 }
 
 // sharedError returns the error that the most tests failed with, if so many did
