@@ -113,6 +113,7 @@ func (tr *tour) change() {
 	tr.do("quarantine list")
 	tr.do("quarantine export json")
 	tr.do("runs exclude 1 --reason full")
+	tr.do("runs list")
 	tr.do("actions connect --repository me/shop --webhook-url https://hooks.example/1 --webhook-secret", strings.Repeat("s", 16))
 	tr.do("actions --allow issue --min-flaky-runs 1000")
 	tr.run("started_at=2026-01-03T15:00:00Z", "cart", "mends")

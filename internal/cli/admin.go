@@ -52,6 +52,9 @@ func drawNewOrg(p *console.Page, org flake.NewOrg) {
 	p.Line(0, console.Plain.Sprintf("The org %s has the project %s, and callers need a credential.", org.Name, org.Project))
 	drawNewToken(p, org.AdminToken)
 	drawNewToken(p, org.UploadToken)
+	if org.Name != flake.DefaultOrg {
+		p.Line(0, console.Plain.Text("A command without --server is in this org only with --org, or "), console.Name.Text("INQUEST_ORG="+org.Name))
+	}
 }
 
 func orgsCommand(c *console.Console) *cobra.Command {
@@ -92,7 +95,7 @@ func membersCommand(c *console.Console) *cobra.Command {
 	return group("members", "List, add or remove the people of the org", add,
 		remover(c, client.Members, "remove NAME", "Remove a member, with their tokens and their agents' bindings", "members remove github:octocat", "Removed "),
 		lister(c, client.Members, "members", []string{"Member", "Role", "Signs in as"}, func(m flake.Member) []string {
-			return []string{m.Name, string(m.Role), cmp.Or(m.Identity, "(has not yet)")}
+			return []string{m.Name, string(m.Role), cmp.Or(m.Identity, "(not signed in yet)")}
 		}))
 }
 

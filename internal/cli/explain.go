@@ -117,8 +117,10 @@ func before(d time.Duration) string {
 	switch {
 	case d == 0:
 		return "in"
+	case d < time.Minute:
+		return "just before"
 	case d < 2*time.Hour:
-		return flake.Plural(max(1, int(d.Minutes())), "minute") + " before"
+		return flake.Plural(int(d.Minutes()), "minute") + " before"
 	case d < 48*time.Hour:
 		return flake.Plural(int(d.Hours()), "hour") + " before"
 	default:

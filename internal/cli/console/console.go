@@ -54,6 +54,7 @@ type Local interface {
 // Bind gives a whole tree of commands the global flags, and shell completion.
 func (c *Console) Bind(root *cobra.Command) {
 	root.Version = Version()
+	root.Flags().Bool("version", false, "print the version") // or cobra would take -v for it
 	root.SetOut(c.Out)
 	root.SetErr(c.Err)
 	flags := root.PersistentFlags()

@@ -32,21 +32,3 @@ func testsCommand(c *console.Console) *cobra.Command {
 	alias.Flags().BoolVar(&req.Undo, "undo", false, "part the two histories again")
 	return group("tests", "Mend the record of a test", alias)
 }
-
-func runsCommand(c *console.Console) *cobra.Command {
-	var req flake.ExclusionRequest
-	exclude := &cobra.Command{
-		Use:     "exclude RUN --reason TEXT",
-		Short:   "Void a bad run, so that its results count towards nothing",
-		Example: `  inquest runs exclude 9929727643 --reason "the runner's disk was full"`,
-		Args:    oneArgument("the run's id"),
-		PreRunE: func(*cobra.Command, []string) error { return needReason(req.Reason) },
-		RunE: func(cmd *cobra.Command, args []string) error {
-			req.Run = args[0]
-			return show(cmd, c, func(api *client.Client) (flake.AuditEntry, error) { return api.Exclude(cmd.Context(), req) }, drawChange)
-		},
-	}
-	bindReason(exclude, &req.Reason)
-	exclude.Flags().BoolVar(&req.Undo, "undo", false, "let the run count again")
-	return group("runs", "Mend the record of a run", exclude)
-}
