@@ -121,7 +121,7 @@ func (b *Batch) add(r flake.Result) error {
 		return tooManyAttempts()
 	}
 	// Growing a large slice again and again holds two copies at once. Room that is
-	// reserved and never used takes no memory.
+	// reserved and never used takes no memory, unless the runtime has to clear it.
 	const large = 1 << 17
 	if len(b.results) == large && cap(b.results) < maxRecords {
 		b.results = append(make([]flake.Result, 0, maxRecords), b.results...)
