@@ -28,7 +28,9 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 		*fields
 		Run json.RawMessage `json:"run"`
 	}{fields: (*fields)(r)}
-	err := decodeInput(data, &loose)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&loose)
 	if err == nil && len(loose.Run) > 0 {
 		if first := loose.Run[0]; first >= '0' && first <= '9' {
 			r.Run = string(loose.Run)
@@ -42,13 +44,6 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// decodeInput refuses unknown fields, as a misspelt one would have the wrong job done.
-func decodeInput(data []byte, input any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(input)
-}
-
 // Result is what the Investigate workflow returns. It is kept small and free of
 // test output; the HTTP API has the whole investigation under its ID.
 type Result struct {
@@ -57,7 +52,7 @@ type Result struct {
 	// Tests has the worst twenty.
 	Tests []Test `json:"tests"`
 	// GateAnswers has what the gate said of the run, oldest first. Of more than twenty
-	// answers, it has the newest of those with a failure, and then of the others. The
+	// answers, those that blocked are kept first, then those that excused something. The
 	// decisions in Tests are made afresh, from all of the run's uploads and today's quarantine.
 	GateAnswers []GateAnswer `json:"gate_answers,omitempty"`
 	// ID identifies the investigation. Several workflows can give the same one.

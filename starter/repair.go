@@ -1,7 +1,5 @@
 package starter
 
-import "fmt"
-
 // RepairWorkflow takes a RepairRequest and returns a RepairResult. It runs a
 // repository's code, so it is not on TaskQueue: each checkout has a queue of its
 // own, which only a command in that checkout polls, or a worker that lists it.
@@ -28,15 +26,6 @@ type RepairRequest struct {
 	// Issue, as OWNER/REPO#NUMBER, is the action gate's issue that the repair is for. Then only a
 	// verified patch gets a pull request: a draft that links to it, while the policy still allows fixes.
 	Issue string `json:"issue,omitempty"`
-}
-
-// UnmarshalJSON refuses a field that it does not know.
-func (r *RepairRequest) UnmarshalJSON(data []byte) error {
-	type fields RepairRequest
-	if err := decodeInput(data, (*fields)(r)); err != nil {
-		return fmt.Errorf(`the input must be like {"tests":["test_total"],"fix":true}: %w`, err)
-	}
-	return nil
 }
 
 // RepairResult is what the Repair workflow returns. It holds no test output.

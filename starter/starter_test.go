@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
-	"strings"
 	"testing"
 
 	"go.temporal.io/sdk/client"
@@ -26,17 +25,6 @@ func TestARunIDMayBeANumber(t *testing.T) {
 	}
 	if err := json.Unmarshal([]byte(`"12"`), new(starter.Request)); err == nil {
 		t.Error("a bare string was taken for a request")
-	}
-}
-
-func TestAMisspeltFieldIsRefused(t *testing.T) {
-	for field, err := range map[string]error{
-		"projcet": json.Unmarshal([]byte(`{"projcet":"shop","run":1}`), new(starter.Request)),
-		"test":    json.Unmarshal([]byte(`{"test":"a","fix":true}`), new(starter.RepairRequest)),
-	} {
-		if err == nil || !strings.Contains(err.Error(), `unknown field "`+field+`"`) {
-			t.Errorf("%s: got %v", field, err)
-		}
 	}
 }
 

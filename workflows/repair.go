@@ -19,7 +19,8 @@ const mostReproduced = 20
 
 // Repair finds a checkout's flaky tests and what makes each fail; and, if asked to,
 // patches each and proves the patch. An error in the work on one test ends only that.
-func Repair(ctx workflow.Context, req starter.RepairRequest) (starter.RepairResult, error) {
+func Repair(ctx workflow.Context, in Input[starter.RepairRequest]) (starter.RepairResult, error) {
+	req := in.Request
 	r := &repair{problems: map[string]error{}}
 	if err := work(ctx, activities.PrepareName, "Check the request, and make a disposable workspace", req, &r.bench); err != nil {
 		return starter.RepairResult{}, plainly(ctx, err)

@@ -56,7 +56,7 @@ func repair(req starter.RepairRequest, suspects string) (result starter.RepairRe
 	} {
 		env.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: name})
 	}
-	env.ExecuteWorkflow(workflows.Repair, req)
+	env.ExecuteWorkflow(workflows.Repair, workflows.Input[starter.RepairRequest]{Request: req})
 	err = env.GetWorkflowResult(&result)
 	return result, cleaned, err
 }

@@ -11,7 +11,8 @@ import (
 )
 
 // Upkeep does one job for every project.
-func Upkeep(ctx workflow.Context, req flake.UpkeepRequest) (result flake.UpkeepResult, err error) {
+func Upkeep(ctx workflow.Context, in Input[flake.UpkeepRequest]) (result flake.UpkeepResult, err error) {
+	req := in.Request
 	summary := map[string]string{
 		flake.SyncQuarantine: "Admit, evict and release tests by their verdicts",
 		flake.ApplyRetention: "Delete the reports and results that are past their projects' retention",
