@@ -67,18 +67,23 @@ func publicAnswers(answers []flake.Answer) (public []starter.GateAnswer) {
 	return public
 }
 
-// tellingAnswers cuts answers down to what a history holds. The oldest go first, but
-// none that had something to decide while one remains that had not.
+// tellingAnswers cuts answers down to what a history holds. Those with nothing to decide
+// go first, then the other passes, and of each kind the oldest.
 func tellingAnswers(answers []flake.Answer) []flake.Answer {
-	excess := len(answers) - quotedAnswers
-	answers = slices.DeleteFunc(slices.Clone(answers), func(a flake.Answer) bool {
-		drop := excess > 0 && a.Pass && len(a.Failures) == 0
-		if drop {
-			excess--
+	answers = slices.Clone(answers)
+	for _, dispensable := range []func(flake.Answer) bool{
+		func(a flake.Answer) bool { return a.Pass && len(a.Failures) == 0 },
+		func(a flake.Answer) bool { return a.Pass },
+	} {
+		for len(answers) > quotedAnswers {
+			i := slices.IndexFunc(answers, dispensable)
+			if i < 0 {
+				break
+			}
+			answers = slices.Delete(answers, i, i+1)
 		}
-		return drop
-	})
-	return answers[max(0, excess):]
+	}
+	return answers[max(0, len(answers)-quotedAnswers):]
 }
 
 func countVerdicts(findings []flake.Finding) map[string]int {

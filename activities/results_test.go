@@ -19,8 +19,8 @@ func TestPassingJobsDoNotPushAnExcuseOutOfTheHistory(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 
-	got = publicAnswers(append(slices.Repeat([]flake.Answer{excused}, 30), flake.Answer{Summary: "newest"}))
-	if len(got) != quotedAnswers || len(got[0].Decisions) != 2 || got[quotedAnswers-1].Summary != "newest" {
+	got = publicAnswers(append([]flake.Answer{{Summary: "blocked"}}, slices.Repeat([]flake.Answer{excused}, 30)...))
+	if len(got) != quotedAnswers || got[0].Summary != "blocked" || len(got[1].Decisions) != 2 {
 		t.Errorf("got %+v", got)
 	}
 }

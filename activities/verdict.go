@@ -5,6 +5,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/triage"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -22,7 +23,7 @@ func (a *Investigation) Verdict(ctx context.Context, ref Ref) (Judged, error) {
 	return stage(ctx, a, ref, flake.StageVerdict, func(inv store.Investigation) (Judged, error) {
 		ended, out, err := a.Triage.Judge(ctx, inv)
 		return Judged{
-			Stage: publicStage(ended), Rules: inv.Rules, Verdicts: countVerdicts(out.Findings),
+			Stage: publicStage(ended), Rules: triage.RulesVersion, Verdicts: countVerdicts(out.Findings),
 			Tests: publicTests(out.Findings, out.Failures), GateAnswers: publicAnswers(out.Answers),
 		}, err
 	})

@@ -45,7 +45,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 			get-ai-policy get-capture list-repairs get-repair overview list-tests list-incidents profile-test list-runs get-run list-reviews list-providers plan-actions`,
 		"investigate": "investigate cancel-investigation explain-with-model speak-investigation end-review",
 		"admin": `create-project list-members set-member remove-member list-org-audit-log list-tokens create-token revoke-token list-agents bind-agent unbind-agent
-			list-repositories allow-repository remove-repository add-to-quarantine release-from-quarantine sync-quarantine alias-test exclude-run change-policy set-ai-policy get-destinations`,
+			list-repositories allow-repository remove-repository add-to-quarantine release-from-quarantine sync-quarantine alias-test exclude-run change-policy change-ai-policy get-destinations`,
 		"operator": "list-orgs create-org change-destinations",
 	} {
 		for operation := range strings.FieldsSeq(operations) {

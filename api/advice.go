@@ -13,7 +13,7 @@ import (
 
 func (s *server) adviceRoutes() {
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/v1/ai-policy", OperationID: "get-ai-policy", Summary: "Show what the org lets leave Inquest, and for where"}, s.aiPolicy)
-	route(s, admins, huma.Operation{Method: http.MethodPut, Path: "/v1/ai-policy", OperationID: "set-ai-policy", Summary: "Replace the org's AI policy"}, s.setAIPolicy)
+	route(s, admins, huma.Operation{Method: http.MethodPatch, Path: "/v1/ai-policy", OperationID: "change-ai-policy", Summary: "Change the settings given, and keep the others"}, s.changeAIPolicy)
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/v1/providers", OperationID: "list-providers", Summary: "Say which providers are on for the org"}, s.providers)
 	route(s, readers, huma.Operation{
 		Method: http.MethodGet, Path: projectPath + "/captures/{sha256}", OperationID: "get-capture", Summary: "Get a captured page, as plain text", Responses: binary("text/plain"),
@@ -34,11 +34,11 @@ func (s *server) providers(ctx context.Context, _ *struct{}) (*reply[flake.Page[
 
 type aiPolicyRequest struct {
 	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
-	Body   flake.AIPolicy
+	Body   patch[flake.AIPolicy]
 }
 
-func (s *server) setAIPolicy(ctx context.Context, in *aiPolicyRequest) (*reply[flake.AIPolicy], error) {
-	return replyWith(in.Body, s.triage.SetAIPolicy(ctx, caller(ctx).Org, in.Body, caller(ctx).Name, in.Reason))
+func (s *server) changeAIPolicy(ctx context.Context, in *aiPolicyRequest) (*reply[flake.AIPolicy], error) {
+	return replyWith(s.triage.ChangeAIPolicy(ctx, caller(ctx).Org, in.Body.apply, caller(ctx).Name, in.Reason))
 }
 
 type captureRequest struct {

@@ -152,7 +152,7 @@ func TestAProfileReachesBackToTheChangePoint(t *testing.T) {
 		s.as("", "POST ~/quarantine", `{"test":"flakes","reason":"slow","expires_at":"`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}`, 200, "")
 		s.as("", "POST ~/repairs", repairJSON, 200, "")
 		p = get[flake.Profile](s, "~/tests/flakes/profile")
-		s.want("50 slow quarantine_add rep-1", p.Columns[0].ID, p.Quarantined.Reason, p.QuarantineLog[0].Action, p.Repairs[0].ID)
+		s.want("50 slow quarantine_add rep-1", p.Columns[0].ID, p.Quarantined.Why, p.QuarantineLog[0].Action, p.Repairs[0].ID)
 		s.as("", "GET ~/tests/fine_a/profile", "", 200, `"quarantine_log":[],"repairs":[]`)
 	})
 }

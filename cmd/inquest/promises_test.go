@@ -100,6 +100,9 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 			if p.add("%s --%s %s %s", cmd.CommandPath(), f.Name, f.Value.Type(), f.DefValue); f.Shorthand != "" {
 				p.add("%s -%s is --%s", cmd.CommandPath(), f.Shorthand, f.Name)
 			}
+			if f.NoOptDefVal != "" && f.Value.Type() != "bool" {
+				p.add("%s --%s needs no value", cmd.CommandPath(), f.Name)
+			}
 		})
 	}
 	p.keep(t, "commands")
@@ -120,6 +123,26 @@ func variables() promises {
 }
 
 func TestPromisedVariables(t *testing.T) { variables().keep(t, "variables") }
+
+// TestPromisedWords is of the fixed words that programs switch on and databases hold, such as
+// verdicts, reasons and causes; and of the names of metrics and of the Action's inputs.
+func TestPromisedWords(t *testing.T) {
+	p := promises{}
+	for _, source := range []struct{ kind, files, pattern string }{
+		{"the word", "internal/flake/*.go", `(?m)^\t[A-Z]\w*(?: +\w+)? += "([a-z_]+)"`},
+		{"the word", "internal/repair/*.go", `(?m)^\t[A-Z]\w* += "([a-z_]+)"`},
+		{"the word", "internal/rules/*.go", `conclude\(flake\.\w+, "([a-z_]+)"`},
+		{"the metric", "api/observe.go", `"(inquest_\w+)"`},
+		{"the Action's input", "deploy/action/action.yml", `(?m)^  (\w+):\n    description:`},
+	} {
+		for _, path := range must(filepath.Glob("../../" + source.files)) {
+			for _, match := range regexp.MustCompile(source.pattern).FindAllSubmatch(must(os.ReadFile(path)), -1) {
+				p.add("%s %s", source.kind, match[1])
+			}
+		}
+	}
+	p.keep(t, "words")
+}
 
 func TestPromisedGoAPI(t *testing.T) {
 	p := promises{}
@@ -147,7 +170,12 @@ func (p promises) addDeclaration(node ast.Node) (descend bool) {
 			p.add("%s = %s", name, types.ExprString(node.Values[i]))
 		}
 	case *ast.TypeSpec:
-		for _, field := range node.Type.(*ast.StructType).Fields.List {
+		structure, ok := node.Type.(*ast.StructType)
+		if !ok {
+			p.add("%s is %s", node.Name, types.ExprString(node.Type))
+			break
+		}
+		for _, field := range structure.Fields.List {
 			for _, name := range field.Names {
 				if p.add("%s.%s %s", node.Name, name, types.ExprString(field.Type)); field.Tag != nil {
 					p.add("%s.%s %s", node.Name, name, field.Tag.Value)
@@ -169,6 +197,7 @@ type schema struct {
 	Properties map[string]schema
 	Required   []string
 	Enum       []any
+	Default    any
 }
 
 func (s schema) String() string {
@@ -200,6 +229,9 @@ func (p promises) addSchema(name string, s schema, inRequest bool) {
 
 func (p promises) addValue(name string, s schema) {
 	p.add("%s %s", name, s)
+	if s.Default != nil {
+		p.add("%s is by default %v", name, s.Default)
+	}
 	for _, value := range s.Enum {
 		p.add("%s may be %v", name, value)
 	}
@@ -272,6 +304,9 @@ func (p promises) addOperation(op operation) (requests []schema) {
 		requests = append(requests, body.Schema)
 	}
 	for status, reply := range op.Responses {
+		if len(reply.Content) == 0 {
+			p.add("%s answers %s", op.OperationID, status)
+		}
 		for kind, body := range reply.Content {
 			p.add("%s answers %s %s %s", op.OperationID, status, kind, body.Schema)
 		}
@@ -284,13 +319,12 @@ func TestPromisedMessages(t *testing.T) {
 	p, registry := promises{}, huma.NewMapRegistry("#/", huma.DefaultSchemaNamer)
 	for name, message := range map[string]any{
 		"the workflow " + flake.UpkeepWorkflow + " takes": flake.UpkeepRequest{}, "the workflow " + flake.UpkeepWorkflow + " gives": flake.UpkeepResult{},
-		"the workflow " + flake.ActWorkflow + " takes": flake.ActRequest{}, "the workflow " + flake.ActWorkflow + " gives": flake.ActResult{},
 		"a webhook gets": flake.Alert{}, "an exported investigation is": flake.Archived{}, "an exported verdict is": flake.ArchivedVerdict{},
 	} {
 		p.add("%s %s", name, recode[schema](registry.Schema(reflect.TypeOf(message), true, "")))
 	}
 	for name, s := range registry.Map() {
-		p.addSchema(name, recode[schema](s), name == "UpkeepRequest" || name == "ActRequest")
+		p.addSchema(name, recode[schema](s), name == "UpkeepRequest")
 	}
 	for _, job := range []string{flake.SyncQuarantine, flake.ApplyRetention, flake.ExportVerdicts} {
 		p.add("UpkeepRequest.job may be %s", job)

@@ -57,11 +57,22 @@ Nothing is written until it is allowed here, has somewhere to go, and "inquest s
 
 func (c *actionsChange) apply(ctx context.Context, api *client.Client) (flake.ActionPlan, error) {
 	policy, err := api.Policy(ctx)
+	switch {
+	case err != nil:
+	case c.dryRun:
+		err = c.edit(&policy)
+	case slices.ContainsFunc([]string{"allow", "min-flaky-runs", "daily-cap"}, c.given):
+		policy, err = api.ChangePolicy(ctx, c.reason, c.edit)
+	}
 	if err != nil {
 		return flake.ActionPlan{}, err
 	}
+	return api.PlanActions(ctx, policy.Actions)
+}
+
+func (c *actionsChange) edit(policy *flake.Policy) error {
 	if c.given("allow") {
-		policy.Actions.Allow = nil
+		policy.Actions.Allow = []flake.Write{}
 		for _, name := range spellOut(c.allow, writeNames) {
 			if singular := strings.TrimSuffix(name, "s"); slices.Contains(flake.Writes(), flake.Write(singular)) {
 				name = singular
@@ -76,14 +87,9 @@ func (c *actionsChange) apply(ctx context.Context, api *client.Client) (flake.Ac
 		policy.Actions.DailyCap = c.DailyCap
 	}
 	if policy.Actions.MinFlakyRuns < 1 || policy.Actions.DailyCap < 0 {
-		return flake.ActionPlan{}, errors.New("give --min-flaky-runs 1 or more, and --daily-cap 0 or more")
+		return errors.New("give --min-flaky-runs 1 or more, and --daily-cap 0 or more")
 	}
-	if !c.dryRun && slices.ContainsFunc([]string{"allow", "min-flaky-runs", "daily-cap"}, c.given) {
-		if _, err := api.SetPolicy(ctx, policy, c.reason); err != nil {
-			return flake.ActionPlan{}, err
-		}
-	}
-	return api.PlanActions(ctx, policy.Actions)
+	return nil
 }
 
 func (c *actionsChange) draw(p *console.Page, plan flake.ActionPlan) {

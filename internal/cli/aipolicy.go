@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,28 +43,27 @@ error and output, with secrets masked, only if --failure-text names it.`,
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return show(cmd, c, func(api *client.Client) (flake.AIPolicy, error) {
-			policy, err := api.AIPolicy(cmd.Context())
-			changed := false
-			for flag, set := range map[string]func(){
-				"enable":         func() { policy.Enabled = given.Enabled },
-				"disable":        func() { policy.Enabled = policy.Enabled && !disable },
-				"providers":      func() { policy.Providers = spellOut(given.Providers, flake.Providers()) },
-				"failure-text":   func() { policy.FailureText = spellOut(given.FailureText, flake.TextProviders()) },
-				"daily-searches": func() { policy.DailySearches = given.DailySearches },
-				"browse-hosts":   func() { policy.BrowseHosts = spellOut(given.BrowseHosts, given.BrowseHosts) },
-			} {
-				if flags.Changed(flag) {
-					set()
-					changed = true
+			if given.DailySearches < 0 {
+				return given, errors.New("--daily-searches is negative: give 0 for none")
+			}
+			edits := map[string]func(*flake.AIPolicy){
+				"enable":         func(p *flake.AIPolicy) { p.Enabled = given.Enabled },
+				"disable":        func(p *flake.AIPolicy) { p.Enabled = p.Enabled && !disable },
+				"providers":      func(p *flake.AIPolicy) { p.Providers = spellOut(given.Providers, flake.Providers()) },
+				"failure-text":   func(p *flake.AIPolicy) { p.FailureText = spellOut(given.FailureText, flake.TextProviders()) },
+				"daily-searches": func(p *flake.AIPolicy) { p.DailySearches = given.DailySearches },
+				"browse-hosts":   func(p *flake.AIPolicy) { p.BrowseHosts = spellOut(given.BrowseHosts, given.BrowseHosts) },
+			}
+			maps.DeleteFunc(edits, func(flag string, _ func(*flake.AIPolicy)) bool { return !flags.Changed(flag) })
+			if len(edits) == 0 {
+				return api.AIPolicy(cmd.Context())
+			}
+			return api.ChangeAIPolicy(cmd.Context(), reason, func(policy *flake.AIPolicy) error {
+				for _, edit := range edits {
+					edit(policy)
 				}
-			}
-			if policy.DailySearches < 0 {
-				return policy, errors.New("--daily-searches is negative: give 0 for none")
-			}
-			if err != nil || !changed {
-				return policy, err
-			}
-			return api.SetAIPolicy(cmd.Context(), policy, reason)
+				return nil
+			})
 		}, drawAIPolicy)
 	}
 	return cmd

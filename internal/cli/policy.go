@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -35,17 +34,11 @@ func policyCommand(c *console.Console) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return show(cmd, c, func(api *client.Client) (flake.Policy, error) {
-				policy, err := api.Policy(cmd.Context())
 				if !slices.ContainsFunc([]string{"default-branch", "flake-budget", "never-excuse", "may-excuse", "protect", "unprotect", "forbid", "unforbid", "max-patch-lines", "keep-reports", "keep-results"}, change.given) {
-					return policy, err
+					return api.Policy(cmd.Context())
 				}
-				if errors.Is(err, flake.ErrNotFound) { // setting it creates the project
-					policy, err = flake.DefaultPolicy(), nil
-				}
-				if err := cmp.Or(err, change.apply(&policy)); err != nil {
-					return policy, err
-				}
-				if policy, err = api.SetPolicy(cmd.Context(), policy, change.reason); err == nil && (change.defaultBranch != "" || len(change.never) > 0) {
+				policy, err := api.ChangePolicy(cmd.Context(), change.reason, change.apply)
+				if err == nil && (change.defaultBranch != "" || len(change.never) > 0) {
 					c.Warn(change.doubts(cmd.Context(), api)...)
 				}
 				return policy, err

@@ -45,7 +45,7 @@ func drawQuarantine(p *console.Page, q flake.Quarantine) {
 			how = fmt.Sprintf("  added by %s until %s", t.AddedBy, flake.FormatTime(*t.ExpiresAt))
 		}
 		p.Line(1, console.Name.Text(t.String()), console.Dim.Text(how))
-		p.Line(2, console.Plain.Text(t.Reason))
+		p.Line(2, console.Plain.Text(t.Why))
 	}
 }
 

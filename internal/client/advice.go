@@ -14,9 +14,13 @@ func (c *Client) AIPolicy(ctx context.Context) (flake.AIPolicy, error) {
 	return call[flake.AIPolicy](ctx, c, request{ofOrg: true, path: "/ai-policy"})
 }
 
-// SetAIPolicy replaces the org's AI policy.
-func (c *Client) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, reason string) (flake.AIPolicy, error) {
-	return callJSON[flake.AIPolicy](ctx, c, request{ofOrg: true, method: http.MethodPut, path: "/ai-policy", query: values("reason", reason)}, policy)
+// ChangeAIPolicy edits the org's AI policy.
+func (c *Client) ChangeAIPolicy(ctx context.Context, reason string, edit func(*flake.AIPolicy) error) (flake.AIPolicy, error) {
+	policy, err := c.AIPolicy(ctx)
+	if err != nil {
+		return policy, err
+	}
+	return patch(ctx, c, request{ofOrg: true, path: "/ai-policy", query: values("reason", reason)}, policy, edit)
 }
 
 // Audio returns an investigation's counts, read aloud as an MP3.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 
@@ -43,9 +44,16 @@ func (c *Client) Policy(ctx context.Context) (flake.Policy, error) {
 	return call[flake.Policy](ctx, c, request{path: "/policy"})
 }
 
-// SetPolicy sets all of the project's policy that this version knows of.
-func (c *Client) SetPolicy(ctx context.Context, policy flake.Policy, reason string) (flake.Policy, error) {
-	return callJSON[flake.Policy](ctx, c, request{method: http.MethodPatch, path: "/policy", query: values("reason", reason)}, policy)
+// ChangePolicy edits the project's policy, which creates the project if the caller may.
+func (c *Client) ChangePolicy(ctx context.Context, reason string, edit func(*flake.Policy) error) (flake.Policy, error) {
+	policy, err := c.Policy(ctx)
+	if errors.Is(err, flake.ErrNotFound) {
+		policy, err = flake.DefaultPolicy(), nil
+	}
+	if err != nil {
+		return policy, err
+	}
+	return patch(ctx, c, request{path: "/policy", query: values("reason", reason)}, policy, edit)
 }
 
 // Audit lists part of the audit log, newest first.

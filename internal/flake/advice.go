@@ -34,7 +34,7 @@ type Capture struct {
 
 // Hypothesis is a candidate cause of one test's failures.
 type Hypothesis struct {
-	Test    string  `json:"test" doc:"A test id."`
+	Test    string  `json:"test_id"`
 	Cause   string  `json:"cause" doc:"In snake_case, such as timeout or dependency."`
 	Summary string  `json:"summary" doc:"If a model wrote it, only its numbers have been checked."`
 	Next    string  `json:"next" doc:"What to try. No model writes it."`
@@ -60,7 +60,7 @@ type Claim struct {
 
 // Rejection is something that a model said and that did not hold.
 type Rejection struct {
-	Test   string `json:"test" doc:"A test id."`
+	Test   string `json:"test_id"`
 	Try    int    `json:"try" doc:"1, or 2 for the corrective retry."`
 	Cause  string `json:"cause,omitempty"`
 	Claim  *Claim `json:"claim,omitempty" doc:"Present if only this claim was rejected."`
@@ -71,7 +71,7 @@ type Rejection struct {
 // Priority is one place in the order of what to look at.
 type Priority struct {
 	Rank int    `json:"rank"`
-	Test string `json:"test" doc:"A test id."`
+	Test string `json:"test_id"`
 	Why  string `json:"why"`
 }
 

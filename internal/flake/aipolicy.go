@@ -1,7 +1,6 @@
 package flake
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -29,25 +28,19 @@ func TextProviders() []string { return []string{Gemini, OpenAI, Agent, SerpAPI} 
 
 // AIPolicy is what an org lets leave Inquest, and for where.
 type AIPolicy struct {
-	Enabled       bool     `json:"enabled" doc:"While this is false, no provider is called."`
-	Providers     []string `json:"providers" required:"false" doc:"Those that may be called; all, if left out."`
-	FailureText   []string `json:"failure_text" required:"false" doc:"Those that may be sent a failure's error and output, secrets masked; none, if left out. The others get at most names, counts and dates."`
-	DailySearches int      `json:"daily_searches" required:"false" minimum:"0" doc:"The most searches that the org pays for in a UTC day; 50 if left out."`
+	Enabled       bool     `json:"enabled" required:"false" doc:"While this is false, no provider is called."`
+	Providers     []string `json:"providers" required:"false" doc:"Those that may be called; at first, all."`
+	FailureText   []string `json:"failure_text" required:"false" doc:"Those that may be sent a failure's error and output, secrets masked; at first, none. The others get at most names, counts and dates."`
+	DailySearches int      `json:"daily_searches" required:"false" minimum:"0" doc:"The most searches that the org pays for in a UTC day; at first, 50."`
 	BrowseHosts   []string `json:"browse_hosts" required:"false" maxItems:"200" doc:"The exact hosts whose pages may be captured."`
 }
 
-// UnmarshalJSON gives what is left out its default.
-func (p *AIPolicy) UnmarshalJSON(text []byte) error {
-	type fields AIPolicy
-	*p = AIPolicy{
+// DefaultAIPolicy is an org's until someone changes it.
+func DefaultAIPolicy() AIPolicy {
+	return AIPolicy{
 		Providers: Providers(), FailureText: []string{}, DailySearches: 50,
 		BrowseHosts: []string{"github.com", "stackoverflow.com", "docs.pytest.org", "docs.python.org", "go.dev", "pkg.go.dev", "jestjs.io"},
 	}
-	err := json.Unmarshal(text, (*fields)(p))
-	for _, list := range []*[]string{&p.Providers, &p.FailureText, &p.BrowseHosts} {
-		*list = append([]string{}, *list...) // null is none
-	}
-	return err
 }
 
 // Allows reports whether a provider may be called.

@@ -21,7 +21,7 @@ type Archived struct {
 type ArchivedVerdict struct {
 	ProjectRef     `json:",inline"`
 	Investigation  string             `json:"investigation"`
-	Test           string             `json:"test"`
+	Test           string             `json:"test_id"`
 	Verdict        Verdict            `json:"verdict"`
 	Traits         []Trait            `json:"traits"`
 	Reason         string             `json:"reason"`

@@ -41,13 +41,13 @@ type EnvResults struct {
 
 // Durations are in seconds.
 type Durations struct {
-	Median float64 `json:"median"`
-	P95    float64 `json:"p95"`
+	Median float64 `json:"median_seconds"`
+	P95    float64 `json:"p95_seconds"`
 }
 
 // ErrorExample is a signature, how often it has been seen, and its newest failure in full.
 type ErrorExample struct {
 	Example
 	Failures int       `json:"failures"`
-	LastSeen time.Time `json:"last_seen"`
+	LastSeen time.Time `json:"last_seen_at"`
 }

@@ -5,7 +5,7 @@ import "time"
 // Quarantined is a test on a project's quarantine list.
 type Quarantined struct {
 	Test
-	Reason  string    `json:"reason"`
+	Why     string    `json:"why"`
 	AddedBy string    `json:"added_by"`
 	AddedAt time.Time `json:"added_at"`
 	// ExpiresAt is what tells a person's entry from one that sync made.

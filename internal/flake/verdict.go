@@ -183,7 +183,7 @@ type Incident struct {
 	Signature string    `json:"signature" doc:"The commonest among its tests."`
 	Since     string    `json:"since,omitempty" doc:"The run in which all of its tests began failing, if they share one."`
 	Open      bool      `json:"open"`
-	LastSeen  time.Time `json:"last_seen"`
+	LastSeen  time.Time `json:"last_seen_at"`
 	Tests     []string  `json:"tests" doc:"Test ids."`
 }
 

@@ -207,7 +207,7 @@ func (h *hearing) quarantined() bool {
 		}
 		return h.conclude(flake.Blocking, flake.ReasonTooManyFailures, "It is quarantined, but it keeps failing, and quarantine does not cover a break.")
 	}
-	return h.conclude(flake.Excused, flake.ReasonQuarantined, "Quarantined by %s until %s: %s", override.AddedBy, override.ExpiresAt.UTC().Format(time.DateOnly), override.Reason)
+	return h.conclude(flake.Excused, flake.ReasonQuarantined, "Quarantined by %s until %s: %s", override.AddedBy, override.ExpiresAt.UTC().Format(time.DateOnly), override.Why)
 }
 
 func (h *hearing) inherited() bool {

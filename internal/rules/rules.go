@@ -8,6 +8,11 @@ import "time"
 // Version names these rules in everything that they decide.
 const Version = "inquest-rules/1"
 
+// Predate reports whether these rules are older than those of a version.
+func Predate(version string) bool {
+	return len(Version) < len(version) || len(Version) == len(version) && Version < version
+}
+
 // A window reaches this far back from its newest result, and holds at most this
 // many of a test's results in each env: as many on the default branch, and again
 // on all topic branches together.

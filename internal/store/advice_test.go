@@ -11,8 +11,8 @@ import (
 )
 
 func (f *fixture) orgWithBudget(searches int) Org {
-	policy := flake.AIPolicy{Enabled: true, DailySearches: searches}
-	f.check(must(f.store.Org(f.Context(), flake.DefaultOrg)).SetAIPolicy(f.Context(), policy, act))
+	edit := func(p *flake.AIPolicy) error { p.Enabled, p.DailySearches = true, searches; return nil }
+	must(must(f.store.Org(f.Context(), flake.DefaultOrg)).ChangeAIPolicy(f.Context(), edit, act))
 	return must(f.store.Org(f.Context(), flake.DefaultOrg))
 }
 

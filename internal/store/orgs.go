@@ -17,7 +17,7 @@ type Org struct {
 
 // Org finds an org.
 func (s *Store) Org(ctx context.Context, name string) (Org, error) {
-	o := Org{store: s}
+	o := Org{AIPolicy: flake.DefaultAIPolicy(), store: s}
 	var policy []byte
 	ok, err := found(s.db.QueryRowContext(ctx, `SELECT id, ai_policy FROM orgs WHERE slug = $1`, name).Scan(&o.id, &policy))
 	switch {
@@ -89,16 +89,12 @@ func (o Org) AddProject(ctx context.Context, name string, act flake.Act) error {
 		`INSERT INTO projects (org_id, slug, signature_version) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, name, o.store.signatureVersion)
 }
 
-// SetAIPolicy replaces the org's AI policy. A change goes in the audit log of each
+// ChangeAIPolicy edits the org's newest AI policy. A change goes in the audit log of each
 // of its projects, and in its own.
-func (o Org) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, act flake.Act) error {
-	text, err := json.Marshal(policy)
-	if err != nil {
-		return err
-	}
-	return o.write(ctx, "set the AI policy", func(t *tx) error {
-		ok, err := changed(t.ExecContext(ctx, `UPDATE orgs SET ai_policy = $2 WHERE id = $1 AND ai_policy <> $2`, o.id, string(text)))
-		if !ok {
+func (o Org) ChangeAIPolicy(ctx context.Context, edit func(*flake.AIPolicy) error, act flake.Act) (flake.AIPolicy, error) {
+	policy := flake.DefaultAIPolicy()
+	err := o.write(ctx, "change the AI policy", func(t *tx) error {
+		if changed, err := editJSON(ctx, t, "orgs", "ai_policy", o.id, &policy, edit); !changed {
 			return err
 		}
 		query := `SELECT id FROM projects WHERE org_id = $1 ORDER BY id`
@@ -117,4 +113,5 @@ func (o Org) SetAIPolicy(ctx context.Context, policy flake.AIPolicy, act flake.A
 		}
 		return o.audit(ctx, t, flake.SetAIPolicy, policy.String(), act)
 	})
+	return policy, err
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -25,7 +24,7 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 	if err := errors.Join(flake.CheckProject(ref.Project), flake.CheckLabel("org", ref.Org)); err != nil {
 		return Project{}, err
 	}
-	p := Project{ProjectRef: ref, store: s}
+	p := Project{ProjectRef: ref, Policy: flake.DefaultPolicy(), store: s}
 	var policy []byte
 	var version int64
 	ok, err := found(s.db.QueryRowContext(ctx, `
@@ -46,8 +45,7 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 			return Project{}, fmt.Errorf("rebuild the signatures of %s: %w", ref.Project, err)
 		}
 	}
-	p.Policy, err = readPolicy(policy)
-	return p, err
+	return p, json.Unmarshal(policy, &p.Policy)
 }
 
 func usedByNewer(project string) error {
@@ -71,34 +69,17 @@ func (s *Store) EnsureProject(ctx context.Context, ref flake.ProjectRef) (Projec
 	return s.Project(ctx, ref)
 }
 
-// readPolicy gives what the stored text lacks its default.
-func readPolicy(text []byte) (flake.Policy, error) {
-	policy := flake.DefaultPolicy()
-	err := json.Unmarshal(text, &policy)
-	return policy, err
-}
-
 // ChangePolicy edits the project's newest policy, and audits any change.
-func (p Project) ChangePolicy(ctx context.Context, edit func(*flake.Policy) error, act flake.Act) (policy flake.Policy, err error) {
-	err = p.write(ctx, "change the policy", func(t *tx) (err error) {
-		var text []byte
-		if err := t.QueryRowContext(ctx, `SELECT policy FROM projects WHERE id = $1`, p.id).Scan(&text); err != nil {
-			return err
+func (p Project) ChangePolicy(ctx context.Context, edit func(*flake.Policy) error, act flake.Act) (flake.Policy, error) {
+	policy, old := flake.DefaultPolicy(), flake.Policy{}
+	err := p.write(ctx, "change the policy", func(t *tx) error {
+		changed, err := editJSON(ctx, t, "projects", "policy", p.id, &policy, func(policy *flake.Policy) error {
+			old = policy.Clone()
+			return edit(policy)
+		})
+		if changed {
+			_, err = t.audit(ctx, flake.SetPolicy, policy.Since(old), act)
 		}
-		if policy, err = readPolicy(text); err != nil {
-			return err
-		}
-		old, _ := readPolicy(text) // again, so that the two share no list
-		if err := edit(&policy); err != nil || reflect.DeepEqual(policy, old) {
-			return err
-		}
-		if text, err = json.Marshal(policy); err != nil {
-			return err
-		}
-		if _, err := t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1`, p.id, string(text)); err != nil {
-			return err
-		}
-		_, err = t.audit(ctx, flake.SetPolicy, policy.Since(old), act)
 		return err
 	})
 	return policy, err

@@ -34,7 +34,7 @@ func (s Snapshot) Quarantine(ctx context.Context) ([]Entry, error) {
 	var e Entry
 	var expires time.Time
 	err := each(ctx, s.store.db, `SELECT test_id, reason, added_by, added_at, expires_at, released, newest_run FROM quarantine WHERE project_id = $1`, []any{s.id},
-		[]any{&e.Test.id, &e.Reason, &e.AddedBy, (*instant)(&e.AddedAt), (*instant)(&expires), &e.Released, (*instant)(&e.NewestRun)},
+		[]any{&e.Test.id, &e.Why, &e.AddedBy, (*instant)(&e.AddedAt), (*instant)(&expires), &e.Released, (*instant)(&e.NewestRun)},
 		func() error {
 			if e.ExpiresAt = nil; !expires.IsZero() {
 				e.ExpiresAt = new(expires)

@@ -89,8 +89,12 @@ func (inv Investigation) NoteCall(ctx context.Context, stage flake.Stage) error 
 	})
 }
 
+// saveFindings also records which rules gave them.
 func (inv Investigation) saveFindings(ctx context.Context, t *tx, findings []flake.Finding) error {
 	if _, err := t.ExecContext(ctx, `DELETE FROM verdicts WHERE project_id = $1 AND investigation_id = $2`, t.project, inv.id); err != nil {
+		return err
+	}
+	if _, err := t.ExecContext(ctx, `UPDATE investigations SET rules = $3 WHERE project_id = $1 AND id = $2 AND rules <> $3`, t.project, inv.id, inv.Rules); err != nil {
 		return err
 	}
 	verdicts := t.table("verdicts", "investigation_id position test verdict rules finding")

@@ -69,21 +69,27 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), flake.Tally(flake.Decisions(), decisions), headline)
 }
 
-// Summary is the headline, and a sentence more if the gate's last word on any failure
-// was not what is decided now.
+// Summary is the headline, and a sentence more if the gate's last word on any failure,
+// to its job or on the whole run, was not what is decided now.
 func Summary(inv flake.Investigation) string {
-	type cell struct{ test, env, signature string }
+	type cell struct {
+		test, env, signature string
+		toJob                bool
+	}
 	said := map[cell]flake.Decision{}
 	for _, a := range inv.Answers {
 		for _, f := range a.Failures {
-			said[cell{f.ID, f.Env, f.Signature}] = f.Decision
+			said[cell{f.ID, f.Env, f.Signature, a.Job != nil}] = f.Decision
 		}
 	}
 	otherwise, count := map[flake.Decision]int{}, 0
 	for _, f := range inv.Failures {
-		if then, ok := said[cell{f.ID, f.Env, f.Signature}]; ok && then != f.Decision {
-			otherwise[then]++
-			count++
+		for _, toJob := range []bool{true, false} {
+			if then, ok := said[cell{f.ID, f.Env, f.Signature, toJob}]; ok && then != f.Decision {
+				otherwise[then]++
+				count++
+				break
+			}
 		}
 	}
 	summary := Headline(inv.Tests, inv.Failures)

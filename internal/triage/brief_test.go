@@ -20,8 +20,9 @@ func TestASummaryTellsWhereTheGatesLastWordDiffers(t *testing.T) {
 		return flake.Failure{Test: flake.Test{ID: "t"}, Env: env, Decision: decision}
 	}
 	answers := []flake.Answer{
-		{Failures: []flake.Failure{failure("linux", flake.Blocking), failure("mac", flake.Excused)}},
-		{Failures: []flake.Failure{failure("linux", flake.Excused)}},
+		{Job: &flake.Job{}, Failures: []flake.Failure{failure("linux", flake.Blocking), failure("mac", flake.Excused)}},
+		{Job: &flake.Job{}, Failures: []flake.Failure{failure("linux", flake.Excused)}},
+		{Failures: []flake.Failure{failure("mac", flake.Blocking)}},
 	}
 	summary := func(now ...flake.Failure) string {
 		return triage.Summary(flake.Investigation{Tests: []flake.Finding{{}}, Failures: now, Answers: answers})

@@ -146,11 +146,15 @@ func subjectTests(ctx context.Context, inv store.Investigation) (tests []store.T
 	return tests, v, err
 }
 
+// RulesVersion names the rules that Judge applies, whichever were asked for.
+const RulesVersion = rules.Version
+
 // Judge applies the rules to the frozen evidence, and stores what they say.
 func (s *Service) Judge(ctx context.Context, inv store.Investigation) (flake.Stage, store.Output, error) {
-	if inv.Rules != rules.Version {
-		return flake.Stage{}, store.Output{}, flake.Errorf(flake.ErrConflict, "this investigation was asked of %s and this worker has %s: ask again", inv.Rules, rules.Version)
+	if rules.Predate(inv.Rules) { // it is tried again, which may be on a newer worker
+		return flake.Stage{}, store.Output{}, flake.Errorf(flake.ErrUnavailable, "this investigation was asked of %s and this worker has %s: upgrade the worker", inv.Rules, rules.Version)
 	}
+	inv.Rules = rules.Version // it may have been asked before an upgrade
 	w, err := inv.Evidence(ctx)
 	if err != nil {
 		return flake.Stage{}, store.Output{}, err

@@ -150,15 +150,15 @@ func (s *Service) ProviderStates(ctx context.Context, org string) (flake.Page[fl
 	return flake.Page[flake.ProviderState]{Items: states}, err
 }
 
-// SetAIPolicy replaces an org's AI policy.
-func (s *Service) SetAIPolicy(ctx context.Context, name string, policy flake.AIPolicy, actor, reason string) error {
+// ChangeAIPolicy edits an org's AI policy.
+func (s *Service) ChangeAIPolicy(ctx context.Context, name string, edit func(*flake.AIPolicy) error, actor, reason string) (flake.AIPolicy, error) {
 	act, err := s.act(actor, reason)
-	if err := errors.Join(err, policy.Check()); err != nil {
-		return err
+	if err != nil {
+		return flake.AIPolicy{}, err
 	}
 	org, err := s.Store.Org(ctx, name)
 	if err != nil {
-		return err
+		return flake.AIPolicy{}, err
 	}
-	return org.SetAIPolicy(ctx, policy, act)
+	return org.ChangeAIPolicy(ctx, func(policy *flake.AIPolicy) error { return errors.Join(edit(policy), policy.Check()) }, act)
 }

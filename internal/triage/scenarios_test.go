@@ -78,3 +78,22 @@ func TestSharedScenariosInShuffledOrder(t *testing.T) {
 		})
 	}
 }
+
+func TestAnInvestigationOutlivesAChangeOfRules(t *testing.T) {
+	s := newService(t)
+	must(s.Import(t.Context(), project, "history.csv", strings.NewReader("run,test,outcome\n1,a,failed\n")))
+	judge := func(askedOf string) (flake.Investigation, error) {
+		snapshot := must(must(s.Store.Project(t.Context(), project)).Snapshot(t.Context()))
+		inv, _, err := snapshot.Claim(t.Context(), store.Claim{Subject: flake.Subject{Run: "1"}, Key: askedOf, Rules: askedOf, Owner: store.Owner{WorkflowID: askedOf, RunID: askedOf}})
+		must(0, err)
+		must(s.Collect(t.Context(), inv))
+		_, _, err = s.Judge(t.Context(), inv)
+		return must(must(snapshot.Investigation(t.Context(), inv.ID)).Read(t.Context())), err
+	}
+	if inv, err := judge("inquest-rules/0"); err != nil || inv.Rules != rules.Version || len(inv.Tests) != 1 {
+		t.Errorf("asked of older rules: got %q, %d verdicts and %v", inv.Rules, len(inv.Tests), err)
+	}
+	if inv, err := judge(rules.Version + "0"); err == nil || flake.Permanent(err) || len(inv.Tests) != 0 {
+		t.Errorf("asked of newer rules: got %d verdicts and %v", len(inv.Tests), err)
+	}
+}

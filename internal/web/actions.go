@@ -70,23 +70,23 @@ func rule(ctx context.Context, f *form) error {
 }
 
 func setPolicy(ctx context.Context, f *form) error {
-	policy, err := f.client.Policy(ctx)
-	if err != nil {
-		return err
-	}
-	policy.DefaultBranch, policy.NeverExcuse = f.text("default_branch"), f.lines("never_excuse")
-	if policy.FlakeBudget, err = strconv.ParseFloat(f.text("budget"), 64); err != nil || !(policy.FlakeBudget >= 0 && policy.FlakeBudget <= 100) {
+	budget, err := strconv.ParseFloat(f.text("budget"), 64)
+	if err != nil || !(budget >= 0 && budget <= 100) {
 		return flake.Errorf(flake.ErrInvalid, "the flake budget is %q: give a percentage of runs from 0 to 100, such as 2.5", f.text("budget"))
 	}
-	_, err = f.client.SetPolicy(ctx, policy, f.text("reason"))
+	_, err = f.client.ChangePolicy(ctx, f.text("reason"), func(policy *flake.Policy) error {
+		policy.DefaultBranch, policy.NeverExcuse, policy.FlakeBudget = f.text("default_branch"), f.lines("never_excuse"), budget
+		return nil
+	})
 	return err
 }
 
-func setAIPolicy(ctx context.Context, f *form) (err error) {
-	policy := flake.AIPolicy{Enabled: f.Has("enabled"), Providers: f.Values["provider"], FailureText: f.Values["failure_text"], BrowseHosts: f.lines("hosts")}
-	if policy.DailySearches, err = f.count("searches"); err == nil {
-		_, err = f.client.SetAIPolicy(ctx, policy, f.text("reason"))
-	}
+func setAIPolicy(ctx context.Context, f *form) error {
+	_, err := f.client.ChangeAIPolicy(ctx, f.text("reason"), func(policy *flake.AIPolicy) (err error) {
+		policy.Enabled, policy.Providers, policy.FailureText, policy.BrowseHosts = f.Has("enabled"), f.Values["provider"], f.Values["failure_text"], f.lines("hosts")
+		policy.DailySearches, err = f.count("searches")
+		return err
+	})
 	return err
 }
 
