@@ -227,7 +227,7 @@ func TestARepairThatMeetsAnErrorIsRecordedAndTheNextGoesOn(t *testing.T) {
 	if out, _ := fix.Output(); json.Unmarshal(out, &r) != nil || fix.ProcessState.ExitCode() != 1 || len(r.Repairs) != 2 {
 		t.Fatalf("got %s and %s, after\n%s", fix.ProcessState, out, fix.Stderr)
 	}
-	first := result[flake.Repair](f, f.command("repairs", r.Repairs[0].ID))
+	first := result[flake.Repair](f, f.command("repairs", "show", r.Repairs[0].ID))
 	if first.Outcome != flake.CouldNotVerify || !strings.Contains(first.Why, "pytest collects no test") || first.Branch != "" || first.Patches[0].Outcome != flake.CouldNotVerify {
 		t.Errorf("the first is %+v", first)
 	}
