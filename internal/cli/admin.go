@@ -14,7 +14,7 @@ import (
 func adminCommand(c *console.Console) *cobra.Command {
 	return group("admin", "Manage orgs, projects, members and credentials",
 		setupCommand(c), orgsCommand(c), projectsCommand(c), membersCommand(c), tokensCommand(c), agentsCommand(c), repositoriesCommand(c), aiPolicyCommand(c), rekeyCommand(c),
-		logCommand(c, "admin audit", "List changes of access, and what agents have asked for", (*client.Client).OrgAudit))
+		pagedCommand(c, "admin audit", "List changes of access, and what agents have asked for", (*client.Client).OrgAudit, drawAudit))
 }
 
 func setupCommand(c *console.Console) *cobra.Command {

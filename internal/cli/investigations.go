@@ -18,37 +18,22 @@ func investigationsCommand(c *console.Console) *cobra.Command {
 }
 
 func listInvestigationsCommand(c *console.Console) *cobra.Command {
-	var cursor string
-	var limit int
-	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List investigations, newest first",
-		Example: "  inquest investigations list --limit 5",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.Page[flake.InvestigationSummary], error) {
-				return api.Investigations(cmd.Context(), cursor, limit)
-			}, drawInvestigations)
-		},
-	}
-	bindPaging(cmd, &cursor, &limit)
-	return cmd
+	return pagedCommand(c, "investigations list", "List investigations, newest first", (*client.Client).Investigations, drawInvestigations)
 }
 
-func drawInvestigations(p *console.Page, page flake.Page[flake.InvestigationSummary]) {
-	if len(page.Items) == 0 {
+func drawInvestigations(p *console.Page, investigations []flake.InvestigationSummary) {
+	if len(investigations) == 0 {
 		p.Line(0, console.Plain.Text("No investigations yet. Start one with "), console.Name.Text("inquest investigate RUN"))
 		return
 	}
 	var rows [][]console.Span
-	for _, inv := range page.Items {
+	for _, inv := range investigations {
 		rows = append(rows, []console.Span{
 			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(flake.FormatTime(inv.CreatedAt)),
 			console.Plain.Text(cmp.Or(inv.TestName, inv.String())), console.Dim.Sprintf("revision %d", inv.Revision),
 		})
 	}
 	p.Table([]string{"ID", "Status", "Started", "Subject", "Revision"}, rows)
-	drawMore(p, "investigations list", page.NextCursor)
 }
 
 func showInvestigationCommand(c *console.Console) *cobra.Command {

@@ -17,21 +17,7 @@ func repairsCommand(c *console.Console) *cobra.Command {
 }
 
 func listRepairsCommand(c *console.Console) *cobra.Command {
-	var cursor string
-	var limit int
-	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List repairs, newest first",
-		Example: "  inquest repairs list --limit 5",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.Page[flake.Repair], error) {
-				return api.Repairs(cmd.Context(), cursor, limit)
-			}, drawRepairs)
-		},
-	}
-	bindPaging(cmd, &cursor, &limit)
-	return cmd
+	return pagedCommand(c, "repairs list", "List repairs, newest first", (*client.Client).Repairs, drawRepairs)
 }
 
 func showRepairCommand(c *console.Console) *cobra.Command {
@@ -51,17 +37,16 @@ func proofSpan(outcome flake.Proof) console.Span {
 	return cmp.Or(style[outcome], console.Red).Text(cmp.Or(string(outcome), "running"))
 }
 
-func drawRepairs(p *console.Page, page flake.Page[flake.Repair]) {
-	if len(page.Items) == 0 {
+func drawRepairs(p *console.Page, repairs []flake.Repair) {
+	if len(repairs) == 0 {
 		p.Line(0, console.Plain.Text("There are no repairs yet. `inquest fix` makes them."))
 		return
 	}
 	var rows [][]console.Span
-	for _, r := range page.Items {
+	for _, r := range repairs {
 		rows = append(rows, []console.Span{console.Name.Text(r.ID), console.Dim.Text(flake.FormatTime(r.UpdatedAt)), proofSpan(r.Outcome), console.Name.Text(r.Test)})
 	}
 	p.Table([]string{"Repair", "When", "Outcome", "Test"}, rows)
-	drawMore(p, "repairs list", page.NextCursor)
 }
 
 func drawRepair(p *console.Page, r flake.Repair) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/spf13/cobra"
 
@@ -15,30 +16,19 @@ func runsCommand(c *console.Console) *cobra.Command {
 }
 
 func listRunsCommand(c *console.Console) *cobra.Command {
-	var cursor string
-	var limit int
-	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List runs, newest first",
-		Example: "  inquest runs list --limit 5",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (flake.Page[flake.ListedRun], error) {
-				return api.Runs(cmd.Context(), flake.RunQuery{}, cursor, limit)
-			}, drawRuns)
-		},
+	all := func(api *client.Client, ctx context.Context, cursor string, limit int) (flake.Page[flake.ListedRun], error) {
+		return api.Runs(ctx, flake.RunQuery{}, cursor, limit)
 	}
-	bindPaging(cmd, &cursor, &limit)
-	return cmd
+	return pagedCommand(c, "runs list", "List runs, newest first", all, drawRuns)
 }
 
-func drawRuns(p *console.Page, page flake.Page[flake.ListedRun]) {
-	if len(page.Items) == 0 {
+func drawRuns(p *console.Page, runs []flake.ListedRun) {
+	if len(runs) == 0 {
 		p.Line(0, console.Plain.Text("No runs yet. Store one with "), console.Name.Text("inquest ingest REPORT"))
 		return
 	}
 	var rows [][]console.Span
-	for _, run := range page.Items {
+	for _, run := range runs {
 		failed := console.Green.Text("nothing failed")
 		switch {
 		case run.Excluded:
@@ -52,7 +42,6 @@ func drawRuns(p *console.Page, page flake.Page[flake.ListedRun]) {
 		})
 	}
 	p.Table([]string{"Run", "Started", "Branch", "Commit", "Result"}, rows)
-	drawMore(p, "runs list", page.NextCursor)
 }
 
 func excludeCommand(c *console.Console) *cobra.Command {
