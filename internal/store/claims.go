@@ -151,8 +151,8 @@ func (inv Investigation) update(ctx context.Context, t *tx) error {
 	}
 	_, err := t.ExecContext(ctx, `
 		UPDATE investigations SET status = $3, error = $4, turn = $5, workflow_id = $6, workflow_run_id = $7, started_by = $8,
-			evidence_hash = $9, ended_at = $10 WHERE project_id = $1 AND id = $2`,
-		t.project, inv.id, inv.Status, inv.Error, inv.Turn, inv.WorkflowID, inv.WorkflowRunID, inv.StartedBy, inv.EvidenceHash, ended)
+			evidence_hash = $9, ended_at = $10, rules = $11 WHERE project_id = $1 AND id = $2`,
+		t.project, inv.id, inv.Status, inv.Error, inv.Turn, inv.WorkflowID, inv.WorkflowRunID, inv.StartedBy, inv.EvidenceHash, ended, inv.Rules)
 	return err
 }
 

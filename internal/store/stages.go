@@ -53,6 +53,12 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 				return err
 			}
 		}
+		if stage.Name == flake.StageVerdict && current.Rules != inv.Rules { // it was asked before an upgrade
+			current.Rules = inv.Rules
+			if err := current.update(ctx, t); err != nil {
+				return err
+			}
+		}
 		if stage.Name == flake.StageVerdict {
 			if err := inv.saveFindings(ctx, t, out.Findings); err != nil {
 				return err
@@ -89,12 +95,8 @@ func (inv Investigation) NoteCall(ctx context.Context, stage flake.Stage) error 
 	})
 }
 
-// saveFindings also records which rules gave them.
 func (inv Investigation) saveFindings(ctx context.Context, t *tx, findings []flake.Finding) error {
 	if _, err := t.ExecContext(ctx, `DELETE FROM verdicts WHERE project_id = $1 AND investigation_id = $2`, t.project, inv.id); err != nil {
-		return err
-	}
-	if _, err := t.ExecContext(ctx, `UPDATE investigations SET rules = $3 WHERE project_id = $1 AND id = $2 AND rules <> $3`, t.project, inv.id, inv.Rules); err != nil {
 		return err
 	}
 	verdicts := t.table("verdicts", "investigation_id position test verdict rules finding")
