@@ -9,9 +9,6 @@ import (
 // does not know, as passing over a misspelt one would have the wrong job done.
 type Input[T any] struct{ Request T }
 
-// MarshalJSON gives the request alone.
-func (in Input[T]) MarshalJSON() ([]byte, error) { return json.Marshal(in.Request) }
-
 // UnmarshalJSON takes the request alone.
 func (in *Input[T]) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))

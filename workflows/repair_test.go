@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -56,7 +57,8 @@ func repair(req starter.RepairRequest, suspects string) (result starter.RepairRe
 	} {
 		env.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: name})
 	}
-	env.ExecuteWorkflow(workflows.Repair, workflows.Input[starter.RepairRequest]{Request: req})
+	env.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
+	env.ExecuteWorkflow(starter.RepairWorkflow, req)
 	err = env.GetWorkflowResult(&result)
 	return result, cleaned, err
 }

@@ -48,13 +48,6 @@ func DefaultPolicy() Policy {
 	}
 }
 
-// Clone returns a copy that shares no list.
-func (p Policy) Clone() Policy {
-	p.NeverExcuse, p.Actions.Allow = slices.Clone(p.NeverExcuse), slices.Clone(p.Actions.Allow)
-	p.ProtectedPaths, p.ForbiddenPatterns = slices.Clone(p.ProtectedPaths), slices.Clone(p.ForbiddenPatterns)
-	return p
-}
-
 // Check refuses a policy that could not be shown, or that names nothing.
 func (p Policy) Check() error {
 	if p.ResultDays != 0 && p.ResultDays < fewestResultDays {

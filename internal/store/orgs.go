@@ -94,7 +94,7 @@ func (o Org) AddProject(ctx context.Context, name string, act flake.Act) error {
 func (o Org) ChangeAIPolicy(ctx context.Context, edit func(*flake.AIPolicy) error, act flake.Act) (flake.AIPolicy, error) {
 	policy := flake.DefaultAIPolicy()
 	err := o.write(ctx, "change the AI policy", func(t *tx) error {
-		if changed, err := editJSON(ctx, t, "orgs", "ai_policy", o.id, &policy, edit); !changed {
+		if old, err := editJSON(ctx, t, "orgs", "ai_policy", o.id, &policy, edit); old == nil || err != nil {
 			return err
 		}
 		query := `SELECT id FROM projects WHERE org_id = $1 ORDER BY id`

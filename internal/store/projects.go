@@ -71,15 +71,13 @@ func (s *Store) EnsureProject(ctx context.Context, ref flake.ProjectRef) (Projec
 
 // ChangePolicy edits the project's newest policy, and audits any change.
 func (p Project) ChangePolicy(ctx context.Context, edit func(*flake.Policy) error, act flake.Act) (flake.Policy, error) {
-	policy, old := flake.DefaultPolicy(), flake.Policy{}
+	policy := flake.DefaultPolicy()
 	err := p.write(ctx, "change the policy", func(t *tx) error {
-		changed, err := editJSON(ctx, t, "projects", "policy", p.id, &policy, func(policy *flake.Policy) error {
-			old = policy.Clone()
-			return edit(policy)
-		})
-		if changed {
-			_, err = t.audit(ctx, flake.SetPolicy, policy.Since(old), act)
+		old, err := editJSON(ctx, t, "projects", "policy", p.id, &policy, edit)
+		if old == nil || err != nil {
+			return err
 		}
+		_, err = t.audit(ctx, flake.SetPolicy, policy.Since(*old), act)
 		return err
 	})
 	return policy, err
