@@ -1,0 +1,77 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="1" failures="1" skipped="0" tests="6" time="0.183" timestamp="2026-12-30T06:28:17.022155+00:00" hostname="ci"><testcase classname="" name="tests.test_coupons" time="0.000"><error message="collection failure">ImportError while importing test module '/ci/shop/tests/test_coupons.py'.
+Hint: make sure your test modules/packages have valid Python names.
+Traceback:
+/usr/local/lib/python3.11/importlib/__init__.py:126: in import_module
+    return _bootstrap._gcd_import(name[level:], package, level)
+           ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+tests/test_coupons.py:1: in &lt;module&gt;
+    from shop import coupons
+shop/coupons.py:4: in &lt;module&gt;
+    from shop.cart import subtotal  # noqa: F401
+    ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+E   ImportError: cannot import name 'subtotal' from 'shop.cart' (/ci/shop/shop/cart.py)</error></testcase><testcase classname="tests.test_cart" name="test_empty_cart" time="0.001" /><testcase classname="tests.test_cart" name="test_total" time="0.000" /><testcase classname="tests.test_checkout" name="test_checkout" time="0.096"><failure message="shop.checkout.CheckoutError: order 2e9ad984-5b11-4ada-8471-c68ebed2599f could not be placed">inventory = &lt;shop.inventory.Inventory object at 0x7ff003cb66d0&gt;
+order = UUID('2e9ad984-5b11-4ada-8471-c68ebed2599f')
+
+    def reserve(inventory, order):
+        try:
+&gt;           inventory.call("reserve")
+
+shop/checkout.py:10: 
+_ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ 
+
+self = &lt;shop.inventory.Inventory object at 0x7ff003cb66d0&gt;, verb = 'reserve'
+
+    def call(self, verb):
+        for _ in range(random.randint(1, 4)):
+            log.info("%s: waiting for a connection, %d in use", verb, random.randint(2, 16))
+        if MODE == "pass" or (MODE == "other-function" and verb == "reserve"):
+            return "ok"
+        if MODE == "cause":
+            raise PermissionError(f"inventory at 127.0.0.1:{self.port} refused the token")
+        start = time.monotonic()
+        with socket.create_connection(("127.0.0.1", self.port), random.uniform(0.03, 0.09)) as conn:
+            try:
+                return conn.recv(16)
+            except TimeoutError:
+                waited = (time.monotonic() - start) * 1000
+&gt;       raise TimeoutError(f"inventory at 127.0.0.1:{self.port} did not answer in {waited:.0f}ms")
+E       TimeoutError: inventory at 127.0.0.1:46135 did not answer in 90ms
+
+shop/inventory.py:31: TimeoutError
+
+The above exception was the direct cause of the following exception:
+
+inventory = &lt;shop.inventory.Inventory object at 0x7ff003cb66d0&gt;
+tmp_path = PosixPath('/tmp/pytest-of-ci/pytest-22/test_checkout0')
+subtests = &lt;_pytest.subtests.Subtests object at 0x7ff003cb7290&gt;
+
+    def test_checkout(inventory, tmp_path, subtests):
+        for country, cost in [("DE", 490), ("FR", 690)]:
+            with subtests.test("shipping", country=country):
+                assert cart.shipping(country) == cost
+&gt;       assert checkout(inventory, tmp_path) == "placed"
+               ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+
+tests/test_checkout.py:19: 
+_ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ 
+shop/checkout.py:24: in checkout
+    reserve(inventory, order)
+_ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ 
+
+inventory = &lt;shop.inventory.Inventory object at 0x7ff003cb66d0&gt;
+order = UUID('2e9ad984-5b11-4ada-8471-c68ebed2599f')
+
+    def reserve(inventory, order):
+        try:
+            inventory.call("reserve")
+        except OSError as error:
+&gt;           raise CheckoutError(f"order {order} could not be placed") from error
+E           shop.checkout.CheckoutError: order 2e9ad984-5b11-4ada-8471-c68ebed2599f could not be placed
+
+shop/checkout.py:12: CheckoutError</failure><system-out>--------------------------------- Captured Log ---------------------------------
+INFO     shop.inventory:inventory.py:20 reserve: waiting for a connection, 8 in use
+--------------------------------- Captured Out ---------------------------------
+
+</system-out><system-err>--------------------------------- Captured Err ---------------------------------
+
+</system-err></testcase></testsuite></testsuites>
