@@ -71,6 +71,16 @@ run_vitest() {
     --outputFile.junit="$out/report.xml" --outputFile.json="$out/report.json"
 }
 
+setup_playwright() {
+  from_npm playwright @playwright/test@1.66.1
+  breaks=(call-log other-overlay soft after-each serial-skipped global-teardown)
+  # The JUnit reporter leaves out errors outside tests.
+  traceless=(blocked-global-teardown.xml)
+}
+run_playwright() {
+  PLAYWRIGHT_JUNIT_OUTPUT_FILE=$out/report.xml PLAYWRIGHT_JSON_OUTPUT_FILE=$out/report.json playwright test
+}
+
 # END OF RUNNERS
 
 # Moves every line of the sources down, by a different amount in tests and in the product.
@@ -96,7 +106,7 @@ scrub() {
   WORK=$work OUT=$out TOOLS=$tools HOST=$(hostname) PYTHON=$(python3 -c 'import sys; print(sys.base_prefix)') \
     perl -0777 -pe '
       s{\Q$ENV{WORK}\E}{/ci/shop}g;
-      s{\Q$ENV{OUT}\E}{/ci/shop/reports}g;
+      s{\Q$ENV{OUT}\E}{/ci/reports}g;
       s{(?:\.\./)+(?:[\w.-]+/)*?[\w.-]+/node_modules/}{node_modules/}g;
       s{\Q$ENV{TOOLS}\E/[\w.-]+/node_modules}{/ci/shop/node_modules}g;
       s{(?:\.\./)+(?:[\w.-]+/)*?pytest/lib/}{.venv/lib/}g;
@@ -146,7 +156,7 @@ keep() {
   scrub "$1" >"$2"
 }
 
-[ $# -gt 0 ] || set -- pytest vitest
+[ $# -gt 0 ] || set -- pytest vitest playwright
 for runner; do
   [ -d "$here/$runner/project" ] || die "no such runner: $runner"
   breaks=()

@@ -1,0 +1,75 @@
+<testsuites id="" name="" tests="4" failures="0" skipped="1" errors="1" time="5.5394499999999995">
+<testsuite name="cart.spec.js" timestamp="2026-12-30T06:29:54.628Z" hostname="" tests="2" failures="0" skipped="0" time="1.512" errors="0">
+<testcase name="has a heading" classname="cart.spec.js" time="0.924">
+</testcase>
+<testcase name="lists its items" classname="cart.spec.js" time="0.588">
+</testcase>
+</testsuite>
+<testsuite name="checkout.spec.js" timestamp="2026-12-30T06:29:54.628Z" hostname="" tests="2" failures="0" skipped="1" time="2.472" errors="1">
+<testcase name="checkout › pays for an order" classname="checkout.spec.js" time="2.472">
+<properties>
+<property name="serial" value="">
+</property>
+</properties>
+<system-out>
+<![CDATA[order 19d2d9f0-a885-4758-8f0b-4a3ed4abd0a4: quote took 229ms
+order 19d2d9f0-a885-4758-8f0b-4a3ed4abd0a4: quote took 91ms
+order 19d2d9f0-a885-4758-8f0b-4a3ed4abd0a4: quote took 59ms
+
+[[ATTACHMENT|../shop/test-results/checkout-checkout-pays-for-an-order/error-context.md]]
+]]>
+</system-out>
+<error message="locator.click: Timeout 2000ms exceeded." type="TimeoutError">
+<![CDATA[  checkout.spec.js:11:3 › checkout › pays for an order ─────────────────────────────────────────────
+
+    TimeoutError: locator.click: Timeout 2000ms exceeded.
+    Call log:
+      - waiting for getByRole('button', { name: 'Pay' })
+        - locator resolved to <button onclick="this.textContent = 'Paid'" data-order="19d2d9f0-a885-4758-8f0b-4a3ed4abd0a4">Pay</button>
+      - attempting click action
+        2 × waiting for element to be visible, enabled and stable
+          - element is visible, enabled and stable
+          - scrolling into view if needed
+          - done scrolling
+          - <div class="spinner"></div> intercepts pointer events
+        - retrying click action
+        - waiting 20ms
+        2 × waiting for element to be visible, enabled and stable
+          - element is visible, enabled and stable
+          - scrolling into view if needed
+          - done scrolling
+          - <div class="spinner"></div> intercepts pointer events
+        - retrying click action
+          - waiting 100ms
+        4 × waiting for element to be visible, enabled and stable
+          - element is visible, enabled and stable
+          - scrolling into view if needed
+          - done scrolling
+          - <div class="spinner"></div> intercepts pointer events
+        - retrying click action
+          - waiting 500ms
+
+
+      12 |     await page.setContent(checkoutPage())
+      13 |     await expect.soft(page.locator('#total')).toHaveText('16.50', { timeout: 1000 })
+    > 14 |     await page.getByRole('button', { name: 'Pay' }).click()
+         |                                                     ^
+      15 |     await expect(page.getByRole('button')).toHaveText('Paid')
+      16 |   })
+      17 |
+        at /ci/shop/tests/checkout.spec.js:14:53
+
+    Error Context: ../test-results/checkout-checkout-pays-for-an-order/error-context.md
+]]>
+</error>
+</testcase>
+<testcase name="checkout › empties the cart" classname="checkout.spec.js">
+<properties>
+<property name="serial" value="">
+</property>
+</properties>
+<skipped>
+</skipped>
+</testcase>
+</testsuite>
+</testsuites>

@@ -1,0 +1,5 @@
+import { closeLedger } from '../src/shop.js'
+
+export default function teardown() {
+  closeLedger()
+}
