@@ -81,6 +81,14 @@ run_playwright() {
   PLAYWRIGHT_JUNIT_OUTPUT_FILE=$out/report.xml PLAYWRIGHT_JSON_OUTPUT_FILE=$out/report.json playwright test
 }
 
+setup_go() {
+  [[ $(go env GOVERSION) == go1.26.* ]] || die "needs Go 1.26"
+  breaks=(cause other-assertion earlier-error subtest cleanup panic exit test-main init-panic)
+}
+run_go() {
+  GOWORK=off go test -json -count=1 ./... >"$out/report.json"
+}
+
 # END OF RUNNERS
 
 # Moves every line of the sources down, by a different amount in tests and in the product.
@@ -156,7 +164,7 @@ keep() {
   scrub "$1" >"$2"
 }
 
-[ $# -gt 0 ] || set -- pytest vitest playwright
+[ $# -gt 0 ] || set -- pytest vitest playwright go
 for runner; do
   [ -d "$here/$runner/project" ] || die "no such runner: $runner"
   breaks=()
