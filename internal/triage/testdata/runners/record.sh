@@ -89,6 +89,15 @@ run_go() {
   GOWORK=off go test -json -count=1 ./... >"$out/report.json"
 }
 
+setup_mocha() {
+  # The reporter does not start under Mocha 12.
+  from_npm mocha mocha@11.8.0 mocha-junit-reporter@2.2.1
+  breaks=(cause other-function other-assertion after-each before-all uncaught)
+}
+run_mocha() {
+  mocha --reporter mocha-junit-reporter --reporter-option mochaFile="$out/report.xml"
+}
+
 # END OF RUNNERS
 
 # Moves every line of the sources down, by a different amount in tests and in the product.
@@ -164,7 +173,7 @@ keep() {
   scrub "$1" >"$2"
 }
 
-[ $# -gt 0 ] || set -- pytest vitest playwright go
+[ $# -gt 0 ] || set -- pytest vitest playwright go mocha
 for runner; do
   [ -d "$here/$runner/project" ] || die "no such runner: $runner"
   breaks=()

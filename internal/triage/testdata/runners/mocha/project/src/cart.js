@@ -1,0 +1,5 @@
+const prices = { tea: 450, mug: 1200 }
+
+export const total = (items) => items.reduce((sum, item) => sum + prices[item], 0)
+
+export const discounted = (amount, percent) => amount - (amount * percent) / 100
