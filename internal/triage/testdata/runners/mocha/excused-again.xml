@@ -1,22 +1,22 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="Mocha Tests" time="0.088" tests="4" failures="1">
-  <testsuite name="Root Suite" timestamp="2026-12-30T06:31:06" tests="0" time="0.000" failures="0">
+<testsuites name="Mocha Tests" time="0.073" tests="4" failures="1">
+  <testsuite name="Root Suite" timestamp="2026-12-30T06:32:33" tests="0" time="0.000" failures="0">
   </testsuite>
-  <testsuite name="cart" timestamp="2026-12-30T06:31:06" tests="2" file="/ci/shop/test/cart.test.js" time="0.014" failures="0">
+  <testsuite name="cart" timestamp="2026-12-30T06:32:33" tests="2" file="/ci/shop/test/cart.test.js" time="0.003" failures="0">
     <testcase name="cart costs nothing when empty" time="0.000" classname="costs nothing when empty">
     </testcase>
     <testcase name="cart adds prices up" time="0.000" classname="adds prices up">
     </testcase>
   </testsuite>
-  <testsuite name="checkout" timestamp="2026-12-30T06:31:06" tests="1" file="/ci/shop/test/checkout.test.js" time="0.071" failures="1">
-    <testcase name="checkout places an order" time="0.069" classname="places an order">
-      <failure message="order 94b23c2b-3cde-4bbb-8b6c-150490dcf4eb could not be placed" type="Error"><![CDATA[Error: order 94b23c2b-3cde-4bbb-8b6c-150490dcf4eb could not be placed
-    at capture (file:///ci/shop/src/checkout.js:26:11)
-    at async checkout (file:///ci/shop/src/checkout.js:40:3)
+  <testsuite name="checkout" timestamp="2026-12-30T06:32:33" tests="1" file="/ci/shop/test/checkout.test.js" time="0.069" failures="1">
+    <testcase name="checkout places an order" time="0.065" classname="places an order">
+      <failure message="order ea6f0400-0ea4-4e67-8b90-73acce9e6506 could not be placed" type="Error"><![CDATA[Error: order ea6f0400-0ea4-4e67-8b90-73acce9e6506 could not be placed
+    at capture (file:///ci/shop/src/checkout.js:25:11)
+    at async checkout (file:///ci/shop/src/checkout.js:39:3)
     at async Context.<anonymous> (file:///ci/shop/test/checkout.test.js:8:18)]]></failure>
     </testcase>
   </testsuite>
-  <testsuite name="coupons" timestamp="2026-12-30T06:31:06" tests="1" file="/ci/shop/test/coupons.test.js" time="0.000" failures="0">
+  <testsuite name="coupons" timestamp="2026-12-30T06:32:33" tests="1" file="/ci/shop/test/coupons.test.js" time="0.000" failures="0">
     <testcase name="coupons lower the total" time="0.000" classname="lower the total">
     </testcase>
   </testsuite>

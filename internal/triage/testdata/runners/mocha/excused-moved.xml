@@ -1,22 +1,22 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="Mocha Tests" time="0.099" tests="4" failures="1">
-  <testsuite name="Root Suite" timestamp="2026-12-30T06:31:06" tests="0" time="0.000" failures="0">
+<testsuites name="Mocha Tests" time="0.072" tests="4" failures="1">
+  <testsuite name="Root Suite" timestamp="2026-12-30T06:32:34" tests="0" time="0.000" failures="0">
   </testsuite>
-  <testsuite name="cart" timestamp="2026-12-30T06:31:06" tests="2" file="/ci/shop/test/cart.test.js" time="0.002" failures="0">
+  <testsuite name="cart" timestamp="2026-12-30T06:32:34" tests="2" file="/ci/shop/test/cart.test.js" time="0.003" failures="0">
     <testcase name="cart costs nothing when empty" time="0.000" classname="costs nothing when empty">
     </testcase>
     <testcase name="cart adds prices up" time="0.000" classname="adds prices up">
     </testcase>
   </testsuite>
-  <testsuite name="checkout" timestamp="2026-12-30T06:31:06" tests="1" file="/ci/shop/test/checkout.test.js" time="0.094" failures="1">
-    <testcase name="checkout places an order" time="0.085" classname="places an order">
-      <failure message="order b008bfef-f803-4a48-a426-98c1a5deb9e5 could not be placed" type="Error"><![CDATA[Error: order b008bfef-f803-4a48-a426-98c1a5deb9e5 could not be placed
-    at capture (file:///ci/shop/src/checkout.js:39:11)
-    at async checkout (file:///ci/shop/src/checkout.js:53:3)
+  <testsuite name="checkout" timestamp="2026-12-30T06:32:34" tests="1" file="/ci/shop/test/checkout.test.js" time="0.068" failures="1">
+    <testcase name="checkout places an order" time="0.065" classname="places an order">
+      <failure message="order 98971d9f-4b62-4970-a365-c8b96694499c could not be placed" type="Error"><![CDATA[Error: order 98971d9f-4b62-4970-a365-c8b96694499c could not be placed
+    at capture (file:///ci/shop/src/checkout.js:38:11)
+    at async checkout (file:///ci/shop/src/checkout.js:52:3)
     at async Context.<anonymous> (file:///ci/shop/test/checkout.test.js:16:18)]]></failure>
     </testcase>
   </testsuite>
-  <testsuite name="coupons" timestamp="2026-12-30T06:31:07" tests="1" file="/ci/shop/test/coupons.test.js" time="0.001" failures="0">
+  <testsuite name="coupons" timestamp="2026-12-30T06:32:34" tests="1" file="/ci/shop/test/coupons.test.js" time="0.000" failures="0">
     <testcase name="coupons lower the total" time="0.000" classname="lower the total">
     </testcase>
   </testsuite>

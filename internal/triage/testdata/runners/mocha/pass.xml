@@ -1,18 +1,18 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="Mocha Tests" time="0.014" tests="4" failures="0">
-  <testsuite name="Root Suite" timestamp="2026-12-30T06:31:03" tests="0" time="0.000" failures="0">
+<testsuites name="Mocha Tests" time="0.006" tests="4" failures="0">
+  <testsuite name="Root Suite" timestamp="2026-12-30T06:32:31" tests="0" time="0.000" failures="0">
   </testsuite>
-  <testsuite name="cart" timestamp="2026-12-30T06:31:03" tests="2" file="/ci/shop/test/cart.test.js" time="0.002" failures="0">
+  <testsuite name="cart" timestamp="2026-12-30T06:32:31" tests="2" file="/ci/shop/test/cart.test.js" time="0.002" failures="0">
     <testcase name="cart costs nothing when empty" time="0.000" classname="costs nothing when empty">
     </testcase>
     <testcase name="cart adds prices up" time="0.000" classname="adds prices up">
     </testcase>
   </testsuite>
-  <testsuite name="checkout" timestamp="2026-12-30T06:31:03" tests="1" file="/ci/shop/test/checkout.test.js" time="0.010" failures="0">
-    <testcase name="checkout places an order" time="0.003" classname="places an order">
+  <testsuite name="checkout" timestamp="2026-12-30T06:32:31" tests="1" file="/ci/shop/test/checkout.test.js" time="0.001" failures="0">
+    <testcase name="checkout places an order" time="0.001" classname="places an order">
     </testcase>
   </testsuite>
-  <testsuite name="coupons" timestamp="2026-12-30T06:31:03" tests="1" file="/ci/shop/test/coupons.test.js" time="0.000" failures="0">
+  <testsuite name="coupons" timestamp="2026-12-30T06:32:31" tests="1" file="/ci/shop/test/coupons.test.js" time="0.001" failures="0">
     <testcase name="coupons lower the total" time="0.000" classname="lower the total">
     </testcase>
   </testsuite>

@@ -7,7 +7,6 @@ const mode = process.env.SHOP ?? 'pass'
 // Asks a bank on loopback that never answers.
 async function askBank(verb) {
   if (mode === 'pass' || mode === 'other-assertion' || (mode === 'other-function' && verb === 'capture')) return
-  if (mode === 'cause') throw new TypeError('card token is not a string')
   const bank = createServer().listen(0, '127.0.0.1')
   await once(bank, 'listening')
   const { port } = bank.address()
