@@ -92,10 +92,21 @@ run_go() {
 setup_mocha() {
   # The reporter does not start under Mocha 12.
   from_npm mocha mocha@11.8.0 mocha-junit-reporter@2.2.1
-  breaks=(cause other-function other-assertion after-each before-all uncaught)
+  breaks=(other-function other-assertion after-each before-all uncaught)
 }
 run_mocha() {
   mocha --reporter mocha-junit-reporter --reporter-option mochaFile="$out/report.xml"
+}
+
+setup_surefire() {
+  # The versions are in pom.xml.
+  breaks=(root-cause other-function assert-all after-each after-all)
+}
+run_surefire() {
+  local status=0
+  mvn -B -q -Dmaven.repo.local="$tools/maven" test || status=$?
+  cp target/surefire-reports/TEST-*.xml "$out/report.xml"
+  return $status
 }
 
 # END OF RUNNERS
@@ -173,7 +184,7 @@ keep() {
   scrub "$1" >"$2"
 }
 
-[ $# -gt 0 ] || set -- pytest vitest playwright go mocha
+[ $# -gt 0 ] || set -- pytest vitest playwright go mocha surefire
 for runner; do
   [ -d "$here/$runner/project" ] || die "no such runner: $runner"
   breaks=()
