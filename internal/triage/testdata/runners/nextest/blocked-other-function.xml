@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="nextest-run" tests="4" failures="1" errors="0" uuid="4d8e16c6-6f97-4974-97c8-21a331046bc0" timestamp="2026-12-30T06:33:49.775+00:00" time="0.065">
+    <testsuite name="shop::shop" tests="4" disabled="0" errors="0" failures="1">
+        <testcase name="empty_cart_costs_nothing" classname="shop::shop" timestamp="2026-12-30T06:33:49.776+00:00" time="0.007">
+        </testcase>
+        <testcase name="coupon_lowers_the_total" classname="shop::shop" timestamp="2026-12-30T06:33:49.776+00:00" time="0.008">
+        </testcase>
+        <testcase name="prices_add_up" classname="shop::shop" timestamp="2026-12-30T06:33:49.783+00:00" time="0.007">
+        </testcase>
+        <testcase name="places_an_order" classname="shop::shop" timestamp="2026-12-30T06:33:49.782+00:00" time="0.057">
+            <failure message="thread &apos;places_an_order&apos; (1731) panicked at src/receipt.rs:3:9" type="test failure with exit code 101">thread &apos;places_an_order&apos; (1731) panicked at src/receipt.rs:3:9:
+order could not be placed
+
+Caused by:
+    bank at 127.0.0.1:37579 did not answer in 48.077411ms
+note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace</failure>
+            <system-out>
+running 1 test
+test places_an_order ... FAILED
+
+failures:
+
+failures:
+    places_an_order
+
+test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 3 filtered out; finished in 0.05s
+
+</system-out>
+            <system-err>capture: waiting for a connection, 8 in use
+confirm: waiting for a connection, 3 in use
+confirm: waiting for a connection, 11 in use
+
+thread &apos;places_an_order&apos; (1731) panicked at src/receipt.rs:3:9:
+order could not be placed
+
+Caused by:
+    bank at 127.0.0.1:37579 did not answer in 48.077411ms
+note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace
+</system-err>
+        </testcase>
+    </testsuite>
+</testsuites>
