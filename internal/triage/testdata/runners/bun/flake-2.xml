@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="bun test" tests="4" assertions="4" failures="1" skipped="0" time="0.052896271">
+  <testsuite name="test/cart.test.js" file="test/cart.test.js" tests="2" assertions="2" failures="0" skipped="0" time="0" hostname="ci">
+    <testcase name="an empty cart costs nothing" classname="" time="0.00017" file="test/cart.test.js" line="4" assertions="1" />
+    <testcase name="prices add up" classname="" time="0.000064" file="test/cart.test.js" line="8" assertions="1" />
+  </testsuite>
+  <testsuite name="test/checkout.test.js" file="test/checkout.test.js" tests="1" assertions="1" failures="1" skipped="0" time="0" hostname="ci">
+    <testsuite name="checkout" file="test/checkout.test.js" line="4" tests="1" assertions="1" failures="1" skipped="0" time="0.026" hostname="ci">
+      <testcase name="places an order" classname="checkout" time="0.026107" file="test/checkout.test.js" line="7" assertions="1">
+        <failure type="AssertionError" />
+      </testcase>
+    </testsuite>
+  </testsuite>
+  <testsuite name="test/coupons.test.js" file="test/coupons.test.js" tests="1" assertions="1" failures="0" skipped="0" time="0" hostname="ci">
+    <testcase name="a coupon lowers the total" classname="" time="0.000091" file="test/coupons.test.js" line="4" assertions="1" />
+  </testsuite>
+</testsuites>
