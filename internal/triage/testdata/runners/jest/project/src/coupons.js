@@ -1,0 +1,1 @@
+export const apply = (total, percent) => total - (total * percent) / 100

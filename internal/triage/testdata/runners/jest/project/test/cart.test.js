@@ -1,0 +1,10 @@
+import { expect, test } from '@jest/globals'
+import { total } from '../src/cart.js'
+
+test('an empty cart costs nothing', () => {
+  expect(total([])).toBe(0)
+})
+
+test('prices add up', () => {
+  expect(total(['tea', 'mug'])).toBe(1650)
+})

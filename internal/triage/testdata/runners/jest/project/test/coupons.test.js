@@ -1,0 +1,6 @@
+import { expect, test } from '@jest/globals'
+import { apply } from '../src/coupons.js'
+
+test('a coupon lowers the total', () => {
+  expect(apply(1000, 10)).toBe(900)
+})
