@@ -109,7 +109,51 @@ run_surefire() {
   return $status
 }
 
-# END OF RUNNERS
+setup_rspec() {
+  ruby -e 'gem "rspec-core", "3.12.0"; gem "rspec_junit_formatter", "0.4.1"' ||
+    die "needs Debian 12's ruby-rspec and ruby-rspec-junit-formatter"
+  breaks=(diff wider-diff aggregate after-hook)
+}
+run_rspec() {
+  rspec --format RspecJunitFormatter --out "$out/report.xml"
+}
+
+setup_nextest() {
+  from_conda cargo-nextest 0.9.132
+  breaks=(cause other-function other-assertion second-panic abort hang)
+}
+run_nextest() {
+  local status=0
+  RUST_BACKTRACE=0 cargo nextest run --offline --profile ci || status=$?
+  cp target/nextest/ci/junit.xml "$out/report.xml"
+  return $status
+}
+
+setup_bun() {
+  from_conda bun 1.3.11
+  # The report holds no text of any error, so few breaks show.
+  breaks=(thrown timeout after-all)
+}
+run_bun() {
+  bun test --reporter=junit --reporter-outfile="$out/report.xml"
+}
+
+setup_jest() {
+  from_npm jest jest@30.5.2 jest-junit@17.0.0
+  breaks=(diff wider-diff thrown timeout after-each after-all)
+}
+run_jest() {
+  JEST_JUNIT_OUTPUT_FILE=$out/report.xml NODE_OPTIONS=--experimental-vm-modules \
+    jest --runInBand --reporters=default --reporters=jest-junit
+}
+
+setup_ctest() {
+  from_conda cmake 4.4.4
+  breaks=(other-value other-assertion second-assertion segfault timeout not-run)
+}
+run_ctest() {
+  cmake -B build && cmake --build build && ctest --test-dir build --output-junit "$out/report.xml"
+}
 
 # Moves every line of the sources down, by a different amount in tests and in the product.
 move_lines() {
@@ -177,14 +221,14 @@ record() {
   echo "$runner/$name: exit status $status"
 }
 
-# keep REPORT FILE, unless it is one of the runner's reports that hold no trace of their break.
+# keep REPORT FILE, unless the runner's setup lists FILE as holding no trace of its break.
 keep() {
   [[ " ${traceless[*]} " != *" ${2##*/} "* ]] || return 0
   mkdir -p "${2%/*}"
   scrub "$1" >"$2"
 }
 
-[ $# -gt 0 ] || set -- pytest vitest playwright go mocha surefire
+[ $# -gt 0 ] || set -- pytest vitest playwright go mocha surefire rspec nextest bun jest ctest
 for runner; do
   [ -d "$here/$runner/project" ] || die "no such runner: $runner"
   breaks=()

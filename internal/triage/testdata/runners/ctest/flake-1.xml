@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuite name="(empty)"
+	tests="4"
+	failures="1"
+	disabled="0"
+	skipped="0"
+	hostname=""
+	time="0"
+	timestamp="2026-12-30T06:34:30"
+	>
+	<testcase name="empty_cart" classname="empty_cart" time="0.00195036" status="run">
+		<properties/>
+		<system-out></system-out>
+	</testcase>
+	<testcase name="total" classname="total" time="0.00163349" status="run">
+		<properties/>
+		<system-out></system-out>
+	</testcase>
+	<testcase name="coupon" classname="coupon" time="0.00163505" status="run">
+		<properties/>
+		<system-out></system-out>
+	</testcase>
+	<testcase name="checkout" classname="checkout" time="0.0118949" status="fail">
+		<failure message="Failed"/>
+		<properties/>
+		<system-out>[4623] asking the bank again in 10ms
+/ci/shop/shop_test.c:23: check failed: status is "pending", want "paid"
+</system-out>
+	</testcase>
+</testsuite>
