@@ -25,9 +25,9 @@ linters:
           files: ["**/starter/*.go", "!$test"]
           allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
         pure:
-          files: ["**/internal/rules/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "**/internal/action/*.go", "!$test"]
+          files: ["**/internal/rules/*.go", "**/internal/signature/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "**/internal/action/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/markdown, github.com/inquest-ci/inquest/internal/secret]
+          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/markdown, github.com/inquest-ci/inquest/internal/secret, github.com/inquest-ci/inquest/internal/signature]
           deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
         leaves:
           files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "**/internal/runner/*.go", "!$test"]
@@ -37,6 +37,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/loopback
             - github.com/inquest-ci/inquest/internal/secret
+            - github.com/inquest-ci/inquest/internal/signature
         providers:
           files: ["**/internal/provider/**", "!$test"]
           list-mode: lax
@@ -65,7 +66,9 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/rules
+            - github.com/inquest-ci/inquest/internal/signature
             - github.com/inquest-ci/inquest/schema
         auth:
           files: ["**/internal/auth/*.go", "!$test"]
@@ -84,6 +87,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/hypothesis
             - github.com/inquest-ci/inquest/internal/ranking
             - github.com/inquest-ci/inquest/internal/rules
+            - github.com/inquest-ci/inquest/internal/signature
         use-cases:
           files: ["**/internal/triage/*.go", "!$test"]
           list-mode: lax

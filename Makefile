@@ -32,7 +32,7 @@ lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the chec
 	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py deploy/pytest/*.py internal/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
 	actionlint .github/workflows/*.yml deploy/action/examples/*.yml
-	shellcheck deploy/action/*.sh
+	shellcheck deploy/action/*.sh internal/triage/testdata/*/record.sh
 	POSTGRES_PASSWORD=unused docker-compose config --quiet
 
 generate: ## Rewrite docs/openapi.json from the routes, and add what is new to the promises

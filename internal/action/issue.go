@@ -89,7 +89,7 @@ func (d *document) facts(signature string, evidence []flake.Evidence, causes []f
 	}
 	shown := 0
 	for _, e := range evidence {
-		if e.Kind != flake.EvidenceFailure && (shown < mostEvidence || e.Kind == flake.EvidenceChange) {
+		if !e.QuotesFailure() && (shown < mostEvidence || e.Kind == flake.EvidenceChange) {
 			fmt.Fprintf(d, "- Evidence: %s\n", prose(e.Summary))
 			shown++
 		}

@@ -50,11 +50,12 @@ func (a *App) join(ctx context.Context) (client.Client, error) {
 // clusterPatience bounds what a command asks of a cluster as it starts.
 const clusterPatience = 30 * time.Second
 
-// Migrate does what is left once the app has been opened to migrate: it registers the
-// search attributes, and returns their namespace. The embedded server needs none of it.
+// Migrate does what is left once the app has been opened to migrate: it upgrades each project,
+// so that no request waits for that. With a cluster, it registers the search attributes,
+// and returns their namespace.
 func (a *App) Migrate(ctx context.Context) (namespace string, err error) {
-	if !a.config.clustered() {
-		return "", nil
+	if err := a.service.Store.UpgradeProjects(ctx); err != nil || !a.config.clustered() {
+		return "", err
 	}
 	ctx, cancel := context.WithTimeout(ctx, clusterPatience)
 	defer cancel()

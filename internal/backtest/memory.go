@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // Memory stands in for the store: it gives the window that the store would have.
@@ -30,12 +31,13 @@ type testKey struct{ component, suite, name string }
 // Remember takes uploads in time order. An empty default branch is found as it is for a project.
 func Remember(uploads []flake.Upload, defaultBranch string) *Memory {
 	m := &Memory{failures: map[string][]sighting{}}
-	signatures := map[string]string{}
-	sign := func(message string) string {
-		if _, ok := signatures[message]; !ok {
-			signatures[message] = rules.Signature(message)
+	signatures := map[signature.Texts]flake.Signature{}
+	sign := func(a flake.Attempt) flake.Signature {
+		texts := signature.TextsOf(a)
+		if _, ok := signatures[texts]; !ok {
+			signatures[texts] = signature.Of(texts)
 		}
-		return signatures[message]
+		return signatures[texts]
 	}
 	histories := failingTests(uploads)
 	stoppedBy := runErrorsByTest(uploads, histories)
@@ -86,7 +88,7 @@ func runErrorsByTest(uploads []flake.Upload, histories map[testKey]*flake.Histor
 	return stoppedBy
 }
 
-func (m *Memory) addRun(uploads []flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(string) string) {
+func (m *Memory) addRun(uploads []flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(flake.Attempt) flake.Signature) {
 	run := len(m.runs)
 	m.runs, m.envs, m.failing = append(m.runs, uploads[0].Run), append(m.envs, nil), append(m.failing, nil)
 	parts := map[string]map[*flake.History][]flake.Part{} // by env
@@ -116,7 +118,7 @@ func (m *Memory) addRun(uploads []flake.Upload, histories map[testKey]*flake.His
 
 func byTest(a, b *flake.History) int { return a.Test.Compare(b.Test) }
 
-func partsOf(u flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(string) string) map[*flake.History]flake.Part {
+func partsOf(u flake.Upload, histories map[testKey]*flake.History, stoppedBy map[testKey][]*flake.History, sign func(flake.Attempt) flake.Signature) map[*flake.History]flake.Part {
 	parts := map[*flake.History]flake.Part{}
 	pass := flake.Part{Job: u.Job, Shard: u.Shard, Attempt: u.Attempt, Imported: u.Imported, Outcome: flake.Passed}
 	peers := flake.CountPeers(u.Results, sign)
@@ -135,8 +137,8 @@ func partsOf(u flake.Upload, histories map[testKey]*flake.History, stoppedBy map
 		for i := 0; r.HasFailure() && i < len(r.Attempts); i++ {
 			link := flake.Link{Outcome: r.Attempts[i].Outcome}
 			if link.Outcome == flake.Failed {
-				link.Signature = sign(r.Attempts[i].Message)
-				link.Peers = peers[link.Signature]
+				signed := sign(r.Attempts[i])
+				link.Signature, link.Errors, link.Peers = signed.Text, signed.Errors, peers[signed.Text]
 			}
 			part.Links = append(part.Links, link)
 		}
@@ -170,9 +172,9 @@ func (m *Memory) Window(run int) *flake.Window {
 	}
 
 	var related []*flake.History
-	for _, signature := range rules.LoneSignatures(w, m.runs[run].ID) {
+	for _, text := range rules.LoneSignatures(w, m.runs[run].ID) {
 		var recent []*flake.History
-		for _, s := range slices.Backward(m.failures[signature]) {
+		for _, s := range slices.Backward(m.failures[text]) {
 			if s.run < run && s.run >= oldest && len(recent) < rules.RelatedTests && !slices.Contains(recent, s.history) {
 				recent = append(recent, s.history)
 			}

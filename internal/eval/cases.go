@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // madeUpCase is a history and a failure written to have a known cause. Its evidence
@@ -57,8 +58,8 @@ var cases = []madeUpCase{
 }
 
 func (c madeUpCase) finding() flake.Finding {
-	signature := rules.Signature(c.message)
-	h := flake.History{Test: flake.NewTest("", "shop.orders", "test_places_an_order"), Examples: []flake.Example{{Signature: signature, Message: c.message, Output: c.output}}}
+	text := signature.Of(signature.Texts{Message: c.message}).Text
+	h := flake.History{Test: flake.NewTest("", "shop.orders", "test_places_an_order"), Examples: []flake.Example{{Signature: text, Message: c.message, Output: c.output}}}
 	w := &flake.Window{}
 	for run := range len(c.envs["linux"]) {
 		code := run
@@ -74,7 +75,7 @@ func (c madeUpCase) finding() flake.Finding {
 			}
 			chain := flake.Chain{Run: run, Env: env, Outcome: flake.Passed, Detail: &flake.Detail{After: fmt.Sprint("shop.cart::test_case_", run%4)}}
 			if c.envs[env][run] == 'f' {
-				chain.Outcome, chain.Links, chain.Detail.After = flake.Failed, []flake.Link{{Outcome: flake.Failed, Signature: signature, Peers: 1}}, c.after
+				chain.Outcome, chain.Links, chain.Detail.After = flake.Failed, []flake.Link{{Outcome: flake.Failed, Signature: text, Peers: 1}}, c.after
 			}
 			h.Chains = append(h.Chains, chain)
 		}

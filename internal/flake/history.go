@@ -77,6 +77,8 @@ type Detail struct {
 type Link struct {
 	Outcome   Outcome `json:"outcome"`
 	Signature string  `json:"signature,omitempty"`
+	// Errors are those of the failure's Signature.
+	Errors []ErrorParts `json:"errors,omitempty"`
 	// Peers counts the tests of the same upload that failed with this signature,
 	// this one included.
 	Peers int `json:"peers,omitempty"`
@@ -97,13 +99,16 @@ func (c Chain) LastFailure() (Link, bool) {
 }
 
 // CountPeers counts the tests of an upload that failed with each signature.
-func CountPeers(results []Result, sign func(string) string) map[string]int {
+func CountPeers(results []Result, sign func(Attempt) Signature) map[string]int {
 	peers, lastCounted := map[string]int{}, map[string]int{}
 	for i, r := range results {
 		for _, a := range r.Attempts {
-			if a.Outcome == Failed && lastCounted[sign(a.Message)] != i+1 {
-				lastCounted[sign(a.Message)] = i + 1
-				peers[sign(a.Message)]++
+			if a.Outcome != Failed {
+				continue
+			}
+			if text := sign(a).Text; lastCounted[text] != i+1 {
+				lastCounted[text] = i + 1
+				peers[text]++
 			}
 		}
 	}
@@ -222,7 +227,9 @@ func withoutAmbiguousReruns(parts []Part) []Part {
 func withErrorsOf(parts []Part, links []Link) []Link {
 	for _, part := range parts {
 		failure, ok := Chain{Links: part.Links}.LastFailure()
-		if ok && part.Outcome == Failed && !slices.ContainsFunc(links, func(l Link) bool { return l.Outcome == Failed && l.Signature == failure.Signature }) {
+		if ok && part.Outcome == Failed && !slices.ContainsFunc(links, func(l Link) bool {
+			return l.Outcome == Failed && l.Signature == failure.Signature && slices.Equal(l.Errors, failure.Errors)
+		}) {
 			links = append(slices.Clip(links), failure)
 		}
 	}

@@ -100,11 +100,22 @@ func (p Policy) Since(old Policy) string {
 type Patterns []string
 
 // Match reports whether a pattern names the test, or one that it is a subtest or
-// a parametrized case of.
+// a parametrized case of, or whose title it shares. A pattern may spell the names as a report does.
 func (ps Patterns) Match(t Test) bool {
 	return slices.ContainsFunc(ps, func(pattern string) bool {
-		return pattern == t.ID || slices.ContainsFunc([]string{t.Name, t.Suite + "::" + t.Name, t.String()}, func(name string) bool {
-			return Wildcard(pattern, name) || Wildcard(pattern+"/*", name) || Wildcard(pattern+"[*", name)
+		suite, name := "*", pattern
+		if at := strings.LastIndex(pattern, "::"); at >= 0 {
+			suite, name = pattern[:at], pattern[at+len("::"):]
+		}
+		steadySuite, steadyName := SteadyName(suite, name)
+		return pattern == t.ID || fits(pattern, t) || (steadySuite != suite || steadyName != name) && fits(steadySuite+"::"+steadyName, t)
+	})
+}
+
+func fits(pattern string, t Test) bool {
+	return slices.ContainsFunc([]string{t.Name, t.Suite + "::" + t.Name, t.String()}, func(name string) bool {
+		return slices.ContainsFunc([]string{"", "/*", "[*", " #*"}, func(rest string) bool {
+			return Wildcard(strings.ReplaceAll(pattern, `\`, "/")+rest, strings.ReplaceAll(name, `\`, "/"))
 		})
 	})
 }

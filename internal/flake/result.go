@@ -49,6 +49,12 @@ func (r Result) HasFailure() bool {
 	return slices.ContainsFunc(r.Attempts, func(a Attempt) bool { return a.Outcome.IsFailure() })
 }
 
+// NoRetry turns a recovery into a failure, because its records were different tests.
+// Their passes go, as they would be taken for proof of a flake.
+func (r *Result) NoRetry() {
+	r.Outcome, r.Attempts = Failed, slices.DeleteFunc(r.Attempts, func(a Attempt) bool { return !a.Outcome.IsFailure() })
+}
+
 // CompareResults orders results by suite and name, the order of an upload.
 func CompareResults(a, b Result) int {
 	return cmp.Or(strings.Compare(a.Suite, b.Suite), strings.Compare(a.Name, b.Name))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -66,8 +67,21 @@ func (t Test) Scope() string {
 	if t.Name == WholeRun {
 		return t.Suite
 	}
-	return cmp.Or(t.Suite, t.Name)
+	// A runner may put a hook's name where a test's title would be.
+	scope := cmp.Or(t.Suite, t.Name)
+	if at := hookName.FindStringSubmatchIndex(scope); at != nil {
+		return strings.TrimRight(string(hookName.ExpandString([]byte(scope[:at[0]]), "$1", scope, at)), " ›")
+	}
+	return scope
 }
+
+// hookName matches how Mocha, Cypress and Jest name a failure outside the tests. Its
+// group is the title of the test that a hook ran for.
+var hookName = regexp.MustCompile(`"(?:before|after) (?:all|each)" hook(?:(?:: .*?)? for "(.*)"|(?:: .*?)? in ".*"|: .*)?$|` +
+	`Test execution failure: could be caused by test hooks.*|An uncaught error was detected outside of a test$|Uncaught error outside test suite$`)
+
+// NamesHook reports whether a record's name is that of a hook, and not of a test.
+func NamesHook(name string) bool { return hookName.MatchString(name) }
 
 // Stops reports whether a run error keeps the tests of a suite from running.
 func (t Test) Stops(component, suite string) bool {

@@ -122,6 +122,11 @@ type Upload struct {
 	Origin
 	// Results has one entry for each test, in the order of CompareResults.
 	Results []Result
+	// Repeats has, by their positions, the results whose names stand in several records
+	// of a runner that does not say what that means.
+	Repeats map[int32]Repeat
+	// Renames are tests that earlier uploads had under other names.
+	Renames []Rename
 	// Reports are the files behind the results. An upload from a history file has none.
 	Reports []ReportFile
 	// Rerun counts the gate's reruns within an attempt; the job's own run is 0.
@@ -131,6 +136,23 @@ type Upload struct {
 	// Digest identifies the upload within its run: sending it again changes nothing.
 	Digest [16]byte
 }
+
+// Repeat says how the records of one name ended.
+type Repeat byte
+
+// The kinds of repeat.
+const (
+	// AllPassed shows that the name stands for several tests, or for rows of one.
+	AllPassed Repeat = iota + 1
+	// LooksRetried is failures and then a pass. The result is a recovery unless history says otherwise.
+	LooksRetried
+	// LooksLikeRows is the same in a suite that also repeats tests that pass. The result
+	// is a failure unless history says otherwise.
+	LooksLikeRows
+)
+
+// Rename joins the history under a test's old name to its new one.
+type Rename struct{ Old, New Test }
 
 // ReportFile is a report as it is kept: UTF-8, secrets masked, zstd-compressed.
 type ReportFile struct {

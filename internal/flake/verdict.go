@@ -81,6 +81,7 @@ const (
 	EvidenceCorrelation EvidenceKind = "correlation"
 	EvidenceRate        EvidenceKind = "rate"
 	EvidenceOutage      EvidenceKind = "outage"
+	EvidenceDifference  EvidenceKind = "difference"
 	EvidenceChange      EvidenceKind = "change"
 )
 
@@ -110,6 +111,9 @@ type Evidence struct {
 	Commit  string       `json:"commit,omitempty"`
 	Text    string       `json:"text,omitempty" doc:"A failure's error and output, secrets masked."`
 }
+
+// QuotesFailure reports whether the evidence holds text that a test wrote.
+func (e Evidence) QuotesFailure() bool { return e.Kind == EvidenceFailure || e.Kind == EvidenceDifference }
 
 // Decision is the answer to "is this failure real?".
 type Decision string
@@ -154,6 +158,7 @@ const (
 	ReasonNeverExcused    = "never_excused"
 	ReasonNoFlakeHistory  = "no_flake_history"
 	ReasonNewError        = "new_error"
+	ReasonNoErrorText     = "no_error_text"
 	ReasonTooManyFailures = "too_many_failures"
 	ReasonTooManyTests    = "too_many_tests"
 	ReasonPassesOnlyAlone = "passes_only_alone"

@@ -1,7 +1,9 @@
 package formats
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -40,7 +42,7 @@ func withoutAddresses(name string) string {
 // steadyNames gives each test the name that it keeps from run to run. It comes after
 // retries are folded, so tests that differed only in an address stay different tests.
 func steadyNames(results []flake.Result) []flake.Result {
-	changed := false
+	changed := dropRunDetails(results)
 	for i, r := range results {
 		results[i].Suite, results[i].Name = withoutAddresses(r.Suite), withoutAddresses(r.Name)
 		changed = changed || flake.CompareResults(r, results[i]) != 0
@@ -49,4 +51,23 @@ func steadyNames(results []flake.Result) []flake.Result {
 		return results
 	}
 	return foldResults(foldResults(results, numbered), worst) // the second sorts the new names
+}
+
+// dropRunDetails gives results their steady names, except those that only such a
+// detail tells apart. The results are in order, and it reports whether any changed.
+func dropRunDetails(results []flake.Result) (changed bool) {
+	claims := map[[2]string][]int{}
+	for i, r := range results {
+		if suite, name := flake.SteadyName(r.Suite, r.Name); suite != r.Suite || name != r.Name {
+			claims[[2]string{suite, name}] = append(claims[[2]string{suite, name}], i)
+		}
+	}
+	maps.DeleteFunc(claims, func(names [2]string, claimants []int) bool {
+		_, taken := slices.BinarySearchFunc(results, flake.Result{Suite: names[0], Name: names[1]}, flake.CompareResults)
+		return taken || len(claimants) > 1
+	})
+	for names, claimants := range claims {
+		results[claimants[0]].Suite, results[claimants[0]].Name = names[0], names[1]
+	}
+	return len(claims) > 0
 }

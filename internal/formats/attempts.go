@@ -8,35 +8,76 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
-// newAttempt builds an attempt from clean text. Without a message, the first of the outputs is one.
-func newAttempt(outcome flake.Outcome, duration time.Duration, message string, outputs ...string) flake.Attempt {
+// newAttempt builds an attempt from clean text. Details go with the error, as a
+// stack trace does, and streams are what the test printed.
+func newAttempt(outcome flake.Outcome, duration time.Duration, message, details string, streams ...string) flake.Attempt {
 	if outcome != flake.Failed {
 		return flake.Attempt{Outcome: outcome, Duration: duration, Message: message}
 	}
-	var output excerpt
-	for _, text := range outputs {
-		if text = strings.TrimSpace(text); text != "" {
-			message = cmp.Or(message, text)
-			output.write(text + "\n")
-		}
+	message, details = strings.TrimSpace(message), strings.TrimSpace(details)
+	captured, room := strings.TrimSpace(strings.Join(streams, "\n")), maxOutputBytes
+	if signature.SaysNothing(message) && signature.SaysNothing(details) { // the error is in what it printed
+		room = maxErrorBytes
 	}
-	return failedAttempt(message, output.String(), duration)
+	switch {
+	case isPlaceholder(message) && !isPlaceholder(details):
+		message = details
+	case isPlaceholder(message) && captured != "":
+		message = lastLines(captured, 5)
+	case len(message) > maxMessageBytes && !strings.Contains(details, message), details+captured == "" && !signature.FitsBriefly(message):
+		details = strings.TrimSpace(message + "\n" + details)
+	}
+	return flake.Attempt{
+		Outcome: flake.Failed, Duration: duration, Message: flake.Clip(message, maxMessageBytes),
+		Output: withCaptured(shorten(details, maxErrorBytes), shorten(captured, room)),
+	}
+}
+
+func withCaptured(details, captured string) string {
+	if captured == "" {
+		return details
+	}
+	return strings.TrimSpace(details + "\n" + signature.CapturedOutput + "\n" + captured)
+}
+
+func lastLines(text string, n int) string {
+	lines := strings.Split(text, "\n")
+	return strings.Join(lines[max(0, len(lines)-n):], "\n")
+}
+
+// bareAttempt is an attempt of which only the outcome and duration are known.
+func bareAttempt(outcome flake.Outcome, duration time.Duration) flake.Attempt {
+	return flake.Attempt{Outcome: outcome, Duration: duration}
 }
 
 // failure is a failed attempt that took no known time.
-func failure(message string, outputs ...string) flake.Attempt {
-	return newAttempt(flake.Failed, flake.NoDuration, message, outputs...)
+func failure(message, details string, streams ...string) flake.Attempt {
+	return newAttempt(flake.Failed, flake.NoDuration, message, details, streams...)
 }
 
-// failedAttempt builds a failure from clean text.
-func failedAttempt(message, output string, duration time.Duration) flake.Attempt {
-	return flake.Attempt{
-		Outcome:  flake.Failed,
-		Duration: duration,
-		Message:  flake.Clip(strings.TrimSpace(message), maxMessageBytes),
-		Output:   strings.TrimSpace(output),
+// hasNoText reports whether nothing in a failure says what went wrong.
+func hasNoText(a flake.Attempt) bool {
+	return a.Outcome == flake.Failed && signature.SaysNothing(a.Message) && (signature.SaysNothing(a.Output) || a.Message == "" && !strings.Contains(a.Output, signature.AnotherError))
+}
+
+// withNoText marks a message that says nothing of what went wrong.
+func withNoText(message string) string { return strings.TrimSpace(message + " " + signature.NoText) }
+
+// markTextless marks each test whose last failure has no text. Earlier attempts are
+// left as they are, since many runners write down only the last one's error.
+func markTextless(results []flake.Result) {
+	for _, r := range results {
+		for i, a := range slices.Backward(r.Attempts) {
+			if hasNoText(a) && r.Outcome == flake.Failed {
+				r.Attempts[i].Message = withNoText(a.Message)
+			}
+			if a.Outcome == flake.Failed {
+				break
+			}
+		}
 	}
 }
 
@@ -58,18 +99,37 @@ func scriptFailure(text string, duration time.Duration) flake.Attempt {
 
 func withoutStack(text string) string { return stackFrame.Split(text, 2)[0] }
 
-// sameAttempt joins the failures of one attempt, such as an assertion and then
-// a teardown. The first is the error; the others follow in the output.
+// sameAttempt joins the failures of one attempt, such as an assertion and then a
+// teardown. The first is the error; the others follow in the output.
 func sameAttempt(failures []flake.Attempt) flake.Attempt {
+	failures = slices.CompactFunc(failures, func(a, b flake.Attempt) bool { return a.Message == b.Message && a.Output == b.Output })
 	if len(failures) == 1 {
 		return failures[0]
 	}
-	var output excerpt
-	output.write(failures[0].Output)
-	for _, f := range failures[1:] {
-		output.write("\n\n" + f.Message + "\n" + f.Output)
+	var errors excerpt
+	var captured string
+	for i, f := range failures {
+		details, printed, _ := strings.Cut(f.Output, signature.CapturedOutput)
+		if printed = strings.TrimSpace(printed); !strings.Contains(captured, printed) {
+			captured = shorten(strings.TrimSpace(captured+"\n"+printed), maxErrorBytes)
+		}
+		if i > 0 {
+			errors.write("\n" + signature.AnotherError + "\n" + f.Message + "\n" + signature.ErrorDetails + "\n")
+		}
+		errors.write(strings.TrimSpace(details))
 	}
-	return failedAttempt(failures[0].Message, output.String(), failures[0].Duration)
+	joined := failures[0]
+	joined.Output = withCaptured(strings.TrimSpace(errors.String()), captured)
+	return joined
+}
+
+// scriptFailures reads the JavaScript errors of one attempt.
+func scriptFailures(texts []string, duration time.Duration) flake.Attempt {
+	failures := []flake.Attempt{bareAttempt(flake.Failed, duration)}
+	for i, text := range texts {
+		failures = append(failures[:i], scriptFailure(text, duration))
+	}
+	return sameAttempt(failures)
 }
 
 // withType puts an exception's type before its message, unless that adds nothing.
@@ -93,5 +153,5 @@ func padded(attempts []flake.Attempt, count float64) ([]flake.Attempt, error) {
 		return nil, flake.Errorf(flake.ErrTooLarge, "one test claims more than %d attempts: check the file", most)
 	}
 	missing := int(max(0, count-float64(len(attempts))))
-	return append(slices.Repeat([]flake.Attempt{failure("")}, missing), attempts...), nil
+	return append(slices.Repeat([]flake.Attempt{failure("", "")}, missing), attempts...), nil
 }

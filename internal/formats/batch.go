@@ -38,6 +38,7 @@ type Batch struct {
 	digests  map[string]bool // of the kept files
 	warnings []string
 	cutShort string
+	repeats  map[int32]flake.Repeat
 	records  int32
 	attempts int
 	size     int64
@@ -165,6 +166,7 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 		return worst(group)
 	})
 	b.results = steadyNames(b.results)
+	markTextless(b.results)
 	if len(clashes) > 0 {
 		b.warnings = append(b.warnings, ClashWarning(clashes, "more than one report of this upload"))
 	}
@@ -179,7 +181,7 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 	for _, digest := range slices.Sorted(maps.Keys(b.digests)) {
 		hash.Write([]byte(digest))
 	}
-	return flake.Upload{Origin: origin, Results: b.results, Reports: b.files, CutShort: b.cutShort, Digest: [16]byte(hash.Sum(nil))}, b.warnings
+	return flake.Upload{Origin: origin, Results: b.results, Reports: b.files, Repeats: b.repeats, CutShort: b.cutShort, Digest: [16]byte(hash.Sum(nil))}, b.warnings
 }
 
 // originHash starts an upload's digest. Start time and tags are left out: a

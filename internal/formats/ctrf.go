@@ -49,7 +49,7 @@ func readCTRF(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 	case !listed:
 		return malformedJSON("it has no results.tests")
 	case summary.Failed.value > 0 && len(b.results) == from: // believed only where ignoring it would hide a failure
-		return b.addRunError("", flake.IncompleteRun, failure("the summary counts failures, but the report lists no test"))
+		return b.addRunError("", flake.IncompleteRun, failure("the summary counts failures, but the report lists no test", ""))
 	}
 	b.fold(from, distinct)
 	return nil

@@ -87,7 +87,7 @@ func (f *cucumberFeature) read(w *jsonWalk) error {
 	case background.Outcome == flake.Failed: // no scenario followed it
 		return f.batch.addRunError(suite, flake.SetupError, background)
 	case slices.Contains(cucumberOutcomes.failed, status) && !f.batch.failedSince(from): // in one of Behave's hooks
-		return f.batch.addRunError(suite, flake.SetupError, failure(""))
+		return f.batch.addRunError(suite, flake.SetupError, failure("", ""))
 	default:
 		return nil
 	}
@@ -121,7 +121,7 @@ func (f *cucumberFeature) element(e cucumberElement) error {
 		return err
 	}
 	if attempt.Outcome != flake.Failed && slices.Contains(cucumberOutcomes.failed, e.Status) { // in a hook, or for an undefined step
-		attempt = newAttempt(flake.Failed, attempt.Duration, attempt.Message)
+		attempt = newAttempt(flake.Failed, attempt.Duration, attempt.Message, "")
 	}
 
 	// Cucumber for Ruby repeats a scenario that it retries, with no mark. Some versions
@@ -157,7 +157,7 @@ func cucumberAttempt(steps []cucumberStep, unit time.Duration) (flake.Attempt, e
 			return flake.Attempt{}, err
 		case outcome == flake.Failed:
 			cause := s.Result.Error.String()
-			failures = append(failures, failure(cmp.Or(withoutStack(cause), s.Result.Status+": "+step), step, cause, s.Output.String()))
+			failures = append(failures, failure(cmp.Or(withoutStack(cause), s.Result.Status+": "+step), step+"\n"+cause, s.Output.String()))
 		case outcome == flake.Skipped:
 			reason = cmp.Or(reason, s.Result.Status+": "+step)
 		}
@@ -167,8 +167,8 @@ func cucumberAttempt(steps []cucumberStep, unit time.Duration) (flake.Attempt, e
 		failures[0].Duration = duration
 		return sameAttempt(failures), nil
 	case reason != "" || len(steps) == 0:
-		return newAttempt(flake.Skipped, duration, reason), nil
+		return newAttempt(flake.Skipped, duration, reason, ""), nil
 	default:
-		return newAttempt(flake.Passed, duration, ""), nil
+		return bareAttempt(flake.Passed, duration), nil
 	}
 }

@@ -27,7 +27,7 @@ var documents = []struct {
 		"Shop.Till::Cleans failed !setup", "Shop.Till::Cleans (1) skipped", "Shop.Till::Totals (token=1) passed", "Shop.Till::Totals (token=2) failed",
 	}},
 	{"nunit", fixture("reports/nunit3.xml"), false, []string{
-		"Shop.Cart(1.5)::(suite) failed !setup", "Shop.Cart(1.5)::Adds passed", "Shop.Cart(1.5)::Pays failed", "Shop.Cart(1.5)::Ships skipped",
+		"Shop.Cart(1.5)::(suite) failed !setup", "Shop.Cart(1.5)::Adds skipped", "Shop.Cart(1.5)::Pays failed", "Shop.Cart(1.5)::Ships skipped",
 		"Shop.Till::(suite) failed !collection",
 	}},
 	{"nunit", fixture("reports/nunit2.xml"), false, []string{

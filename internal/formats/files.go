@@ -16,8 +16,8 @@ import (
 type source struct {
 	first  int32 // the position of its first record
 	format string
-	// target is the folder of a Bazel test's outputs, if the file is one. Bazel reruns
-	// a whole target, and moves the earlier reports to test_attempts.
+	// target is what the reports of a job's attempts share, where a runner keeps the
+	// earlier ones in a folder: Bazel in test_attempts, and .NET in Retries.
 	target  string
 	attempt int
 	// script is the name of a TAP file, which has no suites of its own.
@@ -26,16 +26,22 @@ type source struct {
 	clean bool
 }
 
-// lastAttempt numbers Bazel's test.xml.
+// lastAttempt numbers the report that is in no such folder.
 const lastAttempt = 1 << 30
 
-var bazelOutput = regexp.MustCompile(`^(.*/|)(?:test|test_attempts/attempt_(\d{1,6}))(\.xml|\.log)(?:\.gz)?$`)
+// attemptPaths match a report's folder, its attempt's number unless it is the last, and its ending.
+var attemptPaths = []*regexp.Regexp{
+	regexp.MustCompile(`^(.*/|)(?:test|test_attempts/attempt_(\d{1,6}))(\.xml|\.log)(?:\.gz)?$`),
+	regexp.MustCompile(`^((?:[^/]*/)*?)(?:Retries/[^/]+/(\d{1,6})/)?[^/]+(\.trx)(?:\.gz)?$`),
+}
 
 func newSource(name, format string, first int32) source {
 	s, name := source{first: first, format: format}, strings.ReplaceAll(name, `\`, "/")
-	if match := bazelOutput.FindStringSubmatch(name); match != nil {
-		number, _ := strconv.Atoi(match[2]) // test.xml has none
-		s.target, s.attempt = match[1]+match[3], cmp.Or(number, lastAttempt)
+	for _, pattern := range attemptPaths {
+		if match := pattern.FindStringSubmatch(name); match != nil {
+			number, _ := strconv.Atoi(match[2]) // the last has none
+			s.target, s.attempt = match[1]+match[3], cmp.Or(number, lastAttempt)
+		}
 	}
 	if format == "tap" {
 		s.script = strings.TrimSuffix(strings.TrimSuffix(path.Base(name), ".gz"), ".tap")
@@ -49,7 +55,7 @@ func (b *Batch) sourceOf(r flake.Result) source {
 	return b.sources[sort.Search(len(b.sources), func(i int) bool { return b.sources[i].first > r.Position })-1]
 }
 
-// acrossFiles folds records that share a name into one for each Bazel target, and
+// acrossFiles folds records that share a name into one for each target, and
 // moves those of different TAP scripts apart. Any that still share a name are a clash.
 func (b *Batch) acrossFiles(group []flake.Result) []flake.Result {
 	slices.SortStableFunc(group, func(x, y flake.Result) int {

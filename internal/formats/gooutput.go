@@ -3,8 +3,11 @@ package formats
 import (
 	"regexp"
 	"strings"
+	"time"
 
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // goOutput gathers what one Go test, package or build printed.
@@ -47,6 +50,24 @@ func (o *goOutput) message() string {
 	return goMessage(o.String())
 }
 
+// lastErrors returns the lines that read like errors in what a package printed after its tests had ended.
+func (o *goOutput) lastErrors() string {
+	const most = 2000
+	var errors strings.Builder
+	_, after, _ := strings.Cut("\n"+o.String(), "\nFAIL\n")
+	for line := range strings.Lines(after) {
+		if !goFraming.MatchString(line) && signature.ReadsLikeError(line) {
+			errors.WriteString(line)
+		}
+	}
+	return flake.Clip(errors.String(), most)
+}
+
+// goFailure keeps a test's output as its error's details. Go's own framing is no message.
+func goFailure(message, output string, duration time.Duration) flake.Attempt {
+	return flake.Attempt{Outcome: flake.Failed, Duration: duration, Message: flake.Clip(strings.TrimSpace(message), maxMessageBytes), Output: strings.TrimSpace(output)}
+}
+
 func isCrash(line string) bool {
 	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 }
@@ -84,6 +105,9 @@ func goMessage(output string) string {
 	}
 	if len(entries) > 0 {
 		return strings.Join(entries, "\n")
+	}
+	if len(others) == 0 && goBuildFailed.MatchString(output) {
+		return "[build failed]"
 	}
 	return strings.Join(others[max(0, len(others)-keptLines):], "\n")
 }

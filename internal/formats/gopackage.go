@@ -57,7 +57,7 @@ func (p *goPackage) end(e goEvent) error {
 	case "skip":
 		r.Outcome, r.Attempts = flake.Skipped, skipAttempts(t.output.message(), r.Duration)
 	case "fail":
-		attempt := failedAttempt(t.output.message(), t.output.String(), r.Duration)
+		attempt := goFailure(t.output.message(), t.output.String(), r.Duration)
 		// Go does not mark which lines are errors, so any line of a parent's own
 		// makes its failure its own.
 		if t.subtestFailed && attempt.Message == "" {
@@ -117,11 +117,24 @@ func (p *goPackage) close(failed bool) error {
 	if failed && crash != "" {
 		p.reader.batch.diedIn(p.name, "")
 	}
+	if last := p.output.lastErrors(); failed && crash == "" && last != "" {
+		p.shareError(failure(last, ""))
+	}
 	if failed && !p.failed {
 		message := cmp.Or(p.output.message(), "the package failed although none of its tests did")
 		return p.reader.runError(p.name, flake.SetupError, message, p.output.String())
 	}
 	return nil
+}
+
+// shareError adds an error of the package to each failed test. Go gives one exit code for
+// both, so only the test's history can tell whether that error is harmless.
+func (p *goPackage) shareError(e flake.Attempt) {
+	for _, i := range p.results {
+		if r := &p.reader.batch.results[i]; r.Outcome == flake.Failed {
+			r.Attempts[0] = sameAttempt([]flake.Attempt{r.Attempts[0], e})
+		}
+	}
 }
 
 func (p *goPackage) truncated() error {

@@ -167,11 +167,11 @@ func (r *goReader) buildError(pkg string, output *goOutput) error {
 			message.WriteString(line)
 		}
 	}
-	return r.runError(pkg, flake.BuildError, cmp.Or(message.String(), "build failed"), output.String())
+	return r.runError(pkg, flake.BuildError, cmp.Or(strings.TrimSpace(message.String()), "[build failed]"), output.String())
 }
 
 func (r *goReader) runError(pkg string, kind flake.RunErrorKind, message, output string) error {
-	return r.add(0, runError(pkg, "(package)", kind, failedAttempt(message, output, flake.NoDuration)))
+	return r.add(0, runError(pkg, "(package)", kind, goFailure(message, output, flake.NoDuration)))
 }
 
 func (r *goReader) add(invocation int, result flake.Result) error {

@@ -35,10 +35,10 @@ type historyReader struct {
 	runs    map[string]*historyRun
 	uploads map[uploadKey]*historyUpload
 	// Cells repeat endlessly, so each distinct one is cleaned and allocated once.
-	names, messages map[string]string
-	dates           dateColumn
-	durations       durationColumn
-	rows            int
+	names, messages, outputs map[string]string
+	dates                    dateColumn
+	durations                durationColumn
+	rows                     int
 
 	lastKey uploadKey // the last row's cells, as they were written
 	last    *historyUpload
@@ -80,7 +80,7 @@ func readHistory(r io.Reader, now time.Time) (History, error) {
 	}
 	h := &historyReader{
 		runs: map[string]*historyRun{}, uploads: map[uploadKey]*historyUpload{},
-		names: map[string]string{}, messages: map[string]string{},
+		names: map[string]string{}, messages: map[string]string{}, outputs: map[string]string{},
 		durations: durationColumn{commaIsDecimal: table.delimiter == ';'},
 	}
 	if err := table.each(h.add); err != nil {
@@ -121,7 +121,7 @@ func (h *historyReader) add(row *historyRow, line int) error {
 
 	switch r.Outcome {
 	case flake.Failed:
-		r.Attempts = []flake.Attempt{{Outcome: flake.Failed, Duration: r.Duration, Message: h.message(row[colMessage])}}
+		r.Attempts = []flake.Attempt{{Outcome: flake.Failed, Duration: r.Duration, Message: h.message(row[colMessage]), Output: h.details(row[colErrorDetails])}}
 		if r.Suite == "" && r.Attempts[0].Message == collectionFailure {
 			r.RunError = flake.CollectionError
 		}
@@ -140,6 +140,12 @@ func (h *historyReader) name(cell string) string {
 func (h *historyReader) message(cell string) string {
 	return remember(h.messages, cell, func(cell string) string {
 		return flake.Clip(strings.TrimSpace(cleanText(unguarded(cell))), maxMessageBytes)
+	})
+}
+
+func (h *historyReader) details(cell string) string {
+	return remember(h.outputs, cell, func(cell string) string {
+		return shorten(strings.TrimSpace(cleanText(unguarded(cell))), 2*maxErrorBytes)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // HistoryWriter writes a history file that ReadHistory reads back to the same verdicts on
@@ -42,6 +43,7 @@ func (h *HistoryWriter) Write(u flake.Upload) error {
 				continue
 			}
 			row[colSuite], row[colTest], row[colOutcome], row[colMessage], row[colDuration] = r.Suite, r.Name, a.Outcome.String(), a.Message, ""
+			row[colErrorDetails] = signature.ErrorsOnly(a.Message, a.Output)
 			if a.Outcome != flake.Passed && a.Outcome != flake.Failed { // neither a cached pass nor a failed subtest's parent is evidence
 				row[colOutcome] = flake.Skipped.String()
 			}

@@ -30,12 +30,13 @@ const (
 	colOutcome
 	colDuration
 	colMessage
+	colErrorDetails
 	columnCount
 )
 
 var columnNames = [columnCount]string{
 	"run", "attempt", "commit", "branch", "started_at", "job", "shard", "env", "component",
-	"suite", "test", "outcome", "duration_s", "message",
+	"suite", "test", "outcome", "duration_s", "message", "error_details",
 }
 
 // historyRow holds a row's cells by column. A column that the file lacks is empty.

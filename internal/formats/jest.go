@@ -62,10 +62,10 @@ func (r *jestReader) run(w *jsonWalk) error {
 		return malformedJSON("it has no testResults")
 	case interrupted:
 		r.files = append(r.files, "")
-		return r.batch.addRunError("", flake.IncompleteRun, failure("Jest was interrupted"))
+		return r.batch.addRunError("", flake.IncompleteRun, failure("Jest was interrupted", ""))
 	case !success && !r.batch.failedSince(from): // a coverage threshold, or an error outside any test
 		r.files = append(r.files, "")
-		return r.batch.addRunError("", flake.SetupError, failure(""))
+		return r.batch.addRunError("", flake.SetupError, failure("", ""))
 	default:
 		return nil
 	}
@@ -108,11 +108,11 @@ func (t jestTest) addTo(b *Batch) error {
 	if err != nil {
 		return err
 	}
-	last := newAttempt(outcome, t.Duration.times(time.Millisecond), "")
+	last := bareAttempt(outcome, t.Duration.times(time.Millisecond))
 	reasons := t.RetryReasons
 	switch {
 	case outcome == flake.Failed:
-		last = scriptFailure(t.FailureMessages.String(), last.Duration)
+		last = scriptFailures(t.FailureMessages, last.Duration)
 	case outcome == flake.Passed && !t.Invocations.given: // Vitest counts no retries, but keeps their errors
 		reasons = t.FailureMessages
 	}

@@ -267,10 +267,8 @@ func (w *jsonWalk) writeString(text string) {
 	if w.record == nil {
 		return
 	}
-	if len(text) > maxOutputBytes {
-		var cut excerpt
-		cut.write(text)
-		quoted, _ = json.Marshal(cut.String())
+	if len(text) > maxErrorBytes {
+		quoted, _ = json.Marshal(shorten(text, maxErrorBytes))
 	}
 	w.record.Write(quoted)
 }

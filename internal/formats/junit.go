@@ -3,19 +3,21 @@ package formats
 import (
 	"bufio"
 	"cmp"
-	"slices"
+	"hash/crc32"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // junitReader turns JUnit XML's elements into results. Totals in headers are
-// often wrong, so only records count.
+// often wrong, so only records are counted as tests.
 type junitReader struct {
 	batch *Batch
 	first int32 // position of this file's first record
-	// suiteOf gives each record's suite, by position from first.
+	// suiteOf gives each record's suite, by position from first, and placeOf the
+	// hash of its case's place.
 	suiteOf []*junitSuite
+	placeOf []uint32
 
 	path   []string // open elements
 	suites []*junitSuite
@@ -33,9 +35,7 @@ type junitSuite struct {
 	producer         producer
 	// hasID is set within a root element that has an id, as Playwright's does.
 	hasID bool
-	// claimsFailures is what its header says; firstRecord, how many records preceded it.
-	claimsFailures bool
-	firstRecord    int
+	suiteAccount
 }
 
 func readJUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
@@ -45,6 +45,7 @@ func readJUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 		return err
 	}
 	b.fold(from, r.resolve)
+	r.settleRepeats(b.results[from:])
 	return nil
 }
 
@@ -64,6 +65,9 @@ func (r *junitReader) start(e element) error {
 	case r.test != nil:
 		if e.name == "testcase" {
 			return malformedXML("a <testcase> starts inside another")
+		}
+		if name := e.attr("name"); e.name == "property" && (name == "skip" || name == "fixme") {
+			r.test.meantToSkip = true
 		}
 	case e.name == "testcase":
 		r.test = newJUnitCase(e)
@@ -88,8 +92,7 @@ func (r *junitReader) newSuite(e element) *junitSuite {
 	if e.name == "testsuite" && s.name != "" {
 		s.path = cleanName(strings.TrimPrefix(s.path+"/"+s.name, "/"))
 	}
-	s.claimsFailures = strings.Trim(e.attr("failures")+e.attr("errors"), "0 ") != ""
-	s.firstRecord = len(r.suiteOf)
+	s.suiteAccount = newSuiteAccount(e, len(r.batch.results))
 	s.producer = cmp.Or(identify(e, s), s.producer)
 	return s
 }
@@ -102,6 +105,8 @@ func (r *junitReader) text(text string) {
 		r.problem.body.write(text)
 	case r.test != nil && (parent == "system-out" || parent == "system-err"):
 		r.test.streams.write(text)
+	case r.test == nil && (parent == "system-out" || parent == "system-err"):
+		r.suite().streams.write(text)
 	}
 }
 
@@ -137,15 +142,6 @@ func (r *junitReader) end() error {
 	return nil
 }
 
-// endSuite believes a header only where ignoring it would hide a failure.
-func (r *junitReader) endSuite() (err error) {
-	if suite := r.suite(); suite.claimsFailures && suite.firstRecord == len(r.suiteOf) {
-		err = r.addRunError(flake.IncompleteRun, failedAttempt("the suite's header counts failures, but it lists no test", "", flake.NoDuration))
-	}
-	r.suites = r.suites[:len(r.suites)-1]
-	return err
-}
-
 func (r *junitReader) addCase(c *junitCase) error {
 	suite := r.suite()
 	if c.name == "" && c.class == "" && suite.path == "" {
@@ -156,13 +152,24 @@ func (r *junitReader) addCase(c *junitCase) error {
 	}
 	r.lastClass = c.class
 
+	if c.name == "" && c.class == "" && suite.producer == pytest && len(c.problems) == 0 {
+		return r.addRunError(flake.IncompleteRun, failure("pytest was stopped inside a test", ""))
+	}
+
 	result := c.result(suite.producer)
 	result.Suite, result.Name, result.RunError = suite.identity(c, result)
 	// Only gotestsum says who it is, but other converters keep Go's output too.
 	if result.Outcome == flake.Failed && goTestName.MatchString(result.Name) && goCrash.MatchString(result.Attempts[0].Output) {
 		r.batch.diedIn(result.Suite, result.Name)
 	}
-	return r.add(result)
+	suite.count(c, result)
+	if err := r.checkSkip(c, result); err != nil {
+		return err
+	}
+	if c.status == "interrupted" || c.status == "aborted" {
+		r.batch.stopped(flake.Clip(result.Name, 300) + " was " + c.status)
+	}
+	return r.add(result, c.place)
 }
 
 // addSuiteError records a failure that sits directly under a suite, as Ant
@@ -171,45 +178,19 @@ func (r *junitReader) addSuiteError(p *junitProblem) error {
 	if !p.isFailure() {
 		return nil
 	}
+	r.suite().failures++
 	return r.addRunError(flake.SetupError, p.attempt(r.suite().producer, "", flake.NoDuration))
 }
 
+// addRunError records a failure of the open suite as a whole.
 func (r *junitReader) addRunError(kind flake.RunErrorKind, failure flake.Attempt) error {
-	return r.add(runError(r.suite().path, "(suite)", kind, failure))
+	if kind == flake.IncompleteRun {
+		r.batch.stopped(flake.Clip(flake.FirstLine(failure.Message), 300))
+	}
+	return r.add(r.suite().runError(kind, failure), "")
 }
 
-func (r *junitReader) add(result flake.Result) error {
-	r.suiteOf = append(r.suiteOf, r.suite())
+func (r *junitReader) add(result flake.Result, place string) error {
+	r.suiteOf, r.placeOf = append(r.suiteOf, r.suite()), append(r.placeOf, crc32.ChecksumIEEE([]byte(place)))
 	return r.batch.add(result)
-}
-
-// resolve decides what records with one name are. A repeated name alone does
-// not prove a retry: it depends on where they stand and who wrote them.
-func (r *junitReader) resolve(group []flake.Result) []flake.Result {
-	suiteOf := func(record flake.Result) *junitSuite { return r.suiteOf[record.Position-r.first] }
-	first := suiteOf(group[0])
-
-	if slices.ContainsFunc(group, func(record flake.Result) bool { return suiteOf(record).path != first.path }) {
-		for i, record := range group {
-			group[i].Suite = strings.Trim(suiteOf(record).path+"/"+record.Suite, "/")
-		}
-		return foldResults(group, r.resolveInSuite)
-	}
-	return r.resolveInSuite(group)
-}
-
-func (r *junitReader) resolveInSuite(group []flake.Result) []flake.Result {
-	first, last := r.suiteOf[group[0].Position-r.first], r.suiteOf[group[len(group)-1].Position-r.first]
-	switch {
-	case group[0].RunError != 0:
-		return worst(group)
-	case first.host != last.host:
-		name := flake.Test{Suite: group[0].Suite, Name: group[0].Name}.String()
-		if slices.ContainsFunc(group, flake.Result.HasFailure) {
-			r.batch.warnings = append(r.batch.warnings, ClashWarning([]string{name}, "another host's suite"))
-		}
-		return worst(group)
-	default:
-		return cmp.Or(r.signed, first.producer).resolve(group)
-	}
 }

@@ -92,6 +92,68 @@ var dialects = map[string]struct {
 		`<testsuites failures="2"><testsuite name="lost" failures="2"/><testsuite name="empty" failures="0" errors="0"/></testsuites>`,
 		[]string{"lost::(suite) failed !incomplete"},
 	},
+	"records that differ in their file or class are different tests": {
+		`<testsuite name="s"><testcase classname="c" name="a" file="a.py"><failure/></testcase><testcase classname="c" name="a" file="b.py"/>
+		<testcase name="b" class="Card"><error/></testcase><testcase name="b" class="Cash"/></testsuite>`,
+		[]string{"c::a failed", "c::a #2 passed", "s::b failed", "s::b #2 passed"},
+	},
+	"Ginkgo writes a record for each process": {
+		`<testsuite name="s"><testcase name="[AfterSuite]" status="failed"><failure message="x"/></testcase><testcase name="[AfterSuite]" status="passed"/></testsuite>`,
+		[]string{"s::[AfterSuite] failed"},
+	},
+	"xdist runs each test on every worker": {
+		`<testsuite name="pytest" tests="4" failures="1"><testcase classname="m" name="a"><failure message="x"/></testcase><testcase classname="m" name="a"/>
+		<testcase classname="m" name="b"/><testcase classname="m" name="b"/></testsuite>`,
+		[]string{"m::a failed", "m::b passed"},
+	},
+	"parallel_tests numbers RSpec's suites": {
+		`<testsuite name="rspec3"><testcase classname="c" name="a"><failure/></testcase><testcase classname="c" name="a"/></testsuite>`,
+		[]string{"c::a failed", "c::a #2 passed"},
+	},
+	"RSpec counts errors outside examples in its header": {
+		`<testsuite name="rspec" tests="1" failures="1" errors="1"><testcase classname="c" name="a"><failure message="x"/></testcase></testsuite>`,
+		[]string{"(run) failed !setup", "c::a failed"},
+	},
+	"a header that counts attempts is not believed": {
+		`<testsuites tests="3" failures="2"><testsuite name="s" tests="3" failures="2"><testcase name="a"/></testsuite></testsuites>`,
+		[]string{"s::a passed"},
+	},
+	"only the suite's output tells of a crash": {
+		`<testsuite name="s" tests="2"><testcase name="a"/><system-err>panic: test timed out after 1s</system-err></testsuite>`,
+		[]string{"s::(suite) failed !incomplete", "s::a passed"},
+	},
+	"a whole suite may print a crash": {
+		`<testsuite name="s" tests="1"><testcase name="a"/><system-err>panic: as the test meant</system-err></testsuite>`,
+		[]string{"s::a passed"},
+	},
+	"CTest writes a missing program as a skip": {
+		`<testsuite name="s"><testcase classname="a" name="a" status="notrun"><skipped message="Unable to find executable"/></testcase>
+		<testcase classname="b" name="b" status="notrun"><skipped message="SKIP_RETURN_CODE=77"/></testcase></testsuite>`,
+		[]string{"a::(suite) failed !collection", "a::a skipped", "b::b skipped"},
+	},
+	"what did not run, or warned, is no pass": {
+		`<testsuite name="s"><testcase name="a" status="untested"/><testcase name="b"><ignored/></testcase><testcase name="c"><warning>no assertion</warning></testcase></testsuite>`,
+		[]string{"s::a skipped", "s::b skipped", "s::c skipped"},
+	},
+	"a failure that is allowed, or that a pass followed, is none": {
+		`<testsuite name="s"><testcase name="a"><skipped message="TEST_CASE tagged with !mayfail"/><failure message="x"/></testcase>
+		<testcase name="b" flaky="true"><failure>x</failure><failure>y</failure></testcase><testcase name="c"><skipped type="todo"/><failure message="x"/></testcase></testsuite>`,
+		[]string{"s::a skipped", "s::b recovered ffp", "s::c skipped"},
+	},
+	"names lose what belongs to the machine": {
+		`<testsuite name="s"><testcase classname="e2e\cart.spec.js" name="a"/><testcase classname="Tests\Unit\Cart" name="a"/>
+		<testcase classname="m" name="test_a[x@y]@db"/><testcase classname="m" name="test_0001_initial"/><testcase classname="Cart" name="test_0003_adds"/>
+		<testcase classname="Firefox 121.0 (Mac OS 10.15).Cart" name="a"/><testcase classname="m" name="reads Chrome 121.0"/></testsuite>`,
+		[]string{
+			"Cart::test_adds passed", "Firefox (Mac OS).Cart::a passed", `Tests\Unit\Cart::a passed`, "e2e/cart.spec.js::a passed",
+			"m::reads Chrome 121.0 passed", "m::test_0001_initial passed", "m::test_a[x@y] passed",
+		},
+	},
+	"two tests of one report never become one": {
+		`<testsuite name="s"><testcase classname="Cart" name="test_0001_works"><failure/></testcase><testcase classname="Cart" name="test_0002_works"/>
+		<testcase classname="m" name="test_a@db"/><testcase classname="m" name="test_a"/></testsuite>`,
+		[]string{"Cart::test_0001_works failed", "Cart::test_0002_works passed", "m::test_a passed", "m::test_a@db passed"},
+	},
 	"reports joined end to end": {
 		`<?xml version="1.0"?><testsuite name="a"><testcase name="t"/></testsuite><?xml version="1.0" encoding="ascii"?><testsuite name="b"><testcase name="t"/></testsuite>`,
 		[]string{"a::t passed", "b::t passed"},
@@ -114,7 +176,7 @@ func TestJUnitMessageComesFromWhereverTheErrorIs(t *testing.T) {
 		`<failure message="IOError: refused" type="IOError"/>`:       "IOError: refused",
 		`<failure message="Failed">the body</failure>`:               "the body",
 		`<failure/><system-out>only output</system-out>`:             "only output",
-		`<error type="Timeout"/>`:                                    "Timeout",
+		`<error type="Timeout"/>`:                                    "Timeout (the report gives no error text)",
 		"<failure message='bell \a, &#0; and &#xFFFE; &amp; more'/>": "bell ␇, ␀ and \uFFFD & more",
 	} {
 		got := read(t, `<testsuite><testcase name="a">`+record+`</testcase></testsuite>`).Results[0].Attempts[0].Message
@@ -144,7 +206,7 @@ func TestHugeTextIsKeptWholeAndExcerpted(t *testing.T) {
 		const repeats = 400_000
 		upload := read(t, `<testsuite><testcase name="a"><failure>`+c.open+"first"+strings.Repeat(c.unit, repeats)+"last"+c.end+`</failure></testcase></testsuite>`)
 		output := upload.Results[0].Attempts[0].Output
-		if len(output) > 32<<10 || !strings.HasPrefix(output, "first") || !strings.HasSuffix(output, "last") {
+		if len(output) > 100<<10 || !strings.HasPrefix(output, "first") || !strings.HasSuffix(output, "last") {
 			t.Errorf("%s: an excerpt of %d bytes", name, len(output))
 		}
 		if !strings.Contains(kept(t, upload.Reports[0]), strings.Repeat(c.keptUnit, repeats)) {

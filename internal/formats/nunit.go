@@ -10,9 +10,9 @@ import (
 
 // nunitOutcomes has the words of versions 3 and 2.
 var nunitOutcomes = vocabulary{
-	passed:  []string{"passed", "warning", "success"},
+	passed:  []string{"passed", "success"},
 	failed:  []string{"failed", "failure", "error", "cancelled"},
-	skipped: []string{"skipped", "inconclusive", "ignored", "notrunnable"},
+	skipped: []string{"skipped", "inconclusive", "ignored", "notrunnable", "warning"},
 }
 
 // readNUnit reads NUnit 2 and 3, and the tools that write their formats, such as
@@ -73,6 +73,12 @@ func addNUnitCase(b *Batch, n *node) error {
 	default: // version 2 has the full name alone
 		suite, name = splitMember(name)
 		suite = cmp.Or(suite, assemblyName(n.around("test-suite", "name")))
+	}
+	if attempt.Outcome == flake.Skipped && (n.attr("result") == "NotRunnable" || n.attr("runstate") == "NotRunnable" || n.attr("label") == "Invalid") {
+		n.markFailed()
+		if err := b.addUnrunnable(suite, name, attempt.Message); err != nil {
+			return err
+		}
 	}
 	return b.addTest(newResult(suite, name, attempt))
 }

@@ -103,6 +103,9 @@ func (s playwrightSpec) addTo(b *Batch) error {
 		if slices.ContainsFunc(t.Results, func(r playwrightResult) bool { return r.Status == "interrupted" }) {
 			b.stopped("Playwright was interrupted")
 		}
+		if t.Status == "skipped" && t.ExpectedStatus != "" && t.ExpectedStatus != "skipped" {
+			b.notRun(r.Name)
+		}
 	}
 	for _, r := range foldResults(results, repeated) { // a project has several with --repeat-each
 		if err := b.add(r); err != nil {
@@ -126,19 +129,18 @@ func (t playwrightTest) result(title string) (flake.Result, error) {
 			return flake.Result{}, err
 		case ended == flake.Skipped:
 		case strings.EqualFold(strings.TrimSpace(r.Status), cmp.Or(t.ExpectedStatus, "passed")):
-			attempts = append(attempts, newAttempt(flake.Passed, duration, ""))
+			attempts = append(attempts, bareAttempt(flake.Passed, duration))
 		case ended == flake.Passed:
-			attempts = append(attempts, newAttempt(flake.Failed, duration, "Expected to fail, but passed."))
+			attempts = append(attempts, newAttempt(flake.Failed, duration, "Expected to fail, but passed.", ""))
 		default:
-			attempts = append(attempts, newAttempt(flake.Failed, duration, cmp.Or(r.Error.Message, r.Error.Value),
-				cmp.Or(r.Errors.String(), r.Error.Stack), r.Stdout.String(), r.Stderr.String()))
+			attempts = append(attempts, r.failure(duration))
 		}
 	}
 	// The test's own status has the last word.
 	if outcome == flake.Skipped {
-		attempts = []flake.Attempt{newAttempt(outcome, flake.NoDuration, t.skipReason())}
+		attempts = []flake.Attempt{newAttempt(outcome, flake.NoDuration, t.skipReason(), "")}
 	} else if len(attempts) == 0 || attempts[len(attempts)-1].Outcome != outcome && t.Status != "flaky" {
-		attempts = append(attempts, newAttempt(outcome, flake.NoDuration, ""))
+		attempts = append(attempts, bareAttempt(outcome, flake.NoDuration))
 	}
 	if t.ProjectName != "" {
 		title += " [" + t.ProjectName + "]"
@@ -148,6 +150,18 @@ func (t playwrightTest) result(title string) (flake.Result, error) {
 		r.Outcome = flake.Recovered
 	}
 	return r, nil
+}
+
+func (r playwrightResult) failure(duration time.Duration) flake.Attempt {
+	details := r.Error.Stack
+	if len(r.Errors) > 0 {
+		details = r.Errors[0]
+	}
+	failures := []flake.Attempt{newAttempt(flake.Failed, duration, cmp.Or(r.Error.Message, r.Error.Value), details, r.Stdout.String(), r.Stderr.String())}
+	for i := 1; i < len(r.Errors); i++ {
+		failures = append(failures, scriptFailure(r.Errors[i], duration))
+	}
+	return sameAttempt(failures)
 }
 
 func (t playwrightTest) skipReason() string {

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,6 +85,19 @@ func (b *Batch) addRunError(suite string, kind flake.RunErrorKind, cause flake.A
 		b.stopped(flake.Clip(flake.FirstLine(cause.Message), 300))
 	}
 	return b.add(runError(cleanName(suite), name, kind, cause))
+}
+
+// addUnrunnable adds the run error of a test that is written as a skip, although it was meant to run.
+func (b *Batch) addUnrunnable(suite, name, why string) error {
+	return b.addRunError(suite, flake.CollectionError, failure(name+" could not be run: "+cmp.Or(why, "the report does not say why"), ""))
+}
+
+// afterFailure matches a runner's reason for skipping a test because another failed.
+var afterFailure = regexp.MustCompile(`(?i)because an earlier spec|depends on not successfully finished|this test depends on .* to pass|^\S+ depends on \S+$|^previous test failed`)
+
+// notRun notes a test that was skipped because of what happened to others.
+func (b *Batch) notRun(name string) {
+	b.stopped(flake.Clip(name, 300) + " was meant to run, and never did")
 }
 
 // stopped notes that the runner ended early, so that some tests never ran.

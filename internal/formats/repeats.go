@@ -2,7 +2,6 @@ package formats
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -61,8 +60,9 @@ func join(group []flake.Result, combine func(flake.Outcome, flake.Outcome) flake
 	return []flake.Result{chain}
 }
 
-// worst folds records that may be different tests. The worst one stands alone,
-// so that another's pass is not taken for a recovery.
+// worst folds records that may be different tests. The worst one stands alone, so that
+// another's pass is not taken for a recovery. It takes on the errors of other failures,
+// so that a familiar one cannot hide them.
 func worst(group []flake.Result) []flake.Result {
 	kept := 0
 	for i, r := range group {
@@ -70,13 +70,22 @@ func worst(group []flake.Result) []flake.Result {
 			kept = i
 		}
 	}
+	var failures []flake.Attempt
+	for _, r := range group {
+		if r.Outcome == flake.Failed && r.Attempts[len(r.Attempts)-1].Outcome == flake.Failed {
+			failures = append(failures, r.Attempts[len(r.Attempts)-1])
+		}
+	}
+	if r := &group[kept]; len(failures) > 1 && r.Attempts[len(r.Attempts)-1] == failures[0] {
+		r.Attempts[len(r.Attempts)-1] = sameAttempt(failures)
+	}
 	return group[kept : kept+1]
 }
 
 // numbered tells apart different tests that share a title.
 func numbered(group []flake.Result) []flake.Result {
 	for i := 1; i < len(group); i++ {
-		group[i].Name = fmt.Sprintf("%s #%d", group[i].Name, i+1)
+		group[i].Name = flake.Numbered(group[i].Name, i+1)
 	}
 	return group
 }

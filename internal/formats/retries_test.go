@@ -146,3 +146,30 @@ func TestNamesThatDifferOnlyInAnAddressProveNoRetry(t *testing.T) {
 	wantResults(t, read(t, junit("s", "!a[x.Y@74a14482]", "a[x.Y@1b6d3586]", "!b[x.Y@1b6d3586]", "b[x.Y@1b6d3586]")).Results,
 		"s::a[x.Y@…] failed", "s::a[x.Y@…] #2 passed", "s::b[x.Y@…] recovered fp")
 }
+
+func TestDotNetKeepsEarlierAttemptsInRetries(t *testing.T) {
+	trx := func(outcome string) string {
+		return `<TestRun><Results><UnitTestResult testName="Adds" outcome="` + outcome + `"/></Results></TestRun>`
+	}
+	wantResults(t, read(t, zipped("out/Retries/x1/1/a.trx", trx("Failed"), "out/b.trx", trx("Passed"))).Results, "Adds recovered fp")
+	wantResults(t, read(t, zipped("one/Retries/x1/1/a.trx", trx("Failed"), "two/a.trx", trx("Passed"))).Results, "Adds failed")
+}
+
+func TestAnInvalidTestIsASkipAndARunError(t *testing.T) {
+	for report, want := range map[string][]string{
+		`<test-results><test-case name="Cart.Adds" executed="False" result="NotRunnable"/></test-results>`: {"Cart::(suite) failed !collection", "Cart::Adds skipped"},
+		`<TestRun><Results><UnitTestResult testName="Adds" outcome="NotRunnable"/></Results></TestRun>`:    {"(run) failed !collection", "Adds skipped"},
+	} {
+		wantResults(t, read(t, report).Results, want...)
+	}
+}
+
+func TestAGoBuildFailureQuotesTheCompiler(t *testing.T) {
+	gotestsum := func(body string) string {
+		return `<testsuite name="p"><properties><property name="go.version" value="go1.26"/></properties>
+			<testcase classname="" name="TestMain"><failure message="Failed">` + body + `</failure></testcase></testsuite>`
+	}
+	wantErrors(t, read(t, gotestsum("# p\n./a.go:3:2: undefined: x\nFAIL\tp [build failed]")).Results, "TestMain", "./a.go:3:2: undefined: x")
+	wantErrors(t, read(t, gotestsum("FAIL\tp [build failed]")).Results, "TestMain", "[build failed]")
+	wantErrors(t, read(t, goEvents("start p", "output p - FAIL\tp [build failed]\n", "fail p")).Results, "(package)", "FAIL\tp [build failed]")
+}

@@ -77,7 +77,7 @@ func (r *tapReader) line(line string) error {
 		return r.point(point)
 	case tapBailOut.MatchString(line):
 		r.bailed = true
-		return errors.Join(r.endTest(), r.batch.addRunError("", flake.IncompleteRun, failure(text)))
+		return errors.Join(r.endTest(), r.batch.addRunError("", flake.IncompleteRun, failure(text, "")))
 	case tapVersion.MatchString(line) && (r.seen > 0 || r.planned >= 0): // another stream follows
 		return r.endStream()
 	case tapPlan.MatchString(line):
@@ -126,7 +126,7 @@ func (r *tapReader) endTest() error {
 	if err := r.batch.add(test.result()); err != nil || test.outcome != flake.Passed || test.excused || test.details.failedAt == 0 {
 		return err
 	}
-	return r.batch.addRunError("", flake.SetupError, failure(test.name+" is ok, but a subtest failed", test.details.output.String()))
+	return r.batch.addRunError("", flake.SetupError, failure(test.name+" is ok, but a subtest failed", "", test.details.output.String()))
 }
 
 // endStream holds a stream to its plan, which is all that shows it to be whole.
@@ -142,7 +142,7 @@ func (r *tapReader) endStream() error {
 	case r.seen < r.planned:
 		err = flake.Errorf(flake.ErrInvalid, "the TAP stream is truncated after %d of its %d tests: %s", r.seen, r.planned, advice)
 	case r.seen > r.planned:
-		err = r.batch.addRunError("", flake.SetupError, failure(fmt.Sprintf("%d tests ran, but the plan has %d", r.seen, r.planned)))
+		err = r.batch.addRunError("", flake.SetupError, failure(fmt.Sprintf("%d tests ran, but the plan has %d", r.seen, r.planned), ""))
 	}
 	r.planned, r.seen, r.bailed = -1, 0, false
 	return err

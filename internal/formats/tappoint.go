@@ -58,17 +58,17 @@ func (t *tapTest) result() flake.Result {
 	if t.outcome == flake.Failed {
 		message = d.cause.String()
 	}
-	return newResult("", t.name, newAttempt(t.outcome, t.duration, message, d.output.String()))
+	return newResult("", t.name, newAttempt(t.outcome, t.duration, message, d.place.String(), d.output.String()))
 }
 
 // tapDetails gathers what is said about a test and its subtests. TAP fixes no keys
 // for its YAML, and producers often write it invalid, so it is read as lines: all
 // are the error but those that give a time or a place.
 type tapDetails struct {
-	cause, output excerpt
-	milliseconds  string
-	failing       bool   // whether the last point, the test's or a subtest's, failed
-	key, indent   string // of the YAML entry being read, and of its block's entries
+	cause, place, output excerpt
+	milliseconds         string
+	failing              bool   // whether the last point, the test's or a subtest's, failed
+	key, indent          string // of the YAML entry being read, and of its block's entries
 	// failedAt is the least indent of a failed subtest that nothing excuses, or 0 if there is none.
 	failedAt int
 }
@@ -76,6 +76,7 @@ type tapDetails struct {
 var (
 	yamlKey      = regexp.MustCompile(`^([\w-]+):(.*)`)
 	tapAsides    = regexp.MustCompile(`^(?:duration\w*|time\w*|stack|at|location|source|type|file|line)$`)
+	tapFrame     = regexp.MustCompile(`:\d+:\d+\)?$`)
 	tapSummaries = regexp.MustCompile(`^#\s*(?:Looks like you |(?:tests|pass|fail|duration_ms)\s+[\d.]+$)`)
 )
 
@@ -113,6 +114,8 @@ func (d *tapDetails) yaml(line string) {
 		d.output.write(line + "\n")
 		if !tapAsides.MatchString(d.key) {
 			d.cause.write(line + "\n")
+		} else if frame := strings.TrimSpace(line); d.key == "stack" && !yamlKey.MatchString(line) && tapFrame.MatchString(frame) {
+			d.place.write("at " + strings.TrimPrefix(frame, "at ") + "\n")
 		}
 	}
 }

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bufio"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -74,14 +75,17 @@ func (r *testNGReader) method(n *node) error {
 	if exception != nil {
 		message = withType(exception.attr("class"), exception.text("message"))
 	}
-	attempt := newAttempt(outcome, parseMilliseconds(n.attr("duration-ms")), message, exception.text("full-stacktrace"), exception.text("short-stacktrace"))
+	attempt := newAttempt(outcome, parseMilliseconds(n.attr("duration-ms")), message, cmp.Or(exception.text("full-stacktrace"), exception.text("short-stacktrace")))
 
 	switch {
 	case n.attr("is-config") == "true" && outcome == flake.Failed:
 		return r.add(n, runError(n.around("class", "name"), call.method, flake.SetupError, attempt))
 	case n.attr("is-config") == "true":
 		return nil
-	case len(r.calls) == maxRecords:
+	case outcome == flake.Skipped && afterFailure.MatchString(message):
+		r.batch.notRun(call.method)
+	}
+	if len(r.calls) == maxRecords {
 		return tooManyRecords()
 	}
 	call.attempts = []flake.Attempt{attempt}

@@ -1,19 +1,20 @@
 package formats
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // How much of each text is kept with a result. The kept report has the rest.
 const (
 	maxNameBytes    = 2000
 	maxMessageBytes = 24 << 10
-	maxOutputBytes  = 16 << 10
+	maxErrorBytes   = 64 << 10 // of its errors' details
+	maxOutputBytes  = 16 << 10 // of what it printed, unless the error is only there
 )
 
 // controlPictures is where Unicode keeps a visible sign for each control
@@ -69,7 +70,7 @@ type excerpt struct {
 }
 
 func (e *excerpt) write(text string) {
-	const half = maxOutputBytes / 2
+	const half = maxErrorBytes / 2
 	n := min(len(text), half-len(e.head))
 	e.head, text = append(e.head, text[:n]...), text[n:]
 	if excess := len(text) - half; excess > 0 {
@@ -87,5 +88,14 @@ func (e *excerpt) String() string {
 	if e.dropped == 0 {
 		return string(e.head) + string(e.tail)
 	}
-	return strings.ToValidUTF8(fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", e.head, e.dropped, e.tail), "")
+	return strings.ToValidUTF8(string(e.head)+"\n"+signature.LeftOut(e.dropped)+"\n"+string(e.tail), "")
+}
+
+// shorten keeps the start and the end of a text that is over a limit. Like an excerpt,
+// it lets a text run somewhat over rather than cut a little out of it.
+func shorten(text string, limit int) string {
+	if len(text) <= limit+limit/2 {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit/2]+"\n"+signature.LeftOut(len(text)-limit)+"\n"+text[len(text)-limit/2:], "")
 }

@@ -12,9 +12,9 @@ import (
 )
 
 var trxOutcomes = vocabulary{
-	passed:  []string{"passed", "passedbutrunaborted", "warning", "completed"},
+	passed:  []string{"passed", "passedbutrunaborted", "completed"},
 	failed:  []string{"failed", "error", "timeout", "aborted", "disconnected", "inprogress", ""}, // Error is the default, so MSTest leaves it out
-	skipped: []string{"notexecuted", "notrunnable", "inconclusive", "pending"},
+	skipped: []string{"notexecuted", "notrunnable", "inconclusive", "pending", "warning"},
 }
 
 // trxReader reads the reports of `dotnet test` and Visual Studio. A result gives
@@ -67,7 +67,7 @@ func (r *trxReader) closed(n *node) (err error) {
 	case n.name == "ResultSummary":
 		r.outcome = n.attr("outcome")
 	}
-	if len(r.testIDs) < len(r.batch.results)-r.from {
+	for len(r.testIDs) < len(r.batch.results)-r.from {
 		r.testIDs = append(r.testIDs, id)
 	}
 	return err
@@ -78,9 +78,9 @@ func (r *trxReader) closed(n *node) (err error) {
 func (r *trxReader) endRun(root *node) error {
 	switch {
 	case slices.Contains([]string{"aborted", "timeout", "disconnected"}, strings.ToLower(r.outcome)) && !r.stopped:
-		return r.batch.addRunError("", flake.IncompleteRun, failure("the run's outcome is "+r.outcome))
+		return r.batch.addRunError("", flake.IncompleteRun, failure("the run's outcome is "+r.outcome, ""))
 	case isTRXFailure(r.outcome) && !root.failed:
-		return r.batch.addRunError("", flake.SetupError, failure(r.exit))
+		return r.batch.addRunError("", flake.SetupError, failure(r.exit, ""))
 	default:
 		return nil
 	}
@@ -124,6 +124,12 @@ func (r *trxReader) result(n *node) error {
 	if outcome == flake.Failed {
 		n.markFailed()
 	}
+	if strings.EqualFold(n.attr("outcome"), "NotRunnable") {
+		n.markFailed()
+		if err := r.batch.addUnrunnable("", result.Name, attempt.Message); err != nil {
+			return err
+		}
+	}
 	return r.batch.addTest(result)
 }
 
@@ -140,7 +146,7 @@ func (r *trxReader) runInfo(n *node) error {
 		kind, r.stopped = flake.IncompleteRun, true
 	}
 	n.markFailed()
-	return r.batch.addRunError("", kind, failure(text))
+	return r.batch.addRunError("", kind, failure(text, ""))
 }
 
 // parseTimeSpan reads .NET's [days.]hours:minutes:seconds.

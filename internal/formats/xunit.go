@@ -39,7 +39,7 @@ func addXUnitTest(b *Batch, n *node) error {
 		return err
 	}
 	duration, _ := parseSeconds(n.attr("time")) // a result matters more than its duration
-	attempt := newAttempt(outcome, duration, cmp.Or(n.text("reason"), n.text("reason", "message")))
+	attempt := newAttempt(outcome, duration, cmp.Or(n.text("reason"), n.text("reason", "message")), "")
 	if outcome == flake.Failed {
 		attempt = xunitFailure(n, duration)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/hypothesis"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // causes returns a finding's causes, having put each to the checks that a model's face.
@@ -40,7 +40,7 @@ func TestCausesFromTheWordsOfAnError(t *testing.T) {
 		{"assert 1 == 2", "    fetch(url, timeout=5)", "nondeterminism"},
 		{"assert 503 == 200", "", "nondeterminism"},
 	} {
-		f := flake.Finding{Verdict: flake.Flaky, Signature: rules.Signature(c.message), Evidence: []flake.Evidence{
+		f := flake.Finding{Verdict: flake.Flaky, Signature: signature.Of(signature.Texts{Message: c.message}).Text, Evidence: []flake.Evidence{
 			{ID: "rate", Kind: flake.EvidenceRate},
 			{ID: "failure", Kind: flake.EvidenceFailure, Text: c.message + "\n" + c.output},
 		}}

@@ -13,14 +13,14 @@ import (
 func (j *judgement) lastingStreaks() []streak {
 	var lasting, almost []streak
 	for _, s := range j.open {
-		known := j.record.knows(last(s.failures).signature())
+		known := j.record.knows(last(s.failures))
 		if known && j.record.chanceOfStreak(s.failures[0].Env, len(s.failures)) >= breakChance {
 			continue
 		}
 		if !known {
 			whole := s
 			// Flakes just before a new error are not part of its break.
-			for j.record.knows(s.failures[0].signature()) {
+			for j.record.knows(s.failures[0]) {
 				s = streak{before: s.before[:len(s.before)+1], failures: s.failures[1:]}
 			}
 			if len(s.failures) < lastingStreak && j.record.chanceOfStreak(s.failures[0].Env, len(whole.failures)) < breakChance {
@@ -48,7 +48,7 @@ func (j *judgement) broke(lasting []streak) {
 		return cmp.Or(cmp.Compare(min(len(b.before), 1), min(len(a.before), 1)), byRun(a.failures[0], b.failures[0]))
 	})
 	lead := lasting[0]
-	known := j.record.knows(lead.failures[0].signature())
+	known := j.record.knows(lead.failures[0])
 	if known {
 		lead = j.sharedOnset(lasting)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // Decide answers "is this failure real?" for each failure of one run in the
@@ -83,7 +84,7 @@ func (t trial) decide(p point) flake.Failure {
 	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
 	inEnv := func(q point) bool { return q.Env == p.Env }
 	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
-	if target := openStreak(filter(t.past.onTarget(), inEnv)).failures; !t.isOnTarget() && len(target) > 0 && last(target).signature() == p.signature() {
+	if target := openStreak(filter(t.past.onTarget(), inEnv)).failures; !t.isOnTarget() && len(target) > 0 && failedAlike(last(target), p) {
 		// The branch may be older than those failures.
 		h.onTarget, h.inARow = target, max(h.inARow, len(target)+1)
 	}
@@ -123,7 +124,7 @@ func (h *hearing) weigh() {
 		h.Evidence = append(h.Evidence, chainEvidence(h.ID, h.at))
 	}
 	if !h.knownFlake() && !h.knownError() && !h.quarantined() && !h.inherited() {
-		h.Rerunnable = h.inARow < lastingStreak && (h.Reason == flake.ReasonNoFlakeHistory || h.Reason == flake.ReasonNewError)
+		h.Rerunnable = h.inARow < lastingStreak && slices.Contains([]string{flake.ReasonNoFlakeHistory, flake.ReasonNewError, flake.ReasonNoErrorText}, h.Reason)
 	}
 }
 
@@ -139,7 +140,7 @@ func (h *hearing) knownFlake() bool {
 	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
 	// One earlier lone failure makes no verdict, but the same error once more, and
 	// only once, is likelier a flake than a break, unless it has long been clean since.
-	flakesBefore := r.established() || h.inARow == 1 && slices.Contains(r.signatures, h.Signature) && !r.hasStopped()
+	flakesBefore := r.established() || h.inARow == 1 && slices.ContainsFunc(r.flakes, func(p point) bool { return failedAlike(p, h.at) }) && !r.hasStopped()
 	block := func(reason, why string, args ...any) bool { return h.conclude(flake.Blocking, reason, why, args...) }
 
 	switch {
@@ -154,8 +155,15 @@ func (h *hearing) knownFlake() bool {
 	}
 
 	h.Evidence = append(h.Evidence, rateEvidence(h.ID, r))
-	switch {
-	case !h.allErrorsKnown():
+	switch unknown, isNew := firstUnknown(&r.errors, h.at); {
+	case signature.GapOf(unknown) == flake.NoErrorText:
+		return block(flake.ReasonNoErrorText, "It flakes (%d of %s), but the report gives this failure no error text, so nothing shows that it is the same error. "+
+			"Rerun it, or have the runner write each error into its report: a newer version, another reporter or captured output may do that.", flakes, flake.Plural(results, "result"))
+	case signature.GapOf(unknown) == flake.ErrorTooLong:
+		return block(flake.ReasonNoErrorText, "It flakes (%d of %s), but this failure's text is too long to keep whole, so another error may hide in it. "+
+			"Rerun it, or have the test print less.", flakes, flake.Plural(results, "result"))
+	case isNew:
+		h.Evidence = append(h.Evidence, evidence(h.ID, flake.EvidenceDifference, &h.at, "%s", r.errors.Difference(unknown)))
 		return block(flake.ReasonNewError, "It flakes (%d of %s), but never with this error.", flakes, flake.Plural(results, "result"))
 	case h.inARow > mostInARow:
 		return block(flake.ReasonTooManyFailures, "It has failed %d times in a row, and no flake is excused more than %d.", h.inARow, mostInARow)
@@ -173,21 +181,36 @@ func (h *hearing) knownFlake() bool {
 		last(alike).run.ID, flakes, flake.Plural(results, "result"))
 }
 
-// allErrorsKnown reports whether the test flakes with the error of every failed
-// attempt. Some runners write down only the last attempt's.
-func (h *hearing) allErrorsKnown() bool {
-	return matchesAny(h.Signature, h.record.signatures) && !slices.ContainsFunc(h.at.Links, func(l flake.Link) bool {
-		return l.Outcome == flake.Failed && l.Signature != "" && !matchesAny(l.Signature, h.record.signatures)
-	})
+// firstUnknown finds a failed attempt with an error that is not known, or that cannot
+// be compared. Some runners write down only the last attempt's error.
+func firstUnknown(known *signature.Known, p point) (flake.Link, bool) {
+	failures := p.failures()
+	for i, link := range slices.Backward(failures) {
+		written := link.Signature != "" || i == len(failures)-1
+		if written && (signature.GapOf(link) != "" || !known.Has(link)) {
+			return link, true
+		}
+	}
+	return flake.Link{}, false
+}
+
+// failedAlike reports whether a later failure had only errors that an earlier one had.
+func failedAlike(earlier, later point) bool {
+	var known signature.Known
+	for _, link := range earlier.failures() {
+		known.Add(link)
+	}
+	_, differs := firstUnknown(&known, later)
+	return !differs
 }
 
 // knownError excuses a test's first flake, which often has an error that is
 // familiar from other tests.
 func (h *hearing) knownError() bool {
-	if h.inARow > 1 || len(h.at.Links) > 1 || !failedAlone(h.run) {
+	if h.inARow > 1 || len(h.at.Links) > 1 || !failedAlone(h.run) || signature.GapOf(h.at.failure()) != "" {
 		return false
 	}
-	other, ok := h.otherFlake(h.Test, h.Signature)
+	other, ok := h.otherFlake(h.Test, h.at.failure())
 	return ok && h.conclude(flake.Excused, flake.ReasonKnownError, "%s flakes with this error, nothing else in the job failed with it, and this test passed in the run's %d other envs.",
 		flake.Clip(other.String(), 200), len(h.run)-1)
 }

@@ -126,7 +126,7 @@ func (j *judgement) flakes() map[*flake.Chain]bool {
 	}
 	for _, s := range j.open {
 		for _, p := range s.failures {
-			flakes[p.Chain] = j.Verdict == flake.Flaky && j.record.knows(p.signature())
+			flakes[p.Chain] = j.Verdict == flake.Flaky && j.record.knows(p)
 		}
 	}
 	return flakes

@@ -36,7 +36,7 @@ func Review(w *flake.Window, h *flake.History, s Standing) (flake.Action, string
 
 	_, _, earned = j.releaseEarned(time.Time{})
 	mayBeBreaking := slices.ContainsFunc(j.open, func(s streak) bool {
-		return len(s.failures) > 1 || !j.record.knows(s.failures[0].signature())
+		return len(s.failures) > 1 || !j.record.knows(s.failures[0])
 	})
 	if earned || mayBeBreaking || !last(j.record.flakes).run.StartedAt.After(s.Since) {
 		return "", ""

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // record is what a test's past failures turned out to be. Only failures that
@@ -23,8 +24,8 @@ type record struct {
 	outages []point
 	// bursts means that one of those streaks was longer than one.
 	bursts bool
-	// signatures are the distinct errors of the flakes.
-	signatures []string
+	// errors are those of the flakes.
+	errors signature.Known
 }
 
 // newRecord reads the default branch, and the proofs alone from topic branches,
@@ -35,7 +36,11 @@ func newRecord(trunk []point, topics ...[]point) *record {
 	for _, topic := range topics {
 		r.read(topic, false)
 	}
-	r.signatures = flakeSignatures(r.flakes)
+	for _, p := range r.flakes {
+		for _, link := range p.failures() {
+			r.errors.Add(link)
+		}
+	}
 
 	// A frequent flake makes longer streaks too. Each one that its rate accounts
 	// for raises the rate, so the shortest go first.
@@ -44,7 +49,7 @@ func newRecord(trunk []point, topics ...[]point) *record {
 	for _, s := range long {
 		rate := float64(len(r.flakes)) / float64(len(r.flakes)+len(r.passes))
 		expected := float64(len(r.lone)) * math.Pow(rate, float64(len(s.failures)-1))
-		if established && expected >= ordinaryChance && r.knows(last(s.failures).signature()) {
+		if established && expected >= ordinaryChance && r.knows(last(s.failures)) {
 			r.flakes = append(r.flakes, s.failures...)
 		}
 	}
@@ -139,19 +144,6 @@ func widespreadRuns(points []point) map[int]bool {
 	return widespread
 }
 
-func flakeSignatures(flakes []point) []string {
-	var signatures []string
-	for _, p := range flakes {
-		for _, link := range p.Links {
-			if link.Outcome == flake.Failed {
-				signatures = append(signatures, link.Signature)
-			}
-		}
-	}
-	slices.Sort(signatures)
-	return slices.Compact(signatures)
-}
-
 // established reports whether the test is known to flake: by one proof, or by
 // lone failures on two occasions with one error, or on three with any.
 func (r *record) established() bool {
@@ -169,9 +161,9 @@ func occasions(points []point) int {
 	return len(distinct(points, func(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }))
 }
 
-// knows reports whether the test is known to flake with this error.
-func (r *record) knows(signature string) bool {
-	return matchesAny(signature, r.signatures) && r.established()
+// knows reports whether the test is known to flake with the errors that a point ended in.
+func (r *record) knows(p point) bool {
+	return r.errors.Has(p.failure()) && r.established()
 }
 
 // imaginedPasses keeps a short history from giving a wild rate: one recovery in

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // RelatedTests is how many tests a window needs for each of LoneSignatures: those
@@ -35,20 +36,20 @@ func failedAlone(run []point) bool {
 	return len(run) > otherEnvs && len(failures) == 1 && failures[0].peers() == 1 && failures[0].signature() != ""
 }
 
-// otherFlake finds another test that is known to flake with a signature.
-func (c *court) otherFlake(test flake.Test, signature string) (flake.Test, bool) {
+// otherFlake finds another test that is known to flake with the errors of a failure.
+func (c *court) otherFlake(test flake.Test, failure flake.Link) (flake.Test, bool) {
 	for _, histories := range [][]flake.History{c.window.Related, c.window.Histories} {
 		for i := range histories {
 			h := &histories[i]
 			if h.Test == test || h.Test.RunError || !slices.ContainsFunc(h.Chains, func(chain flake.Chain) bool {
-				return chain.Run < c.index && point{Chain: &chain}.signature() == signature
+				return chain.Run < c.index && point{Chain: &chain}.signature() == failure.Signature
 			}) {
 				continue
 			}
 			if c.others[h] == nil {
 				c.others[h] = c.timelineOf(h).record()
 			}
-			if r := c.others[h]; slices.Contains(r.signatures, signature) && r.established() {
+			if r := c.others[h]; r.errors.Has(signature.InAnyTest(failure)) && r.established() {
 				return h.Test, true
 			}
 		}

@@ -6,7 +6,7 @@ package rules
 import "time"
 
 // Version names these rules in everything that they decide.
-const Version = "inquest-rules/1"
+const Version = "inquest-rules/2"
 
 // Predate reports whether these rules are older than those of a version.
 func Predate(version string) bool {

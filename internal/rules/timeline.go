@@ -36,16 +36,21 @@ func (p point) hasFailure() bool {
 	return ok
 }
 
-func (p point) signature() string {
+// failure is the last attempt that failed.
+func (p point) failure() flake.Link {
 	failure, _ := p.LastFailure()
-	return failure.Signature
+	return failure
 }
 
-// peers is how many tests of the job failed with this point's error.
-func (p point) peers() int {
-	failure, _ := p.LastFailure()
-	return failure.Peers
+// failures are all the attempts that failed.
+func (p point) failures() []flake.Link {
+	return filter(p.Links, func(l flake.Link) bool { return l.Outcome == flake.Failed })
 }
+
+func (p point) signature() string { return p.failure().Signature }
+
+// peers is how many tests of the job failed with this point's error.
+func (p point) peers() int { return p.failure().Peers }
 
 // inCrowd reports whether the failure was one of many alike. Retries that left
 // no error behind are not known to be alike.

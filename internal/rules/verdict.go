@@ -99,7 +99,7 @@ func (j *judgement) failing() {
 	switch established := j.record.established(); {
 	case established && j.record.allowsAcross(run):
 		j.flaky()
-		if !j.record.knows(newest.signature()) {
+		if !j.record.knows(newest) {
 			j.Why += " Its newest failure has a new error."
 		}
 	case newest.inCrowd():

@@ -109,16 +109,19 @@ func (s Snapshot) unpackResults(ctx context.Context, u *packedUpload, names map[
 func (s Snapshot) attempts(ctx context.Context, upload int64) (map[int64][]flake.Attempt, error) {
 	attempts := map[int64][]flake.Attempt{}
 	var test, micros int64
-	var outcome, message []byte
+	var outcome, message, output []byte
 	return attempts, each(ctx, s.store.db, `
-		SELECT a.test_id, a.outcome, COALESCE(a.duration, -1), f.message FROM attempts a
+		SELECT a.test_id, a.outcome, COALESCE(a.duration, -1), f.message, CASE WHEN f.parted THEN f.output END FROM attempts a
 		LEFT JOIN failure_texts f ON f.project_id = a.project_id AND f.id = a.text_id WHERE a.project_id = $1 AND a.upload_id = $2 ORDER BY a.position`,
-		[]any{s.id, upload}, []any{&test, &outcome, &micros, &message},
+		[]any{s.id, upload}, []any{&test, &outcome, &micros, &message, &output},
 		func() error {
 			a := flake.Attempt{Duration: max(time.Duration(micros)*time.Microsecond, flake.NoDuration)}
 			err := a.Outcome.UnmarshalText(outcome)
 			if err == nil && message != nil {
 				err = s.store.keys.text(&a.Message).Scan(message)
+			}
+			if err == nil && output != nil {
+				err = s.store.keys.text(&a.Output).Scan(output)
 			}
 			attempts[test] = append(attempts[test], a)
 			return err

@@ -41,11 +41,21 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 	case version > s.signatureVersion:
 		return Project{}, usedByNewer(ref.Project)
 	case version < s.signatureVersion:
-		if err := s.write(ctx, p.id, func(t *tx) error { return t.rebuildSignatures(ctx) }); err != nil {
+		ctx := context.WithoutCancel(ctx) // or a large project would start again with every request that times out
+		if err := s.write(ctx, p.id, func(t *tx) error { return t.upgrade(ctx) }); err != nil {
 			return Project{}, fmt.Errorf("rebuild the signatures of %s: %w", ref.Project, err)
 		}
 	}
 	return p, json.Unmarshal(policy, &p.Policy)
+}
+
+// UpgradeProjects does for every project what its first use would.
+func (s *Store) UpgradeProjects(ctx context.Context) error {
+	refs, err := s.AllProjects(ctx)
+	for i := 0; err == nil && i < len(refs); i++ {
+		_, err = s.Project(ctx, refs[i])
+	}
+	return err
 }
 
 func usedByNewer(project string) error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/signature"
 	"github.com/inquest-ci/inquest/schema"
 )
 
@@ -31,7 +32,7 @@ func TestResultsComeBackInTimeOrderWhateverTheOrderSaved(t *testing.T) {
 			Chains: []flake.Chain{
 				{Run: 0, Outcome: flake.Passed},
 				{Run: 1, Outcome: flake.Passed, Env: "linux", Tags: map[string]string{"runner": "big"}},
-				{Run: 2, Outcome: flake.Failed, Links: []flake.Link{{Outcome: flake.Failed, Signature: "boom", Peers: 1, Text: 1}}},
+				{Run: 2, Outcome: flake.Failed, Links: []flake.Link{{Outcome: flake.Failed, Signature: "boom", Errors: []flake.ErrorParts{{Message: "boom", Detail: "trace of boom"}}, Peers: 1, Text: 1}}},
 			},
 			Examples: []flake.Example{{Signature: "boom", Run: "r3", Message: "boom", Output: "trace of boom"}},
 		}
@@ -239,11 +240,13 @@ func TestSignaturesAreRebuiltForANewVersion(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a=boom", "b=BOOM"))
 		newer := f.connect()
-		newer.signatureVersion, newer.signature = f.store.signatureVersion+1, strings.ToUpper
+		newer.signatureVersion, newer.signature = f.store.signatureVersion+1, func(texts signature.Texts) flake.Signature {
+			return flake.Signature{Text: strings.ToUpper(texts.Message), Errors: []flake.ErrorParts{{Message: texts.Message}}}
+		}
 		f.project = must(newer.Project(f.Context(), defaultRef))
 
 		link := f.window(f.snapshot(), "a").Histories[0].Chains[0].Links[0]
-		want(f, "signature and peers", fmt.Sprint(link.Signature, link.Peers), "BOOM2")
+		want(f, "signature and peers", fmt.Sprint(link.Signature, link.Peers, link.Errors[0].Message), "BOOM2boom")
 		_, err := f.store.Project(f.Context(), defaultRef)
 		f.wantError(err, flake.ErrConflict)
 	})

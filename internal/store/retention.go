@@ -54,14 +54,20 @@ func (p Project) pruneRuns(ctx context.Context, now time.Time, days int) (int, e
 		`DELETE FROM answers WHERE project_id = $1 AND run_name IN (SELECT name FROM runs WHERE project_id = $1 AND id IN %s) AND id + 0 < `+greatestID("answers"),
 		`DELETE FROM uploads WHERE project_id = $1 AND run_id IN %s`,
 		`DELETE FROM runs WHERE project_id = $1 AND id IN %s`)
-	for _, c := range []column{{table: "failure_texts", name: "text_id"}, {table: "signatures", name: "signature_id"}} {
+	for _, d := range []struct{ table, unused string }{
+		{"failure_texts", noAttemptHas("text_id")},
+		{"signatures", noAttemptHas("signature_id") + " AND " + noAttemptHas("errors_id")},
+	} {
 		if err == nil {
-			_, err = p.inBatches(ctx, `SELECT id FROM `+c.table+` d WHERE project_id = $1 AND id > $2 AND id < `+greatestID(c.table)+`
-				AND NOT EXISTS (SELECT 1 FROM attempts a WHERE a.project_id = $1 AND a.`+c.name+` = d.id)`,
-				nil, `DELETE FROM `+c.table+` WHERE project_id = $1 AND id IN %s`)
+			_, err = p.inBatches(ctx, `SELECT id FROM `+d.table+` d WHERE project_id = $1 AND id > $2 AND id < `+greatestID(d.table)+` AND `+d.unused,
+				nil, `DELETE FROM `+d.table+` WHERE project_id = $1 AND id IN %s`)
 		}
 	}
 	return runs, err
+}
+
+func noAttemptHas(column string) string {
+	return `NOT EXISTS (SELECT 1 FROM attempts a WHERE a.project_id = $1 AND a.` + column + ` = d.id)`
 }
 
 func greatestID(table string) string {

@@ -25,7 +25,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/signature"
 	"github.com/inquest-ci/inquest/schema"
 )
 
@@ -41,7 +41,7 @@ type Store struct {
 	keys keyring
 
 	signatureVersion int64
-	signature        func(message string) string
+	signature        func(signature.Texts) flake.Signature
 }
 
 // OpenSQLite opens the database in a file, creating or migrating it as needed.
@@ -94,7 +94,7 @@ func open(ctx context.Context, driver, source string, dialect goose.Dialect, fol
 	if err := migrate(ctx, db, dialect, folder, upgrade, options); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Store{db: db, signatureVersion: rules.SignatureVersion, signature: rules.Signature}, nil
+	return &Store{db: db, signatureVersion: signature.Version, signature: signature.Of}, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, upgrade bool, options []goose.ProviderOption) error {

@@ -245,7 +245,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 		want(f, "once it has newer runs", prune(451), Pruned{Runs: 150})
 		f.check(f.store.Grant(f.Context(), must(f.store.SettledWishes(f.Context(), epoch))[0]))
 		want(f, "once its wish is granted", prune(451), Pruned{Runs: 1})
-		want(f, "what is left", fmt.Sprint(f.count("runs"), f.count("attempts"), f.count("failure_texts"), f.count("signatures"), f.count("answers"), f.count("captures")), "2 1 1 1 1 1")
+		want(f, "what is left", fmt.Sprint(f.count("runs"), f.count("attempts"), f.count("failure_texts"), f.count("signatures"), f.count("answers"), f.count("captures")), "2 1 1 2 1 1")
 		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
 		want(f, "the evidence", must(inv.Evidence(f.Context())).Histories[0].Chains[0].Links[0].Signature, private)
 
@@ -256,14 +256,14 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 
 func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 	conform(t, func(f *fixture) {
-		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 8;
-			DROP TABLE reviews; DROP TABLE destinations; DROP TABLE tickets; DROP TABLE stale_comments; DROP INDEX runs_by_pull_request`))
+		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 9;
+			DROP INDEX attempts_by_errors; ALTER TABLE attempts DROP COLUMN errors_id; ALTER TABLE failure_texts DROP COLUMN parted`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)
 		} else {
 			f.connect()
-			want(f, "rows", f.count("tickets"), 0)
+			want(f, "rows", f.count("failure_texts WHERE parted"), 0)
 		}
 	})
 }

@@ -52,6 +52,8 @@ func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now ti
 	return saved, err
 }
 
+const testColumns = "id hash component suite name run_error first_upload_id"
+
 type uploadWriter struct {
 	*tx
 	now   time.Time
@@ -67,11 +69,11 @@ type uploadWriter struct {
 	rosterIDs   map[digest][]int64 // the tests of each roster met
 }
 
-func newUploadWriter(t *tx, signatures func(string) string, now time.Time) *uploadWriter {
+func newUploadWriter(t *tx, signatures signer, now time.Time) *uploadWriter {
 	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envsByName: map[string]*storedEnv{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
 	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target_branch dirty started_at")
 	w.envs = t.table("envs", "id name tests")
-	w.tests = t.table("tests", "id hash component suite name run_error first_upload_id")
+	w.tests = t.table("tests", testColumns)
 	w.rosters = t.dictionary("rosters", "tests")
 	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt rerun cut_short component imported tags outcomes details",
 		w.runs, w.rosters.table)
@@ -114,6 +116,9 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	}
 	roster, testIDs, err := w.roster(ctx, u, id)
 	if err != nil {
+		return err
+	}
+	if err := w.rename(ctx, w.tests, u.Renames); err != nil {
 		return err
 	}
 	env.has(roster, testIDs)

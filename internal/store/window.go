@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -97,39 +98,50 @@ func (sc *scan) links(ctx context.Context) (map[resultKey][]flake.Link, error) {
 	}
 
 	links := map[resultKey][]flake.Link{}
-	signatures := map[int64][]func(string){} // who waits for each signature's text
+	type place struct {
+		resultKey
+		position int
+	}
+	texts, errors := map[int64][]place{}, map[int64][]place{} // who waits for each row of signatures
 	var key resultKey
 	var position int
 	var outcome []byte
-	var signature int64
+	var textID, errorsID int64
 	var link flake.Link
 	err := eachIn(ctx, sc.store.db, `
-		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), peers, COALESCE(duration, 0) * 1000 FROM attempts
+		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), COALESCE(errors_id, 0), peers, COALESCE(duration, 0) * 1000 FROM attempts
 		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN`, slices.Collect(maps.Keys(testIDs)),
-		[]any{sc.id, lowest, highest}, []any{&key.test, &key.upload, &position, &outcome, &link.Text, &signature, &link.Peers, &link.Duration},
+		[]any{sc.id, lowest, highest}, []any{&key.test, &key.upload, &position, &outcome, &link.Text, &textID, &errorsID, &link.Peers, &link.Duration},
 		func() error {
 			if missing := position + 1 - len(links[key]); missing > 0 {
 				links[key] = append(links[key], make([]flake.Link, missing)...)
 			}
 			err := link.Outcome.UnmarshalText(outcome)
 			links[key][position] = link
-			if key, position := key, position; signature != 0 {
-				signatures[signature] = append(signatures[signature], func(text string) { links[key][position].Signature = text })
-			}
+			texts[textID], errors[errorsID] = append(texts[textID], place{key, position}), append(errors[errorsID], place{key, position})
 			return err
 		})
 	if err != nil {
 		return nil, err
 	}
 
-	var text string
+	var id int64
+	var value string
 	return links, eachIn(ctx, sc.store.db, `SELECT id, signature FROM signatures WHERE project_id = $1 AND id IN`,
-		slices.Collect(maps.Keys(signatures)), []any{sc.id}, []any{&signature, sc.store.keys.text(&text)},
+		slices.AppendSeq(slices.Collect(maps.Keys(texts)), maps.Keys(errors)), []any{sc.id}, []any{&id, sc.store.keys.text(&value)},
 		func() error {
-			for _, set := range signatures[signature] {
-				set(text)
+			for _, at := range texts[id] {
+				links[at.resultKey][at.position].Signature = value
 			}
-			return nil
+			if len(errors[id]) == 0 {
+				return nil
+			}
+			var parts []flake.ErrorParts
+			err := json.Unmarshal([]byte(value), &parts)
+			for _, at := range errors[id] {
+				links[at.resultKey][at.position].Errors = parts
+			}
+			return err
 		})
 }
 

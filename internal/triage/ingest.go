@@ -49,7 +49,19 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 	if err != nil {
 		return flake.Receipt{}, err
 	}
-	return s.store(ctx, project, upload, warnings)
+	more, err := readWithHistory(ctx, project, &upload)
+	if err != nil {
+		return flake.Receipt{}, err
+	}
+	return s.store(ctx, project, upload, append(warnings, more...))
+}
+
+// readWithHistory settles what an upload's reports leave open, by the job's earlier ones.
+func readWithHistory(ctx context.Context, project store.Project, upload *flake.Upload) (warnings []string, err error) {
+	if warnings, err = settleRepeats(ctx, project, upload); err != nil {
+		return nil, err
+	}
+	return warnings, followGeneratedNames(ctx, project, upload)
 }
 
 func (s *Service) store(ctx context.Context, project store.Project, upload flake.Upload, warnings []string) (flake.Receipt, error) {

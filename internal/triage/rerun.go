@@ -38,6 +38,10 @@ func (s *Service) Rerun(ctx context.Context, ref flake.ProjectRef, of flake.Reru
 	if err != nil {
 		return flake.Receipt{}, err
 	}
+	more, err := readWithHistory(ctx, snapshot.Project, &upload)
+	if err != nil {
+		return flake.Receipt{}, err
+	}
 	wanted := map[[2]string]bool{}
 	for _, t := range failed {
 		wanted[[2]string{t.Suite, t.Name}] = slices.Contains(of.Tests, t.ID) && !t.RunError
@@ -58,5 +62,5 @@ func (s *Service) Rerun(ctx context.Context, ref flake.ProjectRef, of flake.Reru
 	}
 	digest := sha256.Sum256(append(upload.Digest[:], which...))
 	upload.Digest = [16]byte(digest[:])
-	return s.store(ctx, snapshot.Project, upload, warnings)
+	return s.store(ctx, snapshot.Project, upload, append(warnings, more...))
 }

@@ -237,7 +237,8 @@ for runner; do
   rm -f "$here/$runner"{,-json}/*.{xml,json}
   record "$runner" pass pass
   for name in flake-1 flake-2 flake-3 excused-again excused-moved; do
-    record "$runner" "$name" flake
+    # Bun gives its failures no text, so history never excuses one.
+    [[ $runner == bun && $name == excused-* ]] || record "$runner" "$name" flake
   done
   for name in "${breaks[@]}"; do
     record "$runner" "blocked-$name" "$name"

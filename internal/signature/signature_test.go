@@ -1,8 +1,6 @@
-package rules
+package signature
 
 import (
-	"math"
-	"strings"
 	"testing"
 )
 
@@ -16,31 +14,17 @@ func TestSignatureMasksWhatVaries(t *testing.T) {
 		"assert 1720808292.54 < (1720808286.47 + 5)":                  "assert <n> < (<n> + 5)",
 		"Cart@6e576b5a in pid=8215 after 30 seconds":                  "Cart@<address> in pid=<n> after <duration>",
 		"refused by ('127.0.0.1', 50123)":                             "refused by ('<ip>', <port>)",
-		"cart_test.go:41: GET http://shop:8080/v1/cart: 503 != 200":   "cart_test.go:<n>: GET http://shop:<port>/v1/cart: 503 != 200",
+		"cart_test.go:41: GET http://shop:8080/v1/cart: 503 != 200":   "GET http://shop:<port>/v1/cart: 503 != 200",
 		"NullPointerException\n\tat shop.Cart.add(Cart.java:12)":      "NullPointerException",
-		"Traceback (most recent call last):\n  File x\nKeyError: 'a'": "KeyError: 'a'",
+		"Traceback (most recent call last):\n  File \"x\", line 1\nKeyError: 'a'": "KeyError: 'a'",
 		"key 'sum-4e0...9c1d2e4f' with {'port': 4991}":                "key 'sum-<id>' with {'port': <n>}",
+		"no such element (Session info: chrome=121.0.6167.85)":        "no such element (Session info: chrome=<version>)",
+		"stuck in pool-3-thread-17 and ThreadId(42)":                  "stuck in pool-<n>-thread-<n> and ThreadId(<n>)",
 		"expected 100000 but got 100001":                              "expected 100000 but got 100001",
 	} {
-		if got := Signature(message); got != want {
+		if got := Of(Texts{Message: message}).Text; got != want {
 			t.Errorf("Signature(%q)\n got %q\nwant %q", message, got, want)
 		}
-	}
-}
-
-func TestEveryLineOfAGoLogCounts(t *testing.T) {
-	log := func(problem string, polls int) string {
-		var steps string
-		for _, step := range "abcdefghij" {
-			steps += "x_test.go:1: step " + string(step) + "\n"
-		}
-		return steps + strings.Repeat("x_test.go:2: waiting 5ms\n", polls) + "x_test.go:3: " + problem + "\n" + strings.ToUpper(steps)
-	}
-	if Signature(log("timeout", 1)) != Signature(log("timeout", 7)) {
-		t.Error("one error has two signatures")
-	}
-	if matchesAny(Signature(log("wrong total", 1)), []string{Signature(log("timeout", 1)), Signature(log("refused", 1))}) {
-		t.Error("a new error hides among the log lines")
 	}
 }
 
@@ -62,12 +46,5 @@ func TestAValueMayDifferOnlyWhereTheFlakesVary(t *testing.T) {
 		if got := matchesAny(c.signature, c.known); got != c.want {
 			t.Errorf("matchesAny(%q, %q) = %t", c.signature, c.known, got)
 		}
-	}
-}
-
-func TestBinomialTail(t *testing.T) {
-	// 3 × 0.1² × 0.9 + 0.1³
-	if got := binomialTail(3, 2, 0.1); math.Abs(got-0.028) > 1e-12 {
-		t.Errorf("got %v", got)
 	}
 }

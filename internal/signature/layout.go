@@ -1,0 +1,69 @@
+package signature
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// An attempt's output has its first error's details, then its other errors, then
+// what the test printed. These lines part them.
+const (
+	AnotherError   = "----- another error -----"
+	ErrorDetails   = "----- its details -----"
+	CapturedOutput = "----- captured output -----"
+)
+
+// NoText ends the message of a failure for which a report gives no error.
+const NoText = "(the report gives no error text)"
+
+// LeftOut is the line that stands for the middle of a text that was too long.
+func LeftOut(bytes int) string { return fmt.Sprintf("[… %d bytes left out …]", bytes) }
+
+var leftOut = regexp.MustCompile(`\[… \d+ bytes left out …\]`)
+
+// reported is one error as a report gives it.
+type reported struct{ message, body string }
+
+// part splits a failure's texts into its errors and what the test printed.
+func part(message, output string) (errors []reported, captured string) {
+	output, captured, _ = strings.Cut(output, CapturedOutput)
+	for i, body := range strings.Split(output, AnotherError) {
+		if i > 0 {
+			message, body, _ = strings.Cut(body, ErrorDetails)
+		}
+		errors = append(errors, reported{strings.Trim(message, "\n"), strings.Trim(body, "\n")})
+	}
+	return errors, strings.Trim(captured, "\n")
+}
+
+// exitCode matches a sentence that gives only that.
+const exitCode = `(?:(?:the|test|case|process|command|program|target|script|child|failure|failed|error|exited|finished|with|a|non-?zero)[ :]+)*` +
+	`(?:exit ?(?:code|status|value)|(?:error|return|status) code|(?:exited )?with (?:code|status)|returned):? \(?-?\d+\)?`
+
+var status = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
+	`(?:(?:the )?test(?: ?case)? )?(?:fail|failed|failure|error|errored)?`,
+	exitCode,
+	`(?:required regular expression not found|error regular expression found in output).*`, // CTest
+	`\S+\.[cm]?[jt]sx?:\d+:\d+ .*`, // Playwright gives a place and the test's title
+	`(?:` + exitCode + `: )?thread '.*' (?:\(\d+\) )?panicked at \S+`,
+	`see (?:the )?(?:log|output|stdout|stderr)\b.*`,
+}, "|") + `)[.:]?$`)
+
+// SaysNothing reports whether a message tells only that a test failed, or where,
+// or with what exit code.
+func SaysNothing(message string) bool {
+	const longest = 1000
+	return len(message) < longest && status.MatchString(strings.TrimSpace(message))
+}
+
+// ErrorsOnly returns an output without what the test printed, unless its errors are read from that.
+func ErrorsOnly(message, output string) string {
+	errors, captured := part(message, output)
+	if strings.Contains(message+errors[0].body, rustPanicHint) || slices.ContainsFunc(errors, func(r reported) bool { return r.isToldBy(captured) }) {
+		return output
+	}
+	output, _, _ = strings.Cut(output, CapturedOutput)
+	return strings.TrimSpace(output)
+}

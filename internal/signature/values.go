@@ -1,0 +1,79 @@
+package signature
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// value is a part of an error that may vary: a list, a quoted string, or a word with
+// a digit or a hyphen. It also matches a quoted key, which is no value.
+var value = regexp.MustCompile(`\[[^\[\]]*\]|\{[^{}]*\}|'[^'\n]*'|"[^"\n]*"(?:: )?|[\w.-]*\d[\w.-]*|\w+(?:-\w+)+`)
+
+// shapeOf splits a text into its values and the rest.
+func shapeOf(text string) (shape string, values []string) {
+	return value.ReplaceAllStringFunc(text, func(v string) string {
+		if strings.HasSuffix(v, `": `) {
+			return v
+		}
+		values = append(values, v)
+		return "0"
+	}), values
+}
+
+func sameShape(a, b string) bool {
+	if a == b {
+		return true
+	}
+	x, _ := shapeOf(a)
+	y, _ := shapeOf(b)
+	return x == y
+}
+
+// matchesAny reports whether a text is one of the known ones, or differs from
+// them only in where it was cut, or in values that already vary among them.
+func matchesAny(text string, known []string) bool {
+	if slices.Contains(known, text) || slices.ContainsFunc(known, func(k string) bool { return sameAroundCut(k, text) }) {
+		return true
+	}
+	if len(known) < 2 {
+		return false
+	}
+	shape, values := shapeOf(text)
+	var seen [][]string
+	for _, k := range known {
+		if s, v := shapeOf(k); s == shape && len(v) == len(values) {
+			seen = append(seen, v)
+		}
+	}
+	if len(seen) == 0 {
+		return false
+	}
+	for i, v := range values {
+		varies := slices.ContainsFunc(seen, func(values []string) bool { return values[i] != seen[0][i] })
+		if v != seen[0][i] && !varies {
+			return false
+		}
+	}
+	return true
+}
+
+// fewestKept is how many bytes beside a cut must agree.
+const fewestKept = 40
+
+// sameAroundCut reports whether two errors agree in all that both have kept, where
+// a tool has cut out their middles at different places, or that of only one.
+func sameAroundCut(a, b string) bool {
+	const cut = "..."
+	ends := func(text string) (head, tail string) {
+		if head, tail, ok := strings.Cut(text, cut); ok {
+			return head, tail
+		}
+		return text, text
+	}
+	headA, tailA := ends(a)
+	headB, tailB := ends(b)
+	head, tail := min(len(headA), len(headB)), min(len(tailA), len(tailB))
+	return (headA != a || headB != b) && min(head, tail) >= fewestKept &&
+		headA[:head] == headB[:head] && tailA[len(tailA)-tail:] == tailB[len(tailB)-tail:]
+}

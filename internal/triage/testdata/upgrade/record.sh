@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Writes 1.0.db.gz: a database in which release 1.0 has stored a history of each runner's
+# flake, and of tests whose names are now read differently. The reports in bazel are
+# written by hand, in the form that Bazel generates for a target that writes none.
+#
+# usage: record.sh INQUEST-1.0
+set -euo pipefail
+inquest=$(realpath "$1")
+cd "$(dirname "$0")"
+data=$(mktemp -d)
+trap 'rm -rf "$data"' EXIT
+
+ingest() { # project run report
+  "$inquest" ingest "$3" --data "$data" --project "$1" --run "old-$2" --commit "old-$2" --branch main --started-at "2026-02-$((10 + $2))T00:00:00Z" >/dev/null
+}
+
+for dir in ../runners/*/ bazel/; do
+  for run in {1..10}; do
+    stem=pass
+    ((run % 3)) || stem=flake-$((run / 3))
+    ingest "$(basename "$dir")" "$run" "$dir$stem".*
+  done
+done
+
+for run in {1..10}; do
+  failure=
+  ((run % 3)) || failure='<failure message="busy"/>'
+  cat >"$data/names.xml" <<XML
+<testsuite name="all">
+<testcase classname="test_cart" name="test_syncs@db">$failure</testcase>
+<testcase classname="shop\\cart.spec.js" name="pays">$failure</testcase>
+<testcase classname="Chrome_Headless_12$((run / 6))_0_0_0_(Linux_x86_64).Cart" name="Cart ships"/>
+<testcase classname="Cart" name="test_0001_anonymous"/><testcase classname="Cart" name="test_0002_anonymous"/>
+</testsuite>
+XML
+  ingest names "$run" "$data/names.xml"
+done
+"$inquest" policy --data "$data" --project names --never-excuse 'shop\cart.spec.js::pays' --reason 'money moves here' >/dev/null
+"$inquest" quarantine add 'Chrome_Headless_120_0_0_0_(Linux_x86_64).Cart::Cart ships' --data "$data" --project names --reason 'the depot is closed' --expires 14d >/dev/null
+gzip -9n <"$data/inquest.db" >1.0.db.gz
