@@ -106,7 +106,7 @@ func TestAnInvestigationIsWatchedCancelledAndHeard(t *testing.T) {
 	b.sees("Incident: 2 tests, one error")
 	b.press("Investigate")
 	<-came
-	b.sees("hypothesize\n\n… running", "Verdict by inquest-rules/1")
+	b.sees("hypothesize\n\n… running", "Verdict by inquest-rules/2")
 	b.press("red")
 	b.press("Cancel investigation")
 	b.sees("cancelled")

@@ -39,6 +39,6 @@ type Gap string
 
 // The gaps.
 const (
-	NoErrorText  Gap = "no_text"
-	ErrorTooLong Gap = "too_long"
+	NoErrorText  Gap = "no text"
+	ErrorTooLong Gap = "too long"
 )

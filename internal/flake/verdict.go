@@ -113,7 +113,9 @@ type Evidence struct {
 }
 
 // QuotesFailure reports whether the evidence holds text that a test wrote.
-func (e Evidence) QuotesFailure() bool { return e.Kind == EvidenceFailure || e.Kind == EvidenceDifference }
+func (e Evidence) QuotesFailure() bool {
+	return e.Kind == EvidenceFailure || e.Kind == EvidenceDifference
+}
 
 // Decision is the answer to "is this failure real?".
 type Decision string

@@ -16,12 +16,16 @@ import (
 type HistoryWriter struct {
 	csv           *csv.Writer
 	defaultBranch string
+	columns       int
 }
 
-// NewHistoryWriter starts a file with its header.
-func NewHistoryWriter(w io.Writer, defaultBranch string) *HistoryWriter {
-	h := &HistoryWriter{csv.NewWriter(w), defaultBranch}
-	_ = h.csv.Write(columnNames[:]) // the error sticks
+// NewHistoryWriter starts a file with its header. The last column is there only if some failure has details.
+func NewHistoryWriter(w io.Writer, defaultBranch string, withDetails bool) *HistoryWriter {
+	h := &HistoryWriter{csv.NewWriter(w), defaultBranch, colErrorDetails}
+	if withDetails {
+		h.columns = columnCount
+	}
+	_ = h.csv.Write(columnNames[:h.columns]) // the error sticks
 	return h
 }
 
@@ -62,7 +66,7 @@ func (h *HistoryWriter) writeRow(row historyRow) error {
 	for i, cell := range row {
 		row[i] = Guarded(cell)
 	}
-	return h.csv.Write(row[:])
+	return h.csv.Write(row[:h.columns])
 }
 
 // Flush ends the file.

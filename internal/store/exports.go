@@ -61,6 +61,11 @@ func (s Snapshot) EachUpload(ctx context.Context, fn func(flake.Upload) error) e
 	}
 }
 
+// HasErrorDetails reports whether EachUpload gives any attempt an output.
+func (s Snapshot) HasErrorDetails(ctx context.Context) (bool, error) {
+	return found(s.store.db.QueryRowContext(ctx, `SELECT 1 FROM failure_texts WHERE project_id = $1 AND parted LIMIT 1`, s.id).Scan(new(int)))
+}
+
 type packedUpload struct {
 	flake.Upload
 	id                        int64

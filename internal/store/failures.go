@@ -65,6 +65,6 @@ func (w *failureWriter) save(ctx context.Context, upload int64, u *flake.Upload,
 
 func (w *failureWriter) textID(ctx context.Context, a flake.Attempt) (int64, error) {
 	return w.texts.id(ctx, w.store.keys.digest(a.Message+"\x00"+a.Output), func() ([]any, error) {
-		return []any{w.store.keys.pack([]byte(a.Message)), w.store.keys.pack([]byte(a.Output)), true}, nil
+		return []any{w.store.keys.pack([]byte(a.Message)), w.store.keys.pack([]byte(a.Output)), a.Output != ""}, nil
 	})
 }

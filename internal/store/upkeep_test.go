@@ -125,12 +125,12 @@ func TestEncryptingAndRotatingLoseNoMatch(t *testing.T) {
 
 		f.rekeyed(newKey + ", " + oldKey)
 		f.save(upload(3, "a="+private))
-		want(f, "sealed again", must(f.store.Rekey(f.Context())), len(sealedColumns)-1) // all but the searches
+		want(f, "sealed again", must(f.store.Rekey(f.Context())), len(sealedColumns)) // no search, and two rows for the signature
 		want(f, "and again", must(f.store.Rekey(f.Context())), 0)
 
 		f.rekeyed(newKey)
 		f.save(upload(4, "a="+private))
-		want(f, "texts and signatures", f.count("failure_texts")+f.count("signatures"), 2)
+		want(f, "texts and signatures", f.count("failure_texts")+f.count("signatures"), 3)
 		s := f.snapshot()
 		want(f, "matches", len(must(s.FailedWith(f.Context(), private, must(s.Run(f.Context(), "r4")), 5))), 1)
 		inv := must(f.project.Investigations(f.Context(), "", 1))[0]

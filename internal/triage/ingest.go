@@ -168,8 +168,12 @@ func (s *Service) Export(ctx context.Context, ref flake.ProjectRef) (write func(
 		return nil, err
 	}
 	branch, err := snapshot.DefaultBranch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	withDetails, err := snapshot.HasErrorDetails(ctx)
 	return func(w io.Writer) error {
-		file := formats.NewHistoryWriter(w, branch)
+		file := formats.NewHistoryWriter(w, branch, withDetails)
 		if err := snapshot.EachUpload(ctx, file.Write); err != nil {
 			return err
 		}

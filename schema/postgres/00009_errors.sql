@@ -1,7 +1,7 @@
 -- Every error of a failure, in parts.
 
 -- +goose Up
--- Whether lines in the output mark where each error ends.
+-- Whether it has an output in which lines mark where each error ends.
 ALTER TABLE failure_texts ADD COLUMN parted BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- A row of signatures that holds the failure's errors as JSON, unless its signature says all.

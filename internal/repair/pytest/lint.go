@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -28,6 +29,8 @@ var (
 	number      = regexp.MustCompile(`\b\d+\b`)
 )
 
+const systemPython = "/usr/bin/python3"
+
 // Lint uses the linter that the project has settings for, or else pyflakes.
 func (r *Runner) Lint(ctx context.Context, files []string) (repair.Lint, error) {
 	var sources []string
@@ -47,12 +50,17 @@ func (r *Runner) Lint(ctx context.Context, files []string) (repair.Lint, error) 
 		if linter.marks != nil && !r.hasSettings(linter.marks) {
 			continue
 		}
-		printed, ok, err := repair.Exec(ctx, r.dir, nil, slices.Concat([]string{r.python, "-I", "-m"}, linter.args, sources)...)
-		if findings := lintFinding.FindAllString(string(printed), -1); ok || len(findings) > 0 || err != nil {
-			for i := range findings {
-				findings[i] = number.ReplaceAllString(findings[i], "N")
+		for _, python := range []string{r.python, systemPython} { // a project's own environment often has no linter
+			if _, err := exec.LookPath(python); err != nil {
+				continue
 			}
-			return repair.Lint{Tools: linter.args[0], Findings: findings}, err
+			printed, ok, err := repair.Exec(ctx, r.dir, nil, slices.Concat([]string{python, "-I", "-m"}, linter.args, sources)...)
+			if findings := lintFinding.FindAllString(string(printed), -1); ok || len(findings) > 0 || err != nil {
+				for i := range findings {
+					findings[i] = number.ReplaceAllString(findings[i], "N")
+				}
+				return repair.Lint{Tools: linter.args[0], Findings: findings}, err
+			}
 		}
 	}
 	return repair.Lint{}, nil

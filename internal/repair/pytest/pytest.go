@@ -42,7 +42,7 @@ func New(ctx context.Context, dir, home string, w repair.Workspace) (*Runner, er
 	if err := os.CopyFS(string(w), scripts); err != nil {
 		return nil, err
 	}
-	for _, shown := range []string{".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "python3", "python", "/usr/bin/python3"} {
+	for _, shown := range []string{".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "python3", "python", systemPython} {
 		name := shown
 		if strings.Contains(shown, "venv") {
 			name = filepath.Join(home, shown)
