@@ -29,7 +29,7 @@ type Detected struct {
 func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 	return inLab(ctx, a, bench, func(lab *repair.Lab) (Detected, error) {
 		found := Detected{Runner: lab.Name(), Suspects: []string{}}
-		evidenceRun := "hunt-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
+		evidenceRun := flake.HuntEnv + "-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
 		byGate := bench.Request.Issue != ""
 		d, err := lab.Detect(ctx, bench.Request, func(run int, report string) error {
 			if byGate {
@@ -37,7 +37,7 @@ func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 			}
 			return a.Project.IngestFile(ctx, flake.Origin{
 				Run: flake.Run{ID: evidenceRun, Commit: bench.Request.Commit, Branch: bench.Branch},
-				Job: "hunt", Env: "hunt", Attempt: int64(run),
+				Job: flake.HuntEnv, Env: flake.HuntEnv, Attempt: int64(run),
 			}, report)
 		})
 		if err != nil {

@@ -16,6 +16,10 @@ func (s *server) gateRoutes() {
 		Method: http.MethodPost, Path: projectPath + "/gate", OperationID: "gate", Summary: "Ask whether a job or a whole run may pass", MaxBodyBytes: manyChangedFiles,
 		Description: "Answers 200 either way: read pass. The answer is stored unchanged, with the history that it saw.",
 	}, s.gate)
+	route(s, ciJobs, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/beginnings", OperationID: "begin", Summary: "Record that a job has started its tests",
+		Description: "Until the gate is asked with its key, the whole run blocks.",
+	}, s.begin)
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
 }
 
@@ -28,6 +32,19 @@ type gateRequest struct {
 func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
 	in.Body.Run, in.Body.IdempotencyKey = ownRun(ctx, in.Body.Run), in.IdempotencyKey
 	return replyWith(s.triage.Gate(ctx, project(ctx, in.Project), in.Body))
+}
+
+type beginRequest struct {
+	param.InProject
+	Body flake.Beginning
+}
+
+func (s *server) begin(ctx context.Context, in *beginRequest) (*reply[flake.Beginning], error) {
+	in.Body.Run = ownRun(ctx, in.Body.Run)
+	if job := caller(ctx).Job; job != nil {
+		in.Body.Job.Attempt = job.Attempt
+	}
+	return replyWith(in.Body, s.triage.Begin(ctx, project(ctx, in.Project), in.Body))
 }
 
 type answersRequest struct {

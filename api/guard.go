@@ -146,7 +146,7 @@ func (s *server) identify(r *http.Request) (_ flake.Caller, err error) {
 
 // ownRun returns the run that a caller means: a job's own, whatever it says.
 func ownRun(ctx context.Context, given string) string {
-	if job := caller(ctx).Job; job != nil {
+	if job := caller(ctx).Job; job != nil && !strings.HasPrefix(given, job.Run.ID+flake.CheckoutMark) {
 		return job.Run.ID
 	}
 	return given

@@ -75,7 +75,7 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 		return nil, err
 	}
 	if job := caller(ctx).Job; job != nil {
-		origin = origin.Within(*job, s.triage.Now())
+		origin = origin.Within(*job)
 	}
 	receipt, err := s.triage.Ingest(ctx, project(ctx, in.Project), origin, reports(in.Streamed))
 	const notice = 14 * 24 * time.Hour // the day that it expires, every build fails
@@ -139,10 +139,18 @@ func (s *server) importHistory(ctx context.Context, in *importRequest) (*reply[f
 	return replyWith(s.triage.Import(ctx, project(ctx, in.Project), in.Name, in.Content))
 }
 
-func (s *server) exportHistory(ctx context.Context, in *param.InProject) (*huma.StreamResponse, error) {
-	write, err := s.triage.Export(ctx, project(ctx, in.Project))
+type exportRequest struct {
+	param.InProject
+	ForGate bool `query:"for_gate" doc:"Give only what a pull request's gate needs, with digests in place of failure text."`
+}
+
+func (s *server) exportHistory(ctx context.Context, in *exportRequest) (*huma.StreamResponse, error) {
+	write, err := s.triage.Export(ctx, project(ctx, in.Project), in.ForGate)
 	return &huma.StreamResponse{Body: func(reply huma.Context) {
 		reply.SetHeader("Content-Type", "text/csv; charset=utf-8")
+		if in.ForGate {
+			reply.SetHeader(flake.ForGateHeader, "true")
+		}
 		if err := write(reply.BodyWriter()); err != nil {
 			_ = s.problem(ctx, reply.Operation(), err) // for the log
 			panic(http.ErrAbortHandler)                // the only way to say that what was sent is not whole

@@ -48,7 +48,7 @@ const (
 
 func (j job) history() string {
 	var csv strings.Builder
-	must(0, j.api.Export(j.Context(), &csv))
+	must(0, j.api.Export(j.Context(), &csv, false))
 	return csv.String()
 }
 

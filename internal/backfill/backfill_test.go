@@ -85,7 +85,7 @@ func (w *world) imports(want backfill.Summary, patterns ...string) string {
 func (w *world) has(columns string, want ...string) {
 	w.Helper()
 	var history strings.Builder
-	must(0, w.api.Export(w.Context(), &history))
+	must(0, w.api.Export(w.Context(), &history, false))
 	rows := must(csv.NewReader(strings.NewReader(history.String())).ReadAll())
 	var got []string
 	for _, row := range rows[1:] {

@@ -211,13 +211,18 @@ func (m *Memory) between(h *flake.History, oldest, newest int) flake.History {
 		return flake.History{Test: h.Test, Chains: chains}
 	}
 	kept := make([]flake.Chain, 0, len(chains))
-	trunk, topic := map[string]int{}, map[string]int{}
+	trunk, topic, own := map[string]int{}, map[string]int{}, map[[2]string]int{}
+	seenFrom := m.runs[newest]
 	for _, chain := range slices.Backward(chains) {
-		count := topic
-		if m.runs[chain.Run].Topic(m.defaultBranch) == "" {
+		run, count := m.runs[chain.Run], topic
+		if run.Topic(m.defaultBranch) == "" {
 			count = trunk
 		}
-		if trunk[chain.Env] < rules.WindowResults && count[chain.Env] < rules.WindowResults {
+		if run.Branch != "" && run.Branch != m.defaultBranch && (run.Branch == seenFrom.Branch || run.Branch == seenFrom.TargetBranch) {
+			if own[[2]string{run.Branch, chain.Env}]++; own[[2]string{run.Branch, chain.Env}] <= rules.WindowResults {
+				kept = append(kept, chain)
+			}
+		} else if trunk[chain.Env] < rules.WindowResults && count[chain.Env] < rules.WindowResults {
 			count[chain.Env]++
 			kept = append(kept, chain)
 		}

@@ -44,7 +44,8 @@ it. Stop it at any time: the same command carries on.`,
 }
 
 func exportHistoryCommand(c *console.Console) *cobra.Command {
-	return &cobra.Command{
+	var forGate bool
+	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Write the project's results as a history CSV",
 		Long: `Write the project's results as a history CSV, which import reads. Runs that are excluded,
@@ -56,10 +57,12 @@ or had uncommitted changes, are left out. To carry everything, use backup.`,
 				return errors.New("export writes only CSV: leave out --format")
 			}
 			return c.WithClient(cmd.Context(), func(api *client.Client) error {
-				return c.Stream(func(w io.Writer) error { return api.Export(cmd.Context(), w) })
+				return c.Stream(func(w io.Writer) error { return api.Export(cmd.Context(), w, forGate) })
 			})
 		},
 	}
+	cmd.Flags().BoolVar(&forGate, "for-gate", false, "write only what a pull request's gate needs, with digests in place of failure text")
+	return cmd
 }
 
 func importHistory(ctx context.Context, c *console.Console, path string) error {

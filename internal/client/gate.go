@@ -15,6 +15,12 @@ func (c *Client) Gate(ctx context.Context, req flake.GateRequest) (flake.Answer,
 	return retry(ctx, c, func() (flake.Answer, error) { return callJSON[flake.Answer](ctx, c, r, req) })
 }
 
+// Begin records that a job has started its tests. It tries once, as the tests are waiting.
+func (c *Client) Begin(ctx context.Context, b flake.Beginning) error {
+	_, err := callJSON[flake.Beginning](ctx, c, request{method: http.MethodPost, path: "/beginnings"}, b)
+	return err
+}
+
 // Rerun streams the reports of one more attempt of some of an upload's failed tests.
 func (c *Client) Rerun(ctx context.Context, of flake.RerunOf, files []File) (flake.Receipt, error) {
 	query := values("run", of.Run, "upload", strconv.FormatInt(of.Upload, 10))

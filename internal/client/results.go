@@ -93,9 +93,13 @@ func (c *Client) Import(ctx context.Context, name string, history io.Reader) (fl
 	})
 }
 
-// Export streams the project's history file.
-func (c *Client) Export(ctx context.Context, w io.Writer) error {
-	response, err := c.send(ctx, request{path: "/history"})
+// Export streams the project's history file, or only what a pull request's gate needs.
+func (c *Client) Export(ctx context.Context, w io.Writer, forGate bool) error {
+	response, err := c.send(ctx, request{path: "/history", query: values("for_gate", strconv.FormatBool(forGate))})
+	if err == nil && forGate && response.Header.Get(flake.ForGateHeader) == "" {
+		_ = response.Body.Close() // nothing is read
+		return flake.Errorf(flake.ErrInvalid, "the server is too old to leave failure text out of an export: upgrade it first")
+	}
 	if err != nil {
 		return err
 	}

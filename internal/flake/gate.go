@@ -42,11 +42,21 @@ type GateRequest struct {
 	Problems       []Problem `json:"problems,omitempty" maxItems:"100" doc:"What only the caller could see. Each blocks."`
 	PassAlone      []string  `json:"passes_only_alone,omitempty" doc:"Ids of tests that failed again after those that ran before them, but passed alone."`
 	NotRerun       []string  `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
-	ChangedFiles   []string  `json:"changed_files,omitempty" doc:"Paths from the repository's root. They are evidence, and alter no decision."`
+	ChangedFiles   []string  `json:"changed_files,omitempty" doc:"Paths from the repository's root. They show what a failure has to do with the change, and whether it can have removed tests."`
+	DeletedFiles   []string  `json:"deleted_files,omitempty" doc:"Those of them that the change deletes. Their tests are not missed."`
+	Subset         bool      `json:"subset,omitempty" doc:"The job is meant to run only some of its tests, so none is missed."`
+	Began          string    `json:"began,omitempty" maxLength:"200" doc:"The key with which the job's beginning was recorded. This ends it."`
 	Preview        bool      `json:"preview,omitempty" doc:"Do not store the answer."`
 
 	// IdempotencyKey comes in a header.
 	IdempotencyKey string `json:"-"`
+}
+
+// Beginning records that a job has started its tests. Until the gate answers it, its run cannot pass.
+type Beginning struct {
+	Run string `json:"run" required:"false"`
+	Job Job    `json:"job"`
+	Key string `json:"key" minLength:"1" maxLength:"200" doc:"Any text that no other job of the run uses. Give it to the gate as began."`
 }
 
 // Problem is something that blocks, other than a failed test.
@@ -78,6 +88,7 @@ type Answer struct {
 	Upload         int64     `json:"upload,omitempty"`
 	ExitCode       *int      `json:"exit_code,omitempty" doc:"The test command's, if the gate ran it."`
 	AllowInherited bool      `json:"allow_inherited"`
+	DeletedFiles   []string  `json:"deleted_files,omitempty" doc:"Those that explain tests which the job lacks."`
 	Rules          string    `json:"rules"`
 	EvidenceHash   string    `json:"evidence_hash" doc:"SHA-256 of the history that it saw, which is stored with it."`
 	AnsweredAt     time.Time `json:"answered_at"`
@@ -92,19 +103,35 @@ type RerunOf struct {
 	IdempotencyKey string
 }
 
-// Attendance is which of its usual tests one upload has.
-type Attendance struct {
+// UploadStatus is how one upload ended.
+type UploadStatus struct {
 	Job
 	Upload int64
 	Tests  int
-	// Red means that a test failed in the end.
-	Red bool
+	// Failed counts the tests that failed in the end.
+	Failed int
 	// CutShort is the reports' own sign that the runner died, or empty.
 	CutShort string
-	// Usual counts the tests that the job usually has. Missing are those of them
-	// that no upload of this run has in the job's env.
-	Usual   int
-	Missing []Test
-	// Ran has the results in the order in which they ran, if any test is missing.
-	Ran []Result
+	// UsualFailures is how many tests fail in the job's typical run.
+	UsualFailures int
 }
+
+// Completeness compares the tests that some uploads of a run have with those that they are expected to have.
+type Completeness struct {
+	// Job is the one to blame.
+	Job Job
+	// HadFailure means that a test failed or a job was cut short, in any attempt.
+	HadFailure bool
+	// Expected counts the tests of the earlier whole run, for each of the uploads.
+	Expected int
+	// Missing are expected tests that no upload of this run has in the env. Recent has the
+	// ids of those that the branch may be too old to have.
+	Missing []Test
+	Recent  map[string]bool
+	// Ran has each upload's results in the order in which they ran, and Added the tests that were not expected.
+	Ran   [][]Result
+	Added []Test
+}
+
+// ForGateHeader confirms that an export is the one for a gate. An older server would ignore the request for it.
+const ForGateHeader = "Inquest-For-Gate"

@@ -2,6 +2,7 @@ package flake
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -71,8 +72,21 @@ const (
 	IncompleteRun
 )
 
-func (k RunErrorKind) String() string {
-	return [...]string{"", "build", "collection", "setup", "incomplete"}[k]
+var runErrorNames = []string{"", "build", "collection", "setup", "incomplete"}
+
+func (k RunErrorKind) String() string { return runErrorNames[k] }
+
+// MarshalText writes the kind's name.
+func (k RunErrorKind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
+// UnmarshalText reads a kind's name.
+func (k *RunErrorKind) UnmarshalText(text []byte) error {
+	i := slices.Index(runErrorNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown kind of run error %q", text)
+	}
+	*k = RunErrorKind(i)
+	return nil
 }
 
 // RunError is a failure that belongs to no test.

@@ -19,6 +19,9 @@ type ErrorParts struct {
 	// Log has the lines around the error, where nothing marks which of them are errors.
 	Log string `json:"log,omitempty"`
 
+	// Digest stands for all the parts above, in a history that has no failure text. Log then has digests too.
+	Digest string `json:"digest,omitempty"`
+
 	// Brief means that only a message was kept, so a part that is empty is unknown.
 	Brief bool `json:"brief,omitempty"`
 	// Unsure means that this may be something that the test printed, and no error.

@@ -64,17 +64,30 @@ type Origin struct {
 	Imported bool
 }
 
-// Within replaces what a job says of its run with what it has proved. Nor may it
-// start in the future, as windows count back from the newest run.
-func (o Origin) Within(proved Origin, now time.Time) Origin {
+// Within replaces what a job says of its run with what it has proved. A job that tested
+// another commit than its branch's gets a run of its own.
+func (o Origin) Within(proved Origin) Origin {
 	said := o.Run
 	o.Run, o.Attempt, o.Imported = proved.Run, proved.Attempt, false
 	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
-	if said.StartedAt.Before(now) {
-		o.Run.StartedAt = said.StartedAt
+	if o.Run.StartedAt = said.StartedAt; said.Commit != "" && !SameCommit(said.Commit, o.Run.Commit) && o.Run.PullRequest == "" {
+		o.Run = o.Run.OfCheckout(said.Commit)
 	}
 	return o
 }
+
+// OfCheckout is the run of a job that checked out another commit than the one that its
+// pipeline is for. It is a topic of its own, so that it says nothing of the pipeline's branch.
+func (r Run) OfCheckout(commit string) Run {
+	r.ID, r.Commit, r.Branch = r.ID+CheckoutMark+ShortCommit(commit), commit, "checkout:"+ShortCommit(commit)
+	return r
+}
+
+// CheckoutMark joins a pipeline's id and such a commit.
+const CheckoutMark = "@"
+
+// HuntEnv is the env of a hunt's results, and starts the id of their run.
+const HuntEnv = "hunt"
 
 // Limits on an origin, far above real use.
 const (
@@ -133,9 +146,23 @@ type Upload struct {
 	Rerun int64
 	// CutShort says how the reports show that the runner died, if they do.
 	CutShort string
+	// Exact marks an imported upload that is a copy of one that CI sent, so its job and order count.
+	Exact  bool
+	Extent Extent
 	// Digest identifies the upload within its run: sending it again changes nothing.
 	Digest [16]byte
 }
+
+// Extent is what the gate has found of an upload's tests. Empty means nothing.
+type Extent string
+
+// The extents.
+const (
+	// Whole means that the gate let the upload pass.
+	Whole Extent = "whole"
+	// Subset means that it is meant to lack tests.
+	Subset Extent = "subset"
+)
 
 // Repeat says how the records of one name ended.
 type Repeat byte

@@ -164,6 +164,7 @@ const (
 	ReasonTooManyFailures = "too_many_failures"
 	ReasonTooManyTests    = "too_many_tests"
 	ReasonPassesOnlyAlone = "passes_only_alone"
+	ReasonNotJudged       = "not_judged"
 	ReasonNotRerun        = "not_rerun"
 )
 

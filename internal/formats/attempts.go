@@ -113,6 +113,9 @@ func sameAttempt(failures []flake.Attempt) flake.Attempt {
 		if printed = strings.TrimSpace(printed); !strings.Contains(captured, printed) {
 			captured = shorten(strings.TrimSpace(captured+"\n"+printed), maxErrorBytes)
 		}
+		if i > 0 && hasNoText(f) {
+			f.Message = withNoText(f.Message)
+		}
 		if i > 0 {
 			errors.write("\n" + signature.AnotherError + "\n" + f.Message + "\n" + signature.ErrorDetails + "\n")
 		}

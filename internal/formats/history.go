@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -50,11 +51,13 @@ type historyRun struct {
 	dates []string // distinct started_at cells
 }
 
-type uploadKey struct{ run, attempt, job, shard, env, component string }
+type uploadKey struct{ run, attempt, job, shard, env, component, number string }
 
 type historyUpload struct {
 	flake.Upload
 	run *historyRun
+	// number is its place in an export, and otherwise empty.
+	number string
 	// The run's cells on this upload's last row, to skip them while they repeat.
 	commit, branch, date string
 }
@@ -122,15 +125,21 @@ func (h *historyReader) add(row *historyRow, line int) error {
 	switch r.Outcome {
 	case flake.Failed:
 		r.Attempts = []flake.Attempt{{Outcome: flake.Failed, Duration: r.Duration, Message: h.message(row[colMessage]), Output: h.details(row[colErrorDetails])}}
-		if r.Suite == "" && r.Attempts[0].Message == collectionFailure {
+		if r.Suite == "" && r.Attempts[0].Message == collectionFailure && upload.number == "" {
 			r.RunError = flake.CollectionError
 		}
 	case flake.Skipped:
 		r.Attempts = skipAttempts(h.message(row[colMessage]), r.Duration)
 	default:
 	}
+	if row[colResult] != "" && upload.number != "" {
+		err = readResult(&r, row[colResult])
+	}
+	if row[colOrigin] != "" && err == nil {
+		err = upload.readOrigin(row[colOrigin])
+	}
 	upload.Results = append(upload.Results, r)
-	return nil
+	return err
 }
 
 func (h *historyReader) name(cell string) string {
@@ -145,7 +154,7 @@ func (h *historyReader) message(cell string) string {
 
 func (h *historyReader) details(cell string) string {
 	return remember(h.outputs, cell, func(cell string) string {
-		return shorten(strings.TrimSpace(cleanText(unguarded(cell))), 2*maxErrorBytes)
+		return shorten(strings.TrimSpace(cleanText(unguarded(cell))), 3*maxErrorBytes)
 	})
 }
 
@@ -163,9 +172,9 @@ func remember(cache map[string]string, cell string, clean func(string) string) s
 
 // upload returns the upload that a row belongs to.
 func (h *historyReader) upload(row *historyRow, line int) (*historyUpload, error) {
-	cells := uploadKey{row[colRun], row[colAttempt], row[colJob], row[colShard], row[colEnv], row[colComponent]}
+	cells := uploadKey{row[colRun], row[colAttempt], row[colJob], row[colShard], row[colEnv], row[colComponent], row[colUpload]}
 	if h.last == nil || cells != h.lastKey {
-		key := uploadKey{h.name(cells.run), h.name(cells.attempt), h.name(cells.job), h.name(cells.shard), h.name(cells.env), h.name(cells.component)}
+		key := uploadKey{h.name(cells.run), h.name(cells.attempt), h.name(cells.job), h.name(cells.shard), h.name(cells.env), h.name(cells.component), h.name(cells.number)}
 		if h.uploads[key] == nil {
 			upload, err := h.newUpload(key, line)
 			if err != nil {
@@ -198,7 +207,7 @@ func (h *historyReader) newUpload(key uploadKey, line int) (*historyUpload, erro
 	if h.runs[key.run] == nil {
 		h.runs[key.run] = &historyRun{Run: flake.Run{ID: key.run}, line: line}
 	}
-	u := &historyUpload{run: h.runs[key.run]}
+	u := &historyUpload{run: h.runs[key.run], number: key.number}
 	u.Origin = flake.Origin{Run: u.run.Run, Attempt: attempt, Job: key.job, Shard: key.shard, Env: key.env, Component: key.component, Imported: true}
 	return u, u.Check()
 }
@@ -251,31 +260,42 @@ func (h *historyReader) setTimes(now time.Time) (bool, error) {
 }
 
 func (h *historyReader) finish() []flake.Upload {
-	uploads := make([]flake.Upload, 0, len(h.uploads))
-	var content []byte
-	for _, u := range h.uploads {
-		u.Run = u.run.Run
-		u.Results = steadyNames(foldResults(u.Results, unordered))
-
-		content = content[:0]
-		for _, r := range u.Results {
-			content = append(append(append(append(content, r.Suite...), 0), r.Name...), 0, byte(r.Outcome))
-			for _, a := range r.Attempts {
-				content = append(binary.AppendUvarint(content, uint64(len(a.Message))), a.Message...)
-			}
+	all := slices.Collect(maps.Values(h.uploads))
+	for _, u := range all {
+		if u.Run = u.run.Run; u.number != "" {
+			u.Results = foldResults(u.Results, asCopied)
+		} else {
+			u.Results = steadyNames(foldResults(u.Results, unordered))
 		}
-		hash := originHash(u.Origin)
-		hash.Write(content)
-		u.Digest = [16]byte(hash.Sum(nil))
-		uploads = append(uploads, u.Upload)
+		if u.Digest == [16]byte{} {
+			u.Digest = digestOfRows(u.Upload)
+		}
 	}
-	slices.SortFunc(uploads, func(a, b flake.Upload) int {
-		if a.Run.ID != b.Run.ID {
-			return cmp.Or(a.Run.StartedAt.Compare(b.Run.StartedAt), compareNatural(a.Run.ID, b.Run.ID))
-		}
-		return cmp.Or(cmp.Compare(a.Attempt, b.Attempt), compareNatural(a.Job, b.Job), cmp.Compare(a.Env, b.Env), slices.Compare(a.Digest[:], b.Digest[:]))
+	slices.SortFunc(all, func(a, b *historyUpload) int {
+		return cmp.Or(a.Run.StartedAt.Compare(b.Run.StartedAt), compareNatural(a.number, b.number), compareNatural(a.Run.ID, b.Run.ID),
+			cmp.Compare(a.Attempt, b.Attempt), compareNatural(a.Job, b.Job), cmp.Compare(a.Env, b.Env), slices.Compare(a.Digest[:], b.Digest[:]))
 	})
+	uploads := make([]flake.Upload, len(all))
+	for i, u := range all {
+		uploads[i] = u.Upload
+	}
 	return uploads
+}
+
+func digestOfRows(u flake.Upload) [16]byte {
+	hash := originHash(u.Origin)
+	var row []byte
+	if u.Rerun > 0 {
+		hash.Write(binary.AppendVarint(nil, u.Rerun))
+	}
+	for _, r := range u.Results {
+		row = append(append(append(append(row[:0], r.Suite...), 0), r.Name...), 0, byte(r.Outcome))
+		for _, a := range r.Attempts {
+			row = append(binary.AppendUvarint(row, uint64(len(a.Message))), a.Message...)
+		}
+		hash.Write(row)
+	}
+	return [16]byte(hash.Sum(nil))
 }
 
 // unordered folds rows whose order is unknown: any pass makes a recovery. The

@@ -31,12 +31,16 @@ const (
 	colDuration
 	colMessage
 	colErrorDetails
+	colUpload
+	colOrigin
+	colResult
 	columnCount
 )
 
 var columnNames = [columnCount]string{
 	"run", "attempt", "commit", "branch", "started_at", "job", "shard", "env", "component",
 	"suite", "test", "outcome", "duration_s", "message", "error_details",
+	"inquest_upload", "inquest_origin", "inquest_result",
 }
 
 // historyRow holds a row's cells by column. A column that the file lacks is empty.
@@ -163,7 +167,7 @@ func (t *table) checkHeader() error {
 	}
 	if len(unknown) > 0 {
 		t.warnings = append(t.warnings, fmt.Sprintf("ignored unknown columns: %s. The known ones are %s",
-			flake.Some(unknown, 5), strings.Join(columnNames[:], ", ")))
+			flake.Some(unknown, 5), strings.Join(columnNames[:colUpload], ", ")))
 	}
 	return nil
 }

@@ -107,8 +107,10 @@ func (c *junitCase) result(by producer) flake.Result {
 	for _, p := range c.problems {
 		switch {
 		case p.isFailure() && len(failures) > 0 && subtestCount.MatchString(p.message):
-		case p.isFailure():
+		case p.isFailure() && len(failures) == 0:
 			failures = append(failures, p.attempt(by, c.streams.String(), c.duration))
+		case p.isFailure():
+			failures = append(failures, p.attempt(by, "", c.duration))
 		case strings.HasPrefix(p.element, "flaky"):
 			flaky = append(flaky, p.attempt(by, "", flake.NoDuration))
 		case strings.HasPrefix(p.element, "rerun"):

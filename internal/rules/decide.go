@@ -23,10 +23,10 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	if index < 0 {
 		return failures
 	}
-	court := &court{window: w, index: index, others: map[*flake.History]*record{}}
+	run := &runContext{window: w, index: index, others: map[*flake.History]*record{}}
 	for i := range w.Histories {
 		h := &w.Histories[i]
-		t := trial{court: court, history: h, past: court.timelineOf(h), run: pointsIn(w, h, index)}
+		t := testContext{runContext: run, history: h, past: run.timelineOf(h), run: pointsIn(w, h, index)}
 		t.record = t.past.record()
 		for _, p := range filter(t.run, point.hasFailure) {
 			failures = append(failures, t.decide(p))
@@ -35,18 +35,44 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	return failures
 }
 
+// DecideLast is a second opinion on a run that is dated before others which were stored earlier,
+// as by a clock that is behind. It blocks those of its failures that would be a break if it came last.
+func DecideLast(w *flake.Window, runID string, failures []flake.Failure) {
+	index := indexOf(w, runID)
+	if index < 0 {
+		return
+	}
+	moved := *w
+	moved.Runs, moved.Related = append(slices.Clone(w.Runs), w.Runs[index]), nil
+	moved.Runs[index].ID, moved.Histories = "", slices.Clone(w.Histories)
+	for i, h := range w.Histories {
+		own := slices.Clone(h.Chains[h.From(index):h.From(index+1)])
+		for j := range own {
+			own[j].Run = len(w.Runs)
+		}
+		moved.Histories[i].Chains = slices.Concat(h.Chains[:h.From(index)], h.Chains[h.From(index+1):], own)
+	}
+	for _, second := range Decide(&moved, runID) {
+		i := slices.IndexFunc(failures, func(f flake.Failure) bool { return f.ID == second.ID && f.Env == second.Env })
+		if i >= 0 && failures[i].Decision == flake.Excused && (second.Reason == flake.ReasonTooManyFailures || second.Decision == flake.Inherited) {
+			second.Why += " That counts the runs that were stored before this one, although they are dated after it."
+			failures[i] = second
+		}
+	}
+}
+
 func indexOf(w *flake.Window, runID string) int {
 	return slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == runID })
 }
 
-// court is what is known when a run is judged.
-type court struct {
+// runContext is what is known when a run is judged.
+type runContext struct {
 	window *flake.Window
 	index  int                        // of the run
 	others map[*flake.History]*record // worked out on demand
 }
 
-func (c *court) timelineOf(h *flake.History) timeline {
+func (c *runContext) timelineOf(h *flake.History) timeline {
 	run := c.window.Runs[c.index]
 	t := newTimeline(c.window, h, run.Topic(c.window.DefaultBranch), c.index)
 	if t.topic != "" && run.TargetBranch != c.window.DefaultBranch {
@@ -58,18 +84,18 @@ func (c *court) timelineOf(h *flake.History) timeline {
 // record is what counts for a decision: the default branch, and this one alone.
 func (t timeline) record() *record { return newRecord(t.trunk, t.topics[t.topic]) }
 
-// trial is what is known of one test when a run is judged.
-type trial struct {
-	*court
+// testContext is what is known of one test when a run is judged.
+type testContext struct {
+	*runContext
 	history *flake.History
 	past    timeline
 	record  *record
 	run     []point // its results in the run, in every env
 }
 
-// hearing is one failure of a trial, with the decision in the making.
-type hearing struct {
-	trial
+// failureDecision is the decision on one of a test's failures, while it is being made.
+type failureDecision struct {
+	testContext
 	flake.Failure
 	at point
 	// inARow counts this failure and those just before it in its env.
@@ -79,8 +105,8 @@ type hearing struct {
 	onTarget []point
 }
 
-func (t trial) decide(p point) flake.Failure {
-	h := &hearing{trial: t, at: p, Failure: flake.Failure{Test: t.history.Test, Env: p.Env, Signature: p.signature()}}
+func (t testContext) decide(p point) flake.Failure {
+	h := &failureDecision{testContext: t, at: p, Failure: flake.Failure{Test: t.history.Test, Env: p.Env, Signature: p.signature()}}
 	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
 	inEnv := func(q point) bool { return q.Env == p.Env }
 	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
@@ -106,11 +132,11 @@ func (t trial) decide(p point) flake.Failure {
 }
 
 // isOnTarget reports whether the run is the target's own, which can inherit nothing from itself.
-func (t trial) isOnTarget() bool {
+func (t testContext) isOnTarget() bool {
 	return t.past.topic == t.past.target && t.window.Runs[t.index].PullRequest == ""
 }
 
-func (t trial) targetName() string {
+func (t testContext) targetName() string {
 	if t.past.target == "" {
 		return "The default branch"
 	}
@@ -119,7 +145,7 @@ func (t trial) targetName() string {
 
 // weigh tries each ground for not blocking. If none holds, the reason is why the
 // test's own record does not excuse it.
-func (h *hearing) weigh() {
+func (h *failureDecision) weigh() {
 	if len(h.at.Links) > 1 {
 		h.Evidence = append(h.Evidence, chainEvidence(h.ID, h.at))
 	}
@@ -129,13 +155,13 @@ func (h *hearing) weigh() {
 }
 
 // conclude reports whether the decision is anything but blocking.
-func (h *hearing) conclude(decision flake.Decision, reason, why string, args ...any) bool {
+func (h *failureDecision) conclude(decision flake.Decision, reason, why string, args ...any) bool {
 	h.Decision, h.Reason, h.Why = decision, reason, fmt.Sprintf(why, args...)
 	return decision != flake.Blocking
 }
 
 // knownFlake excuses the failure by the test's own record, or else says why that blocks.
-func (h *hearing) knownFlake() bool {
+func (h *failureDecision) knownFlake() bool {
 	r := h.record
 	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
 	// One earlier lone failure makes no verdict, but the same error once more, and
@@ -169,6 +195,8 @@ func (h *hearing) knownFlake() bool {
 		return block(flake.ReasonTooManyFailures, "It has failed %d times in a row, and no flake is excused more than %d.", h.inARow, mostInARow)
 	case !r.allowsStreak(h.Env, h.inARow):
 		return block(flake.ReasonTooManyFailures, "%d failures in a row are too many for a flake rate of %s.", h.inARow, percent(flakes, results))
+	case h.at.peers() >= crowdSize:
+		return block(flake.ReasonTooManyFailures, "It flakes with this error, but %d tests of its job failed with it at once.", h.at.peers())
 	case !r.allowsAcross(h.run):
 		return block(flake.ReasonTooManyFailures, "Failing in %d of %d envs at once is too much for a flake rate of %s.",
 			len(filter(h.run, point.failed)), len(h.run), percent(flakes, results))
@@ -206,7 +234,7 @@ func failedAlike(earlier, later point) bool {
 
 // knownError excuses a test's first flake, which often has an error that is
 // familiar from other tests.
-func (h *hearing) knownError() bool {
+func (h *failureDecision) knownError() bool {
 	if h.inARow > 1 || len(h.at.Links) > 1 || !failedAlone(h.run) || signature.GapOf(h.at.failure()) != "" {
 		return false
 	}
@@ -216,7 +244,7 @@ func (h *hearing) knownError() bool {
 }
 
 // quarantined excuses a test on a person's word, unless it is lastingly broken.
-func (h *hearing) quarantined() bool {
+func (h *failureDecision) quarantined() bool {
 	override := h.history.Override
 	if override == nil {
 		return false
@@ -233,7 +261,7 @@ func (h *hearing) quarantined() bool {
 	return h.conclude(flake.Excused, flake.ReasonQuarantined, "Quarantined by %s until %s: %s", override.AddedBy, override.ExpiresAt.UTC().Format(time.DateOnly), override.Why)
 }
 
-func (h *hearing) inherited() bool {
+func (h *failureDecision) inherited() bool {
 	if len(h.onTarget) == 0 {
 		return false
 	}

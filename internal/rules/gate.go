@@ -9,23 +9,24 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// Case is all that the gate knows of a job, or of a whole run.
-type Case struct {
+// GateInput is all that the gate knows of a job, or of a whole run.
+type GateInput struct {
 	flake.GateRequest
 	// Failures are Decide's, for the job or the run.
 	Failures []flake.Failure
-	// Uploads is the job's one, or those of each job's last attempt.
-	Uploads []flake.Attendance
-	// Only for a whole run: the gate's last answers on its jobs, and the usual jobs
-	// that sent nothing.
-	JobAnswers  []flake.Answer
-	MissingJobs []flake.Job
+	// Uploads is the job's one, or those that no later attempt has replaced.
+	Uploads      []flake.UploadStatus
+	Completeness []flake.Completeness
+	// Only for a whole run: the gate's last answers on its jobs, the jobs that began and
+	// never asked, and the usual jobs that sent nothing.
+	JobAnswers           []flake.Answer
+	Unended, MissingJobs []flake.Job
 }
 
 // Gate says whether a job or run may pass. Excusing a failure turns red to green,
 // so it needs the failure to be the whole story: any sign that it is not blocks.
-func Gate(c Case) flake.Answer {
-	g := &gate{Case: c, answer: flake.Answer{
+func Gate(c GateInput) flake.Answer {
+	g := &gate{GateInput: c, answer: flake.Answer{
 		Run: c.Run, Job: c.Job, Upload: c.Upload, ExitCode: c.ExitCode, AllowInherited: c.AllowInherited, Rules: Version,
 		Failures: append([]flake.Failure{}, c.Failures...), Problems: []flake.Problem{}, Warnings: []string{},
 	}}
@@ -37,9 +38,13 @@ func Gate(c Case) flake.Answer {
 		g.carryOver(earlier)
 	}
 	for _, upload := range c.Uploads {
-		g.checkAttendance(upload)
+		g.checkStatus(upload)
+	}
+	for _, completeness := range c.Completeness {
+		g.checkCompleteness(completeness)
 	}
 	g.checkJobs()
+	g.limitExcuses()
 	g.withholdExcuses()
 
 	a := g.answer
@@ -52,7 +57,7 @@ func Gate(c Case) flake.Answer {
 }
 
 type gate struct {
-	Case
+	GateInput
 	answer flake.Answer
 }
 
@@ -100,6 +105,10 @@ func (g *gate) carryOver(earlier flake.Answer) {
 	for _, p := range earlier.Problems {
 		g.problem(earlier.Job, p.Reason, "%s", p.Why)
 	}
+	if earlier.Run != g.Run && !earlier.Pass {
+		g.problem(earlier.Job, flake.ReasonUnexplainedExit, "It tested another commit, as run %s. %s", earlier.Run, earlier.Summary)
+	}
+	g.DeletedFiles = slices.Concat(g.DeletedFiles, earlier.DeletedFiles)
 	byReason := map[string][]string{}
 	for _, f := range earlier.Failures {
 		byReason[f.Reason] = append(byReason[f.Reason], f.ID)
@@ -107,76 +116,66 @@ func (g *gate) carryOver(earlier flake.Answer) {
 	g.applyReruns(earlier.Job, byReason[flake.ReasonPassesOnlyAlone], byReason[flake.ReasonNotRerun])
 }
 
-func (g *gate) checkAttendance(a flake.Attendance) {
+func (g *gate) checkStatus(a flake.UploadStatus) {
 	failedExit := g.ExitCode != nil && *g.ExitCode != 0
 	switch {
 	case a.CutShort != "":
 		g.problem(&a.Job, flake.ReasonIncompleteRun, "The run was cut short: %s.", a.CutShort)
-	case failedExit && !a.Red && len(g.Problems) == 0:
+	case failedExit && a.Failed == 0 && len(g.Problems) == 0:
 		g.problem(&a.Job, flake.ReasonUnexplainedExit, "The command exited with %d, and no failed test in the report explains that.", *g.ExitCode)
-	case a.Tests == 0 && !a.Red && g.ExitCode == nil && !g.vouchedFor(a):
+	case a.Tests == 0 && g.ExitCode == nil && !g.vouchedFor(a):
 		g.problem(&a.Job, flake.ReasonIncompleteRun, "The report holds no tests.")
-	case a.Red && !slices.ContainsFunc(g.Failures, func(f flake.Failure) bool {
+	case a.Failed > 0 && !slices.ContainsFunc(g.Failures, func(f flake.Failure) bool {
 		return f.Env == a.Env && f.Component == a.Component || f.Reason == flake.ReasonTooManyTests
 	}):
 		g.problem(&a.Job, flake.ReasonUnexplainedExit, "The report has a failure that no test takes the blame for.")
-	case len(a.Missing) == 0 || a.Tests >= a.Usual: // any that are missing were renamed
-	case a.Red && stoppedAtFailure(a):
-		g.problem(&a.Job, flake.ReasonIncompleteRun, "The run stops at a failure, as with fail-fast, and lacks %s.", describeMissing(a))
-	case a.Red && (muchShorter(a) || lacksSuite(a)):
-		g.problem(&a.Job, flake.ReasonIncompleteRun, "The run lacks %s.", describeMissing(a))
-	case muchShorter(a):
-		g.answer.Warnings = append(g.answer.Warnings, fmt.Sprintf("job %s lacks %s", a.Job, describeMissing(a)))
 	}
 }
 
 // vouchedFor reports whether the job's own gate let an upload pass.
-func (g *gate) vouchedFor(a flake.Attendance) bool {
+func (g *gate) vouchedFor(a flake.UploadStatus) bool {
 	return slices.ContainsFunc(g.JobAnswers, func(earlier flake.Answer) bool { return earlier.Upload == a.Upload && earlier.Pass })
-}
-
-// stoppedAtFailure reports whether the last test to run failed, of them all or of
-// a suite that lacks some. Go stops each package by itself.
-func stoppedAtFailure(a flake.Attendance) bool {
-	lastOf := map[string]flake.Outcome{}
-	for _, r := range a.Ran {
-		lastOf[r.Suite] = r.Outcome
-	}
-	return last(a.Ran).Outcome.IsFailure() || slices.ContainsFunc(a.Missing, func(t flake.Test) bool { return lastOf[t.Suite].IsFailure() })
-}
-
-// lacksSuite reports whether none of a usual suite ran, as when a build's later
-// step is left out after a failure, or a report leaves out a file that did not load.
-func lacksSuite(a flake.Attendance) bool {
-	ran := map[string]bool{}
-	for _, r := range a.Ran {
-		ran[r.Suite] = true
-	}
-	return slices.ContainsFunc(a.Missing, func(t flake.Test) bool { return !ran[t.Suite] })
-}
-
-// muchShorter reports whether an upload has lost more tests than a change is
-// likely to remove.
-func muchShorter(a flake.Attendance) bool {
-	const fewest, oneIn = 5, 10
-	lost := min(len(a.Missing), a.Usual-a.Tests)
-	return 2*lost >= a.Usual || lost >= fewest && oneIn*lost >= a.Usual
-}
-
-func describeMissing(a flake.Attendance) string {
-	return fmt.Sprintf("%d of the job's usual %s, such as %s", len(a.Missing), flake.Plural(a.Usual, "test"), flake.Clip(a.Missing[0].String(), 200))
 }
 
 // checkJobs blocks a run that has a failure to excuse and lacks a usual job. With
 // no such failure it only warns, or dropping a job from the matrix would block.
 func (g *gate) checkJobs() {
-	red := slices.ContainsFunc(g.Uploads, func(a flake.Attendance) bool { return a.Red })
+	for _, job := range g.Unended {
+		g.problem(&job, flake.ReasonIncompleteRun, "It began its tests and has not ended: it was killed, is still running, or could not reach the server.")
+	}
+	red := slices.ContainsFunc(g.Uploads, func(a flake.UploadStatus) bool { return a.Failed > 0 })
 	for _, job := range g.MissingJobs {
-		if red {
+		if slices.ContainsFunc(g.Unended, func(begun flake.Job) bool { return begun.AnyAttempt() == job }) {
+			continue
+		} else if red {
 			g.problem(&job, flake.ReasonMissingReport, "It usually sends a report, and has sent none for this run.")
 		} else {
 			g.answer.Warnings = append(g.answer.Warnings, fmt.Sprintf("job %s usually sends a report, and has sent none for this run", job))
 		}
+	}
+}
+
+// limitExcuses blocks the failures that only history excuses, where an env has far more of them
+// than its jobs usually do. Each may fit its own rate, but not all at once.
+func (g *gate) limitExcuses() {
+	const timesUsual = 3
+	byHistory := func(f flake.Failure) bool {
+		return f.Reason == flake.ReasonKnownFlake || f.Reason == flake.ReasonKnownError
+	}
+	usual, excused := map[flake.Job]int{}, map[flake.Job]int{}
+	for _, a := range g.Uploads {
+		usual[flake.Job{Env: a.Env, Component: a.Component}] += max(OutageSize-1, timesUsual*a.UsualFailures)
+	}
+	for _, f := range filter(g.answer.Failures, byHistory) {
+		excused[flake.Job{Env: f.Env, Component: f.Component}]++
+	}
+	for place, most := range usual {
+		g.block(&place, flake.ReasonTooManyFailures, func(f flake.Failure) string {
+			if !byHistory(f) || excused[place] <= most {
+				return ""
+			}
+			return fmt.Sprintf("It flakes with this error, but %d flaky tests failed at once, which is far more than usual.", excused[place])
+		})
 	}
 }
 

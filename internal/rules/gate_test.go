@@ -10,43 +10,50 @@ import (
 	"github.com/inquest-ci/inquest/internal/rules"
 )
 
-// attendance draws an upload: each word is a suite's letter and then '.' for a
-// pass, 'f' for a failure, or '?' for a usual test that is missing.
-func attendance(drawn string) flake.Attendance {
-	var a flake.Attendance
+// drawJob draws an upload: each word is a suite's letter and then '.' for a pass, 'f' for
+// a failure, '+' for a new test that passes, or '?' for an expected test that is missing.
+func drawJob(drawn string) rules.GateInput {
+	status, c := flake.UploadStatus{}, flake.Completeness{Ran: make([][]flake.Result, 1)}
 	for _, word := range strings.Fields(drawn) {
 		for i, mark := range word[1:] {
-			a.Usual++
-			if mark == '?' {
-				a.Missing = append(a.Missing, flake.Test{Suite: word[:1], Name: fmt.Sprint(i)})
+			test, outcome := flake.NewTest("", "tests.test_"+word[:1], fmt.Sprint(i)), flake.Passed
+			switch c.Expected++; mark {
+			case '?':
+				c.Missing = append(c.Missing, test)
 				continue
+			case '+':
+				c.Added, c.Expected = append(c.Added, test), c.Expected-1
+			case 'f':
+				outcome, status.Failed, c.HadFailure = flake.Failed, status.Failed+1, true
 			}
-			a.Tests, a.Red = a.Tests+1, a.Red || mark == 'f'
-			a.Ran = append(a.Ran, flake.Result{Suite: word[:1], Outcome: chains[byte(mark)].Outcome})
+			status.Tests, c.Ran[0] = status.Tests+1, append(c.Ran[0], flake.Result{Suite: test.Suite, Outcome: outcome})
 		}
 	}
-	return a
+	return rules.GateInput{Uploads: []flake.UploadStatus{status}, Completeness: []flake.Completeness{c}}
 }
 
-func TestTheUsualRosterTellsOfARunCutShort(t *testing.T) {
-	renamed := attendance("a....f b??????")
-	renamed.Tests = renamed.Usual
-	for name, c := range map[string]struct {
-		flake.Attendance
-		want string
-	}{
-		"whole":                      {attendance("a..f"), "pass"},
-		"stops at the failure":       {attendance("a" + passes(99) + "f b?"), "block"},
-		"one package stops at it":    {attendance("a.f? b" + passes(99)), "block"},
-		"a test was removed":         {attendance("a.f.?"), "pass"},
-		"a tenth is missing":         {attendance("af" + passes(44) + "?????"), "block"},
-		"less than a tenth":          {attendance("af" + passes(45) + "?????"), "pass"},
-		"a whole suite is missing":   {attendance("af" + passes(99) + " b?"), "block"},
-		"half is missing":            {attendance("af.??"), "block"},
-		"tests were renamed":         {renamed, "pass"},
-		"short, with nothing failed": {attendance("a..??"), "warn"},
+func TestMissingTestsTellOfARunCutShort(t *testing.T) {
+	for name, c := range map[string]struct{ drawn, changed, deleted, want string }{
+		"whole":                           {drawn: "a..f", want: "pass"},
+		"stops at the failure":            {drawn: "a" + passes(99) + "f b?", want: "block"},
+		"one package stops at it":         {drawn: "a.f? b" + passes(99), want: "block"},
+		"a test was removed":              {drawn: "a.f.?", want: "pass"},
+		"a test went with no test edited": {drawn: "a.f.?", changed: "shop/cart.py", want: "block"},
+		"a tenth is missing":              {drawn: "af" + passes(44) + "?????", want: "block"},
+		"less than a tenth":               {drawn: "af" + passes(45) + "?????", want: "pass"},
+		"a whole suite is missing":        {drawn: "af" + passes(99) + " b?", want: "block"},
+		"new tests in another suite":      {drawn: "af.++++++ b??????", want: "block"},
+		"half is missing":                 {drawn: "af.??", want: "block"},
+		"half of an edited file":          {drawn: "af.??", changed: "tests/test_a.py", want: "pass"},
+		"tests were renamed":              {drawn: "af. b??????++++++", want: "pass"},
+		"a file was moved":                {drawn: "af. b?????? c++++++", want: "pass"},
+		"a file was deleted":              {drawn: "a.f b??????", deleted: "tests/test_b.py", want: "pass"},
+		"another file was deleted":        {drawn: "a.f b??????", deleted: "tests/test_c.py", want: "block"},
+		"short, with nothing failed":      {drawn: "a..??", want: "warn"},
 	} {
-		a := rules.Gate(rules.Case{Uploads: []flake.Attendance{c.Attendance}, Failures: []flake.Failure{{Decision: flake.Excused}}})
+		in := drawJob(c.drawn)
+		in.Failures, in.ChangedFiles, in.DeletedFiles = []flake.Failure{{Decision: flake.Excused}}, strings.Fields(c.changed+c.deleted), strings.Fields(c.deleted)
+		a := rules.Gate(in)
 		got := map[[2]bool]string{{true, false}: "pass", {true, true}: "warn", {false, false}: "block"}[[2]bool{a.Pass, len(a.Warnings) > 0}]
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s: %+v", name, got, c.want, a)
@@ -55,7 +62,7 @@ func TestTheUsualRosterTellsOfARunCutShort(t *testing.T) {
 }
 
 func TestAFailureWithNoDecisionBlocks(t *testing.T) {
-	if a := rules.Gate(rules.Case{Uploads: []flake.Attendance{attendance("a.f.")}}); a.Pass {
+	if a := rules.Gate(drawJob("a.f.")); a.Pass {
 		t.Errorf("got %+v", a)
 	}
 }
@@ -64,9 +71,9 @@ func TestAJobCutShortLosesOnlyItsOwnExcuses(t *testing.T) {
 	excused := func(env, reason string) flake.Failure {
 		return flake.Failure{Env: env, Decision: flake.Excused, Reason: reason}
 	}
-	a := rules.Gate(rules.Case{
+	a := rules.Gate(rules.GateInput{
 		Failures: []flake.Failure{excused("mac", "known_flake"), excused("linux", "recovered"), excused("linux", "known_flake")},
-		Uploads:  []flake.Attendance{{Job: flake.Job{Env: "linux"}, CutShort: "a panic"}},
+		Uploads:  []flake.UploadStatus{{Job: flake.Job{Env: "linux"}, CutShort: "a panic"}},
 	})
 	if want := "Blocked: 3 failures (1 blocking, 2 excused); incomplete run."; a.Summary != want || a.Failures[0].Env != "linux" {
 		t.Errorf("got %+v", a)

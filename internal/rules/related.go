@@ -37,7 +37,7 @@ func failedAlone(run []point) bool {
 }
 
 // otherFlake finds another test that is known to flake with the errors of a failure.
-func (c *court) otherFlake(test flake.Test, failure flake.Link) (flake.Test, bool) {
+func (c *runContext) otherFlake(test flake.Test, failure flake.Link) (flake.Test, bool) {
 	for _, histories := range [][]flake.History{c.window.Related, c.window.Histories} {
 		for i := range histories {
 			h := &histories[i]

@@ -12,16 +12,23 @@ import (
 type Known struct {
 	errors []flake.ErrorParts
 	seen   map[flake.ErrorParts]bool
+	hidden digests
+	// samples and logs are worked out when an error is first found not to be in seen.
+	samples []flake.ErrorParts
+	logs    *knownLogs
 }
 
 // Add adds every error of a failed attempt.
 func (k *Known) Add(link flake.Link) {
 	if k.seen == nil {
-		k.seen = map[flake.ErrorParts]bool{}
+		k.seen, k.hidden = map[flake.ErrorParts]bool{}, digests{}
 	}
 	for _, e := range ErrorsOf(link) {
-		if !k.seen[e] {
-			k.errors, k.seen[e] = append(k.errors, e), true
+		if e.Digest != "" {
+			k.hidden.add(e)
+		} else if !k.seen[e] {
+			k.seen[withoutLog(e)] = true
+			k.errors, k.seen[e], k.samples, k.logs = append(k.errors, e), true, nil, nil
 		}
 	}
 }
@@ -56,26 +63,51 @@ func GapOf(link flake.Link) flake.Gap {
 }
 
 func (k *Known) lacks(e flake.ErrorParts) bool {
-	if e.Unsure || k.seen[e] {
+	if e.Unsure || k.seen[e] || k.hidden.has(e) {
 		return false
+	} else if e.Digest != "" {
+		return true
 	}
 	alike := k.atPlaceOf(e)
 	if e.Brief {
 		return !matchesBriefly(e, alike)
 	}
 	whole := filter(alike, func(known flake.ErrorParts) bool { return !known.Brief })
-	return !(matchesWhole(e, whole) && k.newLogLine(e) == "") &&
-		!matchesBriefly(e, filter(alike, func(known flake.ErrorParts) bool { return known.Brief }))
+	if (k.seen[withoutLog(e)] || matchesWhole(e, whole)) && k.newLogLine(e) == "" {
+		return false
+	}
+	return !matchesBriefly(e, filter(alike, func(known flake.ErrorParts) bool { return known.Brief }))
+}
+
+func withoutLog(e flake.ErrorParts) flake.ErrorParts {
+	e.Log = ""
+	return e
+}
+
+// sampled returns the newest few errors of each form, which are enough to show what varies.
+func (k *Known) sampled() []flake.ErrorParts {
+	const ofEach = 30
+	if k.samples == nil {
+		count := map[flake.ErrorParts]int{}
+		for _, e := range slices.Backward(k.errors) {
+			form := flake.ErrorParts{Type: e.Type, Frame: e.Frame, Brief: e.Brief}
+			form.Message, _ = shapeOf(strings.Join(linesOf(e), "\n"))
+			if count[form]++; count[form] <= ofEach {
+				k.samples = append(k.samples, e)
+			}
+		}
+	}
+	return k.samples
 }
 
 // atPlaceOf returns the known errors that arose where one did. A timeout that has
 // already struck in several places may strike anywhere.
 func (k *Known) atPlaceOf(e flake.ErrorParts) []flake.ErrorParts {
-	here := filter(k.errors, func(known flake.ErrorParts) bool { return samePlace(known.Frame, e.Frame) })
-	if len(here) == len(k.errors) || !isTimeout(heading(e)) {
+	here := filter(k.sampled(), func(known flake.ErrorParts) bool { return samePlace(known.Frame, e.Frame) })
+	if len(here) == len(k.samples) || !isTimeout(heading(e)) {
 		return here
 	}
-	alike := filter(k.errors, func(known flake.ErrorParts) bool {
+	alike := filter(k.samples, func(known flake.ErrorParts) bool {
 		return known.Frame != flake.Frame{} && sameShape(known.Message, e.Message) && known.Type == e.Type
 	})
 	places := map[flake.Frame]bool{}

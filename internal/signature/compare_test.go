@@ -74,6 +74,10 @@ func TestOnePartMakesAnErrorNewAndALineNumberDoesNot(t *testing.T) {
 		"a Go race": {
 			"=== RUN   TestA\nWARNING: DATA RACE\nRead at 0x00c0001 by goroutine 8:\n  shop.%[2]s()\n      /shop/a.go:%[1]s +0x3\n\n    testing.go:1: race detected during execution of test\n--- FAIL: TestA (0.00s)", "Load", "Save",
 		},
+		"the rest of a Go error": {"=== RUN   TestA\n    a_test.go:%s: tool failed:\n        exit status 1\n        %s\n--- FAIL: TestA (0.00s)", "refused", "bad schema"},
+		"an error after a diff":  {"Differs\n@@ -1 +1 @@\n-a\n+b\n\tat shop.A.b(A.java:%s)\n\tSuppressed: %s", "late", "leak"},
+		"a line after dots":      {"at line %s, could not reach the payment service, retrying...\n%sgave up after all attempts to reach the service had failed", "", "no total\n"},
+		"a banner":               {"refused at line %s\n=== %s ===", "summary", "FATAL: bad schema"},
 		"the end of a long line": {"at line %s " + strings.Repeat("words ", 1000) + "%s", "same", "other"},
 		"the last of many lines": {"at line %s" + numberedLines(500) + "%s", "same", "other"},
 	} {
@@ -84,6 +88,30 @@ func TestOnePartMakesAnErrorNewAndALineNumberDoesNot(t *testing.T) {
 		if other := linkOf(whole(fmt.Sprintf(c.text, "10", c.other))); known.Has(other) || known.Difference(other) == "" {
 			t.Errorf("%s: it is taken for the known error: %+v", name, other)
 		}
+	}
+}
+
+func TestEveryTextOfAFailureCounts(t *testing.T) {
+	log := func(text string) Texts {
+		return Texts{Message: "exited with error code 1", Output: CapturedOutput + "\n" + text}
+	}
+	const pytest, goTest = "def test_a():\n>   f()\nE   OSError\n\ntest_a.py:2: OSError\n=== 1 failed in 0.1s ===\n", "=== RUN   TestA\n    a_test.go:1: late\n--- FAIL: TestA (0.00s)\nFAIL\n"
+	for _, pair := range [][2]Texts{
+		{{Message: "user", Output: "TimeoutError: user\n at f (/a.js:1:1)"}, {Message: "user", Output: "KeyError: user\n at f (/a.js:1:1)"}},
+		{log(pytest), log(pytest + "ERROR: LeakSanitizer: detected memory leaks")},
+		{log(goTest), log(goTest + "goleak: found unexpected goroutines")},
+		{log("error: refused"), log("error: refused\nFAIL: expected PASSED but was CORRUPT")},
+	} {
+		if knownOf(pair[0]).Has(linkOf(pair[1])) {
+			t.Errorf("%+v is taken for %+v", pair[1], pair[0])
+		}
+	}
+}
+
+func TestAnErrorThatRunsOnIntoCapturedOutputIsKnownByItsMessage(t *testing.T) {
+	const message, trace = "OSError: refused", "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    g()\nOSError: refused\n"
+	if !knownOf(Texts{message, Unparted + trace + "starting"}).Has(linkOf(Texts{Message: message, Output: trace + CapturedOutput + "\nstarted"})) {
+		t.Error("it is new")
 	}
 }
 

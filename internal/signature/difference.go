@@ -14,11 +14,14 @@ import (
 func (k *Known) Difference(link flake.Link) string {
 	errors := ErrorsOf(link)
 	i := slices.IndexFunc(errors, k.lacks)
-	if i < 0 || len(k.errors) == 0 {
+	if i < 0 || len(k.errors)+len(k.hidden) == 0 {
 		return ""
 	}
 	e := errors[i]
-	nearest := slices.MaxFunc(k.errors, func(a, b flake.ErrorParts) int { return cmp.Compare(nearness(e, a), nearness(e, b)) })
+	if len(k.errors) == 0 {
+		return fmt.Sprintf("It says %s. This history has only digests of the known errors, and none fits.", quote(cmp.Or(heading(e), link.Signature)))
+	}
+	nearest := slices.MaxFunc(k.sampled(), func(a, b flake.ErrorParts) int { return cmp.Compare(nearness(e, a), nearness(e, b)) })
 	switch {
 	case heading(nearest) == "":
 		return fmt.Sprintf("It says %s; its flakes left no error text to compare that with.", quote(heading(e)))

@@ -3,7 +3,6 @@ package signature
 import (
 	"crypto/sha256"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -17,18 +16,26 @@ type draft struct {
 	causes    []*draft
 	log       []string
 	panicked  bool
+	// closed means that a stack trace follows its text, so that the text is known to end there.
+	closed bool
 }
 
 // absorb adds what another telling of the same error has and this one lacks.
 func (d *draft) absorb(other *draft) {
 	said := squash(strings.Join(d.lines, " "))
-	whole := slices.Clone(d.lines)
-	for _, line := range other.lines {
+	for i, line := range other.lines {
 		const searched = 200 // lines; each costs a pass over the message
-		if _, message := splitType(line); len(d.lines) > len(whole)+searched || !strings.Contains(said, squash(message)) || message == "" && !strings.Contains(said, line) {
+		switch kind, message := splitType(line); {
+		case i >= searched || !strings.Contains(said, squash(message)):
+			d.lines = append(d.lines, line)
+		case strings.Contains(said, kind):
+		case len(d.lines) > 0 && message == d.lines[0]:
+			d.lines[0] = line
+		default:
 			d.lines = append(d.lines, line)
 		}
 	}
+	d.closed = other.closed
 	if len(other.frames) > 0 {
 		d.frames = other.frames
 	}

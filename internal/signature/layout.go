@@ -15,6 +15,14 @@ const (
 	CapturedOutput = "----- captured output -----"
 )
 
+// These start an output of another form.
+const (
+	// Unparted is for one in which no line marks where an error ends, as in what release 1.0 stored.
+	Unparted = "----- error and output -----\n"
+	// hiddenErrors is for digests.
+	hiddenErrors = "----- hidden errors -----"
+)
+
 // NoText ends the message of a failure for which a report gives no error.
 const NoText = "(the report gives no error text)"
 
@@ -61,7 +69,7 @@ func SaysNothing(message string) bool {
 // ErrorsOnly returns an output without what the test printed, unless its errors are read from that.
 func ErrorsOnly(message, output string) string {
 	errors, captured := part(message, output)
-	if strings.Contains(message+errors[0].body, rustPanicHint) || slices.ContainsFunc(errors, func(r reported) bool { return r.isToldBy(captured) }) {
+	if strings.HasPrefix(output, Unparted) || strings.Contains(message+errors[0].body, rustPanicHint) || slices.ContainsFunc(errors, func(r reported) bool { return r.isToldBy(captured) }) {
 		return output
 	}
 	output, _, _ = strings.Cut(output, CapturedOutput)

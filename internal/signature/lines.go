@@ -14,7 +14,6 @@ var (
 	// noise matches a line that says nothing of which error this is.
 	noise = regexp.MustCompile(`^(?:` + strings.Join([]string{
 		`[-=_─━⎯~^+|*{}\[\](),; ]+`,
-		`[-+=_─]{3,}.*[-=_─]{3,}`,
 		`\? [ +^-]+`, // Python's hint under a line of a diff
 		`(?:[Ss]tack ?(?:back)?[Tt]race|Backtrace|Call log):`,
 		`note: (?:run with .RUST_BACKTRACE|Some details are omitted).*`,
@@ -25,6 +24,7 @@ var (
 		`Use -v+ to get (?:more|the full) diff|Omitting \d+ identical items.*`,
 	}, "|") + `)$`)
 
+	banner     = regexp.MustCompile(`^[-+=_─]{3,}.*[-=_─]{3,}$`)
 	listing    = regexp.MustCompile(`^(>)? *\d* *\|(?: (.*))?$`)
 	rspecQuote = regexp.MustCompile(`^(?:[\d.]+\) )?Failure/Error: ?(.*)$`)
 	causeStart = regexp.MustCompile(`^(?:Caused by:?|\[cause\]:|--->|---+ Caused by: ---+)(?: +(.*))?$`)
@@ -36,6 +36,10 @@ var (
 	rustFunction = regexp.MustCompile(`^\d+: +(?:0x\w+ - )?(\S.*)$`)
 	rustFile     = regexp.MustCompile(`^at (.+?):\d+(?::\d+)?$`)
 )
+
+func isNoise(line string) bool {
+	return noise.MatchString(line) || banner.MatchString(line) && !ReadsLikeError(line)
+}
 
 // lineReader reads the errors in a text, a line at a time.
 type lineReader struct {
@@ -100,7 +104,7 @@ func (r *lineReader) readText(line string, indent int) {
 	case r.diffIndent >= 0 && strings.HasPrefix(line, "+ Received"):
 	case r.diffIndent >= 0 && (line[0] == '-' || line[0] == '+') && strings.Trim(line, "-+ ") != "":
 		r.say(line)
-	case noise.MatchString(line):
+	case isNoise(line):
 	case r.inCallLog:
 		r.say(callLog.ReplaceAllLiteralString(line, ""))
 	default:
@@ -125,7 +129,8 @@ func (r *lineReader) readPlace(line string) bool {
 	if r.open == nil {
 		r.next()
 	}
-	r.ended = len(r.open.lines) > 0
+	r.ended, r.diffIndent = len(r.open.lines) > 0, -1
+	r.open.closed = r.ended
 	if isFrame {
 		r.open.frames = append(r.open.frames, f)
 	} else if source[1] != "" && r.open.statement == "" {
@@ -149,9 +154,9 @@ func (r *lineReader) readRust(line string) bool {
 	function, file := rustFunction.FindStringSubmatch(line), rustFile.FindStringSubmatch(line)
 	switch {
 	case line == "stack backtrace:":
-		r.inBacktrace, r.ended = true, true
+		r.inBacktrace, r.ended, r.open.closed = true, true, true
 	case strings.HasPrefix(line, "note: ") && noise.MatchString(line):
-		r.ended = true
+		r.ended, r.open.closed = true, true
 	case r.inBacktrace && function != nil:
 		r.function = function[1]
 	case r.inBacktrace && file != nil:

@@ -18,13 +18,13 @@ var (
 		`\[ *(?:RUN|OK|PASSED|SKIPPED|[=-]+) *\].*|Running main\(\) from .*|\d+ FAILED TESTS?`,
 		`=== [A-Z]+\s.*|--- (?:PASS|SKIP): .*|(?:FAIL|PASS|ok)(?:\s*| *\t.*)|coverage: .*|exit status \d+|-test\.shuffle .*`,
 		`running \d+ tests?|test \S+ \.\.\. (?:ok|ignored).*|test result: .*|failures:`,
-		`Ran \d+ tests? in .*|Tests run: \d+,.*|Time: [\d.,]+|collected \d+ items?|ok \d+\b.*|.* PASSED\b.*|[.EFsx]+`,
+		`Ran \d+ tests? in .*|Tests run: \d+,.*|Time: [\d.,]+|collected \d+ items?|ok \d+\b.*|\S+ PASSED(?: +\[.*)?|=+ \d+ \w+.* in [\d.]+s.* =+|[.EFsx]+`,
 		`exec \$\{PAGER.*|Executing tests from .*|Generated test\.log.*`, // Bazel
 	}, "|") + `)$`)
 
 	goEntry   = regexp.MustCompile(`^\s*(?:Test\S*: )?(\S+\.go):\d+:(?: (.*))?$`)
 	goLog     = regexp.MustCompile(`^(?:Test\S*: )?\S+\.go:\d+:`)
-	goFraming = regexp.MustCompile(`(?m)^\s*(?:=== RUN\s|--- FAIL: )`)
+	goFraming = regexp.MustCompile(`(?m)^\s*(?:=== (?:RUN|PAUSE|CONT|NAME)\s|--- (?:FAIL|PASS|SKIP): )`)
 	goCrash   = regexp.MustCompile(`^(?:panic|fatal error): `)
 	goAccess  = regexp.MustCompile(`^(?:Previous )?(?i:read|write) at 0x`)
 	goCall    = regexp.MustCompile(`^\s*(\S+)\([^()]*\)$`)
@@ -47,22 +47,34 @@ func isGoLog(message, body string) bool {
 
 // readLog reads all that a program printed.
 func readLog(text string) []*draft {
+	var drafts []*draft
 	switch {
 	case goFraming.MatchString(text):
-		return readGoLog(text)
+		drafts = readGoLog(text)
 	case isPytestTrace(text):
-		return readLines(text)
+		drafts = readLines(text)
 	default:
 		return readEntries(logEntries(text))
 	}
+	// What follows the runner's last words is from the process around it, such as a leak check.
+	if ends := lastWords.FindAllStringIndex(text, -1); ends != nil {
+		text = text[ends[len(ends)-1][1]:]
+	} else if ends := pytestPlace.FindAllStringIndex(text, -1); ends != nil && !goFraming.MatchString(text) {
+		text = text[ends[len(ends)-1][1]:]
+	} else {
+		return drafts
+	}
+	return append(drafts, readEntries(filter(logEntries(text), func(e entry) bool { return ReadsLikeError(e.lines[0]) }))...)
 }
+
+var lastWords = regexp.MustCompile(`(?m)^(?:FAIL|=+ \d+ \w+.* in [\d.]+s.* =+)$`)
 
 func logEntries(text string) []entry {
 	var entries []entry
 	indent, inTraceback := 0, false
 	for raw := range strings.Lines(text) {
 		line := strings.TrimSpace(raw)
-		if line == "" || progress.MatchString(line) || noise.MatchString(line) {
+		if line == "" || progress.MatchString(line) || isNoise(line) {
 			continue
 		}
 		if n := len(entries); n > 0 && (indentOf(raw) > indent || inTraceback) {
@@ -81,17 +93,20 @@ func logEntries(text string) []entry {
 func readGoLog(text string) []*draft {
 	var entries []entry
 	var crashes []*draft
-	inEntry, indented := false, !goLog.MatchString(text)
+	// A message has the entries alone, and has lost their indents.
+	inEntry, panicked, indented, indent := false, false, !goLog.MatchString(text), 0
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		switch start := goEntry.FindStringSubmatch(line); {
-		case goCrash.MatchString(line) && len(crashes) == 0:
+		case goCrash.MatchString(line) && !panicked:
+			panicked = true
 			crashes, inEntry = append(crashes, &draft{lines: []string{strings.TrimSuffix(line, " [recovered]")}, frames: goFrames(lines[i+1:], "goroutine ")}), false
 		case goAccess.MatchString(line):
 			crashes, inEntry = append(crashes, &draft{lines: []string{"DATA RACE"}, frames: goFrames(lines[i:], line)}), false
 		case start != nil:
 			entries, inEntry = append(entries, entry{file: path.Base(start[1]), lines: []string{start[2]}}), true
-		case goFraming.MatchString(line) || progress.MatchString(strings.TrimSpace(line)) || indented && indentOf(line) == 0:
+			indent = indentOf(line)
+		case goFraming.MatchString(line), indented && line != "" && indentOf(line) <= indent:
 			inEntry = false
 		case inEntry:
 			entries[len(entries)-1].lines = append(entries[len(entries)-1].lines, line)
@@ -122,7 +137,8 @@ func goFrames(lines []string, heading string) []frame {
 
 // readEntries returns a log's errors, the likeliest to have ended the test first.
 func readEntries(entries []entry) []*draft {
-	var asserted, others []*draft
+	var asserted, last []*draft
+	var others [][]*draft
 	var log []string
 	hasAssertion := slices.ContainsFunc(entries, entry.isAssertion)
 	for i, e := range entries {
@@ -131,14 +147,15 @@ func readEntries(entries []entry) []*draft {
 		case e.isAssertion():
 			asserted = append(asserted, e.drafts(e.assertion())...)
 		case ReadsLikeError(text):
-			others = append(e.drafts(text), others...)
+			others = append(others, e.drafts(text))
 		case i == len(entries)-1 && !hasAssertion:
-			others = append(others, e.drafts(text)...)
+			last = e.drafts(text)
 		default:
 			log = append(log, e.lines...)
 		}
 	}
-	errors := append(asserted, others...)
+	slices.Reverse(others)
+	errors := slices.Concat(asserted, slices.Concat(others...), last)
 	if len(errors) > 0 {
 		errors[0].log = samples(log)
 	}

@@ -92,6 +92,7 @@ func (r *lineReader) readPytest(text string) {
 		}
 		switch def := pythonDef.FindStringSubmatch(line); {
 		case isError:
+			r.open.closed = true // no other line is marked so
 			if said := strings.TrimSpace(line[1:]); said != "" {
 				r.readText(said, indentOf(line[1:]))
 			}

@@ -16,17 +16,16 @@ import (
 const Version = 2
 
 // Texts are what is kept of one failed attempt.
-type Texts struct {
-	Message, Output string
-	// Unparted means that no line in Output marks where an error ends, as in what release 1.0 stored.
-	Unparted bool
-}
+type Texts struct{ Message, Output string }
 
 // TextsOf returns the texts of an attempt that a reader gave.
 func TextsOf(a flake.Attempt) Texts { return Texts{Message: a.Message, Output: a.Output} }
 
 // Of reads a failure.
 func Of(t Texts) flake.Signature {
+	if hidden, ok := readHidden(t); ok {
+		return hidden
+	}
 	errors := read(t)
 	if len(errors) == 0 {
 		return flake.Signature{}
@@ -79,16 +78,25 @@ func fromText(text string) flake.ErrorParts {
 }
 
 func read(t Texts) []flake.ErrorParts {
-	if t.Output == "" && !isGoLog(t.Message, "") {
+	output, unparted := strings.CutPrefix(t.Output, Unparted)
+	if t.Output = output; t.Output == "" && !isGoLog(t.Message, "") {
 		return readBrief(t.Message)
 	}
-	if t.Unparted && !isGoLog(t.Message, t.Output) {
+	if unparted && !isGoLog(t.Message, t.Output) {
 		return readUnparted(reported{t.Message, t.Output})
 	}
 	all, captured := part(t.Message, t.Output)
 	var errors []flake.ErrorParts
-	for _, r := range all {
-		errors = append(errors, r.errors(captured)...)
+	logIsRead := false
+	for _, r := range all[:min(len(all), mostErrors+1)] {
+		if told := r.isToldBy(captured); !told || !logIsRead {
+			errors, logIsRead = append(errors, r.errors(captured)...), logIsRead || told
+		} else {
+			errors = append(errors, r.errors("")...)
+		}
+	}
+	if len(all) > mostErrors && len(errors) > 0 {
+		errors[0].Gap = flake.ErrorTooLong
 	}
 	if strings.Contains(t.Message+all[0].body, rustPanicHint) { // another thread's panic is only in the captured output
 		errors = append(errors, finish(slices.DeleteFunc(readLines(captured), func(d *draft) bool { return !d.panicked }))...)
@@ -167,7 +175,7 @@ func (r reported) drafts() []*draft {
 func readUnparted(r reported) []flake.ErrorParts {
 	drafts := r.drafts()
 	errors := finish(drafts)
-	if len(drafts) == 0 || len(drafts[0].frames) == 0 {
+	if len(drafts) == 0 || !drafts[0].closed || leftOut.MatchString(r.body) {
 		errors = append(briefly(r.message, errors), errors...)
 	}
 	for i := 1; i < len(errors); i++ {
@@ -190,14 +198,15 @@ func briefly(message string, errors []flake.ErrorParts) []flake.ErrorParts {
 	return readBrief(message)
 }
 
+const mostErrors = 100
+
 // distinct drops repeats, and bounds how many errors one failure has.
 func distinct(errors []flake.ErrorParts) []flake.ErrorParts {
-	const most = 100
 	var kept []flake.ErrorParts
 	for _, e := range errors {
 		switch {
 		case slices.Contains(kept, e):
-		case len(kept) == most:
+		case len(kept) == mostErrors:
 			kept[0].Gap = flake.ErrorTooLong
 			return kept
 		default:

@@ -66,7 +66,7 @@ const fewestKept = 40
 func sameAroundCut(a, b string) bool {
 	const cut = "..."
 	ends := func(text string) (head, tail string) {
-		if head, tail, ok := strings.Cut(text, cut); ok {
+		if head, tail, ok := strings.Cut(text, cut); ok && !strings.HasPrefix(tail, "\n") { // at a line's end, it is a way of speaking
 			return head, tail
 		}
 		return text, text

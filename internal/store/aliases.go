@@ -27,20 +27,30 @@ func (a aliases) current(id int64) int64 {
 	return id
 }
 
-// otherNames returns, for each renamed test and each that it became, the others
-// that share its history.
-func (s Snapshot) otherNames(ctx context.Context) (map[int64][]Test, error) {
+// otherNames returns, for each of some tests that has had other names, those that share its history.
+func (s Snapshot) otherNames(ctx context.Context, of []Test) (map[int64][]Test, error) {
 	renamed, err := readAliases(ctx, s.store.db, s.id)
 	if err != nil || len(renamed) == 0 {
 		return nil, err
 	}
-	tests, err := s.testsByID(ctx, slices.Concat(slices.Collect(maps.Keys(renamed)), slices.Collect(maps.Values(renamed))))
-	groups, others := map[int64][]Test{}, map[int64][]Test{}
-	for _, id := range slices.Sorted(maps.Keys(tests)) {
-		groups[renamed.current(id)] = append(groups[renamed.current(id)], tests[id])
+	groups := map[int64][]int64{}
+	for _, t := range of {
+		groups[renamed.current(t.id)] = []int64{renamed.current(t.id)}
 	}
-	for id := range tests {
-		others[id] = slices.DeleteFunc(slices.Clone(groups[renamed.current(id)]), func(t Test) bool { return t.id == id })
+	for _, old := range slices.Sorted(maps.Keys(renamed)) {
+		if current := renamed.current(old); groups[current] != nil {
+			groups[current] = append(groups[current], old)
+		}
+	}
+	maps.DeleteFunc(groups, func(_ int64, group []int64) bool { return len(group) == 1 })
+	tests, err := s.testsByID(ctx, slices.Concat(slices.Collect(maps.Values(groups))...))
+	others := map[int64][]Test{}
+	for _, t := range of {
+		for _, id := range groups[renamed.current(t.id)] {
+			if other, ok := tests[id]; ok && id != t.id {
+				others[t.id] = append(others[t.id], other)
+			}
+		}
 	}
 	return others, err
 }

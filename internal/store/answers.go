@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -17,7 +18,8 @@ func (r *keyring) freeze(w *flake.Window) (packed []byte, hash string, err error
 
 // SaveAnswer stores what the gate said with the window that it saw, and returns
 // the answer as stored. If the run has one under a key that is not empty, that stands.
-func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window, key string) (flake.Answer, error) {
+// It ends the beginning that was asked about, and notes what the answer shows of its upload.
+func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window, key string, asked flake.GateRequest) (flake.Answer, error) {
 	evidence, hash, err := p.store.keys.freeze(saw)
 	if err != nil {
 		return flake.Answer{}, err
@@ -41,16 +43,43 @@ func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake
 		if _, err = t.table("answers", "id run_name request answer evidence").append(ctx, answer.Run, key, packed, evidence); err != nil {
 			return err
 		}
+		if err := t.noteAnswered(ctx, answer, asked); err != nil {
+			return err
+		}
 		return t.noteNews(ctx, answer.Run, answer.AnsweredAt)
 	})
 	return answer, err
 }
 
+func (t *tx) noteAnswered(ctx context.Context, answer flake.Answer, asked flake.GateRequest) (err error) {
+	if asked.Began != "" { // with a job's own token, it may have begun under its pipeline's id
+		pipeline := answer.Run[:max(0, strings.LastIndex(answer.Run, flake.CheckoutMark))]
+		_, err = t.ExecContext(ctx, `DELETE FROM beginnings WHERE project_id = $1 AND run_name IN ($2, $3) AND job_key = $4`, t.project, answer.Run, pipeline, asked.Began)
+	}
+	if extent := flake.Whole; err == nil && answer.Upload != 0 && (answer.Pass || asked.Subset) {
+		if asked.Subset {
+			extent = flake.Subset
+		}
+		_, err = t.ExecContext(ctx, `UPDATE uploads SET extent = $3 WHERE project_id = $1 AND id = $2`, t.project, answer.Upload, extent)
+	}
+	return err
+}
+
+// CheckoutAnswers returns what the gate has said of a run's jobs that checked out other commits, oldest first.
+func (p Project) CheckoutAnswers(ctx context.Context, run string) ([]flake.Answer, error) {
+	const newest = 10_000 // answers of any run; their ids have no order that both databases can search by a prefix
+	return p.answers(ctx, fmt.Sprint(`id > `, greatestID("answers"), ` - `, newest, ` AND substr(run_name, 1, length(CAST($2 AS TEXT))) = $2`), run+flake.CheckoutMark)
+}
+
 // Answers returns what the gate has said of a run, oldest first.
 func (p Project) Answers(ctx context.Context, run string) ([]flake.Answer, error) {
+	return p.answers(ctx, `run_name = $2`, run)
+}
+
+func (p Project) answers(ctx context.Context, condition, run string) ([]flake.Answer, error) {
 	answers := []flake.Answer{}
 	var packed []byte
-	err := each(ctx, p.store.db, `SELECT answer FROM answers WHERE project_id = $1 AND run_name = $2 ORDER BY id`, []any{p.id, run}, []any{&packed},
+	err := each(ctx, p.store.db, `SELECT answer FROM answers WHERE project_id = $1 AND `+condition+` ORDER BY id`, []any{p.id, run}, []any{&packed},
 		func() error {
 			answers = append(answers, flake.Answer{})
 			return p.store.keys.unpackJSON(packed, &answers[len(answers)-1])

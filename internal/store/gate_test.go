@@ -27,7 +27,7 @@ func TestAnAnswerKeepsWhatItSaw(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a=boom"), upload(2, "a"), upload(3, "a=boom"))
 		w := f.window(f.snapshot(), "a")
-		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w, ""))
+		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w, "", flake.GateRequest{}))
 		must(f.project.Exclude(f.Context(), f.run("r1"), true, act))
 
 		var packed []byte
@@ -54,7 +54,7 @@ func TestARerunExtendsOnlyAnUnambiguousChain(t *testing.T) {
 func TestTheFirstAnswerUnderAKeyStands(t *testing.T) {
 	conform(t, func(f *fixture) {
 		save := func(pass bool, key string) bool {
-			return must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r1", Pass: pass}, nil, key)).Pass
+			return must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r1", Pass: pass}, nil, key, flake.GateRequest{})).Pass
 		}
 		want(f, "answers", fmt.Sprint(save(false, "k"), save(true, "k"), save(true, "other"), save(false, ""), save(true, "")), "false false true false true")
 		want(f, "stored", len(must(f.project.Answers(f.Context(), "r1"))), 4)
@@ -71,22 +71,24 @@ func TestARerunDoesNotClearARunErrorOrAParentsOwnFailure(t *testing.T) {
 	})
 }
 
-func TestAnUploadIsSetBesideItsJobsUsualTests(t *testing.T) {
+func TestAnUploadIsComparedWithItsJobsLastWholeRun(t *testing.T) {
 	conform(t, func(f *fixture) {
 		for n := range 3 {
 			f.save(inJob("unit", upload(n, "z", "b", "c", "moved")), inJob("unit", upload(n, "second", "report")), inJob("lint", upload(n, "z", "b", "lint")))
 		}
-		f.save(inJob("unit", upload(3, "z", "b", "once")), inJob("lint", upload(3, "lint")))
+		f.save(inJob("unit", upload(3, "z", "b", "once=boom")), inJob("lint", upload(3, "lint")))
 		f.save(inJob("unit", upload(4, "z", "b=boom")), inJob("new", upload(4, "moved")))
 
 		s, run := f.snapshot(), f.run("r4")
 		uploads := must(s.Uploads(f.Context(), run))
-		a := must(s.Attendance(f.Context(), run, uploads[:1], uploads))[0]
-		want(f, "attendance", fmt.Sprint(a.Tests, a.Usual, a.Red, a.Missing, a.Ran[0].Name), "2 4 true [s::c]z")
-		earlier := must(s.EarlierJobs(f.Context(), run))
+		rosters := s.Rosters(f.Context(), run)
+		status, c := rosters.Status(f.Context(), uploads[0]), rosters.CompletenessOfJob(f.Context(), uploads[0], uploads)
+		f.check(rosters.Err())
+		want(f, "the job", fmt.Sprint(status.Tests, c.Expected, status.Failed, c.Missing, c.Ran[0][0].Name), "2 4 1 [s::c]z")
+		earlier := must(s.EarlierJobs(f.Context(), run, farFuture))
 		want(f, "missing jobs", fmt.Sprint(rules.MissingJobs([]flake.Job{{Name: "unit"}}, earlier)), "[lint]")
 		want(f, "those of another pipeline", len(rules.MissingJobs([]flake.Job{{Name: "docs"}}, earlier)), 0)
-		want(f, "failed", len(must(s.FailedInUpload(f.Context(), uploads[0]))), 1)
+		want(f, "failed", len(must(s.FailedInUploads(f.Context(), uploads[0]))), 1)
 	})
 }
 

@@ -144,7 +144,11 @@ func (s Snapshot) AddOverrides(ctx context.Context, w *flake.Window, now time.Ti
 	if err != nil || len(entries) == 0 {
 		return err
 	}
-	others, err := s.otherNames(ctx)
+	tests := make([]Test, len(entries))
+	for i, e := range entries {
+		tests[i] = e.Test
+	}
+	others, err := s.otherNames(ctx, tests)
 	overrides := map[string]*flake.Quarantined{}
 	for _, e := range entries {
 		for _, name := range append([]Test{e.Test}, others[e.Test.id]...) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/rules"
 )
 
 // Pruned counts what retention has deleted.
@@ -96,13 +97,14 @@ func (p Project) inBatches(ctx context.Context, query string, args []any, statem
 	return count, err
 }
 
-// PruneExpired deletes the sessions, bindings, cached searches and news for comments that have run out.
+// PruneExpired deletes the sessions, bindings, beginnings, cached searches and news for comments that have run out.
 func (s *Store) PruneExpired(ctx context.Context, now time.Time) error {
 	return s.write(ctx, 0, func(t *tx) error {
 		for statement, before := range map[string]time.Time{
 			`DELETE FROM sessions WHERE expires_at < $1`:       now,
 			`DELETE FROM bindings WHERE expires_at < $1`:       now,
 			`DELETE FROM stale_comments WHERE changed_at < $1`: now.Add(-commentPatience),
+			`DELETE FROM beginnings WHERE began_at < $1`:       now.Add(-rules.WindowLength),
 			`DELETE FROM searches WHERE charged_at < $1`:       now.Add(-searchKept),
 		} {
 			if _, err := t.ExecContext(ctx, statement, before.UnixMicro()); err != nil {

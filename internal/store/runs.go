@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -58,13 +59,27 @@ type Snapshot struct {
 	Through int64
 	// judged is the run that is read even if it is excluded.
 	judged int64
+	// topics are the branches whose results no other branch's may crowd out of a window.
+	topics []string
+}
+
+// SeenFrom returns the snapshot as seen from some topic branches.
+func (s Snapshot) SeenFrom(topics ...string) Snapshot {
+	s.topics = slices.Compact(slices.Concat(s.topics, topics))
+	return s
+}
+
+// NewestBefore returns the latest start among the runs that were stored before an upload.
+func (s Snapshot) NewestBefore(ctx context.Context, upload Upload) (time.Time, error) {
+	s.Through = upload.ID - 1
+	return s.Newest(ctx, time.UnixMicro(math.MaxInt64))
 }
 
 // Judging returns the snapshot for decisions on a run, whose failures must be
 // seen even if it is excluded from the history of others.
 func (s Snapshot) Judging(run Run) Snapshot {
 	s.judged = run.id
-	return s
+	return s.SeenFrom(run.Branch, run.TargetBranch)
 }
 
 // Snapshot returns the project as it stands now.

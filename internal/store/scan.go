@@ -22,6 +22,7 @@ type scan struct {
 	asOf          time.Time
 	depth         Depth
 	defaultBranch string
+	only          string // the topic that is being read, or nothing for all other branches
 
 	// watchers says which of the tests care about a test id. A run error has no
 	// passes of its own, so it also watches the tests that it would have stopped.
@@ -81,7 +82,7 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if sc.defaultBranch, err = sc.DefaultBranch(ctx); err != nil {
 		return err
 	}
-	if sc.others, err = sc.otherNames(ctx); err != nil {
+	if sc.others, err = sc.otherNames(ctx, sc.tests); err != nil {
 		return err
 	}
 	for i, test := range sc.tests {
@@ -116,9 +117,14 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	sc.topics = slices.DeleteFunc(slices.Clone(sc.topics), func(topic string) bool { return topic == "" || topic == sc.defaultBranch })
+	slices.Sort(sc.topics)
+	sc.topics = slices.Compact(sc.topics)
 	for id, name := range names {
-		if err := sc.readEnv(ctx, id, name, rooms[id]); err != nil {
-			return err
+		for _, sc.only = range slices.Concat(sc.topics, []string{""}) { // each such topic has room of its own
+			if err := sc.readEnv(ctx, id, name, slices.Clone(rooms[id])); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -169,11 +175,15 @@ func (sc *scan) readPage(ctx context.Context, env int64, before *scannedUpload, 
 	if sc.depth == Details {
 		details = "details"
 	}
+	where := `env_id = $2 AND $9 = ''`
+	if sc.only != "" {
+		where = `env_id + 0 = $2 AND run_id IN (SELECT id FROM runs WHERE project_id = $1 AND branch = $9)`
+	}
 	err := each(ctx, sc.store.db, `
-		SELECT id, run_id, roster_id, started_at, attempt, rerun, job, shard, imported, tags, outcomes, `+details+` FROM uploads
-		WHERE project_id = $1 AND env_id = $2 AND started_at BETWEEN $3 AND $4 AND (started_at < $4 OR id < $5)
+		SELECT id, run_id, roster_id, started_at, attempt, rerun, job, shard, imported AND NOT exact, tags, outcomes, `+details+` FROM uploads
+		WHERE project_id = $1 AND `+where+` AND started_at BETWEEN $3 AND $4 AND (started_at < $4 OR id < $5)
 		AND id + 0 BETWEEN $6 AND $7 ORDER BY started_at DESC, id DESC LIMIT $8`,
-		[]any{sc.id, env, sc.asOf.Add(-rules.WindowLength).UnixMicro(), before.startedAt, before.id, floor, sc.Through, limit},
+		[]any{sc.id, env, sc.asOf.Add(-rules.WindowLength).UnixMicro(), before.startedAt, before.id, floor, sc.Through, limit, sc.only},
 		[]any{&u.id, &u.runID, &u.rosterID, &u.startedAt, &u.attempt, &u.rerun, &u.job, &u.shard, &u.imported, &tags, &u.outcomes, &u.details},
 		func() error {
 			if _, ok := sc.runs[u.runID]; !ok {
@@ -233,7 +243,7 @@ func (sc *scan) findHits(roster []int64) []hit {
 // take adds an upload's outcomes to the tests that have room for them.
 func (sc *scan) take(upload *scannedUpload, rooms []room) error {
 	hits, run := sc.hits[upload.rosterID], sc.runs[upload.runID]
-	if len(hits) == 0 || run == nil /* retention has just taken it */ || run.excluded && run.id != sc.judged {
+	if len(hits) == 0 || run == nil /* retention has just taken it */ || run.excluded && run.id != sc.judged || sc.only == "" && slices.Contains(sc.topics, run.Branch) {
 		return nil
 	}
 	outcomes, err := unpack(upload.outcomes)

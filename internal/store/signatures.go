@@ -139,9 +139,14 @@ func (t *tx) signTexts(ctx context.Context, signatures signatureWriter) (map[int
 	for {
 		var batch []signed
 		var texts signature.Texts
-		err := each(ctx, t, `SELECT id, message, output, NOT parted FROM failure_texts WHERE project_id = $1 AND id > $2 ORDER BY id LIMIT 1000`,
-			[]any{t.project, id}, []any{&id, t.store.keys.text(&texts.Message), t.store.keys.text(&texts.Output), &texts.Unparted},
-			func() error { batch = append(batch, signed{id, t.store.signature(texts)}); return nil })
+		var parted bool
+		err := each(ctx, t, `SELECT id, message, output, parted FROM failure_texts WHERE project_id = $1 AND id > $2 ORDER BY id LIMIT 1000`,
+			[]any{t.project, id}, []any{&id, t.store.keys.text(&texts.Message), t.store.keys.text(&texts.Output), &parted},
+			func() error {
+				texts.Output = marked(texts.Output, parted)
+				batch = append(batch, signed{id, t.store.signature(texts)})
+				return nil
+			})
 		if err != nil || len(batch) == 0 {
 			return byText, err
 		}
@@ -151,4 +156,12 @@ func (t *tx) signTexts(ctx context.Context, signatures signatureWriter) (map[int
 			}
 		}
 	}
+}
+
+// marked returns a stored output with the line that says if it is not parted.
+func marked(output string, parted bool) string {
+	if parted || output == "" {
+		return output
+	}
+	return signature.Unparted + output
 }

@@ -16,6 +16,9 @@ type Test struct {
 	id, firstUpload int64
 }
 
+// Number is what stands for the test in a roster.
+func (t Test) Number() int64 { return t.id }
+
 // tests returns the snapshot's tests that meet a condition, whose arguments
 // start at $3.
 func (s Snapshot) tests(ctx context.Context, condition string, args ...any) ([]Test, error) {
@@ -118,9 +121,13 @@ func (s Snapshot) FailedIn(ctx context.Context, run Run) ([]Test, error) {
 	return s.failedIn(ctx, `run_id = $3`, run.id)
 }
 
-// FailedInUpload returns the tests with a failed attempt in an upload.
-func (s Snapshot) FailedInUpload(ctx context.Context, upload Upload) ([]Test, error) {
-	return s.failedIn(ctx, `id = $3`, upload.ID)
+// FailedInUploads returns the tests with a failed attempt in some uploads of a run.
+func (s Snapshot) FailedInUploads(ctx context.Context, uploads ...Upload) ([]Test, error) {
+	ids := make([]int64, len(uploads))
+	for i, u := range uploads {
+		ids[i] = u.ID
+	}
+	return s.failedIn(ctx, `run_id = $3 AND id + 0 IN `+idList(ids), uploads[0].run.id)
 }
 
 // FailedBetween returns the tests with a failed attempt from one time to another,

@@ -31,7 +31,7 @@ func (f *fixture) fill() {
 	f.check(inv.NoteCall(ctx, flake.Stage{Provider: "model"}))
 	f.check(inv.SaveStage(ctx, flake.Stage{Name: flake.StageVerdict}, Output{Evidence: saw, Findings: []flake.Finding{{Signature: private}}, Brief: private}, epoch))
 	must(inv.End(ctx, flake.StatusCompleted, "", epoch))
-	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, ""))
+	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, "", flake.GateRequest{}))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, flake.Repair{ID: "rep-a", Why: private}))
 	must(f.project.ChangeDestinations(ctx, act, func(d *flake.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
@@ -235,7 +235,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 			imports = append(imports, with(upload(2+n, fmt.Sprint("a=error ", string(rune('a'+n%26)))), func(u *flake.Upload) { u.Imported = true }))
 		}
 		f.save(imports...)
-		must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "newer"}, nil, ""))
+		must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "newer"}, nil, "", flake.GateRequest{}))
 		prune := func(days int) Pruned { return must(f.project.Prune(f.Context(), epoch.AddDate(0, 0, days))) }
 		want(f, "after 29 days", prune(29), Pruned{})
 		want(f, "after 31", prune(31), Pruned{Reports: 1})
@@ -257,7 +257,8 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 	conform(t, func(f *fixture) {
 		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 9;
-			DROP INDEX attempts_by_errors; ALTER TABLE attempts DROP COLUMN errors_id; ALTER TABLE failure_texts DROP COLUMN parted`))
+			DROP INDEX attempts_by_errors; ALTER TABLE attempts DROP COLUMN errors_id; ALTER TABLE failure_texts DROP COLUMN parted;
+			DROP TABLE beginnings; ALTER TABLE uploads DROP COLUMN extent; ALTER TABLE uploads DROP COLUMN exact`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)

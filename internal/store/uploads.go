@@ -75,7 +75,7 @@ func newUploadWriter(t *tx, signatures signer, now time.Time) *uploadWriter {
 	w.envs = t.table("envs", "id name tests")
 	w.tests = t.table("tests", testColumns)
 	w.rosters = t.dictionary("rosters", "tests")
-	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt rerun cut_short component imported tags outcomes details",
+	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt rerun cut_short component imported exact extent tags outcomes details",
 		w.runs, w.rosters.table)
 	w.reports = t.table("reports", "upload_id position name format body", w.uploads)
 	w.failures = newFailureWriter(t, signatures, w.uploads)
@@ -129,7 +129,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 		}
 	}
 	err = w.uploads.add(ctx, id, run.id, env.id, roster, run.StartedAt.UnixMicro(), w.now.UnixMicro(), u.Digest[:],
-		u.Job, u.Shard, u.Attempt, u.Rerun, u.CutShort, u.Component, u.Imported, string(tags), packOutcomes(u.Results), packDetails(u.Results))
+		u.Job, u.Shard, u.Attempt, u.Rerun, u.CutShort, u.Component, u.Imported, u.Exact, string(u.Extent), string(tags), packOutcomes(u.Results), packDetails(u.Results))
 	if err != nil {
 		return err
 	}
@@ -186,6 +186,8 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 		return nil, flake.Errorf(flake.ErrConflict, "run %q is already stored as a branch's own, not as pull request %s: give each pipeline run its own id", given.ID, given.PullRequest)
 	case given.Commit == "" || flake.SameCommit(given.Commit, run.Commit):
 		return run, nil
+	case given.PullRequest != "" && given.PullRequest == run.PullRequest && given.HeadCommit == run.HeadCommit && run.Commit != "":
+		return run, nil // Jenkins merges a pull request anew for each checkout
 	case run.Commit != "":
 		return nil, flake.Errorf(flake.ErrConflict, "run %q is already stored with commit %s, not %s: give each pipeline run its own id", given.ID, run.Commit, given.Commit)
 	}

@@ -65,8 +65,8 @@ func (w writer) judgePull(ctx context.Context, runs []flake.Run, pull github.Pul
 		if run.ID != latest.ID && !flake.SameCommit(run.Head(), p.Commit) || len(p.Answers) == mostRuns {
 			continue
 		}
-		c, news := rules.Case{GateRequest: flake.GateRequest{Run: run.ID, ChangedFiles: pull.Files}}, false
-		if _, err := w.hear(ctx, w.Project, &c); err != nil {
+		c, news := rules.GateInput{GateRequest: flake.GateRequest{Run: run.ID, ChangedFiles: pull.Files}}, false
+		if _, err := w.loadGateInput(ctx, w.Project, &c); err != nil {
 			return p, err
 		}
 		for _, upload := range c.Uploads {

@@ -3,8 +3,10 @@ package triage
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -24,7 +26,7 @@ func followGeneratedNames(ctx context.Context, project store.Project, u *flake.U
 	if len(forms) == 0 {
 		return nil
 	}
-	stored, err := project.Sighted(ctx, slices.AppendSeq(tests, maps.Keys(forms)))
+	stored, err := project.Sighted(ctx, slices.AppendSeq(tests, lastingNames(forms)))
 	if err != nil {
 		return err
 	}
@@ -35,7 +37,7 @@ func followGeneratedNames(ctx context.Context, project store.Project, u *flake.U
 			cameBack = cameBack || seen.Renamed
 			return ok
 		})
-		return cameBack || len(forms[form]) == 0 || resultOf(u, form) != nil
+		return cameBack || len(forms[form]) == 0
 	})
 	if len(forms) == 0 {
 		return nil
@@ -45,9 +47,16 @@ func followGeneratedNames(ctx context.Context, project store.Project, u *flake.U
 		return err
 	}
 
+	taken := map[[2]string]bool{}
+	for _, r := range u.Results {
+		if strings.Contains(r.Suite+r.Name, "…") {
+			taken[[2]string{r.Suite, r.Name}] = true
+		}
+	}
 	for _, form := range slices.SortedFunc(maps.Keys(forms), flake.Test.Compare) {
-		_, followed := stored[form.ID]
-		if !followed && len(gone[form]) != len(forms[form]) {
+		// One more than before may be a new test with a fixed value. The next upload will tell.
+		_, followed := stored[lastingName(form, len(forms[form])).ID]
+		if !followed && len(gone[form]) != len(forms[form]) || !claim(taken, form, len(forms[form])) {
 			continue
 		}
 		slices.SortFunc(forms[form], func(a, b *flake.Result) int { return cmp.Compare(a.Position, b.Position) })
@@ -59,6 +68,32 @@ func followGeneratedNames(ctx context.Context, project store.Project, u *flake.U
 	}
 	slices.SortFunc(u.Results, flake.CompareResults)
 	return nil
+}
+
+func lastingName(form flake.Test, n int) flake.Test {
+	return flake.NewTest(form.Component, form.Suite, flake.Numbered(form.Name, n))
+}
+
+func lastingNames(forms map[flake.Test][]*flake.Result) iter.Seq[flake.Test] {
+	return func(yield func(flake.Test) bool) {
+		for form, results := range forms {
+			for n := range results {
+				if !yield(lastingName(form, n+1)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// claim takes the lasting names for some tests of a form, and reports whether all were free.
+func claim(taken map[[2]string]bool, form flake.Test, tests int) bool {
+	free := true
+	for n := range tests {
+		name := [2]string{form.Suite, flake.Numbered(form.Name, n+1)}
+		free, taken[name] = free && !taken[name], true
+	}
+	return free
 }
 
 // formOf returns a test without the ids and times in its names, if it has any.

@@ -25,9 +25,6 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 	now := s.Now()
 	origin.Attempt = cmp.Or(origin.Attempt, 1)
 	origin.Run.TargetBranch = cmp.Or(origin.Run.TargetBranch, flake.QueueTarget(origin.Run.Branch))
-	if origin.Run.StartedAt.IsZero() {
-		origin.Run.StartedAt = now
-	}
 
 	for name, value := range origin.Tags {
 		if origin.Tags[name] = secret.Mask(value); secret.IsName(name) {
@@ -49,11 +46,30 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 	if err != nil {
 		return flake.Receipt{}, err
 	}
+	if !upload.Imported && upload.Run.StartedAt.After(now.Add(time.Hour)) {
+		warnings = append(warnings, "the run is said to start on "+flake.FormatTime(upload.Run.StartedAt)+", which is in the future, so it is dated now: check the clock, or --started-at")
+	}
+	if upload.Run.StartedAt, err = startOf(ctx, project, upload.Origin, now); err != nil {
+		return flake.Receipt{}, err
+	}
 	more, err := readWithHistory(ctx, project, &upload)
 	if err != nil {
 		return flake.Receipt{}, err
 	}
 	return s.store(ctx, project, upload, append(warnings, more...))
+}
+
+// startOf dates a run by this clock, unless it says that it is from the past. Windows count back
+// from the newest run, so one from the future would hide all that came after it.
+func startOf(ctx context.Context, project store.Project, origin flake.Origin, now time.Time) (time.Time, error) {
+	if said := origin.Run.StartedAt; !said.IsZero() && (origin.Imported || said.Before(now)) {
+		return said, nil
+	}
+	_, began, err := project.Unended(ctx, origin.Run.ID)
+	if began.IsZero() {
+		return now, err
+	}
+	return began, err
 }
 
 // readWithHistory settles what an upload's reports leave open, by the job's earlier ones.
@@ -124,73 +140,4 @@ func runErrors(results []flake.Result) []flake.RunError {
 		}
 	}
 	return found
-}
-
-// Import stores a history file, whole or not at all. It queues no investigation.
-func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string, file io.Reader) (flake.ImportReceipt, error) {
-	if err := flake.CheckProject(ref.Project); err != nil {
-		return flake.ImportReceipt{}, err
-	}
-	history, err := formats.ReadHistory(name, file, s.Now())
-	if err == nil {
-		err = checkStart(history.Uploads[len(history.Uploads)-1].Run, s.Now())
-	}
-	if err != nil {
-		return flake.ImportReceipt{}, err
-	}
-	project, err := s.Store.EnsureProject(ctx, ref)
-	if err != nil {
-		return flake.ImportReceipt{}, err
-	}
-	if history.Undated {
-		if err := placeBeforeIngested(ctx, project, history.Uploads); err != nil {
-			return flake.ImportReceipt{}, err
-		}
-		history.Warnings = append(history.Warnings, "the file has no started_at, so its runs are taken to be in the order of their ids, and before any that were ingested")
-	}
-	saved, err := project.SaveUploads(ctx, history.Uploads, s.Now())
-	if err != nil {
-		return flake.ImportReceipt{}, err
-	}
-	if saved.ToStoredRuns > 0 {
-		history.Warnings = append(history.Warnings, "some rows are new to runs that were already stored. They were added and replace nothing: where they disagree, a failure stands")
-	}
-	return flake.ImportReceipt{Runs: history.Runs, Results: history.Rows, Duplicate: saved.Uploads == 0, Warnings: append([]string{}, history.Warnings...)}, nil
-}
-
-// Export finds a project, and returns a function that writes its history file.
-func (s *Service) Export(ctx context.Context, ref flake.ProjectRef) (write func(io.Writer) error, err error) {
-	snapshot, err := s.snapshot(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.Store.Ping(ctx); err != nil { // once rows are being sent, no reason can be given
-		return nil, err
-	}
-	branch, err := snapshot.DefaultBranch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	withDetails, err := snapshot.HasErrorDetails(ctx)
-	return func(w io.Writer) error {
-		file := formats.NewHistoryWriter(w, branch, withDetails)
-		if err := snapshot.EachUpload(ctx, file.Write); err != nil {
-			return err
-		}
-		return file.Flush()
-	}, err
-}
-
-// placeBeforeIngested moves undated runs to before the first that CI sent, as a
-// history is of the past.
-func placeBeforeIngested(ctx context.Context, project store.Project, uploads []flake.Upload) error {
-	first, err := project.FirstIngested(ctx)
-	if err != nil || first.IsZero() {
-		return err
-	}
-	shift := first.Sub(uploads[len(uploads)-1].Run.StartedAt) - time.Millisecond
-	for i := range uploads {
-		uploads[i].Run.StartedAt = uploads[i].Run.StartedAt.Add(shift)
-	}
-	return nil
 }

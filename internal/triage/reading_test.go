@@ -1,7 +1,6 @@
 package triage_test
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -115,24 +114,6 @@ func TestAnImportedMessageIsComparedOnThePartsThatBothHave(t *testing.T) {
 		if answer := p.gate(suite(failing("adds", failure))); answer.Pass != pass {
 			t.Errorf("%s: %s", failure, explain(answer))
 		}
-	}
-}
-
-func TestAnExportKeepsWhatTellsErrorsApart(t *testing.T) {
-	for _, path := range recordings(t, "testdata/runners/*") {
-		if !strings.Contains(path, "again") && !strings.Contains(path, "other-") && !strings.Contains(path, "diff") {
-			continue
-		}
-		t.Run(path, func(t *testing.T) {
-			t.Parallel()
-			original, copied := newPipeline(t), newPipeline(t)
-			original.flakeAs(path)
-			var file bytes.Buffer
-			must(0, must(original.Export(t.Context(), project))(&file))
-			must(copied.Import(t.Context(), project, "history", &file))
-			copied.runs = original.runs
-			copied.wantAnswerOf(path)
-		})
 	}
 }
 

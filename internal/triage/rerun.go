@@ -29,7 +29,7 @@ func (s *Service) Rerun(ctx context.Context, ref flake.ProjectRef, of flake.Reru
 	if err != nil {
 		return flake.Receipt{}, err
 	}
-	failed, err := snapshot.FailedInUpload(ctx, first)
+	failed, err := snapshot.FailedInUploads(ctx, first)
 	if err != nil {
 		return flake.Receipt{}, err
 	}

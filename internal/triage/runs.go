@@ -34,8 +34,8 @@ func (s *Service) Run(ctx context.Context, ref flake.ProjectRef, id string) (fla
 	if err != nil {
 		return flake.RunReport{}, err
 	}
-	c := rules.Case{GateRequest: flake.GateRequest{Run: id}}
-	w, err := s.hear(ctx, snapshot.Project, &c)
+	c := rules.GateInput{GateRequest: flake.GateRequest{Run: id}}
+	w, err := s.loadGateInput(ctx, snapshot.Project, &c)
 	if err != nil {
 		return flake.RunReport{}, err
 	}
@@ -46,7 +46,7 @@ func (s *Service) Run(ctx context.Context, ref flake.ProjectRef, id string) (fla
 		Groups: groupFailures(answer.Failures, rules.Judge(w, run.Topic(w.DefaultBranch)), w.Unjudged), Jobs: []flake.JobResult{},
 	}
 	for _, u := range c.Uploads {
-		r.Jobs = append(r.Jobs, flake.JobResult{Job: u.Job, Tests: u.Tests, Red: u.Red})
+		r.Jobs = append(r.Jobs, flake.JobResult{Job: u.Job, Tests: u.Tests, Red: u.Failed > 0})
 	}
 	if err := addAttempts(ctx, snapshot, w, &r); err != nil {
 		return flake.RunReport{}, err

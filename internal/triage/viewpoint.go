@@ -38,7 +38,7 @@ func newViewpoint(ctx context.Context, snapshot store.Snapshot, view View) (v vi
 	if err := flake.CheckLabel("branch", view.Branch); err != nil {
 		return v, err
 	}
-	v.Snapshot = snapshot
+	v.Snapshot = snapshot.SeenFrom(view.Branch)
 	if view.AsOf.IsZero() {
 		view.AsOf = endOfTime
 	}

@@ -3,8 +3,12 @@ package ci
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -18,6 +22,15 @@ func readChangedFiles(path string) ([]string, error) {
 	}
 	defer file.Close()
 	return formats.ReadPaths(path, file)
+}
+
+// deletedOf returns those of a change's files that the checkout no longer has.
+func deletedOf(ctx context.Context, changed []string) []string {
+	root := git(ctx, ".", "rev-parse", "--show-toplevel")
+	return slices.DeleteFunc(slices.Clone(changed), func(path string) bool {
+		_, err := os.Lstat(filepath.Join(root, path))
+		return !errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 // changedInGit returns the files of the change under test, or none if the checkout

@@ -78,19 +78,25 @@ func (r *reruns) run(command runner.Rerun) (e execution, err error) {
 	return execution{exit.Code, written, results}, err
 }
 
-// readResults returns the results in some reports, in the order in which they ran.
-func readResults(paths []string) ([]flake.Result, error) {
+// read reads the reports as the server would, but for what only history can tell.
+func (r *reports) read() (flake.Upload, error) {
 	var batch formats.Batch
-	for _, path := range paths {
-		file, err := os.Open(path)
+	for _, path := range r.paths {
+		file, err := os.Open(r.source(path))
 		if err != nil {
-			return nil, err
+			return flake.Upload{}, err
 		}
-		if err := errors.Join(batch.Read(filepath.Base(path), file), file.Close()); err != nil {
-			return nil, err
+		if err := errors.Join(batch.Read(DisplayName(path), file), file.Close()); err != nil {
+			return flake.Upload{}, err
 		}
 	}
 	upload, _ := batch.Upload(flake.Origin{})
+	return upload, nil
+}
+
+// readResults returns the results in some reports, in the order in which they ran.
+func readResults(paths []string) ([]flake.Result, error) {
+	upload, err := (&reports{paths: paths}).read()
 	slices.SortFunc(upload.Results, func(a, b flake.Result) int { return cmp.Compare(a.Position, b.Position) })
-	return upload.Results, nil
+	return upload.Results, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -14,12 +15,12 @@ import (
 )
 
 type gateOptions struct {
-	paths, command []string
-	origin         flake.Origin
-	allowInherited bool
-	changedFiles   string
-	rerun          string
-	rerunLimit     int
+	paths, command         []string
+	origin                 flake.Origin
+	allowInherited, subset bool
+	changedFiles           string
+	rerun                  string
+	rerunLimit             int
 }
 
 // Gate returns the gate command.
@@ -41,6 +42,7 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
 	origin := BindOrigin(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch has too")
+	flags.BoolVar(&o.subset, "subset", false, "only some of the job's tests are meant to run, so miss none")
 	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")
 	flags.StringVar(&o.rerun, "rerun", "", "rerun what history cannot decide, with pytest, go, jest or a `command` with {tests} in it")
 	console.Offer(cmd, "rerun", runner.Pytest, runner.Go, runner.Jest)
@@ -59,9 +61,27 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
 		if err := o.check(); err != nil {
 			return err
 		}
-		return c.WithClient(cmd.Context(), func(api *client.Client) error { return gate(cmd.Context(), c, api, o) })
+		return gateWithStore(cmd.Context(), c, o)
 	}
 	return cmd
+}
+
+// gateWithStore runs the tests even if the data folder cannot be opened.
+func gateWithStore(ctx context.Context, c *console.Console, o gateOptions) (result error) {
+	opened := false
+	err := c.WithClient(ctx, func(api *client.Client) error {
+		opened, result = true, gate(ctx, &job{c: c, api: api, gateOptions: o})
+		return nil
+	})
+	switch {
+	case opened && err != nil:
+		c.Warn(err.Error())
+	case !opened && c.Server == "" && c.OpenLocal != nil && len(o.command) > 0 && !flake.Permanent(err):
+		return gate(ctx, &job{c: c, gateOptions: o, noStore: flake.Errorf(flake.ErrUnavailable, "%w", err)})
+	case !opened:
+		return err
+	}
+	return result
 }
 
 func (o gateOptions) check() error {
@@ -82,8 +102,10 @@ func (o gateOptions) check() error {
 	}
 }
 
-func gate(ctx context.Context, c *console.Console, api *client.Client, o gateOptions) (err error) {
-	j := &job{c: c, api: api, gateOptions: o, request: flake.GateRequest{Run: o.origin.Run.ID, AllowInherited: o.allowInherited}}
+func gate(ctx context.Context, j *job) (err error) {
+	c, o := j.c, j.gateOptions
+	j.request = flake.GateRequest{Run: pipelineID(o.origin.Run.ID, c.Getenv), AllowInherited: o.allowInherited, Subset: o.subset}
+	defer func() { _ = os.RemoveAll(j.scratch) }() // the system clears what is left
 	if o.rerun != "" {
 		if j.rerunner, err = runner.NewRerunner(o.rerun, o.command, c.Getenv); err != nil {
 			return err
@@ -93,6 +115,7 @@ func gate(ctx context.Context, c *console.Console, api *client.Client, o gateOpt
 		if j.request.ChangedFiles, err = readChangedFiles(o.changedFiles); err != nil {
 			return err
 		}
+		j.request.DeletedFiles = deletedOf(ctx, j.request.ChangedFiles)
 	}
 
 	judge := j.judge
@@ -106,6 +129,9 @@ func gate(ctx context.Context, c *console.Console, api *client.Client, o gateOpt
 	}
 	if err != nil {
 		return err
+	}
+	if answer.Pass {
+		j.tries.forget()
 	}
 	c.Warn(answer.Warnings...)
 	if onGitHub(c) {

@@ -1,8 +1,8 @@
 package ci
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -22,8 +22,10 @@ type job struct {
 	gateOptions
 	c        *console.Console
 	api      *client.Client
+	noStore  error // why there is no api
+	tries    tryCount
 	rerunner *runner.Rerunner // nil without --rerun
-	// scratch is a folder for what lasts only as long as the gate.
+	// scratch is a folder for what lasts only as long as the gate. It is empty if the disk has no room.
 	scratch string
 
 	request flake.GateRequest
@@ -35,16 +37,20 @@ type job struct {
 // and asks for the answer.
 func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 	if j.scratch, err = os.MkdirTemp("", "inquest-gate-"); err != nil {
-		return flake.Answer{}, err
+		j.c.Warn(fmt.Sprintf("there is no temporary folder, so nothing is rerun (%s): free some space, or set TMPDIR", err))
+		j.rerunner = nil
 	}
-	defer os.RemoveAll(j.scratch)
+	j.tries = countTry(j.gateOptions, j.c.Getenv)
 	// Before the tests, which may change tracked files.
 	j.origin = DetectOrigin(ctx, j.origin, j.c.Getenv, ".")
-	j.request.Run = j.origin.Run.ID
+	if j.request.Run = j.origin.Run.ID; j.tries.earlier > 0 {
+		j.origin.Attempt = max(j.origin.Attempt, 1) + j.tries.earlier
+	}
 
 	if len(j.command) == 0 {
 		err = j.takeReports()
 	} else {
+		j.begin(ctx)
 		err = j.runCommand()
 	}
 	if err != nil {
@@ -57,8 +63,9 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 	if err != nil {
 		return flake.Answer{}, j.giveUp(ctx, flake.ReasonUnreadableReport, err)
 	}
-	if j.changedFiles == "" && receipt.Failed+len(receipt.RunErrors) > 0 {
+	if j.changedFiles == "" {
 		j.request.ChangedFiles = changedInGit(ctx, j.origin.Run)
+		j.request.DeletedFiles = deletedOf(ctx, j.request.ChangedFiles)
 	}
 	if j.rerunner != nil && receipt.Failed > 0 && len(receipt.RunErrors)+len(j.request.Problems) == 0 {
 		if err := j.rerunUndecided(ctx); err != nil {
@@ -66,6 +73,20 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 		}
 	}
 	return j.ask(ctx)
+}
+
+// begin tells the gate of the whole run to wait for this job. The tests run whether or not that works.
+func (j *job) begin(ctx context.Context) {
+	if j.noStore != nil || j.request.Run == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	// The key is given to the gate even after an error, as only the reply may have been lost.
+	j.request.Began = rand.Text()
+	if err := j.api.Begin(ctx, flake.Beginning{Run: j.request.Run, Job: *j.identity(), Key: j.request.Began}); err != nil {
+		j.c.Warn(fmt.Sprintf("the job's beginning was not recorded, so the gate of the whole run will not know if it is killed: %s", err))
+	}
 }
 
 // giveUp returns an error that leaves the job with no upload, having told the gate
@@ -99,12 +120,30 @@ func (j *job) spoolPath() string { return filepath.Join(j.scratch, "stream") }
 
 // spool keeps the report that comes as a stream, which reruns need to read again.
 func (j *job) spool(write func(io.Writer) error) error {
-	return console.WriteFile(j.spoolPath(), write)
+	if j.scratch == "" {
+		return errors.Join(write(io.Discard), errors.New("there is no temporary folder to keep the report in: free some space, or set TMPDIR"))
+	}
+	return console.WriteFile(j.spoolPath(), func(file io.Writer) error {
+		w := &patientWriter{to: file}
+		return errors.Join(write(w), w.err)
+	})
+}
+
+// patientWriter keeps its first error for later, so that a full disk does not end the tests.
+type patientWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *patientWriter) Write(data []byte) (int, error) {
+	if w.err == nil {
+		_, w.err = w.to.Write(data)
+	}
+	return len(data), nil
 }
 
 func (j *job) runCommand() error {
 	before := watchReports(j.paths)
-	j.origin.Run.StartedAt = cmp.Or(j.origin.Run.StartedAt, before.since)
 	run := func(also io.Writer) error {
 		exit, err := runner.Process{
 			Args: j.command, Stdin: j.c.In, Stdout: io.MultiWriter(also, j.c.Passthrough()), Stderr: j.c.Err, OnTerminal: j.c.Interactive(),
@@ -149,6 +188,11 @@ func (j *job) problem(reason, why string, args ...any) {
 func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
 	if j.reports != nil {
 		j.reports.copies = map[string]string{stdin: j.spoolPath()}
+	}
+	if j.noStore != nil {
+		return receipt, j.noStore
+	}
+	if j.reports != nil {
 		receipt, err = j.reports.ingest(ctx, j.c, j.api, j.origin)
 		if j.exit != nil && (errors.Is(err, flake.ErrInvalid) || errors.Is(err, flake.ErrTooLarge)) {
 			j.problem(flake.ReasonUnreadableReport, "The report cannot be read: %s.", err)
@@ -167,21 +211,10 @@ func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
 }
 
 func (j *job) ask(ctx context.Context) (flake.Answer, error) {
+	if j.noStore != nil {
+		return flake.Answer{}, j.noStore
+	}
 	ctx, cancel := patience(ctx, j.c, 0)
 	defer cancel()
 	return j.api.Gate(ctx, j.request)
-}
-
-// unjudged is the answer when the server gives none: the command's own.
-func (j *job) unjudged(cause error) flake.Answer {
-	a := flake.Answer{
-		Pass: j.exit.Code == 0 && len(j.request.Problems) == 0, Run: j.request.Run, ExitCode: &j.exit.Code, AllowInherited: j.allowInherited, AnsweredAt: time.Now().UTC(),
-		Failures: []flake.Failure{}, Problems: append([]flake.Problem{}, j.request.Problems...),
-		Summary:  fmt.Sprintf("Not judged: the command's own exit code, %d, stands.", j.exit.Code),
-		Warnings: []string{fmt.Sprintf("nothing was judged or excused, and the results may not be stored: %s", cause)},
-	}
-	if !a.Pass && j.exit.Code == 0 {
-		a.Summary = "Not judged, and blocked although the command passed."
-	}
-	return a
 }

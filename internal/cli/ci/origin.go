@@ -14,7 +14,7 @@ import (
 func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) string, dir string) flake.Origin {
 	system, inCI := detectSystem(getenv)
 	o := given
-	o.Run.ID = cmp.Or(o.Run.ID, system.Run.ID)
+	o.Run.ID = cmp.Or(pipelineID(o.Run.ID, getenv), system.Run.ID)
 	o.Attempt = cmp.Or(o.Attempt, system.Attempt)
 	o.Job = cmp.Or(o.Job, system.Job)
 	o.Shard = cmp.Or(o.Shard, system.Shard)
@@ -25,11 +25,16 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 		o.Run.Branch, o.Run.PullRequest = system.Run.Branch, cmp.Or(o.Run.PullRequest, system.Run.PullRequest)
 		o.Run.TargetBranch = cmp.Or(o.Run.TargetBranch, system.Run.TargetBranch)
 	}
-	if o.Run.Commit != "" && o.Run.Branch != "" {
+	if given.Run.Commit != "" && o.Run.Branch != "" {
 		return o
 	}
 
 	head := git(ctx, dir, "rev-parse", "--verify", "HEAD")
+	if given.Run.Commit == "" && o.Run.Commit != "" && head != "" && !flake.SameCommit(o.Run.Commit, head) && o.Run.PullRequest == "" {
+		// The job checked out another ref. Under CI's commit, its failure and the branch's pass would prove a flake.
+		o.Run = o.Run.OfCheckout(head)
+		o.Run.Branch = cmp.Or(given.Run.Branch, o.Run.Branch)
+	}
 	if head == "" || o.Run.Commit != "" && !flake.SameCommit(o.Run.Commit, head) { // the checkout is not what was tested
 		return o
 	}

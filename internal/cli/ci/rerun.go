@@ -120,9 +120,6 @@ func (r *reruns) attempt(ctx context.Context, command runner.Rerun) error {
 	if errors.Is(err, errInterrupted) {
 		return err
 	}
-	if err == nil && ran.otherFailure() != "" {
-		r.problem(flake.ReasonUnexplainedExit, "The rerun showed that a failed test was hiding another failure: %s.", ran.otherFailure())
-	}
 	of := flake.RerunOf{Run: r.request.Run, Upload: r.request.Upload}
 	var missed, unconfirmed []flake.Test
 	for _, test := range command.Tests {
@@ -137,7 +134,13 @@ func (r *reruns) attempt(ctx context.Context, command runner.Rerun) error {
 			of.Tests, r.failing = append(of.Tests, r.id(test)), append(r.failing, test)
 		}
 	}
-	r.notRerun(missed, cmp.Or(err, errors.New("the rerun's report lacks the test, or one that ran before it")))
+	lacks := "the rerun's report lacks the test, or one that ran before it"
+	if other := ran.otherFailure(); other != "" && len(missed) < len(command.Tests) {
+		r.problem(flake.ReasonUnexplainedExit, "The rerun showed that a failed test was hiding another failure: %s.", other)
+	} else if other != "" {
+		lacks += ": " + other
+	}
+	r.notRerun(missed, cmp.Or(err, errors.New(lacks)))
 	if len(of.Tests) > 0 {
 		if err := r.record(ctx, of, ran.written); err != nil {
 			return err

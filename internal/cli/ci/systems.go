@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -92,14 +93,31 @@ func buildkite(env variables) flake.Origin {
 			Branch: env("BUILDKITE_BRANCH"), PullRequest: unless("BUILDKITE_PULL_REQUEST", "false"), TargetBranch: env("BUILDKITE_PULL_REQUEST_BASE_BRANCH"),
 		},
 		Attempt: env.number("BUILDKITE_RETRY_COUNT") + 1, Shard: env("BUILDKITE_PARALLEL_JOB"),
-		// A retry gets a new job id, so the step is what names the job.
-		Job: cmp.Or(env("BUILDKITE_STEP_KEY"), env("BUILDKITE_STEP_ID"), env("BUILDKITE_LABEL"), env("BUILDKITE_JOB_ID")),
+		// A step's id is new in each build, and a job's in each retry.
+		Job: flake.Clip(strings.Join(strings.Fields(cmp.Or(env("BUILDKITE_STEP_KEY"), env("BUILDKITE_LABEL"), env("BUILDKITE_COMMAND"))), " "), 200),
 	}
 }
 
+var longLived = regexp.MustCompile(`^(?:main|master|trunk|dev|develop|development|next|staging|production|stable|release[/-].*)$`)
+
+// pipelineID returns the id under which a run is stored, which on CircleCI outlives a rerun of its workflow.
+func pipelineID(given string, env variables) string {
+	if given != "" && given == env("CIRCLE_WORKFLOW_ID") {
+		return cmp.Or(env("CIRCLE_WORKFLOW_WORKSPACE_ID"), given)
+	}
+	return given
+}
+
 func circleCI(env variables) flake.Origin {
-	o := flake.Origin{Run: flake.Run{ID: env("CIRCLE_WORKFLOW_ID"), Commit: env("CIRCLE_SHA1"), Branch: cmp.Or(env("CIRCLE_BRANCH"), env("CIRCLE_TAG"))}, Job: env("CIRCLE_JOB")}
-	if url := env("CIRCLE_PULL_REQUEST"); url != "" {
+	// A rerun from failed is a new workflow with the first one's workspace. Its jobs have higher
+	// numbers, which leave room between them for the automatic reruns of a step.
+	const triesOfStep = 10
+	o := flake.Origin{
+		Run: flake.Run{ID: cmp.Or(env("CIRCLE_WORKFLOW_WORKSPACE_ID"), env("CIRCLE_WORKFLOW_ID")), Commit: env("CIRCLE_SHA1"), Branch: cmp.Or(env("CIRCLE_BRANCH"), env("CIRCLE_TAG"))},
+		Job: env("CIRCLE_JOB"), Attempt: triesOfStep * env.number("CIRCLE_BUILD_NUM"),
+	}
+	// It names any pull request that the commit is in, and one may be open from a long-lived branch.
+	if url := env("CIRCLE_PULL_REQUEST"); url != "" && !longLived.MatchString(o.Run.Branch) {
 		o.Run.PullRequest = path.Base(url)
 	}
 	if env("CIRCLE_NODE_TOTAL") != "1" {
@@ -114,7 +132,11 @@ func jenkins(env variables) flake.Origin {
 		branch = strings.TrimPrefix(branch, prefix)
 	}
 	run := flake.Run{ID: env("BUILD_TAG"), Commit: env("GIT_COMMIT"), Branch: branch, PullRequest: env("CHANGE_ID"), TargetBranch: env("CHANGE_TARGET")}
-	return flake.Origin{Run: run, Job: env("JOB_NAME")}
+	job := env("JOB_NAME")
+	if env("BRANCH_NAME") != "" && strings.Contains(job, "/") { // a multibranch pipeline has a job for each branch
+		job = path.Dir(job)
+	}
+	return flake.Origin{Run: run, Job: job}
 }
 
 func azure(env variables) flake.Origin {

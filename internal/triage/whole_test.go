@@ -1,0 +1,191 @@
+package triage_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/triage"
+)
+
+// drawn makes a report. Each word is a module's letter, and then a mark for each of its tests:
+// '.' for a pass, 'f' for a timeout, 'n' for another error, or '-' for one that did not run.
+func drawn(modules string) triage.Reports {
+	var xml strings.Builder
+	for module := range strings.FieldsSeq(modules) {
+		for i, mark := range module[1:] {
+			if body, ran := map[rune]string{'.': "", 'f': `<failure message="TimeoutError: slow"/>`, 'n': `<failure message="KeyError: total"/>`}[mark]; ran {
+				fmt.Fprintf(&xml, `<testcase classname="tests.test_%c" name="test_%[1]c%d">%s</testcase>`, module[0], i, body)
+			}
+		}
+	}
+	return reports("<testsuite>" + xml.String() + "</testsuite>")
+}
+
+// job is where an upload of the pipeline's current run comes from.
+type job struct {
+	name, shard, branch string
+	attempt             int64
+}
+
+func (p *pipeline) send(j job, modules string) flake.Receipt {
+	o := p.origin(j.attempt)
+	o.Job, o.Shard, o.Run.Branch = j.name, j.shard, cmp.Or(j.branch, "main")
+	return must(p.Ingest(p.Context(), p.project, o, drawn(modules)))
+}
+
+// run sends a new run of one job.
+func (p *pipeline) run(branch, modules string) flake.Receipt {
+	p.runs++
+	return p.send(job{branch: branch}, modules)
+}
+
+func (p *pipeline) ask(r flake.Receipt, req flake.GateRequest) flake.Answer {
+	req.Run, req.Upload = r.Run, r.Upload
+	return must(p.Gate(p.Context(), p.project, req))
+}
+
+func (p *pipeline) askOfRun() flake.Answer {
+	return p.ask(flake.Receipt{Run: fmt.Sprint(p.runs)}, flake.GateRequest{})
+}
+
+// learn sends twelve runs, in three of which the first module's third test flakes.
+func (p *pipeline) learn(send func(mark string)) {
+	for _, mark := range "..f...f...f." {
+		p.runs++
+		send(string(mark))
+	}
+}
+
+func (p *pipeline) learnOneJob() {
+	p.learn(func(mark string) { p.send(job{}, "a.."+mark+". b..........") })
+}
+
+func (p *pipeline) wantPass(a flake.Answer) {
+	if p.Helper(); !a.Pass {
+		p.Errorf("%s\n%+v", explain(a), a.Problems)
+	}
+}
+
+func (p *pipeline) wantBlock(a flake.Answer, reason string) {
+	if p.Helper(); a.Pass || !strings.Contains(fmt.Sprint(explain(a), a.Problems), reason) {
+		p.Errorf("want %s: %s\n%+v", reason, explain(a), a.Problems)
+	}
+}
+
+func TestAFlakeInAWholeRunIsExcused(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.wantPass(p.ask(p.run("topic", "a..f. b.........."), flake.GateRequest{}))
+	p.wantPass(p.askOfRun())
+}
+
+func TestAnAttemptThatStopsEarlyDoesNotClearTheFailureOfTheOneBefore(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.run("topic", "a.... b....n.....")
+	p.wantBlock(p.ask(p.send(job{branch: "topic", attempt: 2}, "a..f"), flake.GateRequest{}), "test_b4")
+	p.wantBlock(p.askOfRun(), "test_b4")
+	p.wantPass(p.ask(p.send(job{branch: "topic", attempt: 3}, "a.... b.........."), flake.GateRequest{}))
+}
+
+func TestNewTestsDoNotMakeUpForAModuleThatNeverRan(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.wantBlock(p.ask(p.run("topic", "a..f............."), flake.GateRequest{ChangedFiles: []string{"tests/test_a.py"}}), flake.ReasonIncompleteRun)
+}
+
+func TestRedRunsThatStopEarlyDoNotChangeWhatIsExpected(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	for range 20 {
+		p.ask(p.run("main", "a...n"), flake.GateRequest{})
+	}
+	p.wantBlock(p.ask(p.run("topic", "a...n"), flake.GateRequest{AllowInherited: true}), flake.ReasonIncompleteRun)
+	p.wantPass(p.ask(p.run("other", "a...n b.........."), flake.GateRequest{AllowInherited: true}))
+}
+
+func TestAJobIsMissedWhileTheDefaultBranchsNewestRunIsUnderWay(t *testing.T) {
+	p := newPipeline(t)
+	p.learn(func(mark string) { p.send(job{name: "unit"}, "a.."+mark+"."); p.send(job{name: "slow"}, "b....") })
+	for range 3 {
+		p.runs++
+		p.send(job{name: "unit"}, "a....")
+	}
+	p.runs++
+	p.send(job{name: "unit", branch: "topic"}, "a..f.")
+	p.wantBlock(p.askOfRun(), flake.ReasonMissingReport)
+	p.send(job{name: "slow", branch: "topic"}, "b....")
+	p.wantPass(p.askOfRun())
+}
+
+func TestOneShardsRerunDoesNotCoverAnotherOfTheSameName(t *testing.T) {
+	p := newPipeline(t)
+	p.learn(func(mark string) { p.send(job{}, "a.."+mark+"."); p.send(job{}, "b..........") })
+	p.runs++
+	p.wantPass(p.ask(p.send(job{branch: "topic"}, "a..f."), flake.GateRequest{}))
+	p.ask(p.send(job{branch: "topic"}, "b..."), flake.GateRequest{Problems: []flake.Problem{{Reason: flake.ReasonIncompleteRun, Why: "It was killed."}}})
+	p.wantPass(p.ask(p.send(job{branch: "topic", attempt: 2}, "a...."), flake.GateRequest{}))
+	p.wantBlock(p.askOfRun(), "It was killed.")
+	p.send(job{branch: "topic", attempt: 2}, "b..........")
+	p.wantPass(p.askOfRun())
+}
+
+func TestShardsThatAreDealtAnewAreComparedTogether(t *testing.T) {
+	for second, whole := range map[string]bool{"c.... d....": true, "c....": false} {
+		p := newPipeline(t)
+		p.learn(func(mark string) {
+			deal := [][2]string{{"b....", "c.... d...."}, {"c....", "d.... b...."}, {"d....", "b.... c...."}}[p.runs%3]
+			p.send(job{shard: "1"}, "a.."+mark+". "+deal[0])
+			p.send(job{shard: "2"}, deal[1])
+		})
+		p.runs++
+		p.send(job{shard: "1", branch: "topic"}, "a..f. b....")
+		p.send(job{shard: "2", branch: "topic"}, second)
+		if a := p.askOfRun(); a.Pass != whole {
+			t.Errorf("%s: %s", second, explain(a))
+		}
+	}
+}
+
+func TestAJobMayRunOnlyTheAffectedTestsIfItsGreenRunsDo(t *testing.T) {
+	p := newPipeline(t)
+	p.learn(func(mark string) {
+		p.send(job{}, "a.."+mark+".. "+[]string{"b.....", "c..... d.....", "e....."}[p.runs%3])
+	})
+	p.wantPass(p.ask(p.run("topic", "a..f.."), flake.GateRequest{}))
+	p.wantBlock(p.ask(p.run("other", "a..f"), flake.GateRequest{}), flake.ReasonIncompleteRun)
+}
+
+func TestTestsThatAreDeletedOrLeftOutOnPurposeAreNotMissed(t *testing.T) {
+	deleted := []string{"tests/test_b.py"}
+	for _, req := range []flake.GateRequest{{ChangedFiles: deleted, DeletedFiles: deleted}, {Subset: true}} {
+		p := newPipeline(t)
+		p.learnOneJob()
+		p.wantPass(p.ask(p.run("topic", "a..f."), req))
+		p.wantPass(p.askOfRun())
+	}
+}
+
+func TestASubsetDoesNotChangeWhatIsExpected(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	for range 3 {
+		p.ask(p.run("main", "a...."), flake.GateRequest{Subset: true})
+	}
+	p.wantBlock(p.ask(p.run("topic", "a..f."), flake.GateRequest{}), flake.ReasonIncompleteRun)
+}
+
+func TestAJobThatBeganAndNeverEndedBlocksItsRun(t *testing.T) {
+	p := newPipeline(t)
+	passed := p.run("main", "a....")
+	for _, name := range []string{"", "killed"} {
+		must(0, p.Begin(t.Context(), project, flake.Beginning{Run: passed.Run, Job: flake.Job{Name: name}, Key: "key" + name}))
+	}
+	p.wantPass(p.ask(passed, flake.GateRequest{Began: "key"}))
+	p.wantBlock(p.askOfRun(), "has not ended")
+	p.send(job{name: "killed", attempt: 2}, "b....")
+	p.wantPass(p.askOfRun())
+}
