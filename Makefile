@@ -31,7 +31,7 @@ lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the chec
 	GOOS=windows go vet ./cmd/inquest-ci
 	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py deploy/pytest/*.py internal/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
-	actionlint .github/workflows/*.yml deploy/action/examples/*.yml
+	actionlint -ignore 'unexpected key "queue"' .github/workflows/*.yml deploy/action/examples/*.yml # it does not know that key yet
 	shellcheck deploy/action/*.sh internal/triage/testdata/*/record.sh
 	POSTGRES_PASSWORD=unused docker-compose config --quiet
 

@@ -95,16 +95,6 @@ func TestTheActionInstallsOnlyAWholeReleaseOrElseItsOwnSource(t *testing.T) {
 	}
 }
 
-func TestTheActionWithNoServerLearnsFromTheCachedFolder(t *testing.T) {
-	t.Parallel()
-	first, second := newRunner(t), newRunner(t, "GITHUB_RUN_ID=901", "GITHUB_SHA=c901")
-	put(filepath.Join(first.dir, "r.xml"), strings.ReplaceAll(shop("timeout", ""), "failure", "flakyFailure"))
-	first.action(0, "recovered", "reports", "r.xml")
-	must(0, os.CopyFS(filepath.Join(second.dir, ".inquest"), os.DirFS(filepath.Join(first.dir, ".inquest"))))
-	put(filepath.Join(second.dir, "r.xml"), shop("timeout", ""))
-	second.action(0, "::notice title=excused (known_flake)", "reports", "r.xml")
-}
-
 func TestAForkGatesOnASnapshotAndItsReportsArriveAsItsPullRequests(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "jq", "jq")

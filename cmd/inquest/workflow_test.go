@@ -25,8 +25,8 @@ var actionDir = must(filepath.Abs("../../deploy/action"))
 
 // step is one of a workflow, or of the action.
 type step struct {
-	Name, Run string
-	Env       map[string]string
+	Name, If, Uses, Run string
+	Env, With           map[string]string
 }
 
 func stepsOf(file string) []step {
@@ -68,13 +68,17 @@ func newRunner(t *testing.T, env ...string) runner {
 
 var expression = regexp.MustCompile(`\$\{\{ (.*?) \}\}`)
 
+func (r runner) expand(text string) string {
+	return expression.ReplaceAllStringFunc(text, func(e string) string { return r.contexts[expression.FindStringSubmatch(e)[1]] })
+}
+
 // run demands an exit code of a step, and some text in its log. The runner's own
 // variables outrank the step's, whose server is only an example.
 func (r runner) run(s step, code int, want string) string {
 	r.Helper()
 	cmd := exec.CommandContext(r.Context(), testenv.Program(r, "bash", "bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", s.Run)
 	for name, value := range s.Env {
-		cmd.Env = append(cmd.Env, name+"="+expression.ReplaceAllStringFunc(value, func(e string) string { return r.contexts[expression.FindStringSubmatch(e)[1]] }))
+		cmd.Env = append(cmd.Env, name+"="+r.expand(value))
 	}
 	cmd.Dir, cmd.Env = r.dir, append(cmd.Env, r.env...)
 	log, err := cmd.CombinedOutput()
@@ -108,7 +112,7 @@ func TestWorkflowExamplesFitTheAction(t *testing.T) {
 	must(0, os.Mkdir(filepath.Join(repository, ".git"), 0o700))
 	lint := func(workflow string) (string, error) {
 		put(filepath.Join(repository, ".github/workflows/example.yml"), regexp.MustCompile(`OWNER/inquest/deploy/action@\S+`).ReplaceAllString(workflow, "./action"))
-		cmd := exec.CommandContext(t.Context(), program)
+		cmd := exec.CommandContext(t.Context(), program, "-ignore", `unexpected key "queue"`) // it does not know that key yet
 		cmd.Dir = repository
 		out, err := cmd.CombinedOutput()
 		return string(out), err

@@ -187,7 +187,13 @@ func FuzzAFailureIsKnownOnceItIsAdded(f *testing.F) {
 	f.Add("Error: x", "E   a\na.py:1: in f\nCaused by: b\n  at c (d.js:1:1)\n"+CapturedOutput+"\nthread 'a' panicked at b.rs:1:1:", false)
 	f.Add("a_test.go:1:", "--- FAIL: T\npanic: x\ngoroutine 1\n", true)
 	f.Fuzz(func(t *testing.T, message, output string, unparted bool) {
-		texts := Texts{message, output, unparted}
+		texts := Texts{message, output}
+		if unparted {
+			texts.Output = Unparted + output
+		}
+		if link := linkOf(texts); !knownOf(Hide(texts)).Has(link) && link.Signature != "" {
+			t.Errorf("%+v is new to its digests", link)
+		}
 		if link := linkOf(texts); !knownOf(texts).Has(link) {
 			t.Errorf("%+v is new to itself", link)
 		}

@@ -3,6 +3,7 @@ package signature
 import (
 	"crypto/sha256"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -19,6 +20,8 @@ type draft struct {
 	// closed means that a stack trace follows its text, so that the text is known to end there.
 	closed bool
 }
+
+func (d *draft) isClosed() bool { return d.closed || slices.ContainsFunc(d.causes, (*draft).isClosed) }
 
 // absorb adds what another telling of the same error has and this one lacks.
 func (d *draft) absorb(other *draft) {

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -51,16 +52,33 @@ func briefDigest(errorType string, lines []string) string {
 	return digest(append([]string{"brief", errorType[strings.LastIndexAny(errorType, `.:\`)+1:]}, lines...)...)
 }
 
-// logDigests has one for each line of an error's log, without the words that are made anew in each run.
-func logDigests(e flake.ErrorParts) []string {
-	return each(split(e.Log), func(line string) string {
-		return digest(each(wordsOf(line), func(w word) string {
-			if w.generated {
-				return ""
-			}
-			return w.text
-		})...)
-	})
+// logDigests has one for each line of an error's log. Numbers count, unless they vary within that log.
+func logDigests(e flake.ErrorParts) (all []string) {
+	first := map[string]string{}
+	for _, line := range split(e.Log) {
+		exact, form := lineDigests(line)
+		if first[form] = cmp.Or(first[form], exact); first[form] != exact {
+			exact = form
+		}
+		all = append(all, exact)
+	}
+	return all
+}
+
+// lineDigests leaves out the words that are made anew in each run, and for the form numbers too.
+func lineDigests(line string) (exact, form string) {
+	kept, words := []string{"line"}, []string{"form"}
+	for _, w := range wordsOf(line) {
+		switch {
+		case w.generated:
+			kept, words = append(kept, ""), append(words, "")
+		case w.variable:
+			kept, words = append(kept, w.text), append(words, "")
+		default:
+			kept, words = append(kept, w.text), append(words, w.text)
+		}
+	}
+	return digest(kept...), digest(words...)
 }
 
 // digests is a set of hidden errors, and of the lines of their logs.
@@ -72,11 +90,16 @@ func (d digests) add(e flake.ErrorParts) {
 	}
 }
 
+func (d digests) lacksLine(line string) bool {
+	exact, form := lineDigests(line)
+	return !d[exact] && !d[form]
+}
+
 func (d digests) has(e flake.ErrorParts) bool {
 	switch {
 	case len(d) == 0 || e.Digest != "":
 		return d[e.Digest]
-	case d[wholeDigest(e)] && !slices.ContainsFunc(logDigests(e), func(line string) bool { return !d[line] }):
+	case d[wholeDigest(e)] && !slices.ContainsFunc(split(e.Log), d.lacksLine):
 		return true
 	case e.Type != "" && !anyFailure.MatchString(e.Type) && d[briefDigest(e.Type, []string{""})]:
 		return true

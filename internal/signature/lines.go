@@ -148,20 +148,21 @@ func (r *lineReader) readRust(line string) bool {
 			return true
 		}
 	}
-	if r.open == nil || !r.open.panicked {
+	if r.open == nil || !r.errors[len(r.errors)-1].panicked {
 		return false
 	}
+	panicked := r.errors[len(r.errors)-1] // what is open may be its cause
 	function, file := rustFunction.FindStringSubmatch(line), rustFile.FindStringSubmatch(line)
 	switch {
 	case line == "stack backtrace:":
-		r.inBacktrace, r.ended, r.open.closed = true, true, true
+		r.inBacktrace, r.ended, panicked.closed = true, true, true
 	case strings.HasPrefix(line, "note: ") && noise.MatchString(line):
-		r.ended, r.open.closed = true, true
+		r.ended, panicked.closed = true, true
 	case r.inBacktrace && function != nil:
 		r.function = function[1]
 	case r.inBacktrace && file != nil:
-		unnamed := slices.DeleteFunc(r.open.frames, func(f frame) bool { return f.function == "" && strings.HasSuffix(file[1], f.file) })
-		r.open.frames = append(unnamed, frame{file: file[1], function: r.function})
+		unnamed := slices.DeleteFunc(panicked.frames, func(f frame) bool { return f.function == "" && strings.HasSuffix(file[1], f.file) })
+		panicked.frames = append(unnamed, frame{file: file[1], function: r.function})
 	default:
 		return false
 	}

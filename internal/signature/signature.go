@@ -175,7 +175,7 @@ func (r reported) drafts() []*draft {
 func readUnparted(r reported) []flake.ErrorParts {
 	drafts := r.drafts()
 	errors := finish(drafts)
-	if len(drafts) == 0 || !drafts[0].closed || leftOut.MatchString(r.body) {
+	if len(drafts) == 0 || !drafts[0].isClosed() || leftOut.MatchString(r.body) {
 		errors = append(briefly(r.message, errors), errors...)
 	}
 	for i := 1; i < len(errors); i++ {

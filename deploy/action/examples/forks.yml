@@ -23,6 +23,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest] # as in tests.yml
     runs-on: ubuntu-latest
+    environment: inquest # it has the secret, and only the default branch may use it
     steps:
       - uses: OWNER/inquest/deploy/action@v1.0.0 # it installs inquest-ci
 

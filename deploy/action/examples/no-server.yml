@@ -9,8 +9,11 @@ on:
 
 permissions: {contents: read}
 
-# Of two runs that start from one cache, only the later's results would be kept.
-concurrency: inquest-${{ github.ref }}
+# Of two runs that start from one cache, only the later's results would be kept. So they
+# take turns, and with this queue none is cancelled by a later one.
+concurrency:
+  group: inquest-${{ github.ref }}
+  queue: max
 
 jobs:
   test:
@@ -24,6 +27,7 @@ jobs:
         with: {persist-credentials: false, fetch-depth: 2}
       - run: pipx install pytest
 
+      # GitHub looks among the pull request's own caches first, and then among its target's.
       - id: history
         uses: actions/cache/restore@v4
         with:
@@ -38,8 +42,9 @@ jobs:
           env: ${{ matrix.os }}
           flags: --rerun pytest
 
-      # After a failure too: those are the runs that it learns from.
-      - if: github.event_name == 'push' && !cancelled()
+      # After a failure too, since it learns from those. A pull request saves a cache that only
+      # it can read, so that its failures in a row are counted.
+      - if: ${{ !cancelled() }}
         uses: actions/cache/save@v4
         with:
           path: .inquest

@@ -1,5 +1,5 @@
 # Keeps a copy of the history in the cache, which a fork's pull request can read and cannot write.
-# Anyone who can open a pull request can read it, failures' messages included.
+# Anyone who can open a pull request can read it. It has the tests' names, and no failure text.
 name: inquest snapshot
 
 on:
@@ -15,6 +15,7 @@ env:
 jobs:
   snapshot:
     runs-on: ubuntu-latest
+    environment: inquest # it has the secret, and only the default branch may use it
     steps:
       - uses: OWNER/inquest/deploy/action@v1.0.0 # with no server set, it installs inquest
 
@@ -24,7 +25,7 @@ jobs:
           INQUEST_SERVER: https://inquest.example
           INQUEST_TOKEN: ${{ secrets.INQUEST_READ_TOKEN }}
         run: |
-          inquest export --out history.csv
+          inquest export --for-gate --out history.csv
           inquest import history.csv --data .inquest
           inquest policy --format json | jq -r '"--default-branch=" + .default_branch, "--never-excuse=" + .never_excuse[]' > flags.txt
           mapfile -t flags < flags.txt

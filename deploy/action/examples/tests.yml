@@ -10,6 +10,11 @@ on:
 
 permissions: {contents: read, id-token: write}
 
+# A fork's runs take turns, since each starts from the last one's folder. No other run waits.
+concurrency:
+  group: inquest-${{ github.event.pull_request.head.repo.fork && github.ref || github.run_id }}
+  queue: max
+
 env:
   INQUEST_SERVER: https://inquest.example
   INQUEST_PROJECT: shop
@@ -27,9 +32,17 @@ jobs:
         with: {persist-credentials: false, fetch-depth: 2}
       - run: pipx install pytest
 
-      - if: env.FORK == 'true'
+      # The folder of this pull request's last run, or else the snapshot.
+      - id: history
+        if: env.FORK == 'true'
         uses: actions/cache/restore@v4
-        with: {path: .inquest, key: inquest-snapshot-, restore-keys: inquest-snapshot-, enableCrossOsArchive: true}
+        with:
+          path: .inquest
+          key: inquest-fork/${{ matrix.os }}/${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            inquest-fork/${{ matrix.os }}/
+            inquest-snapshot-
+          enableCrossOsArchive: true
 
       - uses: OWNER/inquest/deploy/action@v1.0.0
         with:
@@ -37,6 +50,14 @@ jobs:
           command: pytest --junitxml=junit.xml
           env: ${{ matrix.os }}
           flags: --rerun pytest
+
+      # Only this pull request can read it. It is how its failures in a row are counted.
+      - if: env.FORK == 'true' && !cancelled()
+        uses: actions/cache/save@v4
+        with:
+          path: .inquest
+          key: ${{ steps.history.outputs.cache-primary-key }}
+          enableCrossOsArchive: true
 
       - if: env.FORK == 'true' && !cancelled()
         uses: actions/upload-artifact@v4
