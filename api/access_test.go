@@ -39,7 +39,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	for scopes, operations := range map[string]string{
 		"public":      "health readiness sign-in finish-sign-in sign-out",
 		"any":         "whoami",
-		"upload":      "ingest rerun import gate save-repair",
+		"upload":      "ingest rerun import gate begin save-repair",
 		"read upload": "list-quarantine",
 		"read": `metrics list-projects export report explain list-gate-answers get-policy list-audit-log list-investigations get-investigation
 			get-ai-policy get-capture list-repairs get-repair overview list-tests list-incidents profile-test list-runs get-run list-reviews list-providers plan-actions`,

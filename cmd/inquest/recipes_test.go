@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -26,9 +27,9 @@ type cache []cacheEntry
 type cacheEntry struct{ ref, key, dir string }
 
 // job takes a workflow's cache steps, and gates a report between them.
-func (c *cache) job(t *testing.T, workflow, ref string, report string, code int, want string) {
+func (c *cache) job(t *testing.T, workflow, ref, report string, code int, want string) {
 	t.Helper()
-	id, event := fmt.Sprint(len(*c)+1), map[bool]string{true: "push", false: "pull_request"}[ref == "refs/heads/main"]
+	id, event := rand.Text(), map[bool]string{true: "push", false: "pull_request"}[ref == "refs/heads/main"]
 	r := newRunner(t, "GITHUB_RUN_ID="+id, "GITHUB_SHA=c"+id, "GITHUB_EVENT_NAME="+event, "GITHUB_REF="+ref, "GITHUB_HEAD_REF="+map[string]string{"pull_request": "topic"}[event])
 	r.contexts["matrix.os"], r.contexts["github.run_id"] = "linux", id
 	put(filepath.Join(r.dir, "junit.xml"), report)

@@ -5,6 +5,7 @@ package main
 import (
 	"archive/zip"
 	"compress/gzip"
+	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -106,13 +107,23 @@ func (f folder) wantReplies(r released) {
 	}
 }
 
-// valuesOf returns each value of a JSON text with its path, or else each line with its number.
+// valuesOf returns each value of a JSON text with its path, any other text whole, or each row of a history
+// file, in the columns of the first release. An export gives a renamed test its new name.
 func valuesOf(reply string) promises {
 	values := promises{}
-	if eachLeaf([]byte(reply), func(path string, value any) { values.add("%s %q", path, fmt.Sprint(value)) }) != nil {
-		for i, line := range strings.Split(reply, "\n") {
-			values.add("line %d %q", i+1, line)
-		}
+	if eachLeaf([]byte(reply), func(path string, value any) { values.add("%s %q", path, fmt.Sprint(value)) }) == nil {
+		return values
+	}
+	if !strings.HasPrefix(reply, "run,") {
+		values.add("text %q", reply)
+		return values
+	}
+	const columns = 14
+	seen := map[string]int{}
+	for _, cells := range must(csv.NewReader(strings.NewReader(strings.ReplaceAll(reply, ",breaks,", ",mends,"))).ReadAll()) {
+		row := fmt.Sprintf("%q", cells[:columns])
+		seen[row]++
+		values.add("row %s, number %d", row, seen[row])
 	}
 	return values
 }

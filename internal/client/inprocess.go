@@ -30,20 +30,22 @@ func (t handlerTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 		t.handler.ServeHTTP(w, req)
 	}()
 	<-w.started
-	return &http.Response{StatusCode: w.status, Status: http.StatusText(w.status), Body: replyBody{body, ended}}, nil
+	return &http.Response{StatusCode: w.status, Status: http.StatusText(w.status), Header: w.sent, Body: replyBody{body, ended}}, nil
 }
 
 type replier struct {
-	header  http.Header
-	sink    io.Writer
-	status  int
-	once    sync.Once
-	started chan struct{}
+	header, sent http.Header
+	sink         io.Writer
+	status       int
+	once         sync.Once
+	started      chan struct{}
 }
 
 func (r *replier) Header() http.Header { return r.header }
 
-func (r *replier) WriteHeader(status int) { r.once.Do(func() { r.status = status; close(r.started) }) }
+func (r *replier) WriteHeader(status int) {
+	r.once.Do(func() { r.status, r.sent = status, r.header.Clone(); close(r.started) })
+}
 
 func (r *replier) Write(data []byte) (int, error) {
 	r.WriteHeader(http.StatusOK)

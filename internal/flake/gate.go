@@ -41,6 +41,7 @@ type GateRequest struct {
 	ExitCode       *int      `json:"exit_code,omitempty" doc:"The test command's, if the caller ran it."`
 	Problems       []Problem `json:"problems,omitempty" maxItems:"100" doc:"What only the caller could see. Each blocks."`
 	PassAlone      []string  `json:"passes_only_alone,omitempty" doc:"Ids of tests that failed again after those that ran before them, but passed alone."`
+	FailedReruns   []string  `json:"failed_reruns,omitempty" doc:"Ids of tests that history excuses, and that failed as many reruns as their checks."`
 	NotRerun       []string  `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
 	ChangedFiles   []string  `json:"changed_files,omitempty" doc:"Paths from the repository's root. They show what a failure has to do with the change, and whether it can have removed tests."`
 	DeletedFiles   []string  `json:"deleted_files,omitempty" doc:"Those of them that the change deletes. Their tests are not missed."`

@@ -144,6 +144,7 @@ type Failure struct {
 	Why        string     `json:"why"`
 	Signature  string     `json:"signature"`
 	Rerunnable bool       `json:"rerunnable,omitempty" doc:"It blocks only for want of history, so a rerun could still prove it a flake."`
+	Checks     int        `json:"checks,omitempty" doc:"History excuses it, unless it also fails this many reruns."`
 	Touched    string     `json:"touched,omitempty" doc:"What the change touches, if the changed files are known: test, stack_trace or neither."`
 	Evidence   []Evidence `json:"evidence"`
 }
@@ -164,6 +165,7 @@ const (
 	ReasonTooManyFailures = "too_many_failures"
 	ReasonTooManyTests    = "too_many_tests"
 	ReasonPassesOnlyAlone = "passes_only_alone"
+	ReasonFailedReruns    = "failed_reruns"
 	ReasonNotJudged       = "not_judged"
 	ReasonNotRerun        = "not_rerun"
 )

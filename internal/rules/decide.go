@@ -75,6 +75,13 @@ type runContext struct {
 func (c *runContext) timelineOf(h *flake.History) timeline {
 	run := c.window.Runs[c.index]
 	t := newTimeline(c.window, h, run.Topic(c.window.DefaultBranch), c.index)
+	// A hunt's shuffled runs fail the victim of a new polluter as they do a flake.
+	t.trunk = slices.DeleteFunc(t.trunk, point.isOfHunt)
+	for topic, points := range t.topics {
+		if t.topics[topic] = slices.DeleteFunc(points, point.isOfHunt); len(t.topics[topic]) == 0 {
+			delete(t.topics, topic)
+		}
+	}
 	if t.topic != "" && run.TargetBranch != c.window.DefaultBranch {
 		t.target = run.TargetBranch
 	}
@@ -151,6 +158,12 @@ func (h *failureDecision) weigh() {
 	}
 	if !h.knownFlake() && !h.knownError() && !h.quarantined() && !h.inherited() {
 		h.Rerunnable = h.inARow < lastingStreak && slices.Contains([]string{flake.ReasonNoFlakeHistory, flake.ReasonNewError, flake.ReasonNoErrorText}, h.Reason)
+	}
+	switch h.Reason {
+	case flake.ReasonKnownFlake:
+		h.Checks = h.record.checks(h.Env)
+	case flake.ReasonKnownError:
+		h.Checks = fewestChecks
 	}
 }
 

@@ -33,7 +33,7 @@ func Gate(c GateInput) flake.Answer {
 	for _, p := range c.Problems {
 		g.problem(c.Job, p.Reason, "%s", p.Why)
 	}
-	g.applyReruns(c.Job, c.PassAlone, c.NotRerun)
+	g.applyReruns(c.Job, map[string][]string{flake.ReasonFailedReruns: c.FailedReruns, flake.ReasonNotRerun: c.NotRerun, flake.ReasonPassesOnlyAlone: c.PassAlone})
 	for _, earlier := range c.JobAnswers {
 		g.carryOver(earlier)
 	}
@@ -81,23 +81,27 @@ func (g *gate) block(job *flake.Job, reason string, why func(flake.Failure) stri
 			continue
 		}
 		if sentence := why(f); sentence != "" {
-			f.Decision, f.Reason, f.Why, f.Rerunnable = flake.Blocking, reason, sentence, false
+			f.Decision, f.Reason, f.Why, f.Rerunnable, f.Checks = flake.Blocking, reason, sentence, false, 0
 			g.answer.Failures[i] = f
 		}
 	}
 }
 
-func (g *gate) applyReruns(job *flake.Job, passAlone, notRerun []string) {
-	among := func(ids []string, why string) func(flake.Failure) string {
-		return func(f flake.Failure) string {
-			if slices.Contains(ids, f.ID) {
-				return why
+// applyReruns blocks the tests of which a job's reruns have found something, given by reason.
+func (g *gate) applyReruns(job *flake.Job, ids map[string][]string) {
+	for _, finding := range []struct{ reason, why string }{
+		{flake.ReasonFailedReruns, "It is known to flake with this error, but it failed every rerun, which is more often than its rate allows."},
+		{flake.ReasonNotRerun, "It was to be rerun after the tests that ran before it, and the rerun did not do that."},
+		{flake.ReasonPassesOnlyAlone, "It passes alone, but failed again after the tests that ran before it: one of those may leave state behind."},
+	} {
+		g.block(job, finding.reason, func(f flake.Failure) string {
+			// A new error in a rerun says more.
+			if slices.Contains(ids[finding.reason], f.ID) && (finding.reason != flake.ReasonFailedReruns || f.Decision != flake.Blocking) {
+				return finding.why
 			}
 			return ""
-		}
+		})
 	}
-	g.block(job, flake.ReasonNotRerun, among(notRerun, "It is not known to flake this way, and the rerun did not run it after the tests that ran before it."))
-	g.block(job, flake.ReasonPassesOnlyAlone, among(passAlone, "It passes alone, but failed again after the tests that ran before it: one of those may leave state behind."))
 }
 
 // carryOver keeps what only a job's own gate could see.
@@ -113,7 +117,7 @@ func (g *gate) carryOver(earlier flake.Answer) {
 	for _, f := range earlier.Failures {
 		byReason[f.Reason] = append(byReason[f.Reason], f.ID)
 	}
-	g.applyReruns(earlier.Job, byReason[flake.ReasonPassesOnlyAlone], byReason[flake.ReasonNotRerun])
+	g.applyReruns(earlier.Job, byReason)
 }
 
 func (g *gate) checkStatus(a flake.UploadStatus) {

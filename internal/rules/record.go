@@ -196,6 +196,15 @@ func (r *record) allowsStreak(env string, n int) bool {
 	return n == 1 || n == loneStreak && r.bursts || r.chanceOfStreak(env, n) >= blockChance
 }
 
+// checks is how many reruns must fail in an env before flakes cannot account for that.
+func (r *record) checks(env string) int {
+	n := fewestChecks
+	for n < mostChecks && r.chanceOfStreak(env, n+1) >= blockChance*r.chanceOfStreak(env, 1) {
+		n++
+	}
+	return n
+}
+
 // allowsAcross reports whether flakes account for the envs of one run that failed.
 // All of three or more is what a break looks like, so that must be no surprise at all.
 func (r *record) allowsAcross(run []point) bool {

@@ -38,6 +38,9 @@ const (
 	// mostInARow bounds how long even the worst flake can hide a break.
 	mostInARow = 3
 
+	// The bounds on the reruns that check an excuse.
+	fewestChecks, mostChecks = 2, 10
+
 	// OutageSize is how many tests of a job must fail alike for the job to take
 	// the blame.
 	OutageSize = 10

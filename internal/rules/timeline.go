@@ -17,10 +17,13 @@ type point struct {
 
 // counts reports whether the point says anything of the test. Skips and cached
 // results do not, nor does a parent whose subtest takes the blame, nor a
-// checkout with uncommitted changes. Nor does a hunt: its shuffled runs fail the
-// victim of a new polluter as they do a flake.
+// checkout with uncommitted changes.
 func (p point) counts() bool {
-	return !p.run.Dirty && (p.Env != flake.HuntEnv || !strings.HasPrefix(p.run.ID, flake.HuntEnv+"-")) && (p.Outcome.IsPass() || p.Outcome == flake.Failed)
+	return !p.run.Dirty && (p.Outcome.IsPass() || p.Outcome == flake.Failed)
+}
+
+func (p point) isOfHunt() bool {
+	return p.Env == flake.HuntEnv && strings.HasPrefix(p.run.ID, flake.HuntEnv+"-")
 }
 
 // flaked reports whether a failed attempt was followed by a passing one, which

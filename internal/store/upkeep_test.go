@@ -31,6 +31,7 @@ func (f *fixture) fill() {
 	f.check(inv.NoteCall(ctx, flake.Stage{Provider: "model"}))
 	f.check(inv.SaveStage(ctx, flake.Stage{Name: flake.StageVerdict}, Output{Evidence: saw, Findings: []flake.Finding{{Signature: private}}, Brief: private}, epoch))
 	must(inv.End(ctx, flake.StatusCompleted, "", epoch))
+	f.check(f.project.Begin(ctx, flake.Beginning{Run: "r1", Key: "k"}, epoch))
 	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, "", flake.GateRequest{}))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, flake.Repair{ID: "rep-a", Why: private}))

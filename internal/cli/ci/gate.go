@@ -44,7 +44,7 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
 	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch has too")
 	flags.BoolVar(&o.subset, "subset", false, "only some of the job's tests are meant to run, so miss none")
 	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")
-	flags.StringVar(&o.rerun, "rerun", "", "rerun what history cannot decide, with pytest, go, jest or a `command` with {tests} in it")
+	flags.StringVar(&o.rerun, "rerun", "", "rerun failures that may be flakes, with pytest, go, jest or a `command` with {tests} in it")
 	console.Offer(cmd, "rerun", runner.Pytest, runner.Go, runner.Jest)
 	flags.IntVar(&o.rerunLimit, "rerun-limit", 2, "the most `times` to rerun a test")
 

@@ -68,7 +68,7 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 		j.request.DeletedFiles = deletedOf(ctx, j.request.ChangedFiles)
 	}
 	if j.rerunner != nil && receipt.Failed > 0 && len(receipt.RunErrors)+len(j.request.Problems) == 0 {
-		if err := j.rerunUndecided(ctx); err != nil {
+		if err := j.rerunFailures(ctx); err != nil {
 			return flake.Answer{}, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/cli/console"
@@ -21,19 +22,21 @@ type reruns struct {
 	first runner.FirstRun
 	// failing are the tests that have yet to pass, by suite and name.
 	failing []flake.Test
+	// checks has, for those that history excuses, how many reruns they may fail.
+	checks map[flake.Test]int
 }
 
-// rerunUndecided reruns the failures that history cannot decide, each after the
+// rerunFailures reruns the failures that history excuses or cannot decide, each after the
 // tests that ran before it, and records those attempts. What still fails then runs
 // alone, which proves no flake but points to a polluter.
-func (j *job) rerunUndecided(ctx context.Context) (err error) {
+func (j *job) rerunFailures(ctx context.Context) (err error) {
 	j.request.Preview = true
 	preview, err := j.ask(ctx)
 	j.request.Preview = false
-	r := &reruns{job: j}
+	r := &reruns{job: j, checks: map[flake.Test]int{}}
 	for _, f := range preview.Failures {
-		if f.Rerunnable {
-			r.failing = append(r.failing, flake.Test{Suite: f.Suite, Name: f.Name})
+		if test := (flake.Test{Suite: f.Suite, Name: f.Name}); f.Rerunnable || f.Checks > 0 {
+			r.failing, r.checks[test] = append(r.failing, test), f.Checks
 		}
 	}
 	if err != nil || len(r.failing) == 0 || len(preview.Problems) > 0 {
@@ -45,13 +48,29 @@ func (j *job) rerunUndecided(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, restore()) }()
-	for round := 1; round <= j.rerunLimit && len(r.failing) > 0 && len(j.request.Problems) == 0; round++ {
-		j.c.Notice(fmt.Sprintf("inquest: history cannot decide %s, so rerunning, after the tests that ran before (try %d of %d)", flake.Plural(len(r.failing), "failure"), round, j.rerunLimit))
-		if err := r.inScene(ctx); err != nil {
+	var spent []flake.Test
+	for round := 1; len(r.failing) > 0 && len(j.request.Problems) == 0; round++ {
+		j.c.Notice(fmt.Sprintf("inquest: rerunning %s, after the tests that ran before (try %d)", flake.Plural(len(r.failing), "failure"), round))
+		if err := r.withPredecessors(ctx); err != nil {
 			return err
 		}
+		spent = append(spent, r.takeSpent(round)...)
 	}
-	return r.alone()
+	return r.alone(append(spent, r.failing...))
+}
+
+// takeSpent takes from the failing tests those that have had all their reruns.
+func (r *reruns) takeSpent(round int) (spent []flake.Test) {
+	r.failing = slices.DeleteFunc(r.failing, func(test flake.Test) bool {
+		if round < cmp.Or(r.checks[test], r.rerunLimit) {
+			return false
+		}
+		if spent = append(spent, test); r.checks[test] > 0 {
+			r.request.FailedReruns = append(r.request.FailedReruns, r.id(test))
+		}
+		return true
+	})
+	return spent
 }
 
 // keepFirstRun reads the job's reports from copies, and returns a function that
@@ -97,8 +116,8 @@ func (r *reruns) id(test flake.Test) string {
 
 func (r *reruns) reportPath() string { return filepath.Join(r.scratch, "rerun.xml") }
 
-// inScene gives each failing test one more attempt.
-func (r *reruns) inScene(ctx context.Context) error {
+// withPredecessors gives each failing test one more attempt.
+func (r *reruns) withPredecessors(ctx context.Context) error {
 	commands, err := r.rerunner.InScene(r.first, r.failing, r.reportPath())
 	if err != nil {
 		r.notRerun(r.failing, err)
@@ -171,9 +190,9 @@ func (r *reruns) notRerun(tests []flake.Test, cause error) {
 }
 
 // alone runs each of the first few failing tests by itself. It records nothing.
-func (r *reruns) alone() error {
+func (r *reruns) alone(failing []flake.Test) error {
 	const most = 10
-	for _, test := range r.failing[:min(most, len(r.failing))] {
+	for _, test := range failing[:min(most, len(failing))] {
 		command, err := r.rerunner.Alone(test, r.reportPath())
 		ranFirst := r.first.Results[0].Suite == test.Suite && r.first.Results[0].Name == test.Name
 		if err != nil || ranFirst {
