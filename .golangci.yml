@@ -19,8 +19,11 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["**/internal/flake/*.go", "**/internal/secret/*.go", "**/internal/procgroup/*.go", "**/internal/markdown/*.go", "**/schema/*.go", "!$test"]
+          files: ["**/internal/flake/*.go", "**/internal/procgroup/*.go", "**/internal/markdown/*.go", "**/schema/*.go", "!$test"]
           allow: [$gostd]
+        secret:
+          files: ["**/internal/secret/*.go", "!$test"]
+          allow: [$gostd, github.com/BurntSushi/toml, github.com/zricethezav/gitleaks/v8/config]
         starter:
           files: ["**/starter/*.go", "!$test"]
           allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
@@ -68,6 +71,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/rules
+            - github.com/inquest-ci/inquest/internal/secret
             - github.com/inquest-ci/inquest/internal/signature
             - github.com/inquest-ci/inquest/schema
         auth:

@@ -32,6 +32,8 @@ const (
 
 // Batch gathers the reports of one upload. Its zero value is ready to use.
 type Batch struct {
+	Masking Masking
+
 	results  []flake.Result
 	files    []flake.ReportFile
 	sources  []source        // one for each of files
@@ -87,7 +89,7 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	var body bytes.Buffer
 	hash := sha256.New()
 	encoder.Reset(&body)
-	kept := bufio.NewWriter(io.MultiWriter(encoder, hash))
+	kept := &keeper{bufio.NewWriter(io.MultiWriter(encoder, hash)), b.Masking}
 	before, from := len(b.results), newSource(name, f.name, b.records)
 	if err := f.read(b, in, kept); err != nil {
 		return err
@@ -170,9 +172,8 @@ func (b *Batch) Upload(origin flake.Origin) (flake.Upload, []string) {
 	if len(clashes) > 0 {
 		b.warnings = append(b.warnings, ClashWarning(clashes, "more than one report of this upload"))
 	}
-	if len(b.unpacker.leftOut) > 0 {
-		b.warnings = append(b.warnings, LeftOutWarning(b.unpacker.leftOut))
-	}
+	_, leftOut := b.Copies()
+	b.warnings = append(b.warnings, leftOut...)
 	if len(b.results) == 0 {
 		b.warnings = append(b.warnings, "the reports hold no tests: check that the runner found any")
 	}
@@ -198,4 +199,21 @@ func ClashWarning(tests []string, where string) string {
 	return fmt.Sprintf("%s also found in %s (%s). That is no retry, so any failure stands: "+
 		"tell matrix cells apart with --env, services with --component, and re-runs with --attempt",
 		flake.Plural(len(tests), "test"), where, flake.Some(tests, 3))
+}
+
+// Copies returns the kept copies of the reports that were read, with a warning for any that an archive left out.
+func (b *Batch) Copies() (files []flake.ReportFile, warnings []string) {
+	if len(b.unpacker.leftOut) > 0 {
+		warnings = []string{LeftOutWarning(b.unpacker.leftOut)}
+	}
+	return b.files, warnings
+}
+
+// OpenCopy returns the text of a kept copy.
+func OpenCopy(file flake.ReportFile) (io.ReadCloser, error) {
+	text, err := zstd.NewReader(bytes.NewReader(file.Body), zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	return text.IOReadCloser(), nil
 }

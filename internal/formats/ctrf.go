@@ -30,7 +30,7 @@ type ctrfAttempt struct {
 	Message, Trace, Stdout, Stderr jsonTexts
 }
 
-func readCTRF(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readCTRF(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from, listed := len(b.results), false
 	var summary struct{ Failed jsonNumber }
 	err := walkJSON(in, kept, ctrfDialect, func(w *jsonWalk) error {

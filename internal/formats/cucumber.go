@@ -58,7 +58,7 @@ type cucumberFeature struct {
 	lastFailed string
 }
 
-func readCucumber(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readCucumber(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
 	err := walkJSON(in, kept, cucumberDialect, func(w *jsonWalk) error {
 		return w.list(func() error { return (&cucumberFeature{batch: b}).read(w) })

@@ -21,7 +21,7 @@ type format struct {
 	sniff func(head []byte) bool
 	// read adds the file's results to the batch, and writes to kept an equivalent
 	// file without secrets.
-	read func(b *Batch, in *bufio.Reader, kept *bufio.Writer) error
+	read func(b *Batch, in *bufio.Reader, kept *keeper) error
 }
 
 // formats are tried in order. Those made of lines come last, as a document may quote them.

@@ -22,7 +22,7 @@ type goOutput struct {
 
 // write takes a piece of output and returns the whole lines that it completes,
 // cleaned and masked.
-func (o *goOutput) write(piece string) string {
+func (o *goOutput) write(kept *keeper, piece string) string {
 	piece = o.partial + piece
 	end := strings.LastIndexByte(piece, '\n') + 1
 	if len(piece)-end > maxOutputBytes {
@@ -30,7 +30,7 @@ func (o *goOutput) write(piece string) string {
 	}
 	o.partial = piece[end:]
 
-	lines := o.secrets.Mask(plain(piece[:end]))
+	lines := kept.piece(&o.secrets, piece[:end])
 	o.text.write(lines)
 	for line := range strings.Lines(lines) {
 		if o.crash == "" && isCrash(line) {

@@ -37,7 +37,8 @@ func sniffGoTest(head []byte) bool { return goEventLine.Match(head) }
 // goReader follows a stream of events, in which packages and tests interleave.
 type goReader struct {
 	batch    *Batch
-	kept     *json.Encoder
+	kept     *keeper
+	encoder  *json.Encoder
 	first    int32
 	packages map[string]*goPackage
 	builds   map[string]*goOutput // compiler output, by import path
@@ -48,10 +49,10 @@ type goReader struct {
 	building     bool // the last event was a compiler's output
 }
 
-func readGoTest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readGoTest(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
 	r := &goReader{
-		batch: b, kept: json.NewEncoder(kept), first: b.records,
+		batch: b, kept: kept, encoder: json.NewEncoder(kept), first: b.records,
 		packages: map[string]*goPackage{}, builds: map[string]*goOutput{}, unbuilt: map[string]bool{},
 	}
 	err := eachLine(in, func(line []byte, last bool) error {
@@ -76,7 +77,7 @@ func (r *goReader) line(line []byte, unended bool) error {
 	}
 	switch {
 	case err == nil && e.Action != "":
-		e.Package, e.Test = cleanName(e.Package), cleanName(e.Test)
+		e.Package, e.Test = r.kept.name(e.Package), r.kept.name(e.Test)
 		r.building = e.Action == "build-output" && e.ImportPath != ""
 		return r.event(e)
 	case err != nil && (goEventLine.Match(line) || unended && bytes.HasPrefix(line, []byte("{"))):
@@ -99,13 +100,13 @@ func (r *goReader) line(line []byte, unended bool) error {
 func (r *goReader) event(e goEvent) error {
 	if e.Action == "output" || e.Action == "build-output" {
 		// Output comes in pieces that can split a secret, so only whole lines are kept.
-		if e.Output = r.outputOf(e).write(e.Output); e.Output == "" {
+		if e.Output = r.outputOf(e).write(r.kept, e.Output); e.Output == "" {
 			return nil
 		}
 	} else {
 		e.Output = ""
 	}
-	if err := r.kept.Encode(e); err != nil {
+	if err := r.encoder.Encode(e); err != nil {
 		return err
 	}
 

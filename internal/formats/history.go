@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/secret"
 )
 
 // Limits on one history file, which is held in memory while it is grouped.
@@ -36,10 +37,10 @@ type historyReader struct {
 	runs    map[string]*historyRun
 	uploads map[uploadKey]*historyUpload
 	// Cells repeat endlessly, so each distinct one is cleaned and allocated once.
-	names, messages, outputs map[string]string
-	dates                    dateColumn
-	durations                durationColumn
-	rows                     int
+	names, testNames, messages, outputs map[string]string
+	dates                               dateColumn
+	durations                           durationColumn
+	rows                                int
 
 	lastKey uploadKey // the last row's cells, as they were written
 	last    *historyUpload
@@ -83,7 +84,7 @@ func readHistory(r io.Reader, now time.Time) (History, error) {
 	}
 	h := &historyReader{
 		runs: map[string]*historyRun{}, uploads: map[uploadKey]*historyUpload{},
-		names: map[string]string{}, messages: map[string]string{}, outputs: map[string]string{},
+		names: map[string]string{}, testNames: map[string]string{}, messages: map[string]string{}, outputs: map[string]string{},
 		durations: durationColumn{commaIsDecimal: table.delimiter == ';'},
 	}
 	if err := table.each(h.add); err != nil {
@@ -111,7 +112,7 @@ func (h *historyReader) add(row *historyRow, line int) error {
 	if err != nil {
 		return err
 	}
-	r := flake.Result{Suite: h.name(row[colSuite]), Name: h.name(row[colTest]), Position: int32(len(upload.Results))}
+	r := flake.Result{Suite: h.testName(row[colSuite]), Name: h.testName(row[colTest]), Position: int32(len(upload.Results))}
 	if r.Name == "" {
 		return flake.Errorf(flake.ErrInvalid, "the test is empty: name it, or remove the row")
 	}
@@ -144,6 +145,10 @@ func (h *historyReader) add(row *historyRow, line int) error {
 
 func (h *historyReader) name(cell string) string {
 	return remember(h.names, cell, func(cell string) string { return cleanName(unguarded(cell)) })
+}
+
+func (h *historyReader) testName(cell string) string {
+	return remember(h.testNames, cell, func(cell string) string { return cleanName(secret.MaskName(unguarded(cell))) })
 }
 
 func (h *historyReader) message(cell string) string {

@@ -32,7 +32,7 @@ type jestReader struct {
 	files []string // of each record
 }
 
-func readJest(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readJest(b *Batch, in *bufio.Reader, kept *keeper) error {
 	r, from, first := &jestReader{batch: b}, len(b.results), b.records
 	if err := walkJSON(in, kept, jestDialect, r.run); err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 // jsonDialect says which strings of a format are not masked as text. Each is given
 // as "outer.key", where outer is the key of the object, or of the list that it is in.
 type jsonDialect struct {
-	// names tell tests apart, so they are never masked: two tests could become one.
+	// names tell tests apart, so their masks must do that too.
 	names []string
 	// encoded ones are dropped, as no secret could be found in them.
 	encoded []string
@@ -29,7 +29,7 @@ type jsonWalk struct {
 	jsonDialect
 	source  *jsonSource
 	decoder *json.Decoder
-	kept    *bufio.Writer
+	kept    *keeper
 	record  *bytes.Buffer // what is being decoded, if anything is
 	keys    []string      // of the open members
 	known   map[string]jsonKey
@@ -41,7 +41,7 @@ type jsonWalk struct {
 }
 
 // walkJSON has read take each document in a file: some runners append to theirs.
-func walkJSON(in *bufio.Reader, kept *bufio.Writer, dialect jsonDialect, read func(*jsonWalk) error) error {
+func walkJSON(in *bufio.Reader, kept *keeper, dialect jsonDialect, read func(*jsonWalk) error) error {
 	source := &jsonSource{r: in, line: 1}
 	w := &jsonWalk{jsonDialect: dialect, source: source, decoder: json.NewDecoder(source), kept: kept, keys: []string{"", ""}, known: map[string]jsonKey{}}
 	w.decoder.UseNumber()
@@ -206,7 +206,7 @@ func (w *jsonWalk) learn(key string) jsonKey {
 	const most, longest = 1000, 100
 	known, ok := w.known[key]
 	if !ok {
-		quoted, _ := json.Marshal(cleanText(key)) // a string cannot fail
+		quoted, _ := json.Marshal(w.kept.text(key)) // a string cannot fail
 		known = jsonKey{string(quoted) + ":", secret.IsName(key)}
 		if len(w.known) < most && len(key) < longest {
 			w.known[key] = known
@@ -246,11 +246,11 @@ func (w *jsonWalk) clean(text string) string {
 	case w.hidden:
 		return secret.Masked
 	case slices.Contains(w.names, key):
-		return cleanName(text)
+		return w.kept.name(text)
 	case slices.Contains(w.encoded, key):
 		return ""
 	default:
-		return w.secrets.Mask(plain(text))
+		return w.kept.piece(&w.secrets, text)
 	}
 }
 

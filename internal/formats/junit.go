@@ -38,7 +38,7 @@ type junitSuite struct {
 	suiteAccount
 }
 
-func readJUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readJUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
 	r := &junitReader{batch: b, first: b.records}
 	if err := walkXML(in, kept, []string{"name", "classname"}, r); err != nil {

@@ -17,7 +17,7 @@ var nunitOutcomes = vocabulary{
 
 // readNUnit reads NUnit 2 and 3, and the tools that write their formats, such as
 // Pester and Unity. NUnit writes only the last attempt of a retried test.
-func readNUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readNUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
 	parts := []string{"failure", "reason", "message", "stack-trace", "output"}
 	err := walkTree(in, kept, []string{"name", "fullname", "classname"}, parts, func(n *node) error {

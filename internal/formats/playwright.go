@@ -42,7 +42,7 @@ type playwrightResult struct {
 type playwrightError struct{ Message, Value, Stack string }
 
 // readPlaywright gives tests the names that they have in Playwright's JUnit reports.
-func readPlaywright(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readPlaywright(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from, listed := len(b.results), false
 	err := walkJSON(in, kept, playwrightDialect, func(w *jsonWalk) error {
 		return w.object(jsonMembers{

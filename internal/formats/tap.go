@@ -31,7 +31,7 @@ func sniffTAP(head []byte) bool {
 // top level are the tests, and subtests explain their failures.
 type tapReader struct {
 	batch   *Batch
-	kept    *bufio.Writer
+	kept    *keeper
 	secrets secret.Stream
 
 	planned, seen int // planned is -1 until there is a plan
@@ -41,7 +41,7 @@ type tapReader struct {
 	yamlIndent    string // of the open YAML block
 }
 
-func readTAP(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readTAP(b *Batch, in *bufio.Reader, kept *keeper) error {
 	r, from := &tapReader{batch: b, kept: kept, planned: -1}, len(b.results)
 	err := eachLine(in, func(line []byte, last bool) error {
 		if err := r.line(strings.TrimRight(string(line), " \t\r\n")); err != nil || !last {
@@ -56,8 +56,11 @@ func readTAP(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
 func (r *tapReader) line(line string) error {
 	line = strings.ReplaceAll(plain(line), "\n", " ") // from a carriage return within it
 	point := tapPoint.FindStringSubmatch(line)
-	if point == nil { // a name is never masked: two tests could become one
-		line = r.secrets.Mask(line)
+	if point == nil {
+		line = r.kept.piece(&r.secrets, line)
+	} else {
+		line = r.kept.Name(line)
+		point = tapPoint.FindStringSubmatch(line)
 	}
 	_, _ = r.kept.WriteString(line + "\n") // the error sticks until Flush
 

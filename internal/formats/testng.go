@@ -27,7 +27,7 @@ type testNGCall struct {
 	attempts          []flake.Attempt
 }
 
-func readTestNG(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readTestNG(b *Batch, in *bufio.Reader, kept *keeper) error {
 	r, from, first := &testNGReader{batch: b}, len(b.results), b.records
 	parts := []string{"params", "param", "value", "exception", "message", "full-stacktrace", "short-stacktrace"}
 	if err := walkTree(in, kept, []string{"name"}, parts, r.closed); err != nil {

@@ -31,7 +31,7 @@ type trxReader struct {
 	stopped       bool // whether a message has said that it ended early
 }
 
-func readTRX(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readTRX(b *Batch, in *bufio.Reader, kept *keeper) error {
 	r := &trxReader{batch: b, from: len(b.results), classes: map[string]string{}}
 	first := b.records
 	parts := []string{"Output", "ErrorInfo", "Message", "StackTrace", "StdOut", "StdErr", "Text"}

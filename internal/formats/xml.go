@@ -42,7 +42,7 @@ func (e element) has(name string) bool {
 // xmlWalk streams a document to a handler, and writes what the handler saw.
 type xmlWalk struct {
 	handler xmlHandler
-	kept    *bufio.Writer
+	kept    *keeper
 	names   []string // the attributes that tell tests apart
 	open    []xml.Name
 	secrets secret.Stream
@@ -55,7 +55,7 @@ type xmlWalk struct {
 // settingElements have a name and a value.
 var settingElements = []string{"property", "setting", "item", "trait", "attribute"}
 
-func walkXML(in *bufio.Reader, kept *bufio.Writer, names []string, handler xmlHandler) error {
+func walkXML(in *bufio.Reader, kept *keeper, names []string, handler xmlHandler) error {
 	source := newXMLSource(in)
 	decoder := xml.NewDecoder(source)
 	decoder.Entity = xml.HTMLEntity
@@ -117,7 +117,7 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		if len(w.open) == 0 {
 			return nil
 		}
-		text := w.secrets.Mask(plain(string(t)))
+		text := w.kept.piece(&w.secrets, string(t))
 		if w.hidden && strings.TrimSpace(text) != "" {
 			text = secret.Masked
 		}
@@ -128,7 +128,7 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		w.handler.text(text)
 	case xml.Comment:
 		if len(t) > 0 {
-			text := cleanText(string(t))
+			text := w.kept.text(string(t))
 			w.write("<!--", text, "-->")
 			w.handler.comment(text)
 		}
@@ -150,11 +150,11 @@ func (w *xmlWalk) start(t xml.StartElement) error {
 		a := &e.attrs[i]
 		switch {
 		case slices.Contains(w.names, a.Name.Local):
-			a.Value = cleanName(a.Value) // never masked: two tests could become one
+			a.Value = w.kept.name(a.Value)
 		case a.Name.Local == "value" && w.hidden:
 			a.Value = secret.Masked
 		default:
-			a.Value = cleanText(a.Value)
+			a.Value = w.kept.text(a.Value)
 		}
 		w.write(" ", qualified(a.Name), `="`, attrEscaper.Replace(a.Value), `"`)
 	}

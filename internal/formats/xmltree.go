@@ -28,7 +28,7 @@ type xmlTree struct {
 }
 
 // walkTree reads a document in which the attributes in names tell tests apart.
-func walkTree(in *bufio.Reader, kept *bufio.Writer, names, parts []string, closed func(*node) error) error {
+func walkTree(in *bufio.Reader, kept *keeper, names, parts []string, closed func(*node) error) error {
 	return walkXML(in, kept, names, &xmlTree{parts: parts, closed: closed})
 }
 

@@ -12,7 +12,7 @@ import (
 var xunitOutcomes = vocabulary{passed: []string{"pass"}, failed: []string{"fail"}, skipped: []string{"skip", "notrun"}}
 
 // readXUnit reads xUnit.net's own XML, from version 1 to 3. It has no retries.
-func readXUnit(b *Batch, in *bufio.Reader, kept *bufio.Writer) error {
+func readXUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
 	parts := []string{"failure", "reason", "message", "stack-trace", "output"}
 	err := walkTree(in, kept, []string{"name", "type"}, parts, func(n *node) error {

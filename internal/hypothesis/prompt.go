@@ -25,7 +25,7 @@ type Case struct {
 func NewCase(f flake.Finding, withText bool) Case {
 	c := Case{given: numbers{}}
 	// Failure text is stored masked, but names are not, and evidence can name other tests.
-	c.finding = flake.Finding{Test: flake.Test{ID: f.ID, Name: flake.Clip(secret.Mask(f.String()), 300)}, Verdict: f.Verdict, Why: secret.Mask(f.Why)}
+	c.finding = flake.Finding{Test: flake.Test{ID: f.ID, Name: flake.Clip(secret.MaskName(f.String()), 300)}, Verdict: f.Verdict, Why: secret.Mask(f.Why)}
 	c.given.add(c.finding.Name + "\n" + c.finding.Why)
 	for _, e := range f.Evidence {
 		e.Summary, e.Env, e.Values = secret.Mask(e.Summary), secret.Mask(e.Env), slices.Clone(e.Values)

@@ -65,7 +65,7 @@ func (l *Lab) dossier(ctx context.Context, f *CaseFile) (string, error) {
 	names, err := l.relevant(ctx, f)
 	room := mostSource
 	for _, name := range names {
-		source := secret.Mask(string(l.source(ctx, l.Base, path.Join(l.Checkout.Folder, name))))
+		source := secret.MaskCredentials(string(l.source(ctx, l.Base, path.Join(l.Checkout.Folder, name))))
 		if room > 0 && source != "" {
 			d.Files, room = append(d.Files, file{name, flake.Clip(source, room)}), room-len(source)
 		}

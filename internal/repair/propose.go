@@ -174,7 +174,7 @@ func (l *Lab) add(ctx context.Context, f *CaseFile, p flake.Patch, try Try) erro
 		if err != nil {
 			return err
 		}
-		p.Diff = flake.Clip(secret.Mask(strings.ToValidUTF8(string(diff), "\uFFFD")), longestDiff)
+		p.Diff = flake.Clip(secret.MaskCredentials(strings.ToValidUTF8(string(diff), "\uFFFD")), longestDiff)
 	}
 	p.Checks = []flake.Check{}
 	f.Record.Patches, f.Tries = append(f.Record.Patches, p), append(f.Tries, try)

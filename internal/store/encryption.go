@@ -88,7 +88,7 @@ func (s *Store) makeIndexKey(ctx context.Context, t *tx) error {
 	}
 	s.keys.index = []byte(rand.Text())
 	for _, c := range []column{{"failure_texts", "project_id, id", "digest"}, {"signatures", "project_id, id", "digest"}} {
-		_, err := c.rewrite(ctx, t, func(plain []byte) ([]byte, error) {
+		_, err := c.rewrite(ctx, t, everyProject, func(plain []byte) ([]byte, error) {
 			keyed := s.keys.keyed(digest(plain))
 			return keyed[:], nil
 		})
@@ -121,7 +121,7 @@ func (s *Store) Rekey(ctx context.Context) (resealed int, err error) {
 		return 0, flake.Errorf(flake.ErrInvalid, "there is no key: set INQUEST_ENCRYPTION_KEY to the new one, a comma, and any old one")
 	}
 	for _, c := range sealedColumns {
-		n, err := c.rewrite(ctx, s.db, func(stored []byte) ([]byte, error) {
+		n, err := c.rewrite(ctx, s.db, everyProject, func(stored []byte) ([]byte, error) {
 			if bytes.HasPrefix(stored, s.keys.keys[0].prefix) {
 				return stored, nil
 			}
@@ -132,10 +132,7 @@ func (s *Store) Rekey(ctx context.Context) (resealed int, err error) {
 			return resealed, fmt.Errorf("encrypt %s again: %w", c.table, err)
 		}
 	}
-	for busy := !s.postgres; busy; busy = isBusy(err) { // free pages and the log still have the old values
-		_, err = s.db.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
-	}
-	if err != nil {
+	if err := s.dropOldValues(ctx); err != nil {
 		return resealed, err
 	}
 	return resealed, s.write(ctx, 0, func(t *tx) error {
@@ -144,26 +141,44 @@ func (s *Store) Rekey(ctx context.Context) (resealed int, err error) {
 	})
 }
 
+// dropOldValues rewrites SQLite's files, whose free pages and log still have what was overwritten.
+func (s *Store) dropOldValues(ctx context.Context) (err error) {
+	for busy := !s.postgres; busy; busy = isBusy(err) {
+		_, err = s.db.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+	return err
+}
+
 type executor interface {
 	querier
 	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 }
 
-// rewrite passes each of the column's values through change, and counts those that
+const everyProject = 0
+
+// rewrite passes each of a project's values in the column through change, and counts those that
 // it changed. A value that another writer replaces meanwhile stands.
-func (c column) rewrite(ctx context.Context, q executor, change func([]byte) ([]byte, error)) (count int, err error) {
+func (c column) rewrite(ctx context.Context, q executor, project int64, change func([]byte) ([]byte, error)) (count int, err error) {
 	width := strings.Count(c.key, ",") + 1
 	update := fmt.Sprintf(`UPDATE %s SET %s = $%d WHERE (%s) = (%s) AND %[2]s = $%[6]d`, c.table, c.name, width+2, c.key, placeholders(width), width+1)
 	for after := []any(nil); ; {
-		rows, err := c.batch(ctx, q, width, after)
+		rows, err := c.batch(ctx, q, project, width, after)
 		if err != nil || len(rows) == 0 {
 			return count, err
 		}
 		for _, row := range rows {
-			old := row[width].([]byte)
+			text, isText := row[width].(string)
+			old, _ := row[width].([]byte)
+			if isText {
+				old = []byte(text)
+			}
 			next, err := change(old)
+			args := append(row, next)
+			if isText {
+				args[width+1] = string(next)
+			}
 			for busy := err == nil && !bytes.Equal(old, next); busy; busy = isBusy(err) {
-				if _, err = q.ExecContext(ctx, update, append(row, next)...); err == nil {
+				if _, err = q.ExecContext(ctx, update, args...); err == nil {
 					count++
 				}
 			}
@@ -175,8 +190,11 @@ func (c column) rewrite(ctx context.Context, q executor, change func([]byte) ([]
 }
 
 // batch reads the key and value of the next few rows.
-func (c column) batch(ctx context.Context, q querier, width int, after []any) (rows [][]any, err error) {
+func (c column) batch(ctx context.Context, q querier, project int64, width int, after []any) (rows [][]any, err error) {
 	query := fmt.Sprintf(`SELECT %s, %s FROM %s WHERE %[2]s IS NOT NULL`, c.key, c.name, c.table)
+	if project != everyProject {
+		query += fmt.Sprint(` AND project_id = `, project)
+	}
 	if after != nil {
 		query += fmt.Sprintf(` AND (%s) > (%s)`, c.key, placeholders(width))
 	}

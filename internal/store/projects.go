@@ -42,9 +42,10 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 		return Project{}, usedByNewer(ref.Project)
 	case version < s.signatureVersion:
 		ctx := context.WithoutCancel(ctx) // or a large project would start again with every request that times out
-		if err := s.write(ctx, p.id, func(t *tx) error { return t.upgrade(ctx) }); err != nil {
-			return Project{}, fmt.Errorf("rebuild the signatures of %s: %w", ref.Project, err)
+		if err := s.upgrade(ctx, p.id); err != nil {
+			return Project{}, fmt.Errorf("upgrade the project %s: %w", ref.Project, err)
 		}
+		return s.Project(ctx, ref) // its policy may have changed
 	}
 	return p, json.Unmarshal(policy, &p.Policy)
 }

@@ -62,19 +62,29 @@ func (w signatureWriter) row(ctx context.Context, value string) (sql.NullInt64, 
 	return sql.NullInt64{Int64: id, Valid: true}, err
 }
 
-// upgrade brings what is derived from the project's results up to this version.
-func (t *tx) upgrade(ctx context.Context) error {
-	ok, err := changed(t.ExecContext(ctx, `UPDATE projects SET signature_version = $2 WHERE id = $1 AND signature_version < $2`, t.project, t.store.signatureVersion))
-	if !ok { // another process may have been first
+// upgrade brings what is derived from a project's results up to this version.
+func (s *Store) upgrade(ctx context.Context, project int64) error {
+	masked := false
+	err := s.write(ctx, project, func(t *tx) error {
+		ok, err := changed(t.ExecContext(ctx, `UPDATE projects SET signature_version = $2 WHERE id = $1 AND signature_version < $2`, project, s.signatureVersion))
+		if !ok { // another process may have been first
+			return err
+		}
+		if masked, err = t.remask(ctx); err != nil {
+			return err
+		}
+		if err := t.steadyNames(ctx); err != nil {
+			return err
+		}
+		if err := t.recoverLogs(ctx); err != nil {
+			return err
+		}
+		return t.rebuildSignatures(ctx)
+	})
+	if err != nil || !masked {
 		return err
 	}
-	if err := t.steadyNames(ctx); err != nil {
-		return err
-	}
-	if err := t.recoverLogs(ctx); err != nil {
-		return err
-	}
-	return t.rebuildSignatures(ctx)
+	return s.dropOldValues(ctx)
 }
 
 // rebuildSignatures derives the project's signatures again from its failure texts.

@@ -55,7 +55,7 @@ func (w ward) move(ctx context.Context, m store.Move) (flake.AuditEntry, error) 
 
 // act is a change that someone makes now.
 func (s *Service) act(actor, why string) (flake.Act, error) {
-	act := flake.Act{At: s.Now(), Actor: actor, Why: secret.Mask(strings.TrimSpace(why))}
+	act := flake.Act{At: s.Now(), Actor: actor, Why: secret.MaskCredentials(strings.TrimSpace(why))}
 	return act, act.Check()
 }
 

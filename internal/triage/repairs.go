@@ -20,7 +20,7 @@ func (s *Service) SaveRepair(ctx context.Context, ref flake.ProjectRef, r flake.
 	}
 	r.UpdatedAt = s.Now().UTC()
 	for i := range r.Patches {
-		r.Patches[i].Diff = secret.Mask(r.Patches[i].Diff)
+		r.Patches[i].Diff = secret.MaskCredentials(r.Patches[i].Diff)
 	}
 	return project.SaveRepair(ctx, r)
 }

@@ -2,6 +2,7 @@ package triage_test
 
 import (
 	"compress/gzip"
+	"encoding/json"
 	"io"
 	"os"
 	"path/filepath"
@@ -56,5 +57,26 @@ func TestARenamedTestKeepsItsHistoryQuarantineAndPolicy(t *testing.T) {
 	tests := must(p.Report(t.Context(), p.project, triage.View{}, true)).Tests
 	if len(tests) != 5 || slices.ContainsFunc(tests, func(f flake.Finding) bool { return f.Results != 11 }) {
 		t.Errorf("there are not 5 tests with 11 results each: %+v", tests)
+	}
+}
+
+func TestUpgradingMasksWhatIsStored(t *testing.T) {
+	p := upgraded(t, "secrets")
+	const failure = `<failure message="refused: DB_PASSWORD_PROD=Other8Text">docker login -u ci -p Other8Text</failure>`
+	answer := p.gate(reports(`<testsuite name="all"><testcase classname="db" name="opens[pg://app:Leak3d9One@db]">` + failure +
+		`</testcase><testcase classname="db" name="opens[pg://app:Leak3d9Two@db]">` + failure + `</testcase></testsuite>`))
+	if len(answer.Failures) != 2 || answer.Failures[0].Reason != flake.ReasonNeverExcused || answer.Failures[1].Reason != flake.ReasonKnownFlake {
+		t.Error(explain(answer))
+	}
+
+	stored := must(p.Store.Project(t.Context(), p.project))
+	investigation := must(p.Investigation(t.Context(), p.project, must(stored.Investigations(t.Context(), "", 1))[0].ID))
+	for what, shown := range map[string]any{
+		"the export": p.export(false), "the policy": stored.Policy, "the audit log": must(stored.Audit(t.Context(), "", 10)), "the new answer": answer,
+		"the old answer": must(p.Answers(t.Context(), p.project, "old-9")), "the investigation": investigation,
+	} {
+		if text := string(must(json.Marshal(shown))); strings.Contains(text, "Leak3d9") || !strings.Contains(text, "[masked") {
+			t.Errorf("%s has %s", what, text)
+		}
 	}
 }

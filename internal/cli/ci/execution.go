@@ -41,7 +41,7 @@ func (e execution) otherFailure() string {
 // run runs one command, and reads its report: from where it was told to write it,
 // or else from its standard output or the job's own paths.
 func (r *reruns) run(command runner.Rerun) (e execution, err error) {
-	r.c.Notice("inquest: running " + flake.Clip(flake.ShellWords(command.Args), 400))
+	r.c.Notice("inquest: running " + flake.Clip(masking().Name(flake.ShellWords(command.Args)), 400))
 	before := watchReports(slices.DeleteFunc(slices.Clone(r.paths), func(path string) bool { return path == stdin }))
 	var exit runner.Exit
 	stream := filepath.Join(r.scratch, "rerun-stream")
@@ -79,8 +79,8 @@ func (r *reruns) run(command runner.Rerun) (e execution, err error) {
 }
 
 // read reads the reports as the server would, but for what only history can tell.
-func (r *reports) read() (flake.Upload, error) {
-	var batch formats.Batch
+func (r *reports) read(masks formats.Masking) (flake.Upload, error) {
+	batch := formats.Batch{Masking: masks}
 	for _, path := range r.paths {
 		file, err := os.Open(r.source(path))
 		if err != nil {
@@ -94,9 +94,9 @@ func (r *reports) read() (flake.Upload, error) {
 	return upload, nil
 }
 
-// readResults returns the results in some reports, in the order in which they ran.
+// readResults returns the results in some reports, in the order in which they ran, with the names that a runner knows.
 func readResults(paths []string) ([]flake.Result, error) {
-	upload, err := (&reports{paths: paths}).read()
+	upload, err := (&reports{paths: paths}).read(formats.Masking{RawNames: true})
 	slices.SortFunc(upload.Results, func(a, b flake.Result) int { return cmp.Compare(a.Position, b.Position) })
 	return upload.Results, err
 }

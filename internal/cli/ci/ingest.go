@@ -5,7 +5,6 @@ package ci
 import (
 	"context"
 	"errors"
-	"io"
 	"runtime/debug"
 	"time"
 
@@ -74,10 +73,14 @@ func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Cl
 		}
 		defer discard()
 	}
-	ctx, cancel := patience(ctx, c, r.size)
-	defer cancel()
 	progress := c.Progress("Reading reports", r.size)
-	receipt, err := api.Ingest(ctx, origin, r.files(c, progress.Reader))
+	files, err := r.files(c, progress.Reader)
+	var receipt flake.Receipt
+	if err == nil {
+		ctx, cancel := patience(ctx, c, r.size)
+		defer cancel()
+		receipt, err = api.Ingest(ctx, origin, files)
+	}
 	progress.Done()
 	c.Warn(receipt.Warnings...)
 	return receipt, err
@@ -91,18 +94,6 @@ func patience(ctx context.Context, c *console.Console, size int64) (context.Cont
 	}
 	const slowestRate = 500_000 // bytes a second
 	return context.WithTimeout(ctx, 2*time.Minute+time.Duration(max(size, 0)/slowestRate)*time.Second)
-}
-
-func (r *reports) files(c *console.Console, watch func(io.ReadCloser) io.ReadCloser) []client.File {
-	files := make([]client.File, len(r.paths))
-	for i, path := range r.paths {
-		name := DisplayName(path)
-		files[i] = client.File{Name: name, Open: func() (io.ReadCloser, error) {
-			file, err := Open(c, r.source(path))
-			return watch(file), err
-		}}
-	}
-	return files
 }
 
 func drawReceipt(p *console.Page, r flake.Receipt) {

@@ -15,6 +15,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/runner"
+	"github.com/inquest-ci/inquest/internal/secret"
 )
 
 // job is one CI job on its way through the gate.
@@ -181,7 +182,7 @@ func (j *job) runCommand() error {
 }
 
 func (j *job) problem(reason, why string, args ...any) {
-	j.request.Problems = append(j.request.Problems, flake.Problem{Reason: reason, Why: flake.Clip(fmt.Sprintf(why, args...), 1500)})
+	j.request.Problems = append(j.request.Problems, flake.Problem{Reason: reason, Why: flake.Clip(secret.Mask(masking().Values.Mask(fmt.Sprintf(why, args...))), 1500)})
 }
 
 // store sends the reports, and notes what the command's end says beside them.

@@ -18,6 +18,10 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	o.Attempt = cmp.Or(o.Attempt, system.Attempt)
 	o.Job = cmp.Or(o.Job, system.Job)
 	o.Shard = cmp.Or(o.Shard, system.Shard)
+	o.Job = masking().Name(o.Job) // it may be a command
+	for name, value := range o.Tags {
+		o.Tags[name] = masking().Values.Mask(value)
+	}
 	if o.Run.Commit == "" {
 		o.Run.Commit, o.Run.HeadCommit = system.Run.Commit, cmp.Or(o.Run.HeadCommit, system.Run.HeadCommit)
 	}

@@ -49,6 +49,7 @@ func (j *job) rerunFailures(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, restore()) }()
 	var spent []flake.Test
+	r.unmask()
 	for round := 1; len(r.failing) > 0 && len(j.request.Problems) == 0; round++ {
 		j.c.Notice(fmt.Sprintf("inquest: rerunning %s, after the tests that ran before (try %d)", flake.Plural(len(r.failing), "failure"), round))
 		if err := r.withPredecessors(ctx); err != nil {
@@ -57,6 +58,18 @@ func (j *job) rerunFailures(ctx context.Context) (err error) {
 		spent = append(spent, r.takeSpent(round)...)
 	}
 	return r.alone(append(spent, r.failing...))
+}
+
+// unmask gives the failing tests the names that their runner knows.
+func (r *reruns) unmask() {
+	for _, result := range r.first.Results {
+		if raw := (flake.Test{Suite: result.Suite, Name: result.Name}); result.HasFailure() {
+			masked := flake.Test{Suite: masking().Name(raw.Suite), Name: masking().Name(raw.Name)}
+			if i := slices.Index(r.failing, masked); i >= 0 {
+				r.failing[i], r.checks[raw] = raw, r.checks[masked]
+			}
+		}
+	}
 }
 
 // takeSpent takes from the failing tests those that have had all their reruns.
@@ -111,7 +124,7 @@ func copyFile(to, from string) error {
 }
 
 func (r *reruns) id(test flake.Test) string {
-	return flake.NewTest(r.origin.Component, test.Suite, test.Name).ID
+	return flake.NewTest(r.origin.Component, masking().Name(test.Suite), masking().Name(test.Name)).ID
 }
 
 func (r *reruns) reportPath() string { return filepath.Join(r.scratch, "rerun.xml") }
@@ -175,14 +188,17 @@ func (r *reruns) attempt(ctx context.Context, command runner.Rerun) error {
 func (r *reruns) record(ctx context.Context, of flake.RerunOf, written *reports) error {
 	ctx, cancel := patience(ctx, r.c, written.size)
 	defer cancel()
-	_, err := r.api.Rerun(ctx, of, written.files(r.c, func(file io.ReadCloser) io.ReadCloser { return file }))
+	files, err := written.files(r.c, func(file io.ReadCloser) io.ReadCloser { return file })
+	if err == nil {
+		_, err = r.api.Rerun(ctx, of, files)
+	}
 	return err
 }
 
 func (r *reruns) notRerun(tests []flake.Test, cause error) {
 	var names []string
 	for _, test := range tests {
-		r.request.NotRerun, names = append(r.request.NotRerun, r.id(test)), append(names, test.String())
+		r.request.NotRerun, names = append(r.request.NotRerun, r.id(test)), append(names, masking().Name(test.String()))
 	}
 	if len(names) > 0 {
 		r.c.Warn(fmt.Sprintf("could not rerun %s: %s", flake.Some(names, 3), cause))
@@ -198,7 +214,7 @@ func (r *reruns) alone(failing []flake.Test) error {
 		if err != nil || ranFirst {
 			continue
 		}
-		r.c.Notice(fmt.Sprintf("inquest: %s still fails, so running it alone", test))
+		r.c.Notice(fmt.Sprintf("inquest: %s still fails, so running it alone", masking().Name(test.String())))
 		ran, err := r.run(command)
 		if errors.Is(err, errInterrupted) {
 			return err

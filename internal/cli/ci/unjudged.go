@@ -32,7 +32,7 @@ func (j *job) failuresInReports() []flake.Failure {
 	if j.reports == nil {
 		return failures
 	}
-	upload, err := j.reports.read()
+	upload, err := j.reports.read(masking())
 	switch {
 	case err != nil:
 		j.problem(flake.ReasonUnreadableReport, "The report cannot be read: %s.", err)

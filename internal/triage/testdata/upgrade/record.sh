@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Writes 1.0.db.gz: a database in which release 1.0 has stored a history of each runner's
-# flake, and of tests whose names are now read differently. The reports in bazel are
+# flake, of tests whose names are now read differently, and of secrets that it did not mask. The reports in bazel are
 # written by hand, in the form that Bazel generates for a target that writes none.
 #
 # usage: record.sh INQUEST-1.0
@@ -37,4 +37,19 @@ XML
 done
 "$inquest" policy --data "$data" --project names --never-excuse 'shop\cart.spec.js::pays' --reason 'money moves here' >/dev/null
 "$inquest" quarantine add 'Chrome_Headless_120_0_0_0_(Linux_x86_64).Cart::Cart ships' --data "$data" --project names --reason 'the depot is closed' --expires 14d >/dev/null
+
+for run in {1..10}; do
+  failure=
+  ((run % 3)) || failure='<failure message="refused: DB_PASSWORD_PROD=Leak3d9Text">docker login -u ci -p Leak3d9Text</failure>'
+  cat >"$data/secrets.xml" <<XML
+<testsuite name="all">
+<testcase classname="db" name="opens[pg://app:Leak3d9One@db]">$failure</testcase>
+<testcase classname="db" name="opens[pg://app:Leak3d9Two@db]">$failure</testcase>
+</testsuite>
+XML
+  ingest secrets "$run" "$data/secrets.xml"
+done
+"$inquest" policy --data "$data" --project secrets --never-excuse 'db::opens[pg://app:Leak3d9Two@db]' >/dev/null
+"$inquest" gate --data "$data" --project secrets --run old-9 >/dev/null || true
+"$inquest" investigate old-9 --data "$data" --project secrets >/dev/null || true
 gzip -9n <"$data/inquest.db" >1.0.db.gz

@@ -1,0 +1,47 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	keyBegin = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	keyEnd   = regexp.MustCompile(`-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	keyBody  = regexp.MustCompile(`[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]+=*\s*$`)
+)
+
+// maxKeyLines bounds the harm of a key whose end was cut off. An 8192-bit RSA
+// key has about a hundred lines.
+const maxKeyLines = 128
+
+// maskKey masks whatever part of the line lies inside a private key.
+func (s *Stream) maskKey(line string) string {
+	var done string
+	for {
+		if s.keyLines == 0 {
+			if !strings.Contains(line, "-----BEGIN") {
+				return done + line
+			}
+			begin := keyBegin.FindStringIndex(line)
+			if begin == nil {
+				return done + line
+			}
+			done, line, s.keyLines = done+line[:begin[1]], line[begin[1]:], maxKeyLines
+		}
+		end := keyEnd.FindStringIndex(line)
+		if end == nil {
+			s.keyLines--
+			body, newline := strings.CutSuffix(line, "\n")
+			done += keyBody.ReplaceAllLiteralString(body, Masked)
+			if newline {
+				done += "\n"
+			}
+			return done
+		}
+		if strings.TrimSpace(line[:end[0]]) != "" {
+			done += Masked
+		}
+		done, line, s.keyLines = done+line[end[0]:end[1]], line[end[1]:], 0
+	}
+}
