@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -39,9 +40,9 @@ type server struct {
 	temporal client.Client
 }
 
-func (f folder) serve(settle string) *server {
+func (f folder) serve(settle string, flags ...string) *server {
 	f.Helper()
-	s := &server{folder: f, process: f.command("serve", "--listen", "127.0.0.1:0", "--settle", settle)}
+	s := &server{folder: f, process: f.command(append([]string{"serve", "--listen", "127.0.0.1:0", "--settle", settle}, flags...)...)}
 	s.process.Cancel = func() error { return s.process.Process.Signal(os.Interrupt) }
 	out := must(s.process.StdoutPipe())
 	if err := s.process.Start(); err != nil {
@@ -60,9 +61,24 @@ func (f folder) serve(settle string) *server {
 	if err := json.NewDecoder(out).Decode(&s.Addresses); err != nil {
 		f.Fatalf("serve gave no addresses: %v", err)
 	}
-	s.temporal = must(client.Dial(client.Options{HostPort: s.Temporal, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}))
-	f.Cleanup(s.temporal.Close)
+	var file struct {
+		Secret string `json:"temporal_secret"`
+	}
+	must(0, json.Unmarshal(must(os.ReadFile(filepath.Join(f.data(), "serve.json"))), &file))
+	s.temporal = s.dialTemporal(file.Secret)
 	return s
+}
+
+type bearer string
+
+func (b bearer) GetHeaders(context.Context) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+}
+
+func (s *server) dialTemporal(token string) client.Client {
+	c := must(client.NewLazyClient(client.Options{HostPort: s.Temporal, HeadersProvider: bearer(token), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}))
+	s.Cleanup(c.Close)
+	return c
 }
 
 // never is a settling time for tests that start investigations themselves.

@@ -44,7 +44,7 @@ func (a *App) join(ctx context.Context) (client.Client, error) {
 	if !ok || !a.engineIsHeld() {
 		return nil, flake.Errorf(flake.ErrInvalid, "a worker needs a Temporal to poll: set TEMPORAL_ADDRESS, or start `inquest serve` on this data folder")
 	}
-	return dial(ctx, serve.Temporal)
+	return dial(ctx, serve.Temporal, serve.Secret)
 }
 
 // clusterPatience bounds what a command asks of a cluster as it starts.

@@ -53,7 +53,7 @@ type ServeConfig struct {
 	// Settle is how long a red run must go without an upload before it is investigated.
 	Settle time.Duration
 	// Auth demands a credential even before there is one. TemporalUI serves the
-	// embedded UI even so, although it shows every org.
+	// embedded UI even so, to operators.
 	Auth, TemporalUI bool
 	// Notice, if set, is shown on every page.
 	Notice string
@@ -75,6 +75,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	}
 	if config.Auth {
 		access.Require()
+		a.access.Require()
 	}
 	var addresses Addresses
 	if addresses.Authentication, err = access.Required(ctx); err != nil {
@@ -150,7 +151,7 @@ func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config Ser
 		addresses.TemporalUI = "http://" + listener.Addr().String()
 		group.Go(func() error { return serveHTTP(ctx, listener, loopback.Guard(ui), 0, config.Log) }) // its long polls would hold up the exit
 	}
-	text, err := json.Marshal(addresses)
+	text, err := json.Marshal(served{*addresses, t.engine.Secret})
 	if err == nil {
 		err = os.WriteFile(a.config.path(serveFile), text, 0o600)
 	}

@@ -85,8 +85,14 @@ func (a *App) engineIsHeld() bool {
 	return !free
 }
 
+// served is what a serve writes in serveFile, which only the folder's owner can read.
+type served struct {
+	Addresses
+	Secret string `json:"temporal_secret"`
+}
+
 // served returns where a serve has said that it is. It may have died since.
-func (a *App) served() (serve Addresses, ok bool) {
+func (a *App) served() (serve served, ok bool) {
 	text, err := os.ReadFile(a.config.path(serveFile))
 	return serve, err == nil && json.Unmarshal(text, &serve) == nil
 }
@@ -105,8 +111,8 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 		}
 
 		if serve, ok := a.served(); ok {
-			if c, err := dial(ctx, serve.Temporal); err == nil {
-				return &temporal{Temporal: triage.Temporal{Client: c, TaskQueue: starter.TaskQueue}}, serve, nil
+			if c, err := dial(ctx, serve.Temporal, serve.Secret); err == nil {
+				return &temporal{Temporal: triage.Temporal{Client: c, TaskQueue: starter.TaskQueue}}, serve.Addresses, nil
 			}
 		}
 		if tries == patience {
@@ -121,12 +127,12 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 // startEngine starts the engine and a worker for t, which holds the lock. If it
 // fails, t is closed.
 func (a *App) startEngine(ctx context.Context, t *temporal, shared bool) (err error) {
-	config := engine.Config{Dir: a.config.DataDir, Shared: shared, SearchAttributes: map[string]enumspb.IndexedValueType{}}
+	config := engine.Config{Dir: a.config.DataDir, Shared: shared, Admit: a.access.AdmitOperator, SearchAttributes: map[string]enumspb.IndexedValueType{}}
 	for _, key := range workflows.SearchAttributes() {
 		config.SearchAttributes[key.GetName()] = key.GetValueType()
 	}
 	if t.engine, err = engine.Start(ctx, config); err == nil {
-		t.Client, err = dial(ctx, t.engine.Address)
+		t.Client, err = dial(ctx, t.engine.Address, t.engine.Secret)
 	}
 	if err == nil {
 		t.worker, err = worker.Start(ctx, t.Client, engine.Namespace, t.TaskQueue, a.service)
@@ -137,9 +143,17 @@ func (a *App) startEngine(ctx context.Context, t *temporal, shared bool) (err er
 	return nil
 }
 
-func dial(ctx context.Context, address string) (client.Client, error) {
+func dial(ctx context.Context, address, secret string) (client.Client, error) {
 	// What the SDK would log is in the workflows' histories, or comes back as an error.
-	return client.DialContext(ctx, client.Options{HostPort: address, Namespace: engine.Namespace, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	return client.DialContext(ctx, client.Options{
+		HostPort: address, Namespace: engine.Namespace, HeadersProvider: bearer(secret), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler)),
+	})
+}
+
+type bearer string
+
+func (b bearer) GetHeaders(context.Context) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
 }
 
 func (t *temporal) close(ctx context.Context) error {

@@ -134,6 +134,21 @@ func (s *Service) Authenticate(ctx context.Context, c Credentials) (caller flake
 	return caller, err
 }
 
+// AdmitOperator fails unless a token is an operator's, or authentication is off.
+func (s *Service) AdmitOperator(ctx context.Context, token string) error {
+	required, err := s.Required(ctx)
+	if err != nil || !required {
+		return err
+	}
+	if strings.HasPrefix(token, tokenPrefix) {
+		caller, err := s.byToken(ctx, Credentials{Bearer: token})
+		if err != nil || slices.Contains(caller.Scopes, flake.ScopeOperator) {
+			return err
+		}
+	}
+	return flake.Errorf(flake.ErrUnknownCaller, "authentication is on, and Temporal shows every org: send an operator's token, as with --grpc-meta 'authorization=Bearer TOKEN'")
+}
+
 // choose returns the one grant that a request is for.
 func (c Credentials) choose(grants []store.Grant) (store.Grant, error) {
 	first := grants[0]

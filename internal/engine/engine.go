@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"os"
@@ -40,13 +41,18 @@ type Config struct {
 	Shared bool
 	// SearchAttributes are registered when the database is created.
 	SearchAttributes map[string]enumspb.IndexedValueType
+	// Admit is asked about each request that lacks the engine's secret.
+	Admit Admit
 }
 
 // Engine is a running Temporal server, on loopback.
 type Engine struct {
 	// Address is where clients connect.
 	Address string
-	server  temporal.Server
+	// Secret is a bearer token for those who own the data folder. It lasts as long as the engine.
+	Secret string
+	admit  Admit
+	server temporal.Server
 }
 
 // Start starts an engine, creating its database if need be.
@@ -77,20 +83,28 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
-	if cfg.Shared {
-		names = append(names, string(primitives.WorkerService))
+	internode, err := internodeTLS()
+	if err != nil {
+		return nil, err
 	}
-	e := &Engine{Address: hosts[primitives.FrontendService].Self}
+	names := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
+	e := &Engine{Address: hosts[primitives.FrontendService].Self, Secret: rand.Text(), admit: cfg.Admit}
+	settings, door := serverConfig(database, e.Address, services, internode), guard{e.Secret, cfg.Admit}
+	if cfg.Shared { // the system workflows have no token, so they need a frontend of their own
+		names = append(names, string(primitives.InternalFrontendService), string(primitives.WorkerService))
+	} else {
+		delete(services, string(primitives.InternalFrontendService))
+		settings.PublicClient.HostPort = e.Address
+	}
 	e.server, err = temporal.NewServer(
-		temporal.WithConfig(serverConfig(database, e.Address, services)),
+		temporal.WithConfig(settings),
 		temporal.ForServices(names),
 		// With gossip, a restart waits most of a minute for its former self.
 		temporal.WithStaticHosts(hosts),
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error", OutputFile: fileURL(logFile)}))),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
-		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()),
-		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return authorization.NewNoopClaimMapper() }),
+		temporal.WithAuthorizer(door),
+		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return door }),
 		temporal.WithDynamicConfigClient(dynamicconfig.StaticClient{
 			dynamicconfig.EnableServerVersionCheck.Key():                     false, // it calls home
 			dynamicconfig.ForceSearchAttributesCacheRefreshOnRead.Key():      true,
@@ -115,7 +129,9 @@ func (e *Engine) Stop() error { return e.server.Stop() }
 
 func allocatePorts(ctx context.Context, preferUsual bool) (map[string]config.Service, map[primitives.ServiceName]static.Hosts, error) {
 	services, hosts := map[string]config.Service{}, map[primitives.ServiceName]static.Hosts{}
-	for _, name := range []primitives.ServiceName{primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
+	for _, name := range []primitives.ServiceName{
+		primitives.FrontendService, primitives.InternalFrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService,
+	} {
 		port := freeport.MustGetFreePort()
 		if preferUsual && name == primitives.FrontendService {
 			const usualPort = 7233
@@ -136,10 +152,10 @@ func allocatePorts(ctx context.Context, preferUsual bool) (map[string]config.Ser
 	return services, hosts, nil
 }
 
-func serverConfig(database, address string, services map[string]config.Service) *config.Config {
+func serverConfig(database, address string, services map[string]config.Service, internode config.GroupTLS) *config.Config {
 	const store = "sqlite"
 	return &config.Config{
-		Global: config.Global{Membership: config.Membership{BroadcastAddress: "127.0.0.1"}},
+		Global: config.Global{Membership: config.Membership{BroadcastAddress: "127.0.0.1"}, TLS: config.RootTLS{Internode: internode}},
 		Persistence: config.Persistence{
 			DefaultStore: store, VisibilityStore: store, NumHistoryShards: 1,
 			DataStores: map[string]config.DataStore{store: {SQL: fileConfig(database)}},
@@ -150,6 +166,5 @@ func serverConfig(database, address string, services map[string]config.Service) 
 		},
 		DCRedirectionPolicy: config.DCRedirectionPolicy{Policy: "noop"},
 		Services:            services,
-		PublicClient:        config.PublicClient{HostPort: address},
 	}
 }

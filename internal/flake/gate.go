@@ -113,8 +113,6 @@ type UploadStatus struct {
 	Failed int
 	// CutShort is the reports' own sign that the runner died, or empty.
 	CutShort string
-	// UsualFailures is how many tests fail in the job's typical run.
-	UsualFailures int
 }
 
 // Completeness compares the tests that some uploads of a run have with those that they are expected to have.
@@ -125,10 +123,10 @@ type Completeness struct {
 	HadFailure bool
 	// Expected counts the tests of the earlier whole run, for each of the uploads.
 	Expected int
-	// Missing are expected tests that no upload of this run has in the env. Recent has the
-	// ids of those that the branch may be too old to have.
-	Missing []Test
-	Recent  map[string]bool
+	// Missing are expected tests that no upload of this run has run in the env. Unsure has the ids of
+	// those that a whole run may well lack, and Skipped of those that it has as skips.
+	Missing         []Test
+	Unsure, Skipped map[string]bool
 	// Ran has each upload's results in the order in which they ran, and Added the tests that were not expected.
 	Ran   [][]Result
 	Added []Test

@@ -71,15 +71,15 @@ func (o Origin) Within(proved Origin) Origin {
 	o.Run, o.Attempt, o.Imported = proved.Run, proved.Attempt, false
 	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
 	if o.Run.StartedAt = said.StartedAt; said.Commit != "" && !SameCommit(said.Commit, o.Run.Commit) && o.Run.PullRequest == "" {
-		o.Run = o.Run.OfCheckout(said.Commit)
+		o.Run = o.Run.OfCheckout(said.Commit, o.Job)
 	}
 	return o
 }
 
 // OfCheckout is the run of a job that checked out another commit than the one that its
-// pipeline is for. It is a topic of its own, so that it says nothing of the pipeline's branch.
-func (r Run) OfCheckout(commit string) Run {
-	r.ID, r.Commit, r.Branch = r.ID+CheckoutMark+ShortCommit(commit), commit, "checkout:"+ShortCommit(commit)
+// pipeline is for. The job is a topic of its own, so that it says nothing of the pipeline's branch.
+func (r Run) OfCheckout(commit, job string) Run {
+	r.ID, r.Commit, r.Branch = r.ID+CheckoutMark+ShortCommit(commit), commit, Clip("checkout:"+job, maxLabelBytes/2)
 	return r
 }
 
@@ -160,9 +160,14 @@ type Extent string
 const (
 	// Whole means that the gate let the upload pass.
 	Whole Extent = "whole"
+	// Reduced is Whole for a change that deletes files.
+	Reduced Extent = "reduced"
 	// Subset means that it is meant to lack tests.
 	Subset Extent = "subset"
 )
+
+// Passed reports whether the gate let the upload pass with all the tests that it should have.
+func (e Extent) Passed() bool { return e == Whole || e == Reduced }
 
 // Repeat says how the records of one name ended.
 type Repeat byte

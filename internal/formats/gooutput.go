@@ -7,7 +7,6 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/secret"
-	"github.com/inquest-ci/inquest/internal/signature"
 )
 
 // goOutput gathers what one Go test, package or build printed.
@@ -50,13 +49,13 @@ func (o *goOutput) message() string {
 	return goMessage(o.String())
 }
 
-// lastErrors returns the lines that read like errors in what a package printed after its tests had ended.
+// lastErrors returns what a package printed after its tests had ended. Any of it may be why TestMain failed.
 func (o *goOutput) lastErrors() string {
 	const most = 2000
 	var errors strings.Builder
 	_, after, _ := strings.Cut("\n"+o.String(), "\nFAIL\n")
 	for line := range strings.Lines(after) {
-		if !goFraming.MatchString(line) && signature.ReadsLikeError(line) {
+		if !goFraming.MatchString(line) && strings.TrimSpace(line) != "" {
 			errors.WriteString(line)
 		}
 	}

@@ -81,6 +81,8 @@ func (r *tapReader) line(line string) error {
 	case tapBailOut.MatchString(line):
 		r.bailed = true
 		return errors.Join(r.endTest(), r.batch.addRunError("", flake.IncompleteRun, failure(text, "")))
+	case strings.HasPrefix(text, "# Error: ") && strings.Contains(text, "asynchronous activity after the test ended"): // Node fails the run for that
+		return errors.Join(r.endTest(), r.batch.addRunError("", flake.SetupError, failure(text[len("# "):], "")))
 	case tapVersion.MatchString(line) && (r.seen > 0 || r.planned >= 0): // another stream follows
 		return r.endStream()
 	case tapPlan.MatchString(line):

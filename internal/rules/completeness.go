@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,16 @@ import (
 // failure it only warns, as its runner saw nothing wrong.
 func (g *gate) checkCompleteness(r flake.Completeness) {
 	c, changed, deleted := newCount(r), newFileSet(g.ChangedFiles), newFileSet(g.DeletedFiles)
-	missing := filter(r.Missing, func(t flake.Test) bool { return !c.wasMoved(t) && !g.wasDeleted(t, c, deleted) })
+	editedAndRun := map[string]bool{}
+	for suite := range c.tests {
+		for _, file := range changed.of(flake.Test{Suite: suite}) {
+			editedAndRun[file] = !strings.HasSuffix(file, "_test.go") // Go stops each package by itself
+		}
+	}
+	missing := filter(r.Missing, func(t flake.Test) bool {
+		wasEdited := r.Skipped[t.ID] && len(changed.of(t)) > 0 || !c.stoppedRun && slices.ContainsFunc(changed.of(t), func(file string) bool { return editedAndRun[file] })
+		return !wasEdited && !c.wasMoved(t) && !g.wasDeleted(t, c, deleted)
+	})
 	if len(missing) == 0 {
 		return
 	}
@@ -21,10 +31,13 @@ func (g *gate) checkCompleteness(r flake.Completeness) {
 		return fmt.Sprintf("%s that it had when it was last whole, such as %s", flake.Plural(len(tests), "test"), flake.Clip(tests[0].String(), 200))
 	}
 	const advice = " If it is meant to run only some, give --subset; if they were deleted, give --changed-files or a checkout with history."
-	settled := filter(missing, func(t flake.Test) bool { return !r.Recent[t.ID] })
+	settled := filter(missing, func(t flake.Test) bool { return !r.Unsure[t.ID] })
 	cutOff := filter(missing, func(t flake.Test) bool { return c.stoppedRun || c.stoppedSuites[t.Suite] })
 	ofLostSuites := filter(settled, func(t flake.Test) bool { return c.tests[t.Suite] == 0 })
+	absent := filter(settled, func(t flake.Test) bool { return !r.Skipped[t.ID] })
 	switch {
+	case !slices.ContainsFunc(r.Ran, func(ran []flake.Result) bool { return len(ran) > 0 }) && len(settled) > 0:
+		g.problem(&r.Job, flake.ReasonIncompleteRun, "No test ran, so the run lacks %s."+advice, lacks(settled))
 	case !r.HadFailure:
 		if c.isMuchShorter(settled) {
 			g.answer.Warnings = append(g.answer.Warnings, fmt.Sprintf("job %s lacks %s", r.Job, lacks(settled)))
@@ -33,8 +46,8 @@ func (g *gate) checkCompleteness(r flake.Completeness) {
 		g.problem(&r.Job, flake.ReasonIncompleteRun, "The run stops at a failure, as with fail-fast, and lacks %s.", lacks(cutOff))
 	case len(ofLostSuites) > 0:
 		g.problem(&r.Job, flake.ReasonIncompleteRun, "The run lacks %s."+advice, lacks(ofLostSuites))
-	case len(settled) > 0 && len(g.ChangedFiles) > 0 && !slices.ContainsFunc(g.ChangedFiles, testFile.MatchString) && !c.wereRenamed(settled):
-		g.problem(&r.Job, flake.ReasonIncompleteRun, "The change touches no test, and yet the run lacks %s. If it is meant to run only some, give --subset.", lacks(settled))
+	case len(absent) > 0 && len(g.ChangedFiles) > 0 && !slices.ContainsFunc(g.ChangedFiles, testFile.MatchString) && !c.wereRenamed(absent):
+		g.problem(&r.Job, flake.ReasonIncompleteRun, "The change touches no test, and yet the run lacks %s. If it is meant to run only some, give --subset.", lacks(absent))
 	case c.isMuchShorter(filter(settled, func(t flake.Test) bool { return len(changed.of(t)) == 0 })):
 		g.problem(&r.Job, flake.ReasonIncompleteRun, "The run lacks %s."+advice, lacks(settled))
 	}
@@ -44,11 +57,13 @@ var testFile = regexp.MustCompile(`(?i)test|spec|feature|fixture|e2e|\.cy\.|\.rs
 
 // fileSet is some files of a change.
 type fileSet struct {
-	all     []string
-	bySuite map[string][]string
+	all, scripts []string
+	bySuite      map[string][]string
 }
 
-func newFileSet(files []string) fileSet { return fileSet{files, map[string][]string{}} }
+func newFileSet(files []string) fileSet {
+	return fileSet{files, filter(files, scriptTest.MatchString), map[string][]string{}}
+}
 
 // of returns the files that may define a test.
 func (f fileSet) of(t flake.Test) []string {
@@ -62,10 +77,10 @@ func (f fileSet) of(t flake.Test) []string {
 
 // wasDeleted reports whether the change deletes the file of a test, and notes that file in the answer.
 func (g *gate) wasDeleted(t flake.Test, c count, deleted fileSet) bool {
-	files := deleted.of(t)
+	files := filter(deleted.of(t), func(file string) bool { return !strings.HasSuffix(file, "_test.go") || c.isPackageOf(file, t.Suite) })
 	if isTitle := !strings.ContainsAny(t.Suite, "./"); len(files) == 0 && isTitle && !c.stoppedRun && c.tests[t.Suite] == 0 {
 		// Mocha and others name no file, so any script that held tests may be its own.
-		files = filter(g.DeletedFiles, scriptTest.MatchString)
+		files = deleted.scripts
 	}
 	if len(files) == 0 || c.stoppedSuites[t.Suite] { // its package has other files
 		return false
@@ -97,7 +112,7 @@ func newCount(r flake.Completeness) count {
 		missing: map[string][]string{}, moved: map[string]bool{},
 	}
 	for _, ran := range r.Ran {
-		ran = filter(ran, func(result flake.Result) bool { return !result.Unlisted })
+		ran = filter(ran, func(result flake.Result) bool { return !result.Unlisted && result.Outcome != flake.Skipped })
 		lastFailed := map[string]bool{}
 		for _, result := range ran {
 			c.tests[result.Suite]++
@@ -124,6 +139,19 @@ func newCount(r flake.Completeness) count {
 		c.moved[suite] = c.tests[suite] == 0 && arrived[strings.Join(names, "\x00")]
 	}
 	return c
+}
+
+// isPackageOf reports whether a Go file is surely in a package. That of the root is above all the others.
+func (c count) isPackageOf(file, suite string) bool {
+	if dir := path.Dir(file); dir != "." {
+		return strings.HasSuffix(suite, "/"+dir)
+	}
+	for other := range c.tests {
+		if other != suite && !strings.HasPrefix(other, suite+"/") {
+			return false
+		}
+	}
+	return true
 }
 
 // wasMoved reports whether a test's suite has gone, and a new one has just its tests.

@@ -208,7 +208,9 @@ func (h *failureDecision) knownFlake() bool {
 		return block(flake.ReasonTooManyFailures, "It has failed %d times in a row, and no flake is excused more than %d.", h.inARow, mostInARow)
 	case !r.allowsStreak(h.Env, h.inARow):
 		return block(flake.ReasonTooManyFailures, "%d failures in a row are too many for a flake rate of %s.", h.inARow, percent(flakes, results))
-	case h.at.peers() >= crowdSize:
+	case len(h.at.failures()) >= r.attemptsOfFlake()*(1+r.checks(h.Env)):
+		return block(flake.ReasonTooManyFailures, "%d failed attempts are too many for a flake rate of %s.", len(h.at.failures()), percent(flakes, results))
+	case h.at.peers() >= OutageSize:
 		return block(flake.ReasonTooManyFailures, "It flakes with this error, but %d tests of its job failed with it at once.", h.at.peers())
 	case !r.allowsAcross(h.run):
 		return block(flake.ReasonTooManyFailures, "Failing in %d of %d envs at once is too much for a flake rate of %s.",

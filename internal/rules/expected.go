@@ -40,8 +40,12 @@ func Union(rosters ...Roster) Roster {
 type PastRun struct {
 	Tests Roster
 	// Whole means that it was green, or that the gate let it pass.
-	Whole  bool
-	Branch string
+	Whole bool
+	// Reduced means that its change deleted some of the tests.
+	Reduced bool
+	Branch  string
+	// Uploads are the store's ids of those that it is made of.
+	Uploads []int64
 }
 
 // Past is the earlier runs, each list newest first.
@@ -57,32 +61,51 @@ func wholeOf(runs []PastRun) []PastRun {
 	return whole[:min(len(whole), WholeRuns)]
 }
 
-// Expected returns the tests of the newest whole run. Red runs may have stopped early, however
-// many there are, so they count only where there is no whole one. Settled are those tests
-// that the last few whole runs all had.
+// fewRuns is how many runs must agree for a test to be settled.
+const fewRuns = 5
+
+// Expected returns the tests of the newest whole run, on the run's own branch and on its base. Red runs
+// may have stopped early, however many there are, so they count only where there is no whole one.
+// Settled are those that the branch must have: it may be older than a test, or have dropped it.
 func (p Past) Expected() (expected, settled Roster) {
-	const few = 5
-	if own := wholeOf(p.Own); len(own) > 0 {
-		return own[0].Tests, own[0].Tests
-	}
-	whole := wholeOf(p.Base)
-	if len(whole) == 0 {
+	own, base := wholeOf(p.Own), wholeOf(p.Base)
+	if len(own)+len(base) == 0 {
 		red := slices.Concat(p.Own, p.Base)
-		for _, r := range red[:min(few, len(red))] {
+		for _, r := range red[:min(fewRuns, len(red))] {
 			expected = Union(expected, r.Tests)
 		}
 		return expected, expected
 	}
-	oldest := whole[min(few, len(whole))-1]
-	return whole[0].Tests, filter(whole[0].Tests, oldest.Tests.Has)
+	if len(base) > 0 {
+		expected, settled = base[0].Tests, filter(base[0].Tests, base[min(fewRuns, len(base))-1].Tests.Has)
+	}
+	if len(own) > 0 {
+		expected, settled = Union(own[0].Tests, settled), own[0].Tests
+	}
+	return expected, settled
+}
+
+// Latest returns the last few whole runs of the run's own branch, and then of its base.
+func (p Past) Latest() []PastRun {
+	whole := slices.Concat(wholeOf(p.Own), wholeOf(p.Base))
+	return whole[:min(fewRuns, len(whole))]
+}
+
+// Always returns the tests that every whole run has had.
+func (p Past) Always() Roster {
+	always := p.Candidates()
+	for _, r := range p.whole() {
+		always = filter(always, r.Tests.Has)
+	}
+	return always
 }
 
 // Selects reports whether the job runs only some of its tests, such as those that a change affects.
-// That shows in two whole runs, or those of two branches, that each lack a fifth of the one before.
+// That shows in two whole runs, or those of two branches and a third of all, that each lack a fifth of the one before.
 func (p Past) Selects() bool {
 	lacksMany := func(r, before PastRun) bool {
 		const oneIn = 5
-		return oneIn*len(before.Tests.Without(r.Tests)) >= max(1, len(before.Tests))
+		return !r.Reduced && oneIn*len(before.Tests.Without(r.Tests)) >= max(1, len(before.Tests))
 	}
 	base, short := wholeOf(p.Base), 0
 	for i := 1; i < len(base); i++ {
@@ -90,14 +113,14 @@ func (p Past) Selects() bool {
 			short++
 		}
 	}
-	topics, branches := wholeOf(slices.Concat(p.Others, p.Own)), map[string]bool{}
+	topics, branches, shortTopics := wholeOf(slices.Concat(p.Others, p.Own)), map[string]bool{}, 0
 	for i, r := range topics {
 		// A branch may just be older than the tests that it lacks, so only those of every base run count.
 		if len(base) > 0 && lacksMany(r, PastRun{Tests: filter(base[0].Tests, last(base).Tests.Has)}) || len(base) == 0 && i+1 < len(topics) && lacksMany(r, topics[i+1]) {
-			branches[r.Branch] = true
+			branches[r.Branch], shortTopics = true, shortTopics+1
 		}
 	}
-	return short >= 2 || len(branches) >= 2
+	return short >= 2 || len(branches) >= 2 && 3*shortTopics >= len(topics)
 }
 
 // Candidates returns every test that a whole run has had.
@@ -141,10 +164,14 @@ type Try struct {
 // Replaces reports whether a later attempt of a job has done a try's work again. Where
 // several shards share a name, an upload is the re-run of the one whose tests it has.
 func Replaces(later, try Try, all []Try) bool {
-	return later.AnyAttempt() == try.AnyAttempt() && later.Attempt > try.Attempt && (later.Tests.Overlaps(try.Tests) ||
-		!slices.ContainsFunc(all, func(sibling Try) bool {
-			return sibling.AnyAttempt() == try.AnyAttempt() && sibling.Attempt <= try.Attempt && sibling.Tests.Overlaps(later.Tests)
-		}))
+	if later.AnyAttempt() != try.AnyAttempt() || later.Attempt <= try.Attempt {
+		return false
+	}
+	siblings := filter(all, func(other Try) bool { return other.Job == try.Job })
+	if len(try.Tests) > 0 {
+		return len(siblings) == 1 || later.Tests.Overlaps(try.Tests)
+	}
+	return !slices.ContainsFunc(siblings, func(sibling Try) bool { return sibling.Tests.Overlaps(later.Tests) })
 }
 
 // Replaced reports whether any of a run's tries replaces one.

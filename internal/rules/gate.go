@@ -17,6 +17,8 @@ type GateInput struct {
 	// Uploads is the job's one, or those that no later attempt has replaced.
 	Uploads      []flake.UploadStatus
 	Completeness []flake.Completeness
+	// UsualFailures says how many tests typically fail in the job, or in the whole run, by env and component.
+	UsualFailures map[flake.Job]int
 	// Only for a whole run: the gate's last answers on its jobs, the jobs that began and
 	// never asked, and the usual jobs that sent nothing.
 	JobAnswers           []flake.Answer
@@ -33,7 +35,7 @@ func Gate(c GateInput) flake.Answer {
 	for _, p := range c.Problems {
 		g.problem(c.Job, p.Reason, "%s", p.Why)
 	}
-	g.applyReruns(c.Job, map[string][]string{flake.ReasonFailedReruns: c.FailedReruns, flake.ReasonNotRerun: c.NotRerun, flake.ReasonPassesOnlyAlone: c.PassAlone})
+	g.applyFindings(c.Job, map[string][]string{flake.ReasonFailedReruns: c.FailedReruns, flake.ReasonNotRerun: c.NotRerun, flake.ReasonPassesOnlyAlone: c.PassAlone})
 	for _, earlier := range c.JobAnswers {
 		g.carryOver(earlier)
 	}
@@ -87,16 +89,17 @@ func (g *gate) block(job *flake.Job, reason string, why func(flake.Failure) stri
 	}
 }
 
-// applyReruns blocks the tests of which a job's reruns have found something, given by reason.
-func (g *gate) applyReruns(job *flake.Job, ids map[string][]string) {
+// applyFindings blocks the tests of which a job's own gate has found something, given by reason.
+func (g *gate) applyFindings(job *flake.Job, ids map[string][]string) {
 	for _, finding := range []struct{ reason, why string }{
+		{flake.ReasonTooManyFailures, "Its job had more failures than flakes account for."},
 		{flake.ReasonFailedReruns, "It is known to flake with this error, but it failed every rerun, which is more often than its rate allows."},
 		{flake.ReasonNotRerun, "It was to be rerun after the tests that ran before it, and the rerun did not do that."},
 		{flake.ReasonPassesOnlyAlone, "It passes alone, but failed again after the tests that ran before it: one of those may leave state behind."},
 	} {
 		g.block(job, finding.reason, func(f flake.Failure) string {
-			// A new error in a rerun says more.
-			if slices.Contains(ids[finding.reason], f.ID) && (finding.reason != flake.ReasonFailedReruns || f.Decision != flake.Blocking) {
+			saysMore := finding.reason == flake.ReasonNotRerun || finding.reason == flake.ReasonPassesOnlyAlone // than any other reason to block
+			if slices.Contains(ids[finding.reason], f.ID) && (saysMore || f.Decision == flake.Excused) {
 				return finding.why
 			}
 			return ""
@@ -117,28 +120,28 @@ func (g *gate) carryOver(earlier flake.Answer) {
 	for _, f := range earlier.Failures {
 		byReason[f.Reason] = append(byReason[f.Reason], f.ID)
 	}
-	g.applyReruns(earlier.Job, byReason)
+	g.applyFindings(earlier.Job, byReason)
 }
 
-func (g *gate) checkStatus(a flake.UploadStatus) {
+func (g *gate) checkStatus(u flake.UploadStatus) {
 	failedExit := g.ExitCode != nil && *g.ExitCode != 0
 	switch {
-	case a.CutShort != "":
-		g.problem(&a.Job, flake.ReasonIncompleteRun, "The run was cut short: %s.", a.CutShort)
-	case failedExit && a.Failed == 0 && len(g.Problems) == 0:
-		g.problem(&a.Job, flake.ReasonUnexplainedExit, "The command exited with %d, and no failed test in the report explains that.", *g.ExitCode)
-	case a.Tests == 0 && g.ExitCode == nil && !g.vouchedFor(a):
-		g.problem(&a.Job, flake.ReasonIncompleteRun, "The report holds no tests.")
-	case a.Failed > 0 && !slices.ContainsFunc(g.Failures, func(f flake.Failure) bool {
-		return f.Env == a.Env && f.Component == a.Component || f.Reason == flake.ReasonTooManyTests
+	case u.CutShort != "":
+		g.problem(&u.Job, flake.ReasonIncompleteRun, "The run was cut short: %s.", u.CutShort)
+	case failedExit && u.Failed == 0 && len(g.Problems) == 0:
+		g.problem(&u.Job, flake.ReasonUnexplainedExit, "The command exited with %d, and no failed test in the report explains that.", *g.ExitCode)
+	case u.Tests == 0 && g.ExitCode == nil && !g.vouchedFor(u):
+		g.problem(&u.Job, flake.ReasonIncompleteRun, "The report holds no tests.")
+	case u.Failed > 0 && !slices.ContainsFunc(g.Failures, func(f flake.Failure) bool {
+		return f.Env == u.Env && f.Component == u.Component || f.Reason == flake.ReasonTooManyTests
 	}):
-		g.problem(&a.Job, flake.ReasonUnexplainedExit, "The report has a failure that no test takes the blame for.")
+		g.problem(&u.Job, flake.ReasonUnexplainedExit, "The report has a failure that no test takes the blame for.")
 	}
 }
 
 // vouchedFor reports whether the job's own gate let an upload pass.
-func (g *gate) vouchedFor(a flake.UploadStatus) bool {
-	return slices.ContainsFunc(g.JobAnswers, func(earlier flake.Answer) bool { return earlier.Upload == a.Upload && earlier.Pass })
+func (g *gate) vouchedFor(u flake.UploadStatus) bool {
+	return slices.ContainsFunc(g.JobAnswers, func(earlier flake.Answer) bool { return earlier.Upload == u.Upload && earlier.Pass })
 }
 
 // checkJobs blocks a run that has a failure to excuse and lacks a usual job. With
@@ -166,14 +169,12 @@ func (g *gate) limitExcuses() {
 	byHistory := func(f flake.Failure) bool {
 		return f.Reason == flake.ReasonKnownFlake || f.Reason == flake.ReasonKnownError
 	}
-	usual, excused := map[flake.Job]int{}, map[flake.Job]int{}
-	for _, a := range g.Uploads {
-		usual[flake.Job{Env: a.Env, Component: a.Component}] += max(OutageSize-1, timesUsual*a.UsualFailures)
-	}
+	excused := map[flake.Job]int{}
 	for _, f := range filter(g.answer.Failures, byHistory) {
 		excused[flake.Job{Env: f.Env, Component: f.Component}]++
 	}
-	for place, most := range usual {
+	for place := range excused {
+		most := max(OutageSize-1, timesUsual*g.UsualFailures[place])
 		g.block(&place, flake.ReasonTooManyFailures, func(f flake.Failure) string {
 			if !byHistory(f) || excused[place] <= most {
 				return ""

@@ -61,6 +61,17 @@ func TestMissingTestsTellOfARunCutShort(t *testing.T) {
 	}
 }
 
+func TestADeletedGoFileExplainsOnlyItsOwnPackage(t *testing.T) {
+	for deleted, pass := range map[string]bool{"b/util/b_test.go": true, "a/util/b_test.go": false, "old_test.go": false} {
+		in := drawJob("a.f")
+		in.Completeness[0].Missing = []flake.Test{flake.NewTest("", "example.com/shop/b/util", "TestB")}
+		in.Failures, in.DeletedFiles = []flake.Failure{{Decision: flake.Excused}}, []string{deleted}
+		if a := rules.Gate(in); a.Pass != pass {
+			t.Errorf("%s: got %+v", deleted, a)
+		}
+	}
+}
+
 func TestAFailureWithNoDecisionBlocks(t *testing.T) {
 	if a := rules.Gate(drawJob("a.f.")); a.Pass {
 		t.Errorf("got %+v", a)

@@ -205,6 +205,20 @@ func (r *record) checks(env string) int {
 	return n
 }
 
+// attemptsOfFlake is the fewest failed attempts with which a flake has failed its job. A runner's
+// own retries come at once, so all of them may fail for one cause.
+func (r *record) attemptsOfFlake() int {
+	fewest, most := 0, 0
+	for _, p := range r.flakes {
+		if n := len(p.failures()); p.Outcome != flake.Failed {
+			most = max(most, n)
+		} else if fewest == 0 || n < fewest {
+			fewest = n
+		}
+	}
+	return cmp.Or(fewest, most+1)
+}
+
 // allowsAcross reports whether flakes account for the envs of one run that failed.
 // All of three or more is what a break looks like, so that must be no surprise at all.
 func (r *record) allowsAcross(run []point) bool {

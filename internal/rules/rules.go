@@ -45,9 +45,6 @@ const (
 	// the blame.
 	OutageSize = 10
 
-	// crowdSize is how many must fail alike for history to excuse none of them.
-	crowdSize = OutageSize
-
 	// How unlikely something must be as a run of flakes before the rules deny it.
 	// Blocking a build is cheap to undo and calling a regression is loud, so the
 	// first comes sooner.

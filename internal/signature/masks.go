@@ -19,8 +19,13 @@ var (
 	browserVersion = regexp.MustCompile(`(?i)((?:chrom(?:e|ium)|firefox|webkit|safari|edge|gecko)(?:[ -]?(?:headless(?:[ -]shell)?|driver))?(?: version)?[ /=:]{1,2}v?)\d+(?:\.\d+)+`)
 	browserHints   = []string{"hrom", "irefox", "ebkit", "ebKit", "afari", "dge", "ecko"}
 
+	tempPath = regexp.MustCompile(`(?i)(?:[a-z]:)?[\w.~/\\-]*[/\\](?:te?mp|var/folders|pytest-of-[^/\\]*)[/\\][^'",:)\]>]*`)
+	// chosenName matches a file's name that no library made up.
+	chosenName = regexp.MustCompile(`^[a-z][a-z_-]*\.[a-z]{2,7}$`)
+	// servicePort matches the usual ports of databases, brokers and the web, which say whom a test could not reach.
+	servicePort = regexp.MustCompile(`(<ip>|localhost|://[\w.-]+):(80|443|1433|1521|2181|2379|3306|4222|5432|5672|6379|9042|9092|9200|11211|27017)\b`)
+
 	pathMasks = []mask{
-		{regexp.MustCompile(`(?i)(?:[a-z]:)?[\w.~/\\-]*[/\\](?:te?mp|var/folders|pytest-of-[^/\\]*)[/\\][^'",:)\]>]*`), "<tmp>"},
 		// A checkout is somewhere else on each machine; a URL's path is not.
 		{regexp.MustCompile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/"},
 	}
@@ -33,6 +38,7 @@ var (
 		{regexp.MustCompile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>"},
 		{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>"},
 		{regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`), "<ip>"},
+		{servicePort, "$1" + keptPort + "$2"},
 		{regexp.MustCompile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`), "$1:<port>"},
 		{regexp.MustCompile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`), "$1:<n>"},
 		{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>"},
@@ -40,6 +46,9 @@ var (
 	}
 	hexID = regexp.MustCompile(`\b(?:[0-9a-f]{8,}|[0-9A-F]{12,})\b`)
 )
+
+// keptPort hides a port from the masks that follow.
+const keptPort = "\x00"
 
 type mask struct {
 	pattern *regexp.Regexp
@@ -63,7 +72,7 @@ func maskLine(line string) string {
 	words := strings.Fields(line)
 	for i, word := range words {
 		if strings.ContainsAny(word, `/\`) {
-			word = apply(pathMasks, word)
+			word = apply(pathMasks, tempPath.ReplaceAllStringFunc(word, maskTempPath))
 		}
 		if hasDigit(word) && len(word) > 1 {
 			word = hexID.ReplaceAllStringFunc(apply(numberMasks, word), func(id string) string {
@@ -73,13 +82,20 @@ func maskLine(line string) string {
 				return id
 			})
 		}
-		words[i] = word
+		words[i] = strings.ReplaceAll(word, keptPort, ":")
 	}
 	line = strings.Join(words, " ")
 	if hasDigit(line) && containsAny(line, phraseHints) {
 		line = apply(phraseMasks, line)
 	}
 	return line
+}
+
+func maskTempPath(path string) string {
+	if name := path[strings.LastIndexAny(path, `/\`)+1:]; chosenName.MatchString(name) && !strings.HasPrefix(name, "tmp") {
+		return "<tmp>/" + name
+	}
+	return "<tmp>"
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

@@ -59,6 +59,8 @@ func (t *tx) noteAnswered(ctx context.Context, answer flake.Answer, asked flake.
 	if extent := flake.Whole; err == nil && answer.Upload != 0 && (answer.Pass || asked.Subset) {
 		if asked.Subset {
 			extent = flake.Subset
+		} else if len(answer.DeletedFiles) > 0 {
+			extent = flake.Reduced
 		}
 		_, err = t.ExecContext(ctx, `UPDATE uploads SET extent = $3 WHERE project_id = $1 AND id = $2`, t.project, answer.Upload, extent)
 	}

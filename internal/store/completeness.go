@@ -20,6 +20,7 @@ func (r *RosterReader) earlier(ctx context.Context, like Upload, where, branch s
 	if r.err != nil {
 		return nil
 	}
+	// PostgreSQL needs a type for each argument, even one that a condition leaves unused.
 	uploads, r.err = r.uploads(ctx, `
 		u.env_id = $3 AND u.started_at BETWEEN $4 AND $5 AND u.run_id <> $6 AND u.rerun = 0 AND NOT r.dirty AND NOT r.excluded AND u.component = $7
 		AND CAST($8 AS TEXT) || CAST($9 AS TEXT) || CAST($10 AS TEXT) IS NOT NULL AND `+where+` AND (NOT $11 OR u.job = $12 AND u.shard = $13) AND u.extent <> $14
@@ -57,6 +58,9 @@ func (r *RosterReader) past(ctx context.Context, like Upload, sameJob bool, pick
 				}
 				if run.Whole || len(runs) < rules.UsualRuns {
 					run.Tests = r.union(ctx, picked)
+					for _, u := range picked {
+						run.Uploads, run.Reduced, r.read[u.ID] = append(run.Uploads, u.ID), run.Reduced || u.Extent == flake.Reduced, u
+					}
 					runs = append(runs, run)
 				}
 			}
@@ -80,9 +84,9 @@ func (r *RosterReader) past(ctx context.Context, like Upload, sameJob bool, pick
 // A later attempt that is green without the gate's word may have run only what had failed.
 func (r *RosterReader) wereWhole(ctx context.Context, uploads []Upload) bool {
 	return !slices.ContainsFunc(uploads, func(u Upload) bool {
-		return u.Extent != flake.Whole && (u.CutShort != "" || r.Failed(ctx, u) > 0) && !slices.ContainsFunc(uploads, func(later Upload) bool {
+		return !u.Extent.Passed() && (u.CutShort != "" || r.Failed(ctx, u) > 0) && !slices.ContainsFunc(uploads, func(later Upload) bool {
 			return later.AnyAttempt() == u.AnyAttempt() && later.Attempt > u.Attempt &&
-				(later.Extent == flake.Whole || later.CutShort == "" && r.Failed(ctx, later) == 0 && len(r.Roster(ctx, later)) >= len(r.Roster(ctx, u)))
+				(later.Extent.Passed() || later.CutShort == "" && r.Failed(ctx, later) == 0 && len(r.Roster(ctx, later)) >= len(r.Roster(ctx, u)))
 		})
 	})
 }
@@ -122,45 +126,76 @@ func (r *RosterReader) CompletenessOfEnv(ctx context.Context, standing, all []Up
 	for _, u := range standing {
 		names[u.Name], jobs[u.AnyAttempt()] = true, true
 	}
-	past := r.past(ctx, standing[0], false, func(earlier []Upload) []Upload {
-		earlier = slices.DeleteFunc(slices.Clone(earlier), func(e Upload) bool { return !names[e.Name] })
-		then := map[flake.Job]bool{}
-		for _, e := range earlier {
-			then[e.AnyAttempt()] = true
+	withJobs := func(fewest int) counterparts {
+		return func(earlier []Upload) []Upload {
+			earlier = slices.DeleteFunc(slices.Clone(earlier), func(e Upload) bool { return !names[e.Name] })
+			then := map[flake.Job]bool{}
+			for _, e := range earlier {
+				then[e.AnyAttempt()] = true
+			}
+			if len(then) < fewest { // it may still be under way
+				return nil
+			}
+			return earlier
 		}
-		if len(then) < len(jobs) { // it may still be under way
-			return nil
-		}
-		return earlier
-	})
+	}
+	past := r.past(ctx, standing[0], false, withJobs(len(jobs)))
+	if len(past.Latest()) == 0 && len(jobs) > 1 { // a job or a shard is new
+		past = r.past(ctx, standing[0], false, withJobs(1))
+	}
 	if len(past.Base)+len(past.Own) == 0 && len(standing) == 1 {
 		return r.CompletenessOfJob(ctx, standing[0], all)
 	}
 	return r.compare(ctx, past, standing, all)
 }
 
+// newlySkipped returns the tests that a run with a failure has only skipped, and that
+// passed in each of the latest whole runs. Some runners write so what they never reached.
+func (r *RosterReader) newlySkipped(ctx context.Context, past rules.Past, uploads, inEnv []Upload) rules.Roster {
+	latest := past.Latest()
+	if len(latest) == 0 || !slices.ContainsFunc(uploads, func(u Upload) bool { return r.Failed(ctx, u) > 0 }) {
+		return nil
+	}
+	skipped := r.withOutcome(ctx, func(o flake.Outcome) bool { return o == flake.Skipped }, uploads...)
+	if len(skipped) > 0 {
+		skipped = skipped.Without(r.withOutcome(ctx, func(o flake.Outcome) bool { return o != flake.Skipped }, inEnv...))
+	}
+	for i := 0; i < len(latest) && len(skipped) > 0; i++ {
+		var then []Upload
+		for _, id := range latest[i].Uploads {
+			then = append(then, r.read[id])
+		}
+		skipped = skipped.Without(skipped.Without(r.withOutcome(ctx, flake.Outcome.IsPass, then...)))
+	}
+	return skipped
+}
+
 func (r *RosterReader) compare(ctx context.Context, past rules.Past, uploads, all []Upload) flake.Completeness {
-	c := flake.Completeness{Job: uploads[0].Job, Recent: map[string]bool{}}
+	c := flake.Completeness{Job: uploads[0].Job, Unsure: map[string]bool{}, Skipped: map[string]bool{}}
 	// A test may have moved to another shard, or have run in an earlier attempt.
-	present := r.union(ctx, slices.DeleteFunc(slices.Clone(all), func(u Upload) bool { return u.env != uploads[0].env }))
+	inEnv := slices.DeleteFunc(slices.Clone(all), func(u Upload) bool { return u.env != uploads[0].env })
+	skipped := r.newlySkipped(ctx, past, uploads, inEnv)
+	present, selects := r.union(ctx, inEnv).Without(skipped), past.Selects()
 	expected, settled := past.Expected()
-	if len(expected.Without(present)) == 0 && !past.Selects() {
+	if len(expected.Without(present)) == 0 && !selects {
 		return c
 	}
 	ran, wanted := r.union(ctx, uploads), expected
-	if past.Selects() {
+	if selects {
 		wanted = past.Candidates()
 	}
 	tests := r.names(ctx, rules.Union(ran, wanted))
-	if past.Selects() {
-		expected = past.ExpectedBeside(ran, tests)
+	if selects {
+		settled = past.ExpectedBeside(ran, tests)
+		expected = rules.Union(settled, past.Always())
+	} else if r.run.Topic(r.defaultBranch) == "" {
 		settled = expected
 	}
 
 	c.Expected = len(expected) / len(uploads)
 	for _, id := range expected.Without(present) {
 		if t := tests[id]; !t.RunError {
-			c.Missing, c.Recent[t.ID] = append(c.Missing, t), !settled.Has(id) && r.run.Topic(r.defaultBranch) != ""
+			c.Missing, c.Unsure[t.ID], c.Skipped[t.ID] = append(c.Missing, t), !settled.Has(id), skipped.Has(id)
 		}
 	}
 	for _, id := range ran.Without(rules.Union(expected, wanted)) {

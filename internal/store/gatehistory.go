@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -22,6 +23,7 @@ func (s Snapshot) EachUploadForGate(ctx context.Context, fn func(flake.Upload) e
 		flake.Job
 		branch string
 	}
+	rosters := s.Rosters(ctx, Run{})
 	wholeRuns, withAllTests := map[jobOnBranch]map[int64]bool{}, map[int64]bool{}
 	for _, u := range uploads {
 		job := jobOnBranch{u.AnyAttempt(), u.run.Branch}
@@ -29,14 +31,14 @@ func (s Snapshot) EachUploadForGate(ctx context.Context, fn func(flake.Upload) e
 			wholeRuns[job] = map[int64]bool{}
 		}
 		withAllTests[u.ID] = wholeRuns[job][u.run.id] || len(wholeRuns[job]) < rules.WholeRuns
-		if withAllTests[u.ID] && u.Rerun == 0 && (u.Extent == flake.Whole || u.Extent == "" && !u.hasFailure && u.CutShort == "") {
+		if withAllTests[u.ID] && u.Rerun == 0 && u.Extent != flake.Subset && rosters.wereWhole(ctx, []Upload{u}) {
 			wholeRuns[job][u.run.id] = true
 		}
 	}
 
 	ids := slices.Sorted(maps.Keys(withAllTests))
 	failed, err := s.failedTests(ctx, ids)
-	if err != nil {
+	if err = errors.Join(err, rosters.Err()); err != nil {
 		return err
 	}
 	return s.eachUpload(ctx, `u.id + 0 IN `+idList(ids), func(u packedUpload) error {

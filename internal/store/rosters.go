@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -70,12 +71,13 @@ type RosterReader struct {
 	renamed       aliases
 	rosters       map[int64]rules.Roster
 	failures      map[int64]int
+	read          map[int64]Upload // the earlier uploads, by id
 	err           error
 }
 
 // Rosters returns the reader for a run.
 func (s Snapshot) Rosters(ctx context.Context, run Run) *RosterReader {
-	r := &RosterReader{Snapshot: s, run: run, rosters: map[int64]rules.Roster{}, failures: map[int64]int{}}
+	r := &RosterReader{Snapshot: s, run: run, rosters: map[int64]rules.Roster{}, failures: map[int64]int{}, read: map[int64]Upload{}}
 	if r.defaultBranch, r.err = s.DefaultBranch(ctx); r.err == nil {
 		r.renamed, r.err = readAliases(ctx, s.store.db, s.id)
 	}
@@ -135,31 +137,40 @@ func (r *RosterReader) column(ctx context.Context, u Upload, name string, decode
 
 // Status says how an upload ended.
 func (r *RosterReader) Status(ctx context.Context, u Upload) flake.UploadStatus {
-	a := flake.UploadStatus{Job: u.Job, Upload: u.ID, CutShort: u.CutShort, Tests: len(r.Roster(ctx, u)), Failed: r.Failed(ctx, u)}
-	if a.Failed < rules.OutageSize {
-		return a
+	return flake.UploadStatus{Job: u.Job, Upload: u.ID, CutShort: u.CutShort, Tests: len(r.Roster(ctx, u)), Failed: r.Failed(ctx, u)}
+}
+
+// UsualFailures is the median number of failures in the default branch's latest runs: of
+// an upload's job, or of all in its env and component.
+func (r *RosterReader) UsualFailures(ctx context.Context, like Upload, sameJob bool) int {
+	const runs, uploads = 2 * rules.WholeRuns, 3000
+	byRun := map[int64]int{}
+	for _, earlier := range r.earlier(ctx, like, onBranch, r.defaultBranch, uploads, sameJob) {
+		if _, counted := byRun[earlier.run.id]; counted || len(byRun) < runs {
+			byRun[earlier.run.id] += r.Failed(ctx, earlier)
+		}
 	}
-	var counts []int
-	for _, earlier := range r.earlier(ctx, u, onBranch, r.defaultBranch, 2*rules.WholeRuns, true) {
-		counts = append(counts, r.Failed(ctx, earlier))
+	if len(byRun) < rules.UsualRuns {
+		return 0
 	}
-	if slices.Sort(counts); len(counts) >= rules.UsualRuns {
-		a.UsualFailures = counts[(len(counts)-1)/2]
-	}
-	return a
+	return slices.Sorted(maps.Values(byRun))[(len(byRun)-1)/2]
 }
 
 // Passed returns the tests that passed in an upload.
-func (r *RosterReader) Passed(ctx context.Context, u Upload) (passed rules.Roster) {
-	if r.err == nil {
-		r.err = r.eachOutcome(ctx, pastUpload{id: u.ID, roster: u.roster}, func(test int64, outcome flake.Outcome) {
-			if outcome.IsPass() {
-				passed = append(passed, test)
+func (r *RosterReader) Passed(ctx context.Context, u Upload) rules.Roster {
+	return r.withOutcome(ctx, flake.Outcome.IsPass, u)
+}
+
+func (r *RosterReader) withOutcome(ctx context.Context, wanted func(flake.Outcome) bool, uploads ...Upload) (tests rules.Roster) {
+	for i := 0; i < len(uploads) && r.err == nil; i++ {
+		r.err = r.eachOutcome(ctx, pastUpload{id: uploads[i].ID, roster: uploads[i].roster}, func(test int64, outcome flake.Outcome) {
+			if wanted(outcome) {
+				tests = append(tests, r.renamed.current(test))
 			}
 		})
 	}
-	slices.Sort(passed)
-	return passed
+	slices.Sort(tests)
+	return tests
 }
 
 // inOrder returns an upload's results in the order in which they ran.

@@ -17,6 +17,7 @@ func (s *Service) loadGateInput(ctx context.Context, project store.Project, c *r
 	if err != nil {
 		return nil, err
 	}
+	c.UsualFailures = map[flake.Job]int{}
 	g := gateLoader{Snapshot: snapshot, in: c, now: s.Now()}
 	if g.run, err = snapshot.Run(ctx, c.Run); errors.Is(err, flake.ErrNotFound) && c.Upload == 0 { // its jobs may all have failed to report
 		if _, unread := g.jobs(ctx, nil); unread != nil || len(c.JobAnswers)+len(c.Unended) > 0 {
@@ -102,6 +103,7 @@ func (g gateLoader) oneJob(ctx context.Context) ([]store.Test, error) {
 		return i < 0 || !rules.Replaces(own, tries[i], tries)
 	})
 	g.in.Job, g.in.Uploads = &upload.Job, []flake.UploadStatus{g.rosters.Status(ctx, upload)}
+	g.addUsualFailures(ctx, []store.Upload{upload})
 	if !g.in.Subset {
 		completeness := g.rosters.CompletenessOfJob(ctx, upload, g.uploads)
 		completeness.HadFailure = g.hadFailure(ctx, append(earlier, upload))
@@ -120,6 +122,17 @@ func (g gateLoader) oneJob(ctx context.Context) ([]store.Test, error) {
 		}
 	}
 	return tests, err
+}
+
+// addUsualFailures reads those of some uploads in one env and component, if they have enough for that to matter.
+func (g gateLoader) addUsualFailures(ctx context.Context, uploads []store.Upload) {
+	failed := 0
+	for _, u := range uploads {
+		failed += g.rosters.Failed(ctx, u)
+	}
+	if failed >= rules.OutageSize {
+		g.in.UsualFailures[placeOf(uploads[0].Job)] = g.rosters.UsualFailures(ctx, uploads[0], g.in.Job != nil)
+	}
 }
 
 func (g gateLoader) hadFailure(ctx context.Context, uploads []store.Upload) bool {
@@ -204,6 +217,7 @@ func (g gateLoader) wholeRun(ctx context.Context) ([]store.Test, error) {
 	}
 	red := slices.ContainsFunc(g.in.Uploads, func(a flake.UploadStatus) bool { return a.Failed > 0 })
 	for _, place := range places {
+		g.addUsualFailures(ctx, standing[place])
 		if !g.in.Subset && !slices.ContainsFunc(standing[place], func(u store.Upload) bool { return u.Extent == flake.Subset }) {
 			completeness := g.rosters.CompletenessOfEnv(ctx, standing[place], g.uploads)
 			completeness.HadFailure = hadFailure[place] || red

@@ -89,7 +89,7 @@ type hiddenTexts map[signature.Texts]signature.Texts
 func (known hiddenTexts) hide(u flake.Upload) flake.Upload {
 	const remembered = 1000
 	if u.Tags, u.Digest = nil, [16]byte{}; u.CutShort != "" {
-		u.CutShort = "its reports show that"
+		u.CutShort = "the runner stopped early"
 	}
 	for i, r := range u.Results {
 		u.Results[i].Duration = flake.NoDuration

@@ -33,6 +33,12 @@ func TestThreeFlakesAtOnceAreExcusedAndSixtyAreNot(t *testing.T) {
 		p.wantPass(p.gate(numbered(errorOf, func(i int) bool { return i < 3 })))
 		p.ingest(numbered(errorOf, func(int) bool { return false }))
 		p.wantBlock(p.gate(numbered(errorOf, func(int) bool { return true })), "at once")
+		for shard := range 7 {
+			p.send(job{shard: fmt.Sprint(shard + 1)}, fmt.Sprintf("%c.", 'a'+shard))
+		}
+		if a := p.askOfRun(); !strings.Contains(a.Summary, "(60 blocking)") {
+			t.Error(a.Summary)
+		}
 	}
 }
 
@@ -109,4 +115,29 @@ func TestAHuntsShuffledRunsExcuseNothing(t *testing.T) {
 		must(p.Ingest(t.Context(), project, o, drawn(modules)))
 	}
 	p.wantBlock(p.ask(p.run("polluter", "a..n."), flake.GateRequest{}), flake.ReasonNoFlakeHistory)
+}
+
+func TestACrowdIsCountedAcrossShards(t *testing.T) {
+	p := newPipeline(t)
+	send := func(fails func(shard int) string) {
+		p.runs++
+		for shard := range 6 {
+			p.send(job{shard: fmt.Sprint(shard)}, fmt.Sprintf("%c%s.", 'a'+shard, fails(shard)))
+		}
+	}
+	for run := range 20 {
+		send(func(shard int) string { return map[bool]string{true: "fff", false: "..."}[run < 18 && run%6 == shard] })
+	}
+	send(func(int) string { return "fff" })
+	p.wantBlock(p.askOfRun(), "18 flaky tests failed at once")
+}
+
+func TestAJobThatFailsOnEveryAttemptIsNotExcusedForEver(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.wantPass(p.ask(p.run("topic", "a..f. b.........."), flake.GateRequest{}))
+	for attempt := range int64(7) {
+		p.send(job{branch: "topic", attempt: attempt + 2}, "a..f. b..........")
+	}
+	p.wantBlock(p.askOfRun(), "8 failed attempts")
 }

@@ -147,3 +147,35 @@ func TestANewErrorShowsWhatDiffers(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureOfTheProcessDoesNotHideBehindAFlake(t *testing.T) {
+	const goTest = `{"Action":"run","Package":"shop","Test":"TestA"}
+{"Action":"output","Package":"shop","Test":"TestA","Output":"    a_test.go:1: timed out\n"}
+{"Action":"fail","Package":"shop","Test":"TestA"}
+{"Action":"output","Package":"shop","Output":"FAIL\n%s"}
+{"Action":"fail","Package":"shop"}`
+	const goPass = `{"Action":"run","Package":"shop","Test":"TestA"}
+{"Action":"pass","Package":"shop","Test":"TestA"}
+{"Action":"pass","Package":"shop"}`
+	for _, c := range []struct{ pass, flake, also string }{
+		{goPass, goTest, `3 connections still open\n`},
+		{"1..1\nok 1 a", "TAP version 13\nnot ok 1 a\n# timed out\n1..1\n%s", `# Error: Test "b" generated asynchronous activity after the test ended.`},
+	} {
+		p := newPipeline(t)
+		p.flakeThrice(func() triage.Reports { return reports(c.pass) }, func(int) triage.Reports { return reports(fmt.Sprintf(c.flake, "")) })
+		p.wantPass(p.gate(reports(fmt.Sprintf(c.flake, ""))))
+		p.ingest(reports(c.pass))
+		if answer := p.gate(reports(fmt.Sprintf(c.flake, c.also))); answer.Pass {
+			t.Errorf("%s: %s", c.also, explain(answer))
+		}
+	}
+}
+
+func TestAServicesPortAndAChosenFileNameTellErrorsApart(t *testing.T) {
+	for known, other := range map[string]string{"refused: 127.0.0.1:6379": "refused: 10.0.0.9:5432", "no file /tmp/x81/cache.lock": "no file /tmp/x81/invoice.pdf"} {
+		p := newPipeline(t)
+		failed := func(message string) triage.Reports { return suite(failing("adds", `<failure message="`+message+`"/>`)) }
+		p.flakeThrice(func() triage.Reports { return suite(passing("adds")) }, func(int) triage.Reports { return failed(known) })
+		p.wantBlock(p.gate(failed(other)), flake.ReasonNewError)
+	}
+}

@@ -11,12 +11,12 @@ import (
 )
 
 // drawn makes a report. Each word is a module's letter, and then a mark for each of its tests:
-// '.' for a pass, 'f' for a timeout, 'n' for another error, or '-' for one that did not run.
+// '.' for a pass, 'f' for a timeout, 'n' for another error, 's' for a skip, or '-' for one that did not run.
 func drawn(modules string) triage.Reports {
 	var xml strings.Builder
 	for module := range strings.FieldsSeq(modules) {
 		for i, mark := range module[1:] {
-			if body, ran := map[rune]string{'.': "", 'f': `<failure message="TimeoutError: slow"/>`, 'n': `<failure message="KeyError: total"/>`}[mark]; ran {
+			if body, ran := map[rune]string{'.': "", 's': "<skipped/>", 'f': `<failure message="TimeoutError: slow"/>`, 'n': `<failure message="KeyError: total"/>`}[mark]; ran {
 				fmt.Fprintf(&xml, `<testcase classname="tests.test_%c" name="test_%[1]c%d">%s</testcase>`, module[0], i, body)
 			}
 		}
@@ -188,4 +188,72 @@ func TestAJobThatBeganAndNeverEndedBlocksItsRun(t *testing.T) {
 	p.wantBlock(p.askOfRun(), "has not ended")
 	p.send(job{name: "killed", attempt: 2}, "b....")
 	p.wantPass(p.askOfRun())
+}
+
+func TestBranchesThatLackOneModuleDoNotHideTheLossOfAnother(t *testing.T) {
+	p := newPipeline(t)
+	p.learn(func(mark string) { p.send(job{}, "a.."+mark+". b.... c....") })
+	p.run("stale", "a.... b....")
+	p.run("older", "a.... b....")
+	p.wantBlock(p.ask(p.run("topic", "a..f"), flake.GateRequest{}), "lacks 5 tests")
+}
+
+func TestABranchsOwnGreenRunDoesNotHideWhatItsTargetHasGained(t *testing.T) {
+	p := newPipeline(t)
+	p.run("main", "a...")
+	p.run("topic", "a...")
+	p.learn(func(mark string) { p.send(job{}, "a.."+mark+" b....") })
+	p.wantBlock(p.ask(p.run("topic", "a..f"), flake.GateRequest{}), flake.ReasonIncompleteRun)
+}
+
+func TestTestsThatAreSkippedAfterAFailureAreMissed(t *testing.T) {
+	p := newPipeline(t)
+	p.learn(func(mark string) { p.send(job{}, "a.."+mark+" b..... cs") })
+	p.wantBlock(p.ask(p.run("one", "a..f bsssss cs"), flake.GateRequest{}), flake.ReasonIncompleteRun)
+	p.wantPass(p.ask(p.run("two", "a..f bsssss cs"), flake.GateRequest{ChangedFiles: []string{"tests/test_b.py"}}))
+	p.wantPass(p.ask(p.run("three", "a..f b.s... cs"), flake.GateRequest{ChangedFiles: []string{"shop.py"}}))
+}
+
+func TestANewJobDoesNotHideThatAnotherStoppedEarly(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.run("topic", "a..f")
+	p.send(job{name: "new", branch: "topic"}, "z..")
+	p.wantBlock(p.askOfRun(), flake.ReasonIncompleteRun)
+}
+
+func TestALaterAttemptReplacesOnlyItsOwnShard(t *testing.T) {
+	p := newPipeline(t)
+	first := p.run("main", "a....")
+	lost := func(attempt int64) {
+		must(p.Gate(t.Context(), project, flake.GateRequest{Run: first.Run, Job: &flake.Job{Attempt: attempt}, Problems: []flake.Problem{{Reason: flake.ReasonMissingReport}}}))
+	}
+	p.ask(first, flake.GateRequest{ExitCode: new(1)})
+	lost(1)
+	p.send(job{attempt: 2}, "b....")
+	p.wantBlock(p.askOfRun(), flake.ReasonUnexplainedExit)
+	lost(3)
+	p.send(job{attempt: 4}, "a....")
+	p.wantPass(p.askOfRun())
+}
+
+func TestChangesThatDeleteFilesDoNotMakeAJobLookSelective(t *testing.T) {
+	p := newPipeline(t)
+	p.learn(func(mark string) { p.send(job{}, "a.."+mark+". b.... c....") })
+	p.ask(p.run("one", "a.... b...."), flake.GateRequest{DeletedFiles: []string{"tests/test_c.py"}})
+	p.ask(p.run("two", "a.... c...."), flake.GateRequest{DeletedFiles: []string{"tests/test_b.py"}})
+	p.wantBlock(p.ask(p.run("three", "a..f."), flake.GateRequest{}), flake.ReasonIncompleteRun)
+}
+
+func TestAnEditedFileMayLoseTheTestAfterAFlake(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.wantPass(p.ask(p.run("topic", "a..f b.........."), flake.GateRequest{ChangedFiles: []string{"tests/test_a.py"}}))
+}
+
+func TestACommandThatRunsNoTestBlocksAJobThatHadSome(t *testing.T) {
+	p := newPipeline(t)
+	p.learnOneJob()
+	p.wantBlock(p.ask(p.run("one", ""), flake.GateRequest{ExitCode: new(0)}), "No test ran")
+	p.wantPass(p.ask(p.run("two", ""), flake.GateRequest{ExitCode: new(0), Subset: true}))
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
@@ -24,12 +25,29 @@ func readChangedFiles(path string) ([]string, error) {
 	return formats.ReadPaths(path, file)
 }
 
-// deletedOf returns those of a change's files that the checkout no longer has.
+// deletedOf returns those of a change's files that the checkout shows to be gone. It leaves out a Go
+// test file whose package has others, as that cannot explain why the package did not run.
 func deletedOf(ctx context.Context, changed []string) []string {
 	root := git(ctx, ".", "rev-parse", "--show-toplevel")
-	return slices.DeleteFunc(slices.Clone(changed), func(path string) bool {
+	isGone := func(path string) bool {
 		_, err := os.Lstat(filepath.Join(root, path))
-		return !errors.Is(err, fs.ErrNotExist)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	tracked := sync.OnceValue(func() []string { // a sparse checkout lacks some
+		return slices.Sorted(strings.SplitSeq(git(ctx, root, "ls-files", "-z"), "\x00"))
+	})
+	return slices.DeleteFunc(slices.Clone(changed), func(file string) bool {
+		if !isGone(file) {
+			return true
+		}
+		if others, _ := filepath.Glob(filepath.Join(root, filepath.Dir(file), "*_test.go")); len(others) > 0 && strings.HasSuffix(file, "_test.go") {
+			return true
+		}
+		if root == "" { // with no git, only its folder shows that the source is here at all
+			return isGone(filepath.Dir(file))
+		}
+		_, isTracked := slices.BinarySearch(tracked(), file)
+		return isTracked
 	})
 }
 

@@ -36,7 +36,7 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	head := git(ctx, dir, "rev-parse", "--verify", "HEAD")
 	if given.Run.Commit == "" && o.Run.Commit != "" && head != "" && !flake.SameCommit(o.Run.Commit, head) && o.Run.PullRequest == "" {
 		// The job checked out another ref. Under CI's commit, its failure and the branch's pass would prove a flake.
-		o.Run = o.Run.OfCheckout(head)
+		o.Run = o.Run.OfCheckout(head, o.Job)
 		o.Run.Branch = cmp.Or(given.Run.Branch, o.Run.Branch)
 	}
 	if head == "" || o.Run.Commit != "" && !flake.SameCommit(o.Run.Commit, head) { // the checkout is not what was tested

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/secret"
 )
 
 type variables func(name string) string
@@ -94,7 +95,7 @@ func buildkite(env variables) flake.Origin {
 		},
 		Attempt: env.number("BUILDKITE_RETRY_COUNT") + 1, Shard: env("BUILDKITE_PARALLEL_JOB"),
 		// A step's id is new in each build, and a job's in each retry.
-		Job: flake.Clip(strings.Join(strings.Fields(cmp.Or(env("BUILDKITE_STEP_KEY"), env("BUILDKITE_LABEL"), env("BUILDKITE_COMMAND"))), " "), 200),
+		Job: flake.Clip(strings.Join(strings.Fields(cmp.Or(env("BUILDKITE_STEP_KEY"), env("BUILDKITE_LABEL"), secret.Mask(env("BUILDKITE_COMMAND")))), " "), 200),
 	}
 }
 
