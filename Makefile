@@ -1,10 +1,12 @@
 FUZZTIME ?= 30s
 PROGRAMS ?= inquest inquest-ci
+AGENTS ?= @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 @moonshot-ai/kimi-code@2.1.0
+AGENTS_DIR ?= $(CURDIR)/.tools/agents
 
-.PHONY: help build dist dev test test-race lint generate freeze check bench fuzz
+.PHONY: help build dist dev test test-race test-agents lint generate freeze check bench fuzz
 
 help: ## List the targets
-	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
+	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
 
 build: ## Build bin/inquest and bin/inquest-ci
 	go build -o bin/ ./cmd/...
@@ -24,6 +26,12 @@ test: ## Run every test
 
 test-race: ## Run the packages that share state between goroutines under the race detector
 	go test -race ./internal/store ./internal/triage ./api
+
+test-agents: ## Run the real coding agents with no network (Linux, Node 22.19 or later)
+	npm install --prefix "$(AGENTS_DIR)" --ignore-scripts --no-audit --no-fund $(AGENTS)
+	go test -tags agents -c -o "$(AGENTS_DIR)/agent.test" ./internal/provider/agent
+	cd "$(AGENTS_DIR)" && PATH="$$PWD/node_modules/.bin:$$PATH" unshare --map-root-user --net sh -ec \
+		'ip link set lo up; node node_modules/@anthropic-ai/claude-code/install.cjs; ./agent.test -test.run Real -test.v -test.timeout 20m'
 
 lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the checks of the deployment files
 	golangci-lint run

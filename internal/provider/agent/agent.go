@@ -1,14 +1,16 @@
 // Package agent asks an installed coding agent as if it were a plain model: with
-// its tools off, in an empty folder, and with few of this process's variables.
+// its tools off, in an empty folder, with few of this process's variables, and with
+// nothing of its user's but the sign-in. No copy of the prompt outlasts the run.
 package agent
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -49,26 +51,37 @@ func (a *Agent) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
 			return "", err
 		}
 		defer os.RemoveAll(dir)
-		return a.run(ctx, d, d.invoke(prompt, dir), dir)
+		// Some agents read the file that @path names. The user's part is JSON, where the escape means the same.
+		prompt.User = strings.ReplaceAll(prompt.User, "@", `\u0040`)
+		call, err := d.invoke(request{prompt, a.model, dir, a.environ})
+		if err == nil {
+			err = call.place(dir)
+		}
+		if err != nil {
+			return "", fmt.Errorf("prepare to run %s: %w", a.program, err)
+		}
+		return a.run(ctx, d, call, dir)
 	})
 }
 
 func (a *Agent) run(ctx context.Context, d dialect, call invocation, dir string) (string, error) {
-	empty := filepath.Join(dir, "empty")
-	err := os.Mkdir(empty, 0o700)
-	for path, content := range call.files {
-		err = errors.Join(err, os.WriteFile(path, content, 0o600))
-	}
-	if err != nil {
-		return "", err
-	}
-	if a.model != "" {
-		call.args = slices.Insert(call.args, call.flagsAt, "--model", a.model)
-	}
 	env, scrub := a.variables(d)
+	temp := filepath.Join(dir, tempFolder) // an agent may report an error there, with the prompt
+	env = slices.Concat(env, call.env, []string{"TMPDIR=" + temp, "TEMP=" + temp, "TMP=" + temp})
+	command := func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, a.program, args...)
+		cmd.Dir, cmd.Env = filepath.Join(dir, workFolder), env
+		return cmd
+	}
+	if d.checked != (release{}) {
+		if err := a.checkVersion(ctx, command("--version"), d.checked, scrub); err != nil {
+			return "", err
+		}
+	}
+
 	stdout, stderr := procgroup.Output{Limit: provider.LongestReply}, procgroup.Output{Limit: provider.LongestReply}
-	cmd := exec.CommandContext(ctx, a.program, call.args...)
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = empty, env, strings.NewReader(call.stdin), &stdout, &stderr
+	cmd := command(call.args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.stdin), &stdout, &stderr
 	if err := procgroup.Run(cmd); cmd.ProcessState == nil || ctx.Err() != nil {
 		return "", err
 	}
@@ -88,12 +101,34 @@ func (a *Agent) run(ctx context.Context, d dialect, call invocation, dir string)
 	return "", e
 }
 
+// versionLine matches a version that is no pre-release, and captures its series.
+var versionLine = regexp.MustCompile(`(?m)^(?:\S+ )?(\d+\.\d+)\.\d+\r?$`)
+
+// checkVersion refuses any release but the checked one, since another may have tools that nothing here turns off.
+// It is asked before each prompt, because agents update themselves.
+func (a *Agent) checkVersion(ctx context.Context, cmd *exec.Cmd, want release, scrub *strings.Replacer) error {
+	stdout, stderr := procgroup.Output{Limit: provider.LongestReply}, procgroup.Output{Limit: provider.LongestReply}
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := procgroup.Run(cmd)
+	if cmd.ProcessState == nil || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
+	}
+	if match := versionLine.FindSubmatch(stdout.Bytes); err == nil && match != nil && string(match[1]) == want.series {
+		return nil
+	}
+	return &provider.Error{
+		Reason: flake.NotConfigured,
+		What: fmt.Sprintf("%s does not report version %s, the only one whose tools are known to be off: "+
+			"run `npm install -g %s@%[2]s`, or use INQUEST_MODEL_URL in place of INQUEST_AGENT", a.program, want.series, want.npmPackage),
+		Detail: scrub.Replace(string(stderr.Bytes) + string(stdout.Bytes)),
+	}
+}
+
 // variables returns what any program needs and the agent's own, and what removes
 // the agent's keys from its output.
 func (a *Agent) variables(d dialect) (env []string, scrub *strings.Replacer) {
-	common := strings.Fields("PATH HOME USER LANG TMPDIR TEMP SYSTEMROOT USERPROFILE APPDATA LOCALAPPDATA XDG_CONFIG_HOME HTTPS_PROXY HTTP_PROXY NO_PROXY SSL_CERT_FILE NODE_EXTRA_CA_CERTS")
+	common := strings.Fields("PATH HOME USER LANG SYSTEMROOT USERPROFILE APPDATA LOCALAPPDATA XDG_CONFIG_HOME HTTPS_PROXY HTTP_PROXY NO_PROXY SSL_CERT_FILE NODE_EXTRA_CA_CERTS")
 	var pairs []string
-	env = []string{} // nil would mean all
 	for _, variable := range a.environ {
 		name, value, _ := strings.Cut(variable, "=")
 		own := slices.ContainsFunc(d.variables, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
