@@ -63,7 +63,7 @@ func (m *Memory) decide(run int, perJob bool) []flake.Failure {
 		w.Histories = nil
 		w.Related = slices.Concat(whole.Related, whole.Histories) // only their past is read
 		for _, h := range whole.Histories {
-			if slices.ContainsFunc(h.Chains[h.From(run):], func(c flake.Chain) bool { return c.Env == env && c.Links != nil }) {
+			if slices.ContainsFunc(h.Chains[flake.From(h.Chains, run):], func(c flake.Chain) bool { return c.Env == env && c.Links != nil }) {
 				h.Chains = slices.DeleteFunc(slices.Clone(h.Chains), func(c flake.Chain) bool { return c.Run == run && !slices.Contains(m.envs[run][:i+1], c.Env) })
 				w.Histories = append(w.Histories, h)
 			}

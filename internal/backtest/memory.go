@@ -198,7 +198,7 @@ func (m *Memory) Everything(run int) *flake.Window {
 	failed := slices.Concat(m.failing[:run+1]...)
 	slices.SortFunc(failed, byTest)
 	for _, h := range slices.Compact(failed) {
-		w.Histories = append(w.Histories, flake.History{Test: h.Test, Chains: h.Chains[:h.From(run+1)]})
+		w.Histories = append(w.Histories, flake.History{Test: h.Test, Chains: h.Chains[:flake.From(h.Chains, run+1)]})
 	}
 	return w
 }
@@ -206,7 +206,7 @@ func (m *Memory) Everything(run int) *flake.Window {
 // between returns a history from one run to another, capped in results as the
 // store caps it.
 func (m *Memory) between(h *flake.History, oldest, newest int) flake.History {
-	chains := h.Chains[h.From(oldest):h.From(newest+1)]
+	chains := h.Chains[flake.From(h.Chains, oldest):flake.From(h.Chains, newest+1)]
 	if newest-oldest < rules.WindowResults {
 		return flake.History{Test: h.Test, Chains: chains}
 	}

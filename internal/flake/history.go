@@ -15,6 +15,7 @@ type Window struct {
 	// Runs holds every run that the histories mention, oldest first.
 	Runs      []Run     `json:"runs"`
 	Histories []History `json:"histories"`
+	Tables    *Tables   `json:"tables,omitempty"`
 	// Related are other tests that have failed as these did in the run in question.
 	// They are evidence, and get no verdict.
 	Related []History `json:"related,omitempty"`
@@ -37,15 +38,16 @@ type History struct {
 	// entry in the quarantine, while it lasts.
 	NeverExcused bool         `json:"never_excused,omitempty"`
 	Override     *Quarantined `json:"override,omitempty"`
-	// Chains are in order of run, then env.
-	Chains []Chain `json:"chains"`
+	// It has either Chains, in order of run and then env, or the same Packed. Read them through the window.
+	Chains []Chain `json:"chains,omitempty"`
+	Packed []byte  `json:"packed,omitempty"`
 	// Examples has the newest failure of each recent signature, newest first.
 	Examples []Example `json:"examples,omitempty"`
 }
 
 // From returns the index of the first chain in a run or after it.
-func (h History) From(run int) int {
-	i, _ := slices.BinarySearchFunc(h.Chains, run, func(c Chain, run int) int { return c.Run - run })
+func From(chains []Chain, run int) int {
+	i, _ := slices.BinarySearchFunc(chains, run, func(c Chain, run int) int { return c.Run - run })
 	return i
 }
 

@@ -3,9 +3,9 @@ package flake
 // Signature is a failure with what varies from run to run masked.
 type Signature struct {
 	// Text is the start of what its main error says. Failures are grouped by it.
-	Text string
+	Text string `json:"text"`
 	// Errors has every error of the failure. It is nil if Text says all that is known.
-	Errors []ErrorParts
+	Errors []ErrorParts `json:"errors,omitempty"`
 }
 
 // ErrorParts is one error of a failure. A part of several lines joins them with line breaks.

@@ -33,7 +33,7 @@ func (r Row) Streak() float64 { return r.Features[0] }
 // Rows returns a row for each run in which a test had a failed attempt, on the
 // default branch or on one topic branch, oldest first.
 func Rows(w *flake.Window, h *flake.History, topic string) []Row {
-	chains := slices.DeleteFunc(slices.Clone(h.Chains), func(c flake.Chain) bool {
+	chains := slices.DeleteFunc(slices.Clone(w.ChainsOf(h)), func(c flake.Chain) bool {
 		on := w.Runs[c.Run].Topic(w.DefaultBranch)
 		return on != "" && on != topic || !c.Outcome.IsPass() && c.Outcome != flake.Failed
 	})

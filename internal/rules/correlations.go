@@ -23,7 +23,7 @@ const (
 )
 
 // correlate cites what a flaky test's flakes go with, beyond chance.
-func (j *judgement) correlate(others func() []companion) {
+func (j *judgement) correlate(others func() company) {
 	j.byValue(flake.ByEnv, runOf, "were on %s", func(p point) map[string]string { return map[string]string{"": cmp.Or(p.Env, "the unnamed env")} })
 	j.byValue(flake.ByTag, runOf, "were with %s", func(p point) map[string]string { return p.Tags })
 	// One bad day is one event, however many runs it had.
@@ -177,66 +177,4 @@ func (j *judgement) byDuration() {
 type cell struct {
 	run int
 	env string
-}
-
-// companion is another test's history, as far as failing together goes.
-type companion struct {
-	history *flake.History
-	// failed has the cells in which it failed, though not as one of a crowd.
-	failed map[cell]bool
-}
-
-func companions(w *flake.Window) []companion {
-	var all []companion
-	for _, histories := range [][]flake.History{w.Histories, w.Beside} {
-		for i := range histories {
-			c := companion{&histories[i], map[cell]bool{}}
-			for k := range c.history.Chains {
-				if p := (point{Chain: &c.history.Chains[k]}); p.hasFailure() && !p.inCrowd() {
-					c.failed[cell{p.Run, p.Env}] = true
-				}
-			}
-			if len(c.failed) >= FewestCoincidences {
-				all = append(all, c)
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b companion) int { return a.history.Test.Compare(b.history.Test) })
-	return all
-}
-
-// byCompany looks for a test that fails in the same jobs as this one flakes. Its
-// usual rate is taken in the same env, over the time that this one has flaked.
-func (j *judgement) byCompany(others func() []companion) {
-	onsets := j.record.onsets()
-	if len(onsets) < FewestCoincidences {
-		return
-	}
-	least := factorChance / float64(max(j.window.Failing, len(j.window.Histories)+len(j.window.Beside)))
-	var name string
-	var times int
-	var usually float64
-	for _, other := range others() {
-		together := len(filter(onsets, func(p point) bool { return other.failed[cell{p.Run, p.Env}] }))
-		if together < FewestCoincidences || other.history.Test == j.Test {
-			continue
-		}
-		ran, failed := map[string]int{}, map[string]int{}
-		for _, c := range other.history.Chains[other.history.From(onsets[0].Run):other.history.From(last(onsets).Run+1)] {
-			if ran[c.Env]++; other.failed[cell{c.Run, c.Env}] {
-				failed[c.Env]++
-			}
-		}
-		share := 0.0
-		for _, p := range onsets {
-			share += float64(failed[p.Env]) / float64(max(1, ran[p.Env])) / float64(len(onsets))
-		}
-		if chance := binomialTail(len(onsets), together, min(share, 1)); chance < least {
-			least, name, times, usually = chance, other.history.Test.String(), together, share
-		}
-	}
-	if times > 0 {
-		j.citeCorrelation(flake.ByCoFailure, []string{name}, "%d of %d separate flakes came with a failure of %s, against %s of jobs.",
-			times, len(onsets), flake.Clip(name, 200), flake.Percent(usually))
-	}
 }

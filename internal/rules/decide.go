@@ -23,7 +23,7 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	if index < 0 {
 		return failures
 	}
-	run := &runContext{window: w, index: index, others: map[*flake.History]*record{}}
+	run := &runContext{window: w, index: index, others: map[*flake.History]*otherTest{}}
 	for i := range w.Histories {
 		h := &w.Histories[i]
 		t := testContext{runContext: run, history: h, past: run.timelineOf(h), run: pointsIn(w, h, index)}
@@ -42,21 +42,22 @@ func DecideLast(w *flake.Window, runID string, failures []flake.Failure) {
 	if index < 0 {
 		return
 	}
-	moved := *w
-	moved.Runs, moved.Related = append(slices.Clone(w.Runs), w.Runs[index]), nil
-	moved.Runs[index].ID, moved.Histories = "", slices.Clone(w.Histories)
-	for i, h := range w.Histories {
-		own := slices.Clone(h.Chains[h.From(index):h.From(index+1)])
-		for j := range own {
-			own[j].Run = len(w.Runs)
+	moved := flake.Window{DefaultBranch: w.DefaultBranch, Runs: append(slices.Clone(w.Runs), w.Runs[index])}
+	moved.Runs[index].ID = ""
+	for _, h := range w.Histories {
+		chains := w.ChainsOf(&h)
+		from, to := flake.From(chains, index), flake.From(chains, index+1)
+		h.Chains, h.Packed = slices.Concat(chains[:from], chains[to:], chains[from:to]), nil
+		for i := len(chains) - (to - from); i < len(chains); i++ {
+			h.Chains[i].Run = len(w.Runs)
 		}
-		moved.Histories[i].Chains = slices.Concat(h.Chains[:h.From(index)], h.Chains[h.From(index+1):], own)
-	}
-	for _, second := range Decide(&moved, runID) {
-		i := slices.IndexFunc(failures, func(f flake.Failure) bool { return f.ID == second.ID && f.Env == second.Env })
-		if i >= 0 && failures[i].Decision == flake.Excused && (second.Reason == flake.ReasonTooManyFailures || second.Decision == flake.Inherited) {
-			second.Why += " That counts the runs that were stored before this one, although they are dated after it."
-			failures[i] = second
+		moved.Histories = []flake.History{h}
+		for _, second := range Decide(&moved, runID) {
+			i := slices.IndexFunc(failures, func(f flake.Failure) bool { return f.ID == second.ID && f.Env == second.Env })
+			if i >= 0 && failures[i].Decision == flake.Excused && (second.Reason == flake.ReasonTooManyFailures || second.Decision == flake.Inherited) {
+				second.Why += " That counts the runs that were stored before this one, although they are dated after it."
+				failures[i] = second
+			}
 		}
 	}
 }
@@ -68,8 +69,8 @@ func indexOf(w *flake.Window, runID string) int {
 // runContext is what is known when a run is judged.
 type runContext struct {
 	window *flake.Window
-	index  int                        // of the run
-	others map[*flake.History]*record // worked out on demand
+	index  int                           // of the run
+	others map[*flake.History]*otherTest // worked out on demand
 }
 
 func (c *runContext) timelineOf(h *flake.History) timeline {
@@ -293,8 +294,9 @@ func (h *failureDecision) inherited() bool {
 // pointsIn returns a test's passes and failures in one run, even a dirty one.
 func pointsIn(w *flake.Window, h *flake.History, run int) []point {
 	var points []point
-	for i := h.From(run); i < len(h.Chains) && h.Chains[i].Run == run; i++ {
-		if c := &h.Chains[i]; c.Outcome.IsPass() || c.Outcome == flake.Failed {
+	chains := w.ChainsIn(h, run)
+	for i := range chains {
+		if c := &chains[i]; c.Outcome.IsPass() || c.Outcome == flake.Failed {
 			points = append(points, point{c, &w.Runs[run]})
 		}
 	}

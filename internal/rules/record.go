@@ -26,12 +26,24 @@ type record struct {
 	bursts bool
 	// errors are those of the flakes.
 	errors signature.Known
+	byEnv  map[string]envCounts // worked out on demand
+}
+
+type envCounts struct{ flakes, passes int }
+
+func countIn(points []point, env string) (n int) {
+	for _, p := range points {
+		if p.Env == env {
+			n++
+		}
+	}
+	return n
 }
 
 // newRecord reads the default branch, and the proofs alone from topic branches,
 // where a failure followed by a pass is usually someone mending their change.
 func newRecord(trunk []point, topics ...[]point) *record {
-	r := new(record)
+	r := &record{passes: make([]point, 0, len(trunk))}
 	long := r.read(trunk, true)
 	for _, topic := range topics {
 		r.read(topic, false)
@@ -179,9 +191,16 @@ func (r *record) rate() float64 {
 // longer streaks. The env's own rate is drawn towards the test's overall one.
 func (r *record) chanceOfStreak(env string, n int) float64 {
 	const overallWeight = 10 // in results
-	inEnv := func(p point) bool { return p.Env == env }
-	failures := float64(len(filter(r.flakes, inEnv))) + overallWeight*r.rate()
-	results := float64(len(filter(r.flakes, inEnv)) + len(filter(r.passes, inEnv)) + overallWeight)
+	if r.byEnv == nil {
+		r.byEnv = map[string]envCounts{}
+	}
+	counts, ok := r.byEnv[env]
+	if !ok {
+		counts = envCounts{countIn(r.flakes, env), countIn(r.passes, env)}
+		r.byEnv[env] = counts
+	}
+	failures := float64(counts.flakes) + overallWeight*r.rate()
+	results := float64(counts.flakes + counts.passes + overallWeight)
 	chance := 1.0
 	for i := range n {
 		chance *= (failures + float64(i)) / (results + float64(i))

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/signature"
@@ -36,20 +37,38 @@ func failedAlone(run []point) bool {
 	return len(run) > otherEnvs && len(failures) == 1 && failures[0].peers() == 1 && failures[0].signature() != ""
 }
 
+// otherTest is what a decision needs to know of a test other than its own.
+type otherTest struct {
+	signatures map[string]bool // of its earlier failures
+	// flakesWith is empty unless it is known to flake.
+	flakesWith func() *signature.Known
+}
+
+func (c *runContext) other(h *flake.History) *otherTest {
+	if c.others[h] != nil {
+		return c.others[h]
+	}
+	other := &otherTest{signatures: map[string]bool{}, flakesWith: sync.OnceValue(func() *signature.Known {
+		if r := c.timelineOf(h).record(); r.established() {
+			return new(r.errors) // a copy, so that the record's passes can be freed
+		}
+		return new(signature.Known)
+	})}
+	for _, chain := range c.window.FailuresOf(h) {
+		if chain.Run < c.index {
+			other.signatures[point{Chain: &chain}.signature()] = true
+		}
+	}
+	c.others[h] = other
+	return other
+}
+
 // otherFlake finds another test that is known to flake with the errors of a failure.
 func (c *runContext) otherFlake(test flake.Test, failure flake.Link) (flake.Test, bool) {
 	for _, histories := range [][]flake.History{c.window.Related, c.window.Histories} {
 		for i := range histories {
 			h := &histories[i]
-			if h.Test == test || h.Test.RunError || !slices.ContainsFunc(h.Chains, func(chain flake.Chain) bool {
-				return chain.Run < c.index && point{Chain: &chain}.signature() == failure.Signature
-			}) {
-				continue
-			}
-			if c.others[h] == nil {
-				c.others[h] = c.timelineOf(h).record()
-			}
-			if r := c.others[h]; r.errors.Has(signature.InAnyTest(failure)) && r.established() {
+			if h.Test != test && !h.Test.RunError && c.other(h).signatures[failure.Signature] && c.other(h).flakesWith().Has(signature.InAnyTest(failure)) {
 				return h.Test, true
 			}
 		}

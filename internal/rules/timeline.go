@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -63,7 +62,12 @@ func (p point) inCrowd() bool {
 	return p.peers() >= OutageSize && (p.signature() != "" || p.Outcome == flake.Failed)
 }
 
-func byRun(a, b point) int { return cmp.Or(cmp.Compare(a.Run, b.Run), cmp.Compare(a.Env, b.Env)) }
+func byRun(a, b point) int {
+	if a.Run != b.Run {
+		return a.Run - b.Run
+	}
+	return strings.Compare(a.Env, b.Env)
+}
 
 func last[T any](items []T) T { return items[len(items)-1] }
 
@@ -79,15 +83,30 @@ func filter[T any](items []T, keep func(T) bool) []T {
 
 // groups splits points by key, keeping their order, and sorts the groups by key.
 func groups(points []point, key func(point) string) [][]point {
-	grouped := map[string][]point{}
-	for _, p := range points {
-		grouped[key(p)] = append(grouped[key(p)], p)
+	var keys []string
+	var sizes []int
+	indexes, groupOf := map[string]int{}, make([]int32, len(points))
+	at := 0
+	for i, p := range points {
+		// Keys mostly come round in turn, as a run's envs do, which spares the map.
+		if k := key(p); at+1 < len(keys) && keys[at+1] == k {
+			at++
+		} else if known, ok := indexes[k]; ok {
+			at = known
+		} else {
+			at, indexes[k], keys, sizes = len(keys), len(keys), append(keys, k), append(sizes, 0)
+		}
+		groupOf[i], sizes[at] = int32(at), sizes[at]+1
 	}
-	var sorted [][]point
-	for _, k := range slices.Sorted(maps.Keys(grouped)) {
-		sorted = append(sorted, grouped[k])
+	grouped := make([][]point, len(keys))
+	for i, size := range sizes {
+		grouped[i] = make([]point, 0, size)
 	}
-	return sorted
+	for i, p := range points {
+		grouped[groupOf[i]] = append(grouped[groupOf[i]], p)
+	}
+	slices.SortFunc(grouped, func(a, b []point) int { return strings.Compare(key(a[0]), key(b[0])) })
+	return grouped
 }
 
 func envOf(p point) string { return p.Env }
@@ -96,12 +115,11 @@ func runOf(p point) string { return p.run.ID }
 
 // distinct returns the sorted values that points have for key.
 func distinct(points []point, key func(point) string) []string {
-	values := make([]string, len(points))
-	for i, p := range points {
-		values[i] = key(p)
+	values := map[string]bool{}
+	for _, p := range points {
+		values[key(p)] = true
 	}
-	slices.Sort(values)
-	return slices.Compact(values)
+	return slices.Sorted(maps.Keys(values))
 }
 
 // timeline is one test's history as seen from one branch.
@@ -120,10 +138,11 @@ type timeline struct {
 // newTimeline takes the history before the run with index end.
 func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timeline {
 	t := timeline{topic: topic, topics: map[string][]point{}}
-	n := h.From(end)
+	chains := w.ChainsOf(h)
+	n := flake.From(chains, end)
 	t.all, t.trunk = make([]point, 0, n), make([]point, 0, n)
 	for i := range n {
-		p := point{&h.Chains[i], &w.Runs[h.Chains[i].Run]}
+		p := point{&chains[i], &w.Runs[chains[i].Run]}
 		t.all = append(t.all, p)
 		switch on := p.run.Topic(w.DefaultBranch); {
 		case !p.counts():

@@ -13,7 +13,7 @@ import (
 // branch, or from the default branch if topic is empty.
 func Judge(w *flake.Window, topic string) []flake.Finding {
 	findings := make([]flake.Finding, len(w.Histories))
-	others := sync.OnceValue(func() []companion { return companions(w) })
+	others := sync.OnceValue(func() company { return newCompany(w) })
 	for i := range w.Histories {
 		j := judge(w, &w.Histories[i], topic)
 		if j.Verdict == flake.Flaky {

@@ -23,6 +23,7 @@ func TestSignsThatFailedTestsAreNotTheWholeStory(t *testing.T) {
 		{"pytest -x --maxfail=0", "", 1, 1, whole},
 		{"pytest", "\x1b[31m!!!! KeyboardInterrupt !!!!\x1b[0m\r\n", 2, 1, cut},
 		{"pytest", "", 3, 1, other},
+		{"pytest", "1 failed in 0.1s\nTraceback (most recent call last):\n  File \"_pytest/config/__init__.py\", line 1, in console_main\n", 1, 1, other},
 		{"pytest", "FAIL Required test coverage of 90% not reached.\n", 1, 1, other},
 		{"go test -x ./...", "", 1, 1, whole},
 		{"go test -failfast ./...", "", 1, 1, cut},

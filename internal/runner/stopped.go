@@ -42,6 +42,8 @@ func Problems(command []string, getenv func(string) string, exit Exit, failed in
 		return problem(flake.ReasonIncompleteRun, "The command exited with %d, which tells of a timeout, a kill or a missing program.", exit.Code)
 	case otherFailure.MatchString(output):
 		return problem(flake.ReasonUnexplainedExit, "The command also failed for another reason: %s", flake.Clip(strings.TrimSpace(otherFailure.FindString(output)), 200))
+	case pytestCrash.MatchString(output):
+		return problem(flake.ReasonUnexplainedExit, "pytest crashed after its tests had ended: see the traceback below its summary.")
 	case failed > 0 && !meansFailedTests(words, exit.Code, failed):
 		return problem(flake.ReasonUnexplainedExit, "The command exited with %d, and failed tests explain only 1: if it is a script, have it pass on the runner's code.", exit.Code)
 	default:
@@ -96,6 +98,7 @@ var (
 		`.*tests? (?:was|were) not run due to .*`,                   // nextest
 	}, "|") + `)$`)
 
+	pytestCrash  = regexp.MustCompile(`(?m)^(?:=+ )?\d+ failed.* in [\d.]+s.*\n(?s:.*?)^  File .*, in console_main$`)
 	otherFailure = regexp.MustCompile(`(?m)^(?:FAIL Required test coverage|ERROR: Coverage failure|Jest: .*coverage threshold|ERROR: Coverage for |\s*● Test suite failed to run).*$`)
 )
 

@@ -121,8 +121,9 @@ func (f *fixture) window(s Snapshot, name string) *flake.Window {
 // strip writes a test's outcomes in order, a letter each.
 func (f *fixture) strip(s Snapshot, name string) string {
 	var letters []byte
-	for _, h := range f.window(s, name).Histories {
-		for _, chain := range h.Chains {
+	w := f.window(s, name)
+	for _, h := range w.Histories {
+		for _, chain := range w.ChainsOf(&h) {
 			letters = append(letters, byte(chain.Outcome))
 		}
 	}
@@ -134,3 +135,5 @@ func (f *fixture) count(table string) int {
 	f.check(f.store.db.QueryRowContext(f.Context(), `SELECT COUNT(*) FROM `+table).Scan(&n))
 	return n
 }
+
+func firstChains(w *flake.Window) []flake.Chain { return w.ChainsOf(&w.Histories[0]) }

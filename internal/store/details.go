@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"time"
@@ -21,20 +22,16 @@ const (
 	Details
 )
 
-// describer returns a function that adds its details, if they are wanted, to the
-// part at a place in an upload.
-func (sc *scan) describer(upload *scannedUpload) (func(p part, place int) part, error) {
-	if sc.depth != Details {
-		return func(p part, _ int) part { return p }, nil
-	}
+// readDetails replaces an upload's details with two unsigned varints for each result that was taken:
+// its duration in microseconds plus one, and the id of the test that ran before it. Zero is unknown.
+func (sc *scan) readDetails(upload *scannedUpload) error {
 	roster := sc.rosters[upload.rosterID]
 	d, err := unpackDetails(upload.details, len(roster))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var total time.Duration
 	for _, duration := range d.durations {
-		total += max(duration, 0)
+		upload.jobDuration += max(duration, 0)
 	}
 	// A history file's rows come in any order. Positions have gaps where attempts were folded.
 	var byPosition []int64
@@ -45,38 +42,38 @@ func (sc *scan) describer(upload *scannedUpload) (func(p part, place int) part, 
 		}
 	}
 
-	return func(p part, place int) part {
-		if place < 0 {
-			return p
+	var details []byte
+	for i, h := range sc.hits[upload.rosterID] {
+		if upload.outcomes[i] == 0 || h.place < 0 {
+			continue
 		}
-		p.detail = &flake.Detail{Duration: d.durations[place], JobDuration: total, FailedJob: p.outcome.IsFailure()}
-		for before := d.positions[place] - 1; byPosition != nil && before >= 0 && p.after == 0; before-- {
-			p.after = byPosition[before]
+		after := int64(0)
+		for before := d.positions[h.place] - 1; byPosition != nil && before >= 0 && after == 0; before-- {
+			after = byPosition[before]
 		}
-		return p
-	}, nil
+		if !sc.before[after] {
+			sc.before[after] = true
+		}
+		details = binary.AppendUvarint(binary.AppendUvarint(details, uint64((d.durations[h.place]+time.Microsecond).Microseconds())), uint64(after))
+	}
+	upload.details = slices.Clone(details)
+	return nil
 }
 
-// namePredecessors tells each part's detail which test ran before it.
-func (sc *scan) namePredecessors(ctx context.Context) error {
+// nextDetail takes the first of those that readDetails gave.
+func (u *scannedUpload) nextDetail(outcome flake.Outcome, names map[int64]string) flake.Detail {
+	micros, n := binary.Uvarint(u.details)
+	after, m := binary.Uvarint(u.details[n:])
+	u.details = u.details[n+m:]
+	return flake.Detail{Duration: max((time.Duration(micros)-1)*time.Microsecond, flake.NoDuration), FailedJob: outcome.IsFailure(), After: names[int64(after)]}
+}
+
+// namesBefore returns the names of the tests that ran just before the wanted ones.
+func (sc *scan) namesBefore(ctx context.Context) (map[int64]string, error) {
+	tests, err := sc.testsByID(ctx, slices.Collect(maps.Keys(sc.before)))
 	names := map[int64]string{}
-	for _, parts := range sc.parts {
-		for _, p := range parts {
-			if p.after != 0 {
-				names[p.after] = ""
-			}
-		}
-	}
-	tests, err := sc.testsByID(ctx, slices.Collect(maps.Keys(names)))
 	for id, test := range tests {
 		names[id] = test.String()
 	}
-	for _, parts := range sc.parts {
-		for _, p := range parts {
-			if p.after != 0 {
-				p.detail.After = names[p.after]
-			}
-		}
-	}
-	return err
+	return names, err
 }

@@ -103,7 +103,7 @@ func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 
 		s := f.snapshot()
 		w := f.window(s, "c")
-		want(f, "the history", f.strip(s, "a")+" "+f.strip(s, "c")+" "+w.Histories[0].Chains[0].Links[0].Signature, "fpf fpf boom")
+		want(f, "the history", f.strip(s, "a")+" "+f.strip(s, "c")+" "+firstChains(w)[0].Links[0].Signature, "fpf fpf boom")
 		want(f, "the failed", fmt.Sprint(must(s.FailedBetween(f.Context(), epoch, farFuture))), "[s::c]")
 		want(f, "the quarantine", must(s.Quarantine(f.Context()))[0].Name, "c")
 		want(f, "together", must(s.RanTogether(f.Context(), f.test("b"), f.test("x")))+must(s.RanTogether(f.Context(), f.test("a"), f.test("b"))), "r2")
@@ -148,7 +148,7 @@ func TestDetailsGiveOrderDurationsAndCompany(t *testing.T) {
 			}))
 		}
 		s, now := f.snapshot(), epoch.Add(time.Hour*3)
-		chains := must(s.Window(f.Context(), []Test{f.test("a")}, now, Details)).Histories[0].Chains
+		chains := firstChains(must(s.Window(f.Context(), []Test{f.test("a")}, now, Details)))
 		want(f, "detail", *chains[1].Detail, flake.Detail{Duration: time.Second, JobDuration: 61 * time.Second, FailedJob: true, After: "s::z"})
 		want(f, "the attempt's duration", chains[1].Links[0].Duration, time.Second)
 		want(f, "the order of imported rows", chains[0].Detail.After, "")

@@ -36,7 +36,9 @@ func TestResultsComeBackInTimeOrderWhateverTheOrderSaved(t *testing.T) {
 			},
 			Examples: []flake.Example{{Signature: "boom", Run: "r3", Message: "boom", Output: "trace of boom"}},
 		}
-		if diff := cmp.Diff(wanted, w.Histories[0]); diff != "" {
+		got := w.Histories[0]
+		got.Chains, got.Packed = firstChains(w), nil
+		if diff := cmp.Diff(wanted, got); diff != "" {
 			f.Error(diff)
 		}
 		want(f, "the first run", w.Runs[0], upload(1).Run)
@@ -245,7 +247,7 @@ func TestSignaturesAreRebuiltForANewVersion(t *testing.T) {
 		}
 		f.project = must(newer.Project(f.Context(), defaultRef))
 
-		link := f.window(f.snapshot(), "a").Histories[0].Chains[0].Links[0]
+		link := firstChains(f.window(f.snapshot(), "a"))[0].Links[0]
 		want(f, "signature and peers", fmt.Sprint(link.Signature, link.Peers, link.Errors[0].Message), "BOOM2boom")
 		_, err := f.store.Project(f.Context(), defaultRef)
 		f.wantError(err, flake.ErrConflict)

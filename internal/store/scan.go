@@ -29,25 +29,18 @@ type scan struct {
 	watchers map[int64][]int
 	others   map[int64][]Test  // the other names of a renamed test
 	rosters  map[int64][]int64 // by id, kept only for details
+	before   map[int64]bool    // the tests that ran just before the wanted ones
 	hits     map[int64][]hit   // by roster id
 	runs     map[int64]*storedRun
 	tags     map[string]map[string]string // parsed, by their JSON
-	parts    [][]part                     // for each test
+	uploads  []*scannedUpload             // those with a result in the window
 }
 
 // hit is a wanted test's place in a roster. A place of -1 means that the test is
 // a run error that did not occur.
 type hit struct {
-	test, place int
+	test, place int32
 	id          int64 // of the name that it has there
-}
-
-type part struct {
-	upload  *scannedUpload
-	outcome flake.Outcome
-	id      int64 // of the name that the test had
-	detail  *flake.Detail
-	after   int64 // the test that ran before it, or 0
 }
 
 type scannedUpload struct {
@@ -56,20 +49,23 @@ type scannedUpload struct {
 	env, job, shard           string
 	imported                  bool
 	tags                      map[string]string
-	outcomes, details         []byte
+	// These are as they are stored, until the upload is taken. Then outcomes has one for each of its
+	// roster's hits, or 0 where the window has no room, and details is what readDetails gave.
+	outcomes, details []byte
+	jobDuration       time.Duration
 }
 
 // room counts the results that one test has in one env so far.
 type room struct {
 	trunk, topic int
-	runs         map[int64]bool // taken among those that start at this instant
+	runs         []int64 // taken among those that start at this instant
 	instant      int64
 	full         bool
 }
 
 func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time, depth Depth) (*scan, error) {
 	sc := &scan{
-		Snapshot: s, tests: tests, asOf: asOf, depth: depth, rosters: map[int64][]int64{}, parts: make([][]part, len(tests)),
+		Snapshot: s, tests: tests, asOf: asOf, depth: depth, rosters: map[int64][]int64{}, before: map[int64]bool{},
 		watchers: map[int64][]int{}, hits: map[int64][]hit{}, runs: map[int64]*storedRun{}, tags: map[string]map[string]string{},
 	}
 	if err := sc.readAll(ctx); err != nil {
@@ -231,9 +227,9 @@ func (sc *scan) findHits(roster []int64) []hit {
 			held, ok := hits[test]
 			switch {
 			case id == wanted, (!ok || held.place < 0) && slices.ContainsFunc(sc.others[wanted], func(t Test) bool { return t.id == id }):
-				hits[test] = hit{test, place, id}
+				hits[test] = hit{int32(test), int32(place), id}
 			case !ok:
-				hits[test] = hit{test, -1, wanted}
+				hits[test] = hit{int32(test), -1, wanted}
 			}
 		}
 	}
@@ -250,27 +246,27 @@ func (sc *scan) take(upload *scannedUpload, rooms []room) error {
 	if err != nil {
 		return err
 	}
-	describe, err := sc.describer(upload)
-	if err != nil {
-		return err
-	}
-	upload.outcomes, upload.details = nil, nil
-	onTrunk := run.Topic(sc.defaultBranch) == ""
-	for _, h := range hits {
-		if h.place < 0 && upload.rerun > 0 { // a rerun is not built as every step of its job was
-			continue
-		}
-		outcome := flake.Passed
-		if h.place >= len(outcomes) {
+	onTrunk, taken := run.Topic(sc.defaultBranch) == "", false
+	upload.outcomes = make([]byte, len(hits))
+	for i, h := range hits {
+		switch {
+		case int(h.place) >= len(outcomes):
 			return errDamaged
-		} else if h.place >= 0 {
-			outcome = flake.Outcome(outcomes[h.place])
-		}
-		if rooms[h.test].admit(upload, onTrunk) {
-			sc.parts[h.test] = append(sc.parts[h.test], describe(part{upload: upload, outcome: outcome, id: h.id}, h.place))
+		case h.place < 0 && upload.rerun > 0: // a rerun is not built as every step of its job was
+		case !rooms[h.test].admit(upload, onTrunk):
+		case h.place < 0:
+			upload.outcomes[i], taken = byte(flake.Passed), true
+		default:
+			upload.outcomes[i], taken = outcomes[h.place], true
 		}
 	}
-	return nil
+	if !taken {
+		return nil
+	}
+	if sc.uploads = append(sc.uploads, upload); sc.depth != Details {
+		return nil
+	}
+	return sc.readDetails(upload)
 }
 
 // admit reports whether the window has room for an upload's result. A run is
@@ -279,22 +275,19 @@ func (r *room) admit(upload *scannedUpload, onTrunk bool) bool {
 	if upload.startedAt != r.instant {
 		r.full = r.trunk == rules.WindowResults
 		r.instant = upload.startedAt
-		clear(r.runs)
+		r.runs = r.runs[:0]
 	}
 	count := &r.topic
 	if onTrunk {
 		count = &r.trunk
 	}
-	if r.runs[upload.runID] {
+	if slices.Contains(r.runs, upload.runID) {
 		return true
 	}
 	if *count == rules.WindowResults || r.trunk == rules.WindowResults {
 		return false
 	}
-	if r.runs == nil {
-		r.runs = map[int64]bool{}
-	}
 	*count++
-	r.runs[upload.runID] = true
+	r.runs = append(r.runs, upload.runID)
 	return true
 }

@@ -190,8 +190,8 @@ func (s Snapshot) LastUpload(ctx context.Context, test Test, asOf time.Time) (in
 		return 0, err
 	}
 	var last int64
-	for _, part := range scan.parts[0] {
-		last = max(last, part.upload.id)
+	for _, upload := range scan.uploads {
+		last = max(last, upload.id)
 	}
 	return last, nil
 }

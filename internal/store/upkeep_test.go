@@ -136,7 +136,7 @@ func TestEncryptingAndRotatingLoseNoMatch(t *testing.T) {
 		want(f, "matches", len(must(s.FailedWith(f.Context(), private, must(s.Run(f.Context(), "r4")), 5))), 1)
 		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
 		want(f, "the brief", must(inv.Read(f.Context())).Brief, private)
-		want(f, "the evidence", must(inv.Evidence(f.Context())).Histories[0].Chains[0].Links[0].Signature, private)
+		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)
 	})
 }
 
@@ -248,7 +248,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 		want(f, "once its wish is granted", prune(451), Pruned{Runs: 1})
 		want(f, "what is left", fmt.Sprint(f.count("runs"), f.count("attempts"), f.count("failure_texts"), f.count("signatures"), f.count("answers"), f.count("captures")), "2 1 1 2 1 1")
 		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
-		want(f, "the evidence", must(inv.Evidence(f.Context())).Histories[0].Chains[0].Links[0].Signature, private)
+		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)
 
 		f.check(f.store.PruneExpired(f.Context(), epoch.AddDate(0, 0, 8)))
 		want(f, "what has run out", f.count("sessions")+f.count("bindings")+f.count("searches"), 0)

@@ -32,7 +32,7 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (flake.S
 
 	results := 0
 	for _, h := range w.Histories {
-		results += len(h.Chains)
+		results += len(w.ChainsOf(&h))
 	}
 	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.", flake.Plural(results, "result"), flake.Plural(len(w.Histories), "test"),
 		flake.Plural(len(w.Runs), "run"), flake.FormatTime(w.AsOf))

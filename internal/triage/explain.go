@@ -80,7 +80,7 @@ func (s *Service) explainCauses(ctx context.Context, e *flake.Explanation, ask *
 func recentSightings(w *flake.Window) []flake.Sighting {
 	const perEnv = 60
 	sightings, inEnv := []flake.Sighting{}, map[string]int{}
-	for _, chain := range slices.Backward(w.Histories[0].Chains) {
+	for _, chain := range slices.Backward(w.ChainsOf(&w.Histories[0])) {
 		if inEnv[chain.Env]++; inEnv[chain.Env] > perEnv {
 			continue
 		}

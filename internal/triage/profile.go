@@ -18,9 +18,9 @@ func (s *Service) Profile(ctx context.Context, ref flake.ProjectRef, query strin
 		return flake.Profile{}, err
 	}
 	w, h := e.window, e.window.Histories[0]
-	chains := keep(h.Chains, func(c flake.Chain) bool { return e.from.sees(w, c) })
+	chains := keep(w.ChainsOf(&h), func(c flake.Chain) bool { return e.from.sees(w, c) })
 	if len(chains) == 0 { // it is new on some other branch
-		chains = h.Chains
+		chains = w.ChainsOf(&h)
 	}
 	p := flake.Profile{Explanation: e.Explanation, Columns: columns(w, chains, e.Finding), Envs: envResults(chains), Durations: durations(chains), Errors: errorExamples(w, h)}
 
@@ -106,7 +106,7 @@ func errorExamples(w *flake.Window, h flake.History) []flake.ErrorExample {
 	examples := make([]flake.ErrorExample, len(h.Examples))
 	for i, example := range h.Examples {
 		examples[i].Example = example
-		for _, chain := range h.Chains {
+		for _, chain := range w.FailuresOf(&h) {
 			if failure, ok := chain.LastFailure(); ok && failure.Signature == example.Signature {
 				examples[i].Failures++
 				examples[i].LastSeen = w.Runs[chain.Run].StartedAt

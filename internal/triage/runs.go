@@ -94,7 +94,7 @@ func addAttempts(ctx context.Context, snapshot store.Snapshot, w *flake.Window, 
 	index := slices.IndexFunc(w.Runs, func(run flake.Run) bool { return run.ID == r.ID })
 	chains := map[testInEnv][]flake.Link{}
 	for _, h := range w.Histories {
-		for _, chain := range h.Chains[h.From(index):h.From(index+1)] {
+		for _, chain := range w.ChainsIn(&h, index) {
 			chains[testInEnv{h.Test.ID, chain.Env}] = chain.Links
 		}
 	}

@@ -113,8 +113,8 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view View) (*survey
 	slices.SortFunc(s.findings, rules.WorstFirst)
 	for _, h := range w.Histories {
 		s.failedIn[h.Test.ID] = map[string]bool{}
-		for _, chain := range h.Chains {
-			if chain.Links != nil && v.sees(w, chain) {
+		for _, chain := range w.FailuresOf(&h) {
+			if v.sees(w, chain) {
 				s.failedIn[h.Test.ID][chain.Env] = true
 			}
 		}

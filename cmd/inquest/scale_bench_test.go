@@ -1,0 +1,149 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/testenv"
+)
+
+// program is the built binary, which starts sooner and is smaller than a test's.
+type program struct {
+	*testing.B
+	path string
+}
+
+func build(b *testing.B) program {
+	p := program{b, filepath.Join(b.TempDir(), "inquest")}
+	timed(b, exec.CommandContext(b.Context(), "go", "build", "-o", p.path, "."))
+	return p
+}
+
+// measure returns a command's seconds and peak megabytes. Linux counts a parent's
+// peak into its child's, so GNU time measures from outside.
+func (p program) measure(f folder, args ...string) (seconds, megabytes float64) {
+	cmd, peak := f.command(args...), filepath.Join(p.TempDir(), "peak")
+	cmd.Path, cmd.Stdout = testenv.Program(p, "time", "GNU time"), io.Discard
+	cmd.Args = append([]string{"time", "-q", "-f", "%M", "-o", peak, p.path}, cmd.Args[1:]...)
+	seconds = timedUpTo(p.B, cmd, 2)
+	must(fmt.Sscan(string(must(os.ReadFile(peak))), &megabytes))
+	return seconds, megabytes * 1024 / 1e6
+}
+
+// report gives a command's peak memory, and its time beside a baseline.
+func (p program) report(name string, baseline float64, f folder, args ...string) float64 {
+	seconds, megabytes := p.measure(f, args...)
+	p.ReportMetric(0, "ns/op")
+	p.ReportMetric(seconds, name+"-s")
+	p.ReportMetric(megabytes, name+"-MB")
+	if baseline > 0 {
+		p.ReportMetric(seconds/baseline, name+"/baseline")
+	}
+	return seconds
+}
+
+// storeRuns stores hourly runs of the suite "shop", up to now. A test fails if it is given an error.
+func (f folder) storeRuns(runs, envs, tests int, errorOf func(run, test int) string) {
+	must(0, os.Mkdir(f.data(), 0o700))
+	db := must(store.OpenSQLite(f.Context(), filepath.Join(f.data(), "inquest.db")))
+	defer db.Close()
+	project := must(db.Project(f.Context(), flake.ProjectRef{Org: flake.DefaultOrg, Project: flake.DefaultProject}))
+	names := make([]string, tests)
+	for i := range names {
+		names[i] = fmt.Sprintf("test_%05d", i)
+	}
+	for run := range runs {
+		uploads := make([]flake.Upload, envs)
+		for env := range uploads {
+			u := &uploads[env]
+			u.Run = flake.Run{ID: fmt.Sprint(run), Commit: fmt.Sprint("c", run), Branch: "main", StartedAt: time.Now().Add(time.Duration(run-runs) * time.Hour)}
+			u.Attempt, u.Env, u.Digest, u.Imported, u.Exact = 1, fmt.Sprint("env", env), [16]byte{byte(env)}, true, true
+			for i, name := range names {
+				r := flake.Result{Suite: "shop", Name: name, Outcome: flake.Passed, Position: int32(i), Duration: time.Duration(1+(i*31+run*17+env)%900) * time.Millisecond}
+				if message := errorOf(run, i); message != "" {
+					r.Outcome, r.Attempts = flake.Failed, []flake.Attempt{{Outcome: flake.Failed, Duration: r.Duration, Message: message}}
+				}
+				u.Results = append(u.Results, r)
+			}
+		}
+		must(project.SaveUploads(f.Context(), uploads, time.Now()))
+	}
+}
+
+func timeoutOf(test int) string { return fmt.Sprint("TimeoutError: no answer from service ", test) }
+
+// BenchmarkWideMatrix has 200 tests that flake in 2% of 500 runs, and then all fail. The baseline has 4 envs, and the rest 40.
+func BenchmarkWideMatrix(b *testing.B) {
+	const tests = 200
+	p, random := build(b), rand.New(rand.NewPCG(1, 2))
+	narrow, wide := newFolder(b), newFolder(b)
+	for envs, f := range map[int]folder{4: narrow, 40: wide} {
+		f.storeRuns(500, envs, tests, func(_, test int) string {
+			if random.IntN(50) > 0 {
+				return ""
+			}
+			return timeoutOf(test)
+		})
+		var cases strings.Builder
+		for i := range tests {
+			fmt.Fprintf(&cases, `<testcase classname="shop" name="test_%05d"><failure message=%q/></testcase>`, i, timeoutOf(i))
+		}
+		put(filepath.Join(f.dir, "red.xml"), "<testsuite>"+cases.String()+"</testsuite>")
+	}
+	for i := 0; b.Loop(); i++ {
+		run := fmt.Sprint("new", i)
+		gate := []string{"gate", "red.xml", "--env", "env0", "--run", run, "--branch", run, "--commit", run}
+		p.report("gate", p.report("baseline", 0, narrow, gate...), wide, gate...)
+		for _, args := range [][]string{{"report"}, {"investigate", run}} {
+			baseline, _ := p.measure(narrow, args...)
+			p.report(args[0], baseline, wide, args...)
+		}
+	}
+}
+
+// BenchmarkOldOutage has 20,000 tests that all failed in one of 500 runs. In the baseline, 20 did.
+func BenchmarkOldOutage(b *testing.B) {
+	p, few, all := build(b), newFolder(b), newFolder(b)
+	for failed, f := range map[int]folder{20: few, 20_000: all} {
+		f.storeRuns(500, 1, 20_000, func(run, test int) string {
+			if run != 100 || test >= failed {
+				return ""
+			}
+			return "ConnectionError: the registry is down"
+		})
+	}
+	for b.Loop() {
+		p.report("report", p.report("baseline", 0, few, "report"), all, "report")
+	}
+}
+
+// BenchmarkDistinctErrors has a test whose every flake has another error: 3,000 of them, and 300 in the baseline.
+func BenchmarkDistinctErrors(b *testing.B) {
+	p, few, many := build(b), newFolder(b), newFolder(b)
+	random := rand.New(rand.NewPCG(1, 2))
+	for envs, f := range map[int]folder{2: few, 20: many} {
+		f.storeRuns(500, envs, 1, func(_, _ int) string {
+			if random.IntN(10) >= 3 {
+				return ""
+			}
+			word := slices.Repeat([]byte{'a'}, 8)
+			for i := range word {
+				word[i] += byte(random.IntN(26))
+			}
+			return "AssertionError: no order for " + string(word)
+		})
+	}
+	for b.Loop() {
+		p.report("report", p.report("baseline", 0, few, "report"), many, "report")
+	}
+}
