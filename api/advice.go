@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 
@@ -24,8 +25,8 @@ func (s *server) adviceRoutes() {
 	}, s.audio)
 }
 
-func (s *server) aiPolicy(ctx context.Context, _ *struct{}) (*reply[flake.AIPolicy], error) {
-	return replyWith(s.triage.AIPolicy(ctx, caller(ctx).Org))
+func (s *server) aiPolicy(ctx context.Context, _ *struct{}) (*tagged[flake.AIPolicy], error) {
+	return replyTagged(s.triage.AIPolicy(ctx, caller(ctx).Org))
 }
 
 func (s *server) providers(ctx context.Context, _ *struct{}) (*reply[flake.Page[flake.ProviderState]], error) {
@@ -33,12 +34,16 @@ func (s *server) providers(ctx context.Context, _ *struct{}) (*reply[flake.Page[
 }
 
 type aiPolicyRequest struct {
-	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
-	Body   patch[flake.AIPolicy]
+	Reason  string `query:"reason" default:"no reason given" doc:"For the audit log."`
+	IfMatch string `header:"If-Match" doc:"The ETag that was read. If the settings have changed since, the answer is 412."`
+	Body    patch[flake.AIPolicy]
 }
 
-func (s *server) changeAIPolicy(ctx context.Context, in *aiPolicyRequest) (*reply[flake.AIPolicy], error) {
-	return replyWith(s.triage.ChangeAIPolicy(ctx, caller(ctx).Org, in.Body.apply, caller(ctx).Name, in.Reason))
+func (s *server) changeAIPolicy(ctx context.Context, in *aiPolicyRequest) (*tagged[flake.AIPolicy], error) {
+	edit := func(policy *flake.AIPolicy) error {
+		return errors.Join(flake.CheckETag(*policy, in.IfMatch), in.Body.apply(policy))
+	}
+	return replyTagged(s.triage.ChangeAIPolicy(ctx, caller(ctx).Org, edit, caller(ctx).Name, in.Reason))
 }
 
 type captureRequest struct {

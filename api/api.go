@@ -33,7 +33,7 @@ type Config struct {
 
 // Handler serves the API to a network.
 func Handler(service *triage.Service, access *auth.Service, config Config) http.Handler {
-	s := &server{triage: service, auth: access, Config: config, limits: newLimits(config.RateLimit), metrics: newMetrics(service.Store)}
+	s := &server{triage: service, auth: access, Config: config, limits: newLimits(config.RateLimit), uploads: newUploadQueue(), metrics: newMetrics(service.Store)}
 	return s.observed(s.routes())
 }
 
@@ -50,6 +50,7 @@ type server struct {
 	api     huma.API
 	local   bool
 	limits  *limits
+	uploads *uploadQueue
 	metrics *metrics
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/triage"
 )
 
 // changeRoutes are those by which people change what decisions rest on, and the
@@ -59,18 +60,21 @@ func (s *server) exclude(ctx context.Context, in *change[flake.ExclusionRequest]
 	return replyWith(s.triage.Exclude(ctx, project(ctx, in.Project), in.Body, caller(ctx).Name))
 }
 
-func (s *server) policy(ctx context.Context, in *param.InProject) (*reply[flake.Policy], error) {
-	return replyWith(s.triage.Policy(ctx, project(ctx, in.Project)))
+func (s *server) policy(ctx context.Context, in *param.InProject) (*tagged[flake.Policy], error) {
+	return replyTagged(s.triage.Policy(ctx, project(ctx, in.Project)))
 }
 
 type policyRequest struct {
 	param.InProject
-	Reason string `query:"reason" default:"no reason given" doc:"For the audit log."`
-	Body   patch[flake.Policy]
+	Reason  string `query:"reason" default:"no reason given" doc:"For the audit log."`
+	IfMatch string `header:"If-Match" doc:"The ETag that was read. If the settings have changed since, the answer is 412."`
+	Force   bool   `query:"force" doc:"Accept a default branch that has no run."`
+	Body    patch[flake.Policy]
 }
 
-func (s *server) changePolicy(ctx context.Context, in *policyRequest) (*reply[flake.Policy], error) {
-	return replyWith(s.triage.ChangePolicy(ctx, project(ctx, in.Project), in.Body.apply, caller(ctx).Name, in.Reason))
+func (s *server) changePolicy(ctx context.Context, in *policyRequest) (*tagged[flake.Policy], error) {
+	change := triage.PolicyChange{Edit: in.Body.apply, IfMatch: in.IfMatch, Force: in.Force}
+	return replyTagged(s.triage.ChangePolicy(ctx, project(ctx, in.Project), change, caller(ctx).Name, in.Reason))
 }
 
 func (s *server) audit(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.AuditEntry]], error) {

@@ -22,6 +22,7 @@ var statuses = []struct {
 	{flake.ErrForbidden, http.StatusForbidden},
 	{flake.ErrTooLarge, http.StatusRequestEntityTooLarge},
 	{flake.ErrNotFound, http.StatusNotFound},
+	{flake.ErrStale, http.StatusPreconditionFailed},
 	{flake.ErrConflict, http.StatusConflict},
 	{flake.ErrTooMany, http.StatusTooManyRequests},
 	{flake.ErrUnavailable, http.StatusServiceUnavailable},

@@ -104,7 +104,7 @@ const probePatience = 3 * time.Second
 func (s *server) healthRoutes() {
 	route(s, public, huma.Operation{Method: http.MethodGet, Path: "/healthz", OperationID: "health", Summary: "Check that the process answers"}, s.health)
 	route(s, public, huma.Operation{
-		Method: http.MethodGet, Path: "/readyz", OperationID: "readiness", Summary: "Check that the database answers", Description: "Temporal is not asked, as uploads and the gate do without it.",
+		Method: http.MethodGet, Path: "/readyz", OperationID: "readiness", Summary: "Check that the database answers, and can be written", Description: "Temporal is not asked, as uploads and the gate do without it.",
 	}, s.readiness)
 	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/metrics", OperationID: "metrics", Summary: "Give this process's metrics, for Prometheus", Responses: binary("text/plain")}, s.scrape)
 }
@@ -120,7 +120,11 @@ func (s *server) health(context.Context, *struct{}) (*reply[liveness], error) {
 func (s *server) readiness(ctx context.Context, _ *struct{}) (*reply[liveness], error) {
 	ctx, cancel := context.WithTimeout(ctx, probePatience)
 	defer cancel()
-	if err := s.triage.Store.Ping(ctx); errors.Is(err, flake.ErrUnavailable) {
+	err := s.triage.Store.Ping(ctx)
+	if err == nil {
+		err = s.triage.Store.CheckWritable(ctx)
+	}
+	if errors.Is(err, flake.ErrUnavailable) {
 		return nil, err
 	} else if err != nil {
 		return nil, flake.Errorf(flake.ErrUnavailable, "the database does not answer: check that it is running")

@@ -5,6 +5,8 @@ import (
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // patch is a body that gives some of the fields of a T. So a caller keeps the
@@ -37,4 +39,14 @@ func withoutNulls(object []byte) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(fields)
+}
+
+// tagged is a reply with settings, and the tag by which a change of them can be made conditional.
+type tagged[T flake.Policy | flake.AIPolicy] struct {
+	ETag string `header:"ETag"`
+	Body T
+}
+
+func replyTagged[T flake.Policy | flake.AIPolicy](settings T, err error) (*tagged[T], error) {
+	return &tagged[T]{flake.ETag(settings), settings}, err
 }

@@ -68,6 +68,7 @@ func BenchmarkImportAndReport(b *testing.B) {
 // BenchmarkIngestMemory sets the peak resident memory of ingesting a 100 MB report
 // beside the report's size, and beside that of a command that does nothing.
 func BenchmarkIngestMemory(b *testing.B) {
+	p := build(b)
 	log := strings.Repeat("2026-01-05 10:00:01 INFO cart: looked up the key in the cache\n", 32)
 	for _, shape := range []struct{ name, open, repeated, end string }{
 		{"tests with logs", "", `<testcase classname="shop.Cart" name="test_%d" time="0.1"><system-out>` + log + `</system-out></testcase>`, ""},
@@ -88,15 +89,9 @@ func BenchmarkIngestMemory(b *testing.B) {
 				b.Fatal("cannot write the report")
 			}
 
-			// Linux counts a parent's peak into its child's, so GNU time measures from outside.
 			peak := func(args ...string) float64 {
-				cmd := newFolder(b).command(args...)
-				cmd.Path = testenv.Program(b, "time", "GNU time")
-				cmd.Args = append([]string{"time", "-f", "%M"}, cmd.Args...)
-				timed(b, cmd)
-				var kibibytes float64
-				must(fmt.Sscan(fmt.Sprint(cmd.Stderr), &kibibytes))
-				return kibibytes * 1024
+				_, megabytes := p.measure(newFolder(b), args...)
+				return megabytes * 1e6
 			}
 			var idle, ingest float64
 			for b.Loop() {

@@ -64,9 +64,7 @@ func (f folder) fill(runs int) {
 // million, and beside a command that does nothing. It runs the built program, since
 // a test binary is slower to start.
 func BenchmarkGate(b *testing.B) {
-	dir := b.TempDir()
-	program, report := filepath.Join(dir, "inquest"), filepath.Join(dir, "junit.xml")
-	timed(b, exec.CommandContext(b.Context(), "go", "build", "-o", program, "."))
+	program, report := build(b).path, filepath.Join(b.TempDir(), "junit.xml")
 	if err := os.WriteFile(report, benchReport(func(int) bool { return true }), 0o600); err != nil {
 		b.Fatal(err)
 	}

@@ -1,17 +1,25 @@
 package main
 
 import (
+	"bufio"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/testenv"
@@ -145,5 +153,98 @@ func BenchmarkDistinctErrors(b *testing.B) {
 	}
 	for b.Loop() {
 		p.report("report", p.report("baseline", 0, few, "report"), many, "report")
+	}
+}
+
+// writeLarge writes a file in a folder, gzipped if its name says so, with a part repeated. Each has its number.
+func (f folder) writeLarge(name, start, part string, times int, end string) string {
+	file := must(os.Create(filepath.Join(f.dir, name)))
+	var to io.WriteCloser = file
+	if strings.HasSuffix(name, ".gz") {
+		to = must(gzip.NewWriterLevel(file, gzip.BestSpeed))
+	}
+	w := bufio.NewWriter(to)
+	must(w.WriteString(start))
+	before, after, numbered := strings.Cut(part, "#")
+	for i := range times {
+		if must(w.WriteString(before)); numbered {
+			must(w.WriteString(strconv.Itoa(i) + after))
+		}
+	}
+	must(w.WriteString(end))
+	must(0, errors.Join(w.Flush(), to.Close()))
+	_ = file.Close() // it may be closed already
+	return name
+}
+
+// BenchmarkRefusals has small gzips that would take gigabytes. The baseline is a report of one test.
+func BenchmarkRefusals(b *testing.B) {
+	p, f := build(b), newFolder(b)
+	plain := f.writeLarge("plain.xml", "<testsuite>", `<testcase name="a"/>`, 1, "</testsuite>")
+	attributes := f.writeLarge("attributes.xml.gz", "<testsuite><testcase name='a'", ` a=""`, 6_000_000, "/></testsuite>")
+	messages := f.writeLarge("jest.json.gz", `{"numTotalTestSuites":1,"testResults":[{"name":"a.js","assertionResults":[{"title":"a","status":"failed","failureMessages":[`,
+		`"",`, 10_000_000, `""]}]}]}`)
+	for b.Loop() {
+		baseline := p.report("baseline", 0, f, "ingest", plain)
+		p.report("attributes", baseline, f, "ingest", attributes)
+		p.report("messages", baseline, f, "ingest", messages)
+	}
+}
+
+// BenchmarkImportSize has 3 million rows, and more than the limit. The baseline has 300,000.
+func BenchmarkImportSize(b *testing.B) {
+	p, f := build(b), newFolder(b)
+	history := func(runs int) string {
+		file := must(os.Create(filepath.Join(f.dir, fmt.Sprint(runs, ".csv"))))
+		w := bufio.NewWriter(file)
+		must(w.WriteString("run,test,outcome,duration_s\n"))
+		for i := range runs * 1000 {
+			must(fmt.Fprintf(w, "%d,test_%d,passed,0.%d\n", i/1000, i%1000, i%97))
+		}
+		must(0, errors.Join(w.Flush(), file.Close()))
+		return file.Name()
+	}
+	small, large, over := history(300), history(3000), history(20_001)
+	for b.Loop() {
+		baseline := p.report("baseline", 0, newFolder(b), "import", small)
+		p.report("large", baseline, newFolder(b), "import", large)
+		p.report("refused", baseline, newFolder(b), "import", over)
+	}
+}
+
+// BenchmarkLargeUploadsAtOnce sends a server 16 reports of 6,000 stack traces, 91 MB each. The baseline is one.
+func BenchmarkLargeUploadsAtOnce(b *testing.B) {
+	p, f := build(b), newFolder(b)
+	trace := strings.Repeat("\tat org.shop.checkout.BasketService.addItemToBasket(BasketService.java:151)\n", 198)
+	report := filepath.Join(f.dir, f.writeLarge("traces.xml", "<testsuite>", `<testcase name="t"><failure message="boom">IllegalStateException: basket #`+"\n"+trace+"</failure></testcase>", 6000, "</testsuite>"))
+	serve := func(uploads int) (seconds, megabytes float64) {
+		cmd := newFolder(b).command("serve", "--listen", "127.0.0.1:0", "--settle", never)
+		cmd.Path = p.path
+		out := must(cmd.StdoutPipe())
+		must(0, cmd.Start())
+		defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }() // its end is not measured
+		var addresses app.Addresses
+		must(0, json.NewDecoder(out).Decode(&addresses))
+		start := time.Now()
+		var senders sync.WaitGroup
+		for i := range uploads {
+			senders.Go(func() {
+				reply := must(http.DefaultClient.Do(must(http.NewRequestWithContext(b.Context(), http.MethodPost, fmt.Sprint(addresses.API, "/v1/projects/default/uploads?run=", i), must(os.Open(report))))))
+				if must(0, reply.Body.Close()); reply.StatusCode != http.StatusOK {
+					b.Error(reply.Status)
+				}
+			})
+		}
+		senders.Wait()
+		_, peak, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)))), "VmHWM:")
+		must(fmt.Sscan(peak, &megabytes))
+		return time.Since(start).Seconds(), megabytes * 1024 / 1e6
+	}
+	for b.Loop() {
+		baseline, baselinePeak := serve(1)
+		seconds, peak := serve(16)
+		for unit, value := range map[string]float64{"ns/op": 0, "baseline-s": baseline, "baseline-MB": baselinePeak, "all-MB": peak, "all/baseline": seconds / baseline} {
+			b.ReportMetric(value, unit)
+		}
 	}
 }

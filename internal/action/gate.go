@@ -20,6 +20,8 @@ type Facts struct {
 	// Findings are the default branch's, worst first, and Incidents those among them.
 	Findings  []flake.Finding
 	Incidents []flake.Incident
+	// Others has, by id, the present findings of tickets' tests that are not among those.
+	Others map[string]flake.Finding
 	// Started has when each of that branch's runs did, by its id.
 	Started map[string]time.Time
 	// Approved has the ruling on each review that has ended, by its id.
@@ -47,6 +49,9 @@ func Plan(f Facts, tickets []flake.Ticket) []flake.Ticket {
 			if g.today(t.Permit(w).GrantedAt) {
 				g.granted[w]++
 			}
+		}
+		if !t.Recovered && !slices.ContainsFunc(t.Tests, func(id string) bool { return g.ailing(id, t.Break) }) {
+			continue // nothing is known to fail, nor to pass
 		}
 		if g.describe(t); !t.Recovered {
 			live = append(live, t)

@@ -33,10 +33,18 @@ func flaky(name string, runs int, reason string) flake.Finding {
 	return flake.Finding{Test: flake.Test{ID: name, Name: name}, Verdict: flake.Flaky, Reason: reason, Signature: name, Failures: runs, Flakiness: &flake.Flakiness{RedRuns: runs}}
 }
 
-// round demands each ticket's tests, and its permits for an alert, an issue and a fix.
+// round demands each ticket's tests, and its permits for an alert, an issue and a fix. A test with no finding passes.
 func (p *project) round(want string, findings ...flake.Finding) {
 	p.Helper()
-	p.Findings, p.Incidents = findings, nil
+	p.Findings, p.Incidents, p.Others = findings, nil, map[string]flake.Finding{}
+	for i := range findings {
+		findings[i].LastPassedAt = &p.Now
+	}
+	for _, t := range p.tickets {
+		for _, id := range t.Tests {
+			p.Others[id] = flake.Finding{Verdict: flake.Stable, LastPassedAt: &p.Now}
+		}
+	}
 	alike := map[string][]string{}
 	for _, f := range findings {
 		alike[f.Signature] = append(alike[f.Signature], f.ID)
@@ -192,4 +200,21 @@ func TestABreakIsNoNewsToItsFlakesIssue(t *testing.T) {
 	if change := action.Tend(p.tickets[0], fixed); change != action.Leave {
 		t.Errorf("the closed issue of the flake is to %s", change)
 	}
+}
+
+func TestOnlyAPassEndsATicket(t *testing.T) {
+	p := newProject(t, flake.WriteIssue)
+	p.round("a issue:due", broken("a", "boom"))
+	retired := broken("a", "boom")
+	retired.Traits, retired.LastPassedAt = []flake.Trait{flake.Retired}, &p.Now
+	for name, findings := range map[string][]flake.Finding{
+		"it is out of sight":          nil,
+		"the default branch is wrong": {{Test: retired.Test, Verdict: flake.Inconclusive, Reason: "topic_branch_only"}},
+		"it no longer runs":           {retired},
+	} {
+		if tickets := action.Plan(action.Facts{Policy: p.Policy, Findings: findings}, p.tickets); tickets[0].Recovered {
+			t.Errorf("it has recovered, although %s", name)
+		}
+	}
+	p.round("a recovered")
 }

@@ -27,11 +27,24 @@ func Members(t flake.Ticket, findings []flake.Finding) (members []flake.Finding)
 // breaks keeps its flake's ticket, and gets another for the break.
 func (g *gate) ailing(id string, isBreak bool) bool {
 	rank, ok := g.rank[id]
-	if !ok {
+	return ok && isAiling(g.Findings[rank], isBreak)
+}
+
+func isAiling(f flake.Finding, isBreak bool) bool {
+	return f.NeedsAttention() && (!isBreak || f.Verdict != flake.Flaky && len(f.FailingEnvs) > 0)
+}
+
+// hasRecovered needs a pass since the test's last failure. A test that has only gone from
+// sight, because it no longer runs or the default branch is mistaken, has not recovered.
+func (g *gate) hasRecovered(id string, t flake.Ticket) bool {
+	f, known := g.Others[id]
+	if rank, ok := g.rank[id]; ok {
+		f, known = g.Findings[rank], true
+	}
+	if !known || isAiling(f, t.Break) || f.LastPassedAt == nil || f.Reason == "env_retired" || f.Has(flake.Retired) && (f.Verdict == flake.Flaky || len(f.FailingEnvs) > 0) {
 		return false
 	}
-	f := g.Findings[rank]
-	return f.NeedsAttention() && (!isBreak || f.Verdict != flake.Flaky && len(f.FailingEnvs) > 0)
+	return f.LastFailedAt != nil || !f.LastPassedAt.Before(t.LastFailure)
 }
 
 // followRecoveries takes each test that has recovered off its ticket. The last ends it.
@@ -41,7 +54,7 @@ func (g *gate) followRecoveries() {
 		if t.Recovered {
 			continue
 		}
-		if left := slices.DeleteFunc(slices.Clone(t.Tests), func(id string) bool { return !g.ailing(id, t.Break) }); len(left) > 0 {
+		if left := slices.DeleteFunc(slices.Clone(t.Tests), func(id string) bool { return g.hasRecovered(id, *t) }); len(left) > 0 {
 			if len(left) < len(t.Tests) {
 				t.Former, t.Tests = union(t.Former, t.Tests), left
 			}

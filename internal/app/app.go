@@ -90,16 +90,24 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	return a, nil
 }
 
-func (c Config) openStore(ctx context.Context) (*store.Store, error) {
+func (c Config) openStore(ctx context.Context) (db *store.Store, err error) {
 	if !c.clustered() {
 		if err := c.makeDataDir(); err != nil {
 			return nil, err
 		}
 	}
 	if c.databaseURL() != "" {
-		return store.OpenPostgres(ctx, c.databaseURL(), c.Migrate)
+		db, err = store.OpenPostgres(ctx, c.databaseURL(), c.Migrate)
+	} else {
+		db, err = store.OpenSQLite(ctx, c.path(databaseFile))
 	}
-	return store.OpenSQLite(ctx, c.path(databaseFile))
+	if err != nil {
+		return nil, err
+	}
+	if err := c.endKilledRestore(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
 }
 
 // makeDataDir has git ignore the folder, unless it already holds someone's files.

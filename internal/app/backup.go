@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
 	"github.com/inquest-ci/inquest/internal/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -112,55 +110,4 @@ func writeFile(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return errors.Join(write(file), file.Sync(), file.Close())
-}
-
-// Restore fills a database that has never been used from a backup, whole or not at all.
-func Restore(ctx context.Context, config Config, file string) (c Copied, err error) {
-	scratch, err := os.MkdirTemp("", "inquest-restore-")
-	if err != nil {
-		return c, err
-	}
-	defer os.RemoveAll(scratch)
-	backup := Config{DataDir: scratch, Getenv: NoVariables}
-	hasHistories, err := extract(file, backup)
-	if err != nil {
-		return c, flake.Errorf(flake.ErrInvalid, "%s cannot be read as a backup (%w): give a whole file that `inquest backup` wrote", file, err)
-	}
-	c.File = file
-	if c.Rows, err = copyStore(ctx, backup, config); err != nil || !hasHistories {
-		return c, err
-	}
-	if !config.clustered() {
-		c.Histories, err = restoreHistories(ctx, backup, config)
-	}
-	if !c.Histories {
-		config.Notice("warning: the backup's workflow histories were left in it, as only an unused embedded Temporal can take them. To read them, restore it into a new data folder too.")
-	}
-	return c, err
-}
-
-func extract(file string, to Config) (hasHistories bool, err error) {
-	z, err := zip.OpenReader(file)
-	if err != nil {
-		return false, err
-	}
-	defer z.Close()
-	take := func(name string) error {
-		return writeFile(to.path(name), func(w io.Writer) error { return copyEntry(w, z, name) })
-	}
-	if _, absent := fs.Stat(z, engine.DatabaseFile); absent != nil {
-		return false, take(databaseFile)
-	}
-	return true, errors.Join(take(databaseFile), take(engine.DatabaseFile))
-}
-
-func restoreHistories(ctx context.Context, from, to Config) (bool, error) {
-	lock := flock.New(to.path(engineLock))
-	defer lock.Close()
-	free, err := lock.TryLock()
-	if _, absent := os.Stat(to.path(engine.DatabaseFile)); !free || absent == nil {
-		return false, err
-	}
-	err = engine.Copy(ctx, from.DataDir, to.DataDir)
-	return err == nil, err
 }

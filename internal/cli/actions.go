@@ -62,7 +62,7 @@ func (c *actionsChange) apply(ctx context.Context, api *client.Client) (flake.Ac
 	case c.dryRun:
 		err = c.edit(&policy)
 	case slices.ContainsFunc([]string{"allow", "min-flaky-runs", "daily-cap"}, c.given):
-		policy, err = api.ChangePolicy(ctx, c.reason, c.edit)
+		policy, err = api.ChangePolicy(ctx, c.reason, false, c.edit)
 	}
 	if err != nil {
 		return flake.ActionPlan{}, err

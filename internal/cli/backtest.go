@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -58,7 +59,7 @@ func readHistory(c *console.Console, path string) (_ []flake.Upload, runs int, e
 		return nil, 0, err
 	}
 	c.Warn(history.Warnings...)
-	return history.Uploads, history.Runs, nil
+	return slices.Collect(history.Uploads), history.Runs, nil
 }
 
 func replay(ctx context.Context, c *console.Console, path string, options backtest.Options) ([]backtest.Run, error) {

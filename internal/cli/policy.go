@@ -19,6 +19,7 @@ type policyChange struct {
 	never, allow                  []string
 	protect, unprotect            []string
 	forbid, unforbid              []string
+	force                         bool
 	maxLines                      int
 	keep                          flake.Retention
 	given                         func(flag string) bool
@@ -37,8 +38,8 @@ func policyCommand(c *console.Console) *cobra.Command {
 				if !slices.ContainsFunc([]string{"default-branch", "flake-budget", "never-excuse", "may-excuse", "protect", "unprotect", "forbid", "unforbid", "max-patch-lines", "keep-reports", "keep-results"}, change.given) {
 					return api.Policy(cmd.Context())
 				}
-				policy, err := api.ChangePolicy(cmd.Context(), change.reason, change.apply)
-				if err == nil && (change.defaultBranch != "" || len(change.never) > 0) {
+				policy, err := api.ChangePolicy(cmd.Context(), change.reason, change.force, change.apply)
+				if err == nil && len(change.never) > 0 {
 					c.Warn(change.doubts(cmd.Context(), api)...)
 				}
 				return policy, err
@@ -48,6 +49,7 @@ func policyCommand(c *console.Console) *cobra.Command {
 	flags := cmd.Flags()
 	change.given = flags.Changed
 	flags.StringVar(&change.defaultBranch, "default-branch", "", "its `name`; empty for main, master or the most seen")
+	flags.BoolVar(&change.force, "force", false, "accept a default branch that has no run")
 	flags.StringVar(&change.budget, "flake-budget", "", "the `percentage` of runs that may have a flake")
 	flags.StringArrayVar(&change.never, "never-excuse", nil, "always block these `tests`: an id, name or suite::name, with * for any text; repeatable")
 	flags.StringArrayVar(&change.allow, "may-excuse", nil, "take these `tests` off that list; repeatable")
@@ -109,12 +111,9 @@ func amend[List ~[]string](list *List, add, remove []string, of string) error {
 
 // doubts points out names that match nothing, since a typo would protect no test.
 func (c policyChange) doubts(ctx context.Context, api *client.Client) (warnings []string) {
-	report, err := api.Report(ctx, client.View{}, len(c.never) > 0)
+	report, err := api.Report(ctx, client.View{}, true)
 	if err != nil || report.Known == 0 { // then there is nothing to compare with
 		return nil
-	}
-	if c.defaultBranch != "" && report.Runs == 0 {
-		warnings = append(warnings, fmt.Sprintf("no recent run is on the branch %q: check its name", c.defaultBranch))
 	}
 	for _, pattern := range c.never {
 		if !slices.ContainsFunc(report.Tests, func(f flake.Finding) bool { return flake.Patterns{pattern}.Match(f.Test) }) {

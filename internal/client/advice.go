@@ -16,11 +16,7 @@ func (c *Client) AIPolicy(ctx context.Context) (flake.AIPolicy, error) {
 
 // ChangeAIPolicy edits the org's AI policy.
 func (c *Client) ChangeAIPolicy(ctx context.Context, reason string, edit func(*flake.AIPolicy) error) (flake.AIPolicy, error) {
-	policy, err := c.AIPolicy(ctx)
-	if err != nil {
-		return policy, err
-	}
-	return patch(ctx, c, request{ofOrg: true, path: "/ai-policy", query: values("reason", reason)}, policy, edit)
+	return patch(ctx, c, request{ofOrg: true, path: "/ai-policy", query: values("reason", reason)}, nil, edit)
 }
 
 // Audio returns an investigation's counts, read aloud as an MP3.

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strconv"
 
@@ -45,15 +44,13 @@ func (c *Client) Policy(ctx context.Context) (flake.Policy, error) {
 }
 
 // ChangePolicy edits the project's policy, which creates the project if the caller may.
-func (c *Client) ChangePolicy(ctx context.Context, reason string, edit func(*flake.Policy) error) (flake.Policy, error) {
-	policy, err := c.Policy(ctx)
-	if errors.Is(err, flake.ErrNotFound) {
-		policy, err = flake.DefaultPolicy(), nil
+// With force, it may name a default branch that has no run.
+func (c *Client) ChangePolicy(ctx context.Context, reason string, force bool, edit func(*flake.Policy) error) (flake.Policy, error) {
+	query := values("reason", reason)
+	if force {
+		query.Set("force", "true")
 	}
-	if err != nil {
-		return policy, err
-	}
-	return patch(ctx, c, request{path: "/policy", query: values("reason", reason)}, policy, edit)
+	return patch(ctx, c, request{path: "/policy", query: query}, new(flake.DefaultPolicy()), edit)
 }
 
 // Audit lists part of the audit log, newest first.

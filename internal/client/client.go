@@ -56,6 +56,8 @@ type request struct {
 	body         io.Reader
 	header       http.Header
 	key          string // the same in each try of one request
+	ifMatch      string
+	etag         *string // is set to the reply's
 }
 
 func call[T any](ctx context.Context, c *Client, r request) (result T, err error) {
@@ -64,6 +66,9 @@ func call[T any](ctx context.Context, c *Client, r request) (result T, err error
 		return result, err
 	}
 	defer response.Body.Close()
+	if r.etag != nil {
+		*r.etag = response.Header.Get("ETag")
+	}
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
 		return result, flake.Errorf(flake.ErrUnavailable, "the answer from %s was cut off (%w): try again", c.server.Redacted(), err)
@@ -88,6 +93,9 @@ func (c *Client) send(ctx context.Context, r request) (*http.Response, error) {
 	}
 	if r.key != "" {
 		req.Header.Set("Idempotency-Key", r.key)
+	}
+	if r.ifMatch != "" {
+		req.Header.Set("If-Match", r.ifMatch)
 	}
 	req.Header.Set("User-Agent", "inquest/1")
 	if c.Actor != "" {
@@ -132,7 +140,7 @@ func post[T any](ctx context.Context, c *Client, path string, value any) (T, err
 // kinds are the errors that a caller can act on, by status. Every 5xx counts as 500,
 // since proxies have many ways to say that a server is down.
 var kinds = map[int]error{
-	http.StatusBadRequest: flake.ErrInvalid, http.StatusNotFound: flake.ErrNotFound, http.StatusRequestEntityTooLarge: flake.ErrTooLarge,
+	http.StatusBadRequest: flake.ErrInvalid, http.StatusNotFound: flake.ErrNotFound, http.StatusRequestEntityTooLarge: flake.ErrTooLarge, http.StatusPreconditionFailed: flake.ErrStale,
 	http.StatusRequestTimeout: flake.ErrUnavailable, http.StatusTooManyRequests: flake.ErrUnavailable, http.StatusInternalServerError: flake.ErrUnavailable,
 }
 

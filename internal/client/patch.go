@@ -6,27 +6,49 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// patch edits some settings, and sends only those that changed, so that it undoes
-// no change that someone else has made meanwhile.
-func patch[T any](ctx context.Context, c *Client, r request, settings T, edit func(*T) error) (T, error) {
+// patch reads some settings, edits them, and sends what the edit changed. If someone else has
+// changed them meanwhile, it starts again. Absent, if it is given, stands for settings that are not there yet.
+func patch[T flake.Policy | flake.AIPolicy](ctx context.Context, c *Client, r request, absent *T, edit func(*T) error) (settings T, err error) {
+	const tries = 20
+	for range tries {
+		var etag string
+		settings, err = call[T](ctx, c, request{ofOrg: r.ofOrg, path: r.path, etag: &etag})
+		if errors.Is(err, flake.ErrNotFound) && absent != nil {
+			settings, etag, err = *absent, flake.ETag(*absent), nil
+		}
+		var change []byte
+		if err == nil {
+			change, err = changeOf(settings, edit)
+		}
+		if err != nil {
+			return settings, err
+		}
+		r.method, r.ifMatch = http.MethodPatch, etag
+		if settings, err = callJSON[T](ctx, c, r, json.RawMessage(change)); !errors.Is(err, flake.ErrStale) {
+			break
+		}
+	}
+	return settings, err
+}
+
+// changeOf returns the fields that an edit changes.
+func changeOf[T any](settings T, edit func(*T) error) ([]byte, error) {
 	before, err := json.Marshal(settings)
 	if err != nil {
-		return settings, err
+		return nil, err
 	}
 	if err := edit(&settings); err != nil {
-		return settings, err
+		return nil, err
 	}
 	after, err := json.Marshal(settings)
-	if err == nil {
-		after, err = difference(before, after)
-	}
 	if err != nil {
-		return settings, err
+		return nil, err
 	}
-	r.method = http.MethodPatch
-	return callJSON[T](ctx, c, r, json.RawMessage(after))
+	return difference(before, after)
 }
 
 // difference returns the fields of one JSON object that differ from an earlier one's.

@@ -47,6 +47,16 @@ func Copy(ctx context.Context, fromDir, toDir string) error {
 	return saveAs(ctx, db, filepath.Join(toDir, DatabaseFile))
 }
 
+// emptyLog moves all that a stopped server wrote into the database's own file, so that the folder is safe to cache.
+func emptyLog(path string) error {
+	db, err := sql.Open("sqlite", fileURL(path)+"?mode=rw&_pragma=busy_timeout(2000)")
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`)
+	return errors.Join(err, db.Close())
+}
+
 func fileConfig(path string) *config.SQL {
 	return &config.SQL{
 		PluginName:   sqliteplugin.PluginName,

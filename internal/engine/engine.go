@@ -5,6 +5,7 @@ package engine
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -50,9 +51,10 @@ type Engine struct {
 	// Address is where clients connect.
 	Address string
 	// Secret is a bearer token for those who own the data folder. It lasts as long as the engine.
-	Secret string
-	admit  Admit
-	server temporal.Server
+	Secret   string
+	database string
+	admit    Admit
+	server   temporal.Server
 }
 
 // Start starts an engine, creating its database if need be.
@@ -88,7 +90,7 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 		return nil, err
 	}
 	names := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
-	e := &Engine{Address: hosts[primitives.FrontendService].Self, Secret: rand.Text(), admit: cfg.Admit}
+	e := &Engine{Address: hosts[primitives.FrontendService].Self, Secret: rand.Text(), database: database, admit: cfg.Admit}
 	settings, door := serverConfig(database, e.Address, services, internode), guard{e.Secret, cfg.Admit}
 	if cfg.Shared { // the system workflows have no token, so they need a frontend of their own
 		names = append(names, string(primitives.InternalFrontendService), string(primitives.WorkerService))
@@ -125,7 +127,7 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 }
 
 // Stop stops the server.
-func (e *Engine) Stop() error { return e.server.Stop() }
+func (e *Engine) Stop() error { return errors.Join(e.server.Stop(), emptyLog(e.database)) }
 
 func allocatePorts(ctx context.Context, preferUsual bool) (map[string]config.Service, map[primitives.ServiceName]static.Hosts, error) {
 	services, hosts := map[string]config.Service{}, map[primitives.ServiceName]static.Hosts{}

@@ -83,7 +83,7 @@ func TestRankingsAreScoredAfterTheSplit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := Ranking(t.Context(), history.Uploads, ranker(func(train, rows [][]float64) []float64 {
+	r, err := Ranking(t.Context(), slices.Collect(history.Uploads), ranker(func(train, rows [][]float64) []float64 {
 		if len(train) != 28+42 || len(rows) != 12 {
 			t.Errorf("%d rows to learn from, and %d to predict", len(train), len(rows))
 		}

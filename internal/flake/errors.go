@@ -17,6 +17,8 @@ var (
 	ErrNotFound    = errors.New("not found")
 	ErrConflict    = errors.New("conflict")
 	ErrUnavailable = errors.New("unavailable")
+	// ErrStale is a conflict with a change that was made after the caller's last read.
+	ErrStale = fmt.Errorf("stale: %w", ErrConflict)
 	// ErrUnknownCaller is for a credential that is missing or not valid, and ErrForbidden for one that is too narrow.
 	ErrUnknownCaller = errors.New("unknown caller")
 	ErrForbidden     = errors.New("forbidden")

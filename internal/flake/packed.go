@@ -168,6 +168,14 @@ func (w *Window) unpack(h *History, chains []Chain, wanted func(run int, hasLink
 type numbers []byte
 
 func (n *numbers) next() int {
+	if first := (*n)[0]; first < 0x80 { // most are
+		*n = (*n)[1:]
+		return int(first)
+	}
+	return n.nextLong()
+}
+
+func (n *numbers) nextLong() int {
 	value, length := binary.Uvarint(*n)
 	*n = (*n)[length:]
 	return int(value)

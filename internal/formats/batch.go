@@ -26,13 +26,17 @@ const (
 	maxFiles       = 50_000
 	maxRecords     = 2_000_000
 	maxAttempts    = 2 * maxRecords
-	maxDepth       = 200      // of XML elements or JSON values
-	maxTokenBytes  = 32 << 20 // of one XML tag, JSON record or line
+	maxDepth       = 200       // of XML elements or JSON values
+	maxAttributes  = 1000      // of one XML tag
+	maxValues      = 1_000_000 // in one JSON record
+	maxTokenBytes  = 32 << 20  // of one XML tag, JSON record or line
 )
 
 // Batch gathers the reports of one upload. Its zero value is ready to use.
 type Batch struct {
 	Masking Masking
+	// Admit, if set, is called whenever more than LargeBytes have been read.
+	Admit func() error
 
 	results  []flake.Result
 	files    []flake.ReportFile
@@ -72,7 +76,7 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	in, err := decode(&meter{r: raw, size: &b.size, limit: MaxUploadBytes}, head)
+	in, err := decode(&meter{r: raw, size: &b.size, limit: MaxUploadBytes, admit: b.Admit}, head)
 	if err != nil {
 		return err
 	}

@@ -6,16 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
 )
 
-// Limits on one history file, which is held in memory while it is grouped.
+// Limits on one history file.
 const (
 	MaxHistoryBytes = 4 << 30
 	maxHistoryRows  = 20_000_000
@@ -23,10 +23,12 @@ const (
 
 // History is a history file, grouped into uploads.
 type History struct {
-	// Uploads are in time order.
-	Uploads []flake.Upload
-	Runs    int
-	Rows    int
+	// Uploads yields them in time order. Each is unpacked only then.
+	Uploads iter.Seq[flake.Upload]
+	// Newest is the last run.
+	Newest flake.Run
+	Runs   int
+	Rows   int
 	// Undated means that the file has no times, and the runs were given some.
 	Undated  bool
 	Warnings []string
@@ -34,13 +36,13 @@ type History struct {
 
 // historyReader groups rows, which may come in any order.
 type historyReader struct {
-	runs    map[string]*historyRun
-	uploads map[uploadKey]*historyUpload
-	// Cells repeat endlessly, so each distinct one is cleaned and allocated once.
-	names, testNames, messages, outputs map[string]string
-	dates                               dateColumn
-	durations                           durationColumn
-	rows                                int
+	runs      map[string]*historyRun
+	uploads   map[uploadKey]*historyUpload
+	names     map[string]string // cells repeat endlessly, so each distinct one is cleaned and allocated once
+	cells     rowCells
+	dates     dateColumn
+	durations durationColumn
+	rows      int
 
 	lastKey uploadKey // the last row's cells, as they were written
 	last    *historyUpload
@@ -59,6 +61,7 @@ type historyUpload struct {
 	run *historyRun
 	// number is its place in an export, and otherwise empty.
 	number string
+	rows   packedRows
 	// The run's cells on this upload's last row, to skip them while they repeat.
 	commit, branch, date string
 }
@@ -84,7 +87,7 @@ func readHistory(r io.Reader, now time.Time) (History, error) {
 	}
 	h := &historyReader{
 		runs: map[string]*historyRun{}, uploads: map[uploadKey]*historyUpload{},
-		names: map[string]string{}, testNames: map[string]string{}, messages: map[string]string{}, outputs: map[string]string{},
+		names:     map[string]string{},
 		durations: durationColumn{commaIsDecimal: table.delimiter == ';'},
 	}
 	if err := table.each(h.add); err != nil {
@@ -101,7 +104,8 @@ func readHistory(r io.Reader, now time.Time) (History, error) {
 		return History{}, err
 	}
 
-	return History{Uploads: h.finish(), Runs: len(h.runs), Rows: h.rows, Undated: !timed, Warnings: table.warnings}, nil
+	uploads := h.inOrder()
+	return History{Uploads: h.unpack(uploads), Newest: uploads[len(uploads)-1].Run, Runs: len(h.runs), Rows: h.rows, Undated: !timed, Warnings: table.warnings}, nil
 }
 
 func (h *historyReader) add(row *historyRow, line int) error {
@@ -112,65 +116,28 @@ func (h *historyReader) add(row *historyRow, line int) error {
 	if err != nil {
 		return err
 	}
-	r := flake.Result{Suite: h.testName(row[colSuite]), Name: h.testName(row[colTest]), Position: int32(len(upload.Results))}
-	if r.Name == "" {
-		return flake.Errorf(flake.ErrInvalid, "the test is empty: name it, or remove the row")
-	}
-	if r.Outcome, err = parseOutcome(row[colOutcome]); err != nil {
+	test, err := h.cells.test(row)
+	if err != nil {
 		return err
 	}
-	if r.Duration, err = h.durations.parse(row[colDuration], line); err != nil {
+	ending, err := h.cells.ending(row, upload.number != "")
+	if err != nil {
 		return err
 	}
-
-	switch r.Outcome {
-	case flake.Failed:
-		r.Attempts = []flake.Attempt{{Outcome: flake.Failed, Duration: r.Duration, Message: h.message(row[colMessage]), Output: h.details(row[colErrorDetails])}}
-		if r.Suite == "" && r.Attempts[0].Message == collectionFailure && upload.number == "" {
-			r.RunError = flake.CollectionError
-		}
-	case flake.Skipped:
-		r.Attempts = skipAttempts(h.message(row[colMessage]), r.Duration)
-	default:
-	}
-	if row[colResult] != "" && upload.number != "" {
-		err = readResult(&r, row[colResult])
-	}
-	if row[colOrigin] != "" && err == nil {
+	duration, err := h.durations.parse(row[colDuration], line)
+	if upload.rows = upload.rows.add(test, ending, duration); row[colOrigin] != "" && err == nil {
 		err = upload.readOrigin(row[colOrigin])
 	}
-	upload.Results = append(upload.Results, r)
 	return err
 }
 
+// name copies a cell, which would otherwise keep its whole row alive.
 func (h *historyReader) name(cell string) string {
-	return remember(h.names, cell, func(cell string) string { return cleanName(unguarded(cell)) })
-}
-
-func (h *historyReader) testName(cell string) string {
-	return remember(h.testNames, cell, func(cell string) string { return cleanName(secret.MaskName(unguarded(cell))) })
-}
-
-func (h *historyReader) message(cell string) string {
-	return remember(h.messages, cell, func(cell string) string {
-		return flake.Clip(strings.TrimSpace(cleanText(unguarded(cell))), maxMessageBytes)
-	})
-}
-
-func (h *historyReader) details(cell string) string {
-	return remember(h.outputs, cell, func(cell string) string {
-		return shorten(strings.TrimSpace(cleanText(unguarded(cell))), 3*maxErrorBytes)
-	})
-}
-
-// remember caches clean(cell). It copies the cell, which would otherwise keep
-// its whole row alive.
-func remember(cache map[string]string, cell string, clean func(string) string) string {
-	value, ok := cache[cell]
+	value, ok := h.names[cell]
 	if !ok {
 		cell = strings.Clone(cell)
-		value = clean(cell)
-		cache[cell] = value
+		value = cleanName(unguarded(cell))
+		h.names[cell] = value
 	}
 	return value
 }
@@ -264,27 +231,39 @@ func (h *historyReader) setTimes(now time.Time) (bool, error) {
 	return len(untimed) == 0, nil
 }
 
-func (h *historyReader) finish() []flake.Upload {
+func (h *historyReader) inOrder() []*historyUpload {
 	all := slices.Collect(maps.Values(h.uploads))
 	for _, u := range all {
-		if u.Run = u.run.Run; u.number != "" {
-			u.Results = foldResults(u.Results, asCopied)
-		} else {
-			u.Results = steadyNames(foldResults(u.Results, unordered))
-		}
-		if u.Digest == [16]byte{} {
-			u.Digest = digestOfRows(u.Upload)
-		}
+		u.Run = u.run.Run
 	}
 	slices.SortFunc(all, func(a, b *historyUpload) int {
-		return cmp.Or(a.Run.StartedAt.Compare(b.Run.StartedAt), compareNatural(a.number, b.number), compareNatural(a.Run.ID, b.Run.ID),
-			cmp.Compare(a.Attempt, b.Attempt), compareNatural(a.Job, b.Job), cmp.Compare(a.Env, b.Env), slices.Compare(a.Digest[:], b.Digest[:]))
+		if order := a.Run.StartedAt.Compare(b.Run.StartedAt); order != 0 {
+			return order
+		}
+		return cmp.Or(compareNatural(a.number, b.number), compareNatural(a.Run.ID, b.Run.ID), cmp.Compare(a.Attempt, b.Attempt), compareNatural(a.Job, b.Job),
+			cmp.Compare(a.Env, b.Env), cmp.Compare(a.Shard, b.Shard), cmp.Compare(a.Component, b.Component))
 	})
-	uploads := make([]flake.Upload, len(all))
-	for i, u := range all {
-		uploads[i] = u.Upload
+	return all
+}
+
+func (h *historyReader) unpack(uploads []*historyUpload) iter.Seq[flake.Upload] {
+	return func(yield func(flake.Upload) bool) {
+		for _, packed := range uploads {
+			u := packed.Upload
+			rows, areSteady := h.cells.results(packed.rows)
+			if packed.number != "" {
+				u.Results = foldResults(rows, asCopied)
+			} else if u.Results = foldResults(rows, unordered); !areSteady {
+				u.Results = steadyNames(u.Results)
+			}
+			if u.Digest == [16]byte{} {
+				u.Digest = digestOfRows(u)
+			}
+			if !yield(u) {
+				return
+			}
+		}
 	}
-	return uploads
 }
 
 func digestOfRows(u flake.Upload) [16]byte {

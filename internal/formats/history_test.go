@@ -1,6 +1,7 @@
 package formats_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -87,13 +88,13 @@ func TestDoubtfulHistoriesAreRefusedWithLineAndCause(t *testing.T) {
 
 func TestRowsWithoutAttemptsRecoverOnAnyPass(t *testing.T) {
 	history := must(tryHistory("run,test,outcome\n1,a,passed\n1,a,failed\n1,b,failed\n1,b,skipped\n"))
-	wantResults(t, history.Uploads[0].Results, "a recovered fp", "b failed fs")
+	wantResults(t, slices.Collect(history.Uploads)[0].Results, "a recovered fp", "b failed fs")
 }
 
 func TestRunsWithoutTimesFollowTheirIDs(t *testing.T) {
 	history := must(tryHistory("run,test,outcome,owner\nrun-10,a,ok,\nrun-9,a,ok,\nrun-100,a,ok,\n"))
 	var ids []string
-	for _, u := range history.Uploads {
+	for u := range history.Uploads {
 		ids = append(ids, u.Run.ID)
 	}
 	if got := strings.Join(ids, " "); got != "run-9 run-10 run-100" || len(history.Warnings) != 1 || !history.Undated {
@@ -109,7 +110,7 @@ func FuzzHistory(f *testing.F) {
 		if err != nil && !flake.Permanent(err) {
 			t.Fatalf("not refused as bad input: %v", err)
 		}
-		for _, u := range history.Uploads {
+		for u := range history.Uploads {
 			if err := u.Check(); err != nil || len(u.Results) == 0 {
 				t.Fatalf("unfit to store: %+v: %v", u, err)
 			}
@@ -118,7 +119,7 @@ func FuzzHistory(f *testing.F) {
 }
 
 func TestAHistorysUploadsAreImportedAndSoSetNothingOff(t *testing.T) {
-	if u := must(tryHistory(cleanHistory)).Uploads; !u[0].Imported || !u[1].Imported {
+	if u := slices.Collect(must(tryHistory(cleanHistory)).Uploads); !u[0].Imported || !u[1].Imported {
 		t.Errorf("got %+v and %+v", u[0].Origin, u[1].Origin)
 	}
 }

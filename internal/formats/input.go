@@ -88,6 +88,7 @@ type meter struct {
 	size   *int64
 	limit  int64
 	packed *meter // the compressed side, if r inflates it
+	admit  func() error
 	read   int64
 	err    error
 }
@@ -104,6 +105,8 @@ func (m *meter) Read(p []byte) (int, error) {
 		err = TooLarge(m.limit)
 	case m.packed != nil && m.read > bombSize && m.read/bombRatio > m.packed.read:
 		err = flake.Errorf(flake.ErrTooLarge, "the file inflates more than %d times, as no test report does: check the file", bombRatio)
+	case *m.size > LargeBytes && m.admit != nil && err == nil:
+		err = m.admit()
 	}
 	m.err = err
 	return n, err

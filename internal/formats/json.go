@@ -31,6 +31,7 @@ type jsonWalk struct {
 	decoder *json.Decoder
 	kept    *keeper
 	record  *bytes.Buffer // what is being decoded, if anything is
+	values  int           // in that record
 	keys    []string      // of the open members
 	known   map[string]jsonKey
 	depth   int
@@ -105,7 +106,7 @@ func (w *jsonWalk) list(item func() error) error {
 
 // decode takes the next value whole. Its long texts are cut to excerpts.
 func (w *jsonWalk) decode(into any) error {
-	w.record = new(bytes.Buffer)
+	w.record, w.values = new(bytes.Buffer), 0
 	defer func() { w.record = nil }()
 	if err := w.skip(); err != nil {
 		return err
@@ -152,6 +153,9 @@ func (w *jsonWalk) skip() error {
 func (w *jsonWalk) token() (json.Token, error) {
 	if w.record != nil && w.record.Len() > maxTokenBytes {
 		return nil, flake.Errorf(flake.ErrTooLarge, "one test's record is longer than %d MiB: have it print less", maxTokenBytes>>20)
+	}
+	if w.values++; w.record != nil && w.values > maxValues {
+		return nil, flake.Errorf(flake.ErrTooLarge, "one test's record has more than %d values: have it report less", maxValues)
 	}
 	w.source.sinceToken = 0
 	return w.decoder.Token()

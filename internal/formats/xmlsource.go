@@ -20,6 +20,9 @@ type xmlSource struct {
 	length  int    // of the current token
 	last    byte
 	entity  int // bytes left in which an entity may be open
+	// In a tag: the quote that is open, and the attributes so far.
+	quote      byte
+	attributes int
 }
 
 // splitSize is the length from which a text is split at its next line end.
@@ -40,7 +43,7 @@ func newXMLSource(in *bufio.Reader) *xmlSource {
 
 // nextToken is called before the decoder reads each token.
 func (s *xmlSource) nextToken() {
-	s.token, s.length = s.token[:0], 0
+	s.token, s.length, s.quote, s.attributes = s.token[:0], 0, 0, 0
 	if s.last == '<' { // the decoder read it to find the end of a text
 		s.token = append(s.token, '<')
 	}
@@ -81,8 +84,24 @@ func (s *xmlSource) ReadByte() (c byte, err error) {
 	}
 	s.length++
 	s.entity--
-	s.last = c
-	return c, nil
+	if s.last = c; c == '"' || c == '\'' {
+		err = s.countQuote(c)
+	}
+	return c, err
+}
+
+// countQuote refuses a tag whose attributes would take far more memory than their text.
+func (s *xmlSource) countQuote(c byte) error {
+	switch {
+	case s.token[0] != '<' || s.token[1] == '!':
+	case s.quote == c:
+		s.quote = 0
+	case s.quote == 0 && s.attributes == maxAttributes:
+		return flake.Errorf(flake.ErrTooLarge, "one tag has more than %d attributes, as in no test report: check the file", maxAttributes)
+	case s.quote == 0:
+		s.quote, s.attributes = c, s.attributes+1
+	}
+	return nil
 }
 
 var characterReference = regexp.MustCompile(`^#(x[[:xdigit:]]{1,4}|\d{1,5});`)

@@ -24,17 +24,18 @@ const (
 
 // correlate cites what a flaky test's flakes go with, beyond chance.
 func (j *judgement) correlate(others func() company) {
-	j.byValue(flake.ByEnv, runOf, "were on %s", func(p point) map[string]string { return map[string]string{"": cmp.Or(p.Env, "the unnamed env")} })
-	j.byValue(flake.ByTag, runOf, "were with %s", func(p point) map[string]string { return p.Tags })
-	// One bad day is one event, however many runs it had.
-	j.byValue(flake.ByWeekday, date, "were on a %s (UTC)", func(p point) map[string]string {
-		return map[string]string{"": p.run.StartedAt.UTC().Weekday().String()}
-	})
-	j.byValue(flake.ByPredecessor, runOf, "came right after %s", func(p point) map[string]string {
-		if p.Detail == nil || p.Detail.After == "" {
-			return nil
+	j.byValue(flake.ByEnv, runOf, "were on %s", func(p point, give valueSink) { give("", cmp.Or(p.Env, "the unnamed env")) })
+	j.byValue(flake.ByTag, runOf, "were with %s", func(p point, give valueSink) {
+		for name, value := range p.Tags {
+			give(name, value)
 		}
-		return map[string]string{"": p.Detail.After}
+	})
+	// One bad day is one event, however many runs it had.
+	j.byValue(flake.ByWeekday, date, "were on a %s (UTC)", func(p point, give valueSink) { give("", p.run.StartedAt.UTC().Weekday().String()) })
+	j.byValue(flake.ByPredecessor, runOf, "came right after %s", func(p point, give valueSink) {
+		if p.Detail != nil && p.Detail.After != "" {
+			give("", p.Detail.After)
+		}
 	})
 	j.byAttempt()
 	j.byDuration()
@@ -58,10 +59,12 @@ func (r *record) onsets() []point {
 	return onsets
 }
 
+type valueSink func(name, value string)
+
 // byValue weighs a factor that gives each result some named values. Flakes with
 // one value and one unit count once. Except for env itself, a value is set against
 // its share of the results in the flake's own env, so that it cannot stand in for one.
-func (j *judgement) byValue(factor flake.Factor, unit func(point) string, phrase string, values func(point) map[string]string) {
+func (j *judgement) byValue(factor flake.Factor, unit func(point) string, phrase string, values func(point, valueSink)) {
 	type key struct{ env, name, value string }
 	stratum := func(p point) string {
 		if factor == flake.ByEnv {
@@ -69,23 +72,25 @@ func (j *judgement) byValue(factor flake.Factor, unit func(point) string, phrase
 		}
 		return p.Env
 	}
-	results, tried := map[key]int{}, map[key]bool{}
-	for _, p := range j.record.results() {
-		for name, value := range values(p) {
-			results[key{stratum(p), name, ""}]++
-			results[key{stratum(p), name, "=" + value}]++
-			tried[key{"", name, value}] = true
-		}
+	var p point
+	results, totals, tried := map[key]int{}, map[key]int{}, map[key]bool{}
+	count := func(name, value string) { results[key{stratum(p), name, value}]++ }
+	for _, p = range j.record.results() {
+		values(p, count)
+	}
+	for k, n := range results {
+		totals[key{k.env, k.name, ""}] += n
+		tried[key{"", k.name, k.value}] = true
 	}
 	events, hits := map[string][]point{}, map[key]int{} // by name; by name and value
 	counted := map[key]bool{}
 	for _, p := range j.record.onsets() {
-		for name, value := range values(p) {
+		values(p, func(name, value string) {
 			if k := (key{unit(p), name, value}); !counted[k] {
 				counted[k], events[name] = true, append(events[name], p)
 				hits[key{"", name, value}]++
 			}
-		}
+		})
 	}
 
 	least, best, bestShare := factorChance/float64(len(tried)), key{}, 0.0
@@ -95,7 +100,7 @@ func (j *judgement) byValue(factor flake.Factor, unit func(point) string, phrase
 		}
 		share := 0.0
 		for _, p := range events[k.name] {
-			share += float64(results[key{stratum(p), k.name, "=" + k.value}]) / float64(results[key{stratum(p), k.name, ""}])
+			share += float64(results[key{stratum(p), k.name, k.value}]) / float64(totals[key{stratum(p), k.name, ""}])
 		}
 		share /= float64(len(events[k.name]))
 		if chance := binomialTail(len(events[k.name]), hits[k], min(share, 1)); chance < least {

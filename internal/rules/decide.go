@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -24,15 +25,17 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 		return failures
 	}
 	run := &runContext{window: w, index: index, others: map[*flake.History]*otherTest{}}
-	for i := range w.Histories {
-		h := &w.Histories[i]
-		t := testContext{runContext: run, history: h, past: run.timelineOf(h), run: pointsIn(w, h, index)}
+	byTest := mapHistories(w, func(h *flake.History) (decided []flake.Failure) {
+		unpacked := *h
+		unpacked.Chains, unpacked.Packed = w.ChainsOf(h), nil
+		t := testContext{runContext: run, history: &unpacked, past: run.timelineOf(&unpacked), run: pointsIn(w, &unpacked, index)}
 		t.record = t.past.record()
 		for _, p := range filter(t.run, point.hasFailure) {
-			failures = append(failures, t.decide(p))
+			decided = append(decided, t.decide(p))
 		}
-	}
-	return failures
+		return decided
+	})
+	return append(failures, slices.Concat(byTest...)...)
 }
 
 // DecideLast is a second opinion on a run that is dated before others which were stored earlier,
@@ -69,8 +72,10 @@ func indexOf(w *flake.Window, runID string) int {
 // runContext is what is known when a run is judged.
 type runContext struct {
 	window *flake.Window
-	index  int                           // of the run
-	others map[*flake.History]*otherTest // worked out on demand
+	index  int // of the run
+	// others are worked out on demand, under the lock.
+	mu     sync.Mutex
+	others map[*flake.History]*otherTest
 }
 
 func (c *runContext) timelineOf(h *flake.History) timeline {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -75,9 +76,12 @@ func Measure(w *flake.Window, topic string, runs []Matrix) Measurement {
 // id, the tests that failed in the end and have yet to be fixed.
 func failuresByCell(w *flake.Window, topic string) (map[[2]string]flake.RunCounts, map[string]map[flake.Test]bool) {
 	cells, unfixed := map[[2]string]flake.RunCounts{}, map[string]map[flake.Test]bool{}
-	for i := range w.Histories {
-		j := judge(w, &w.Histories[i], topic)
+	var mu sync.Mutex
+	mapHistories(w, func(h *flake.History) struct{} {
+		j := judge(w, h, topic)
 		flakes := j.flakes()
+		mu.Lock()
+		defer mu.Unlock()
 		for _, p := range filter(j.timeline.all, point.hasFailure) {
 			key := [2]string{p.run.ID, p.Env}
 			counts := cells[key]
@@ -94,7 +98,8 @@ func failuresByCell(w *flake.Window, topic string) (map[[2]string]flake.RunCount
 				unfixed[p.run.ID][j.Test] = true
 			}
 		}
-	}
+		return struct{}{}
+	})
 	return cells, unfixed
 }
 

@@ -21,6 +21,15 @@ type member struct {
 func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
 	type outage struct{ signature, run string }
 	byOnset, outages := map[string][]member{}, map[outage][]member{}
+	inOutages := mapHistories(w, func(h *flake.History) (members []member) {
+		if !slices.ContainsFunc(w.FailuresOf(h), func(c flake.Chain) bool { return point{Chain: &c}.inCrowd() }) {
+			return nil
+		}
+		for _, p := range newRecord(newTimeline(w, h, "", len(w.Runs)).trunk).outages {
+			members = append(members, member{h.Test.ID, p.signature(), p.run.ID, p.run.StartedAt})
+		}
+		return members
+	})
 	for i, f := range findings {
 		if f.NeedsAttention() && f.LastFailedAt != nil {
 			m := member{f.ID, f.Signature, f.FailingSince, *f.LastFailedAt}
@@ -30,9 +39,8 @@ func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
 			}
 			byOnset[m.since] = append(byOnset[m.since], m)
 		}
-		for _, p := range newRecord(newTimeline(w, &w.Histories[i], "", len(w.Runs)).trunk).outages {
-			key := outage{p.signature(), p.run.ID}
-			outages[key] = append(outages[key], member{f.ID, p.signature(), p.run.ID, p.run.StartedAt})
+		for _, m := range inOutages[i] {
+			outages[outage{m.signature, m.since}] = append(outages[outage{m.signature, m.since}], m)
 		}
 	}
 

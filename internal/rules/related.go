@@ -19,12 +19,12 @@ func LoneSignatures(w *flake.Window, runID string) []string {
 	if index < 0 {
 		return nil
 	}
-	var signatures []string
-	for i := range w.Histories {
-		if run := pointsIn(w, &w.Histories[i], index); failedAlone(run) {
-			signatures = append(signatures, filter(run, point.hasFailure)[0].signature())
+	signatures := slices.Concat(mapHistories(w, func(h *flake.History) []string {
+		if run := pointsIn(w, h, index); failedAlone(run) {
+			return []string{filter(run, point.hasFailure)[0].signature()}
 		}
-	}
+		return nil
+	})...)
 	slices.Sort(signatures)
 	return slices.Compact(signatures)
 }
@@ -65,6 +65,8 @@ func (c *runContext) other(h *flake.History) *otherTest {
 
 // otherFlake finds another test that is known to flake with the errors of a failure.
 func (c *runContext) otherFlake(test flake.Test, failure flake.Link) (flake.Test, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for _, histories := range [][]flake.History{c.window.Related, c.window.Histories} {
 		for i := range histories {
 			h := &histories[i]

@@ -233,18 +233,22 @@ func openStreak(lane []point) streak {
 
 // currentLanes splits points by env, without the envs that have stopped running.
 func currentLanes(points []point) [][]point {
-	tick := map[int]int{} // a run's place among the test's runs
-	for _, p := range points {
-		if _, ok := tick[p.Run]; !ok {
-			tick[p.Run] = len(tick)
+	if len(points) == 0 {
+		return nil
+	}
+	first, runs := points[0].Run, 0
+	place := make([]int, last(points).Run-first+1) // a run's among the test's runs
+	for i, p := range points {
+		if i == 0 || p.Run != points[i-1].Run {
+			place[p.Run-first], runs = runs, runs+1
 		}
 	}
 	return filter(groups(points, envOf), func(lane []point) bool {
 		seen := make([]int, len(lane))
 		for i, p := range lane {
-			seen[i] = tick[p.Run]
+			seen[i] = place[p.Run-first]
 		}
-		return !hasStopped(seen, len(tick))
+		return !hasStopped(seen, runs)
 	})
 }
 

@@ -12,10 +12,9 @@ import (
 // Judge gives the verdict on each test in the window, as seen from a topic
 // branch, or from the default branch if topic is empty.
 func Judge(w *flake.Window, topic string) []flake.Finding {
-	findings := make([]flake.Finding, len(w.Histories))
 	others := sync.OnceValue(func() company { return newCompany(w) })
-	for i := range w.Histories {
-		j := judge(w, &w.Histories[i], topic)
+	return mapHistories(w, func(h *flake.History) flake.Finding {
+		j := judge(w, h, topic)
 		if j.Verdict == flake.Flaky {
 			j.correlate(others)
 		}
@@ -23,9 +22,13 @@ func Judge(w *flake.Window, topic string) []flake.Finding {
 			j.Flakiness = j.record.flakiness()
 		}
 		j.summarise(w.DefaultBranch)
-		findings[i] = j.Finding
-	}
-	return findings
+		return j.Finding
+	})
+}
+
+// IsFlaky reports whether that is the verdict that Judge gives a test.
+func IsFlaky(w *flake.Window, h *flake.History, topic string) bool {
+	return judge(w, h, topic).Verdict == flake.Flaky
 }
 
 // judgement is one test's verdict in the making.

@@ -12,6 +12,7 @@ import (
 type Known struct {
 	errors []flake.ErrorParts
 	seen   map[flake.ErrorParts]bool
+	texts  map[string]bool
 	hidden digests
 	// samples and logs are worked out when an error is first found not to be in seen.
 	samples []flake.ErrorParts
@@ -22,6 +23,13 @@ type Known struct {
 func (k *Known) Add(link flake.Link) {
 	if k.seen == nil {
 		k.seen, k.hidden = map[flake.ErrorParts]bool{}, digests{}
+		k.texts = map[string]bool{}
+	}
+	if link.Errors == nil { // its text is all that there is, and reading that is slow
+		if k.texts[link.Signature] {
+			return
+		}
+		k.texts[link.Signature] = true
 	}
 	for _, e := range ErrorsOf(link) {
 		if e.Digest != "" {
@@ -85,11 +93,15 @@ func withoutLog(e flake.ErrorParts) flake.ErrorParts {
 }
 
 // sampled returns the newest few errors of each form, which are enough to show what varies.
+// An error that is older than all of those is known only exactly.
 func (k *Known) sampled() []flake.ErrorParts {
-	const ofEach = 30
+	const ofEach, most = 30, 300
 	if k.samples == nil {
 		count := map[flake.ErrorParts]int{}
 		for _, e := range slices.Backward(k.errors) {
+			if len(k.samples) == most {
+				break
+			}
 			form := flake.ErrorParts{Type: e.Type, Frame: e.Frame, Brief: e.Brief}
 			form.Message, _ = shapeOf(strings.Join(linesOf(e), "\n"))
 			if count[form]++; count[form] <= ofEach {

@@ -52,17 +52,35 @@ func (s *Store) CopyFrom(ctx context.Context, source *Store) (rows int, err erro
 	return rows, err
 }
 
+// CheckUnused fails with flake.ErrConflict if CopyFrom would, as the store has been used.
+func (s *Store) CheckUnused(ctx context.Context) error {
+	for _, name := range slices.Backward(tables) {
+		if err := checkUnused(ctx, s.db, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rowsOfNew are those that a new database starts with.
+var rowsOfNew = map[string]int{"orgs": 1, "projects": 1, "encryption": 1}
+
+func checkUnused(ctx context.Context, q querier, table string) error {
+	used, err := found(q.QueryRowContext(ctx, `SELECT 1 FROM `+table+` LIMIT 1 OFFSET $1`, rowsOfNew[table]).Scan(new(int)))
+	if used {
+		return flake.Errorf(flake.ErrConflict, "the database is in use (it has %s), and nothing is ever overwritten: restore into a new data folder or an empty database", table)
+	}
+	return err
+}
+
 // clearUnused removes the rows that a new database starts with, and fails if it has others.
 func (t *tx) clearUnused(ctx context.Context) error {
 	for _, name := range slices.Backward(tables) {
-		fresh := map[string]int{"orgs": 1, "projects": 1, "encryption": 1}[name]
-		used, err := found(t.QueryRowContext(ctx, `SELECT 1 FROM `+name+` LIMIT 1 OFFSET $1`, fresh).Scan(new(int)))
-		if err == nil && !used && fresh > 0 {
+		err := checkUnused(ctx, t, name)
+		if err == nil && rowsOfNew[name] > 0 {
 			_, err = t.ExecContext(ctx, `DELETE FROM `+name)
 		}
-		if used {
-			return flake.Errorf(flake.ErrConflict, "the database is in use (it has %s), and nothing is ever overwritten: restore into a new data folder or an empty database", name)
-		} else if err != nil {
+		if err != nil {
 			return err
 		}
 	}

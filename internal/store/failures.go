@@ -10,15 +10,15 @@ import (
 // failureWriter stores the attempts of results that have a failed one.
 type failureWriter struct {
 	*tx
-	sign       signer
+	sign       signer // for the upload that is being saved
 	texts      dictionary
 	signatures signatureWriter
 	attempts   *table
 	marked     map[int64]bool // tests known to be marked as run errors
 }
 
-func newFailureWriter(t *tx, sign signer, uploads *table) *failureWriter {
-	w := &failureWriter{tx: t, sign: sign, marked: map[int64]bool{}, signatures: newSignatureWriter(t)}
+func newFailureWriter(t *tx, uploads *table) *failureWriter {
+	w := &failureWriter{tx: t, marked: map[int64]bool{}, signatures: newSignatureWriter(t)}
 	w.texts = t.dictionary("failure_texts", "message output parted")
 	w.attempts = t.table("attempts", "test_id upload_id position outcome run_error duration text_id signature_id errors_id peers", uploads, w.texts.table, w.signatures.table)
 	return w

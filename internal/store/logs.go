@@ -34,7 +34,7 @@ func (t *tx) recoverLogs(ctx context.Context) error {
 		SELECT a.upload_id, a.test_id, a.position, t.suite, t.name FROM attempts a JOIN tests t ON t.project_id = a.project_id AND t.id = a.test_id
 		WHERE a.project_id = $1 AND a.text_id IN`, bare, []any{t.project}, []any{&id, &a.test, &a.position, &a.of.Suite, &a.of.Name},
 		func() error { byUpload[id] = append(byUpload[id], a); return nil })
-	w := newFailureWriter(t, nil, nil)
+	w := newFailureWriter(t, nil)
 	for _, upload := range slices.Sorted(maps.Keys(byUpload)) {
 		if err == nil {
 			err = w.replaceTexts(ctx, upload, byUpload[upload])

@@ -124,7 +124,7 @@ func (p Project) write(ctx context.Context, operation string, fn func(*tx) error
 		}
 		return fn(t)
 	})
-	if err != nil && !flake.Permanent(err) {
+	if err != nil && !flake.Permanent(err) && !errors.Is(err, flake.ErrUnavailable) {
 		return flake.During(operation, err)
 	}
 	return err

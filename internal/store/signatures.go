@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"sync"
+	"iter"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/signature"
@@ -13,27 +13,69 @@ import (
 // signer gives a failed attempt's signature.
 type signer func(flake.Attempt) flake.Signature
 
-// signAll starts working out the signature of every failure in the uploads.
-// This goes on while rows are being written.
-func (s *Store) signAll(uploads []flake.Upload) signer {
-	signatures := map[signature.Texts]func() flake.Signature{}
-	var inOrder []func() flake.Signature
-	for _, u := range uploads {
-		for _, r := range u.Results {
-			for _, a := range r.Attempts {
-				if texts := signature.TextsOf(a); a.Outcome == flake.Failed && signatures[texts] == nil {
-					signatures[texts] = sync.OnceValue(func() flake.Signature { return s.signature(texts) })
-					inOrder = append(inOrder, signatures[texts])
+type signedUpload struct {
+	flake.Upload
+	sign signer
+}
+
+// signAhead takes uploads and works out their failures' signatures while rows are being written.
+// It keeps only so many results ahead, and returns once the first are ready, as no other writer should wait for those.
+func (s *Store) signAhead(uploads iter.Seq[flake.Upload]) (_ iter.Seq[signedUpload], stop func()) {
+	const resultsInBatch, batchesAhead, remembered = 5000, 4, 20_000
+	batches, stopped := make(chan []signedUpload, batchesAhead), make(chan struct{})
+	var failure any
+	go func() {
+		defer close(batches)
+		defer func() { failure = recover() }()
+		known, results := map[signature.Texts]flake.Signature{}, 0
+		var batch []signedUpload
+		for u := range uploads {
+			if len(known) > remembered {
+				clear(known)
+			}
+			if batch, results = append(batch, s.signed(u, known)), results+len(u.Results); results < resultsInBatch {
+				continue
+			}
+			select {
+			case batches <- batch:
+				batch, results = nil, 0
+			case <-stopped:
+				return
+			}
+		}
+		select {
+		case batches <- batch:
+		case <-stopped:
+		}
+	}()
+	first := <-batches
+	return func(yield func(signedUpload) bool) {
+		for batch, more := first, true; more; batch, more = <-batches {
+			for _, u := range batch {
+				if !yield(u) {
+					return
 				}
 			}
 		}
-	}
-	go func() {
-		for _, sign := range inOrder {
-			sign()
+		if failure != nil { // so nothing is committed
+			panic(failure)
 		}
-	}()
-	return func(a flake.Attempt) flake.Signature { return signatures[signature.TextsOf(a)]() }
+	}, func() { close(stopped) }
+}
+
+func (s *Store) signed(u flake.Upload, known map[signature.Texts]flake.Signature) signedUpload {
+	own := map[signature.Texts]flake.Signature{}
+	for _, r := range u.Results {
+		for _, a := range r.Attempts {
+			if texts := signature.TextsOf(a); a.Outcome == flake.Failed {
+				if _, ok := known[texts]; !ok {
+					known[texts] = s.signature(texts)
+				}
+				own[texts] = known[texts]
+			}
+		}
+	}
+	return signedUpload{u, func(a flake.Attempt) flake.Signature { return own[signature.TextsOf(a)] }}
 }
 
 // signatureWriter stores a signature as two rows: its text, and its errors as JSON.

@@ -11,18 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"path/filepath"
-	"strings"
 	"sync"
-	"time"
 
-	"github.com/gofrs/flock"
 	_ "github.com/jackc/pgx/v5/stdlib" // registers the driver "pgx"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/signature"
@@ -34,6 +27,8 @@ import (
 type Store struct {
 	db       *sql.DB
 	postgres bool
+	file     *sqliteFile // nil for PostgreSQL, and for a read-only file
+	space    spaceCheck
 	// queues holds a chan struct{} for each project. This process's writes wait
 	// their turn there, not on a connection that other projects need.
 	queues sync.Map
@@ -42,30 +37,6 @@ type Store struct {
 
 	signatureVersion int64
 	signature        func(signature.Texts) flake.Signature
-}
-
-// OpenSQLite opens the database in a file, creating or migrating it as needed.
-func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return nil, err
-	}
-	// SQLite does not wait its turn to switch a new file to WAL, nor goose to migrate.
-	turn := flock.New(path + ".lock")
-	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("lock %s: %w", path, err)
-	}
-	defer func() { err = errors.Join(err, turn.Unlock()) }()
-
-	settings := url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "cache_size(-4000)", "journal_size_limit(4000000)"},
-	}
-	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
-	s, err := open(ctx, "sqlite", source.String(), goose.DialectSQLite3, "sqlite", true)
-	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
-	}
-	return s, nil
 }
 
 // OpenPostgres connects to a PostgreSQL database. It gives an empty one its schema,
@@ -124,14 +95,20 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	if s.file == nil {
+		return s.db.Close()
+	}
+	return s.file.close()
+}
 
 // Ping checks that the database answers, and that this process has the keys to it.
 func (s *Store) Ping(ctx context.Context) error { return s.checkKeys(ctx, s.db) }
 
 // write runs fn in a transaction, as the project's only writer. Project 0 means
 // that fn touches none.
-func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) error {
+func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) (err error) {
+	defer func() { err = s.explain(err) }()
 	// Each statement must see what the project's last writer did.
 	key, options := project, &sql.TxOptions{Isolation: sql.LevelReadCommitted}
 	if !s.postgres { // SQLite has one writer for all projects
@@ -139,6 +116,10 @@ func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) er
 	}
 	stored, _ := s.queues.LoadOrStore(key, make(chan struct{}, 1))
 	queue := stored.(chan struct{})
+	if s.file != nil {
+		s.file.writers.Add(1)
+		defer s.file.afterWrite(ctx)
+	}
 	select {
 	case queue <- struct{}{}:
 		defer func() { <-queue }()
@@ -164,11 +145,10 @@ func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) er
 	if err := fn(t); err != nil {
 		return err
 	}
+	if s.file != nil {
+		if err := stamp(ctx, sqlTx); err != nil {
+			return err
+		}
+	}
 	return sqlTx.Commit()
-}
-
-func isBusy(err error) bool {
-	const primaryCode = 0xff
-	e, ok := errors.AsType[*sqlite.Error](err)
-	return ok && e.Code()&primaryCode == sqlite3.SQLITE_BUSY
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"iter"
 	"slices"
 	"time"
 
@@ -27,7 +28,13 @@ type Saved struct {
 // changes nothing. A run keeps what it was first told of itself. A red run that
 // is not imported is left with a wish to be investigated.
 func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now time.Time) (Saved, error) {
-	signatures := p.store.signAll(uploads)
+	return p.SaveEach(ctx, slices.Values(uploads), now)
+}
+
+// SaveEach is SaveUploads for more than could be held at once.
+func (p Project) SaveEach(ctx context.Context, uploads iter.Seq[flake.Upload], now time.Time) (Saved, error) {
+	signed, stop := p.store.signAhead(uploads)
+	defer stop()
 	var saved Saved
 	err := p.write(ctx, "save the upload", func(t *tx) error {
 		var version int64
@@ -37,9 +44,10 @@ func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now ti
 		if version != p.store.signatureVersion {
 			return usedByNewer(p.Project)
 		}
-		w := newUploadWriter(t, signatures, now)
-		for i := range uploads {
-			if err := w.save(ctx, &uploads[i]); err != nil {
+		w := newUploadWriter(t, now)
+		for u := range signed {
+			w.failures.sign = u.sign
+			if err := w.save(ctx, &u.Upload); err != nil {
 				return err
 			}
 		}
@@ -69,7 +77,7 @@ type uploadWriter struct {
 	rosterIDs   map[digest][]int64 // the tests of each roster met
 }
 
-func newUploadWriter(t *tx, signatures signer, now time.Time) *uploadWriter {
+func newUploadWriter(t *tx, now time.Time) *uploadWriter {
 	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envsByName: map[string]*storedEnv{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
 	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target_branch dirty started_at")
 	w.envs = t.table("envs", "id name tests")
@@ -78,7 +86,7 @@ func newUploadWriter(t *tx, signatures signer, now time.Time) *uploadWriter {
 	w.uploads = t.table("uploads", "id run_id env_id roster_id started_at received_at digest job shard attempt rerun cut_short component imported exact extent tags outcomes details",
 		w.runs, w.rosters.table)
 	w.reports = t.table("reports", "upload_id position name format body", w.uploads)
-	w.failures = newFailureWriter(t, signatures, w.uploads)
+	w.failures = newFailureWriter(t, w.uploads)
 	return w
 }
 

@@ -46,6 +46,9 @@ func (s *Service) planner(ctx context.Context, o outbox, policy flake.ActionPoli
 		return store.Snapshot{}, nil, err
 	}
 	facts := action.Facts{Policy: policy, Findings: sv.findings, Incidents: sv.incidents, Started: map[string]time.Time{}, Now: s.Now().UTC()}
+	if facts.Others, err = sv.othersOnTickets(ctx); err != nil {
+		return store.Snapshot{}, nil, err
+	}
 	if o.Repository != nil {
 		facts.Repository = *o.Repository
 	}
@@ -56,6 +59,24 @@ func (s *Service) planner(ctx context.Context, o outbox, policy flake.ActionPoli
 		facts.Approved = approved
 		return action.Plan(facts, tickets)
 	}, nil
+}
+
+// othersOnTickets judges the tests of open tickets that the survey lacks: they have
+// been renamed, or their failures have left the window.
+func (s *survey) othersOnTickets(ctx context.Context) (map[string]flake.Finding, error) {
+	tickets, err := s.from.Tickets(ctx)
+	others := map[string]flake.Finding{}
+	for _, t := range keep(tickets, func(t flake.Ticket) bool { return !t.Recovered }) {
+		for _, id := range keep(t.Tests, func(id string) bool { return s.failedIn[id] == nil }) {
+			tests, unread := s.from.TestWithID(ctx, id)
+			tests, unknown := s.from.Current(ctx, tests)
+			findings, unjudged := s.from.judge(ctx, tests)
+			if err = errors.Join(err, unread, unknown, unjudged); len(findings) > 0 {
+				others[id] = findings[0]
+			}
+		}
+	}
+	return others, err
 }
 
 // PlanActions is a dry run: it says what the gate would do now under a policy, and changes nothing.

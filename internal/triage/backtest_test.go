@@ -3,6 +3,7 @@ package triage_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -46,7 +47,7 @@ func madeUpHistory() string {
 }
 
 func replay(t *testing.T, history string, perJob bool) []backtest.Run {
-	uploads := must(formats.ReadHistory("history", strings.NewReader(history), time.Now())).Uploads
+	uploads := slices.Collect(must(formats.ReadHistory("history", strings.NewReader(history), time.Now())).Uploads)
 	return must(backtest.Replay(t.Context(), uploads, backtest.Options{PerJob: perJob, Progress: func(int) {}}))
 }
 

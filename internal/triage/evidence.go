@@ -107,8 +107,8 @@ func (v viewpoint) related(ctx context.Context, w *flake.Window, runID string) (
 func (v viewpoint) beside(ctx context.Context, w *flake.Window, tests []store.Test) (beside []store.Test, failing int, err error) {
 	const mostFlaky = 20
 	flaky := 0
-	for i, f := range rules.Judge(w, v.topic) {
-		if f.Verdict != flake.Flaky || flaky == mostFlaky {
+	for i := 0; i < len(w.Histories) && flaky < mostFlaky; i++ {
+		if !rules.IsFlaky(w, &w.Histories[i], v.topic) {
 			continue
 		}
 		others, err := v.FailedBeside(ctx, tests[i], v.asOf)

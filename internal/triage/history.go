@@ -3,6 +3,7 @@ package triage
 import (
 	"context"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -16,9 +17,14 @@ func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string,
 	if err := flake.CheckProject(ref.Project); err != nil {
 		return flake.ImportReceipt{}, err
 	}
+	if admit := formats.AdmissionOf(ctx); admit != nil { // a small file may unpack to a large one
+		if err := admit(); err != nil {
+			return flake.ImportReceipt{}, err
+		}
+	}
 	history, err := formats.ReadHistory(name, file, s.Now())
 	if err == nil {
-		err = checkStart(history.Uploads[len(history.Uploads)-1].Run, s.Now())
+		err = checkStart(history.Newest, s.Now())
 	}
 	if err != nil {
 		return flake.ImportReceipt{}, err
@@ -28,12 +34,12 @@ func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string,
 		return flake.ImportReceipt{}, err
 	}
 	if history.Undated {
-		if err := placeBeforeIngested(ctx, project, history.Uploads); err != nil {
+		if history.Uploads, err = placeBeforeIngested(ctx, project, history); err != nil {
 			return flake.ImportReceipt{}, err
 		}
 		history.Warnings = append(history.Warnings, "the file has no started_at, so its runs are taken to be in the order of their ids, and before any that were ingested")
 	}
-	saved, err := project.SaveUploads(ctx, history.Uploads, s.Now())
+	saved, err := project.SaveEach(ctx, history.Uploads, s.Now())
 	if err != nil {
 		return flake.ImportReceipt{}, err
 	}
@@ -45,16 +51,19 @@ func (s *Service) Import(ctx context.Context, ref flake.ProjectRef, name string,
 
 // placeBeforeIngested moves undated runs to before the first that CI sent, as a
 // history is of the past.
-func placeBeforeIngested(ctx context.Context, project store.Project, uploads []flake.Upload) error {
+func placeBeforeIngested(ctx context.Context, project store.Project, history formats.History) (iter.Seq[flake.Upload], error) {
 	first, err := project.FirstIngested(ctx)
 	if err != nil || first.IsZero() {
-		return err
+		return history.Uploads, err
 	}
-	shift := first.Sub(uploads[len(uploads)-1].Run.StartedAt) - time.Millisecond
-	for i := range uploads {
-		uploads[i].Run.StartedAt = uploads[i].Run.StartedAt.Add(shift)
-	}
-	return nil
+	shift := first.Sub(history.Newest.StartedAt) - time.Millisecond
+	return func(yield func(flake.Upload) bool) {
+		for u := range history.Uploads {
+			if u.Run.StartedAt = u.Run.StartedAt.Add(shift); !yield(u) {
+				return
+			}
+		}
+	}, nil
 }
 
 // Export finds a project, and returns a function that writes its history file.

@@ -35,7 +35,7 @@ func (s *Service) Ingest(ctx context.Context, ref flake.ProjectRef, origin flake
 		return flake.Receipt{}, err
 	}
 
-	upload, warnings, err := readUpload(origin, next)
+	upload, warnings, err := readUpload(ctx, origin, next)
 	if err != nil {
 		return flake.Receipt{}, err
 	}
@@ -113,8 +113,8 @@ func checkStart(run flake.Run, now time.Time) error {
 	return nil
 }
 
-func readUpload(origin flake.Origin, next Reports) (flake.Upload, []string, error) {
-	var batch formats.Batch
+func readUpload(ctx context.Context, origin flake.Origin, next Reports) (flake.Upload, []string, error) {
+	batch := formats.Batch{Admit: formats.AdmissionOf(ctx)}
 	for files := 0; ; files++ {
 		name, report, err := next()
 		switch {

@@ -34,7 +34,7 @@ func (s *Service) Rerun(ctx context.Context, ref flake.ProjectRef, of flake.Reru
 		return flake.Receipt{}, err
 	}
 
-	upload, warnings, err := readUpload(flake.Origin{Run: run.Run, Job: first.Name, Shard: first.Shard, Env: first.Env, Component: first.Component, Attempt: first.Attempt}, next)
+	upload, warnings, err := readUpload(ctx, flake.Origin{Run: run.Run, Job: first.Name, Shard: first.Shard, Env: first.Env, Component: first.Component, Attempt: first.Attempt}, next)
 	if err != nil {
 		return flake.Receipt{}, err
 	}

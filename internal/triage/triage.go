@@ -4,7 +4,6 @@ package triage
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -54,21 +53,6 @@ func (s *Service) snapshot(ctx context.Context, ref flake.ProjectRef) (store.Sna
 func (s *Service) Policy(ctx context.Context, ref flake.ProjectRef) (flake.Policy, error) {
 	project, err := s.Store.Project(ctx, ref)
 	return project.Policy, err
-}
-
-// ChangePolicy edits a project's policy, creating the project if need be.
-func (s *Service) ChangePolicy(ctx context.Context, ref flake.ProjectRef, edit func(*flake.Policy) error, actor, reason string) (flake.Policy, error) {
-	checked := func(policy *flake.Policy) error { return errors.Join(edit(policy), policy.Check()) }
-	// An edit that no policy could take must not create a project.
-	act, err := s.act(actor, reason)
-	if err := errors.Join(err, checked(new(flake.DefaultPolicy()))); err != nil {
-		return flake.Policy{}, err
-	}
-	project, err := s.Store.EnsureProject(ctx, ref)
-	if err != nil {
-		return flake.Policy{}, err
-	}
-	return project.ChangePolicy(ctx, checked, act)
 }
 
 // findCurrentTest is findTest, except that it follows a test to its newest name.

@@ -66,7 +66,7 @@ func (o *office) connect(d flake.Destinations) {
 }
 
 func (o *office) allow(writes ...flake.Write) {
-	must(o.ChangePolicy(o.Context(), project, func(p *flake.Policy) error { p.Actions.Allow = writes; return nil }, "lead", "to try it"))
+	must(o.ChangePolicy(o.Context(), project, triage.PolicyChange{Edit: func(p *flake.Policy) error { p.Actions.Allow = writes; return nil }}, "lead", "to try it"))
 }
 
 // What a test's element holds.

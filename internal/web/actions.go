@@ -74,7 +74,10 @@ func setPolicy(ctx context.Context, f *form) error {
 	if err != nil || !(budget >= 0 && budget <= 100) {
 		return flake.Errorf(flake.ErrInvalid, "the flake budget is %q: give a percentage of runs from 0 to 100, such as 2.5", f.text("budget"))
 	}
-	_, err = f.client.ChangePolicy(ctx, f.text("reason"), func(policy *flake.Policy) error {
+	_, err = f.client.ChangePolicy(ctx, f.text("reason"), f.Has("force"), func(policy *flake.Policy) error {
+		if err := flake.CheckETag(*policy, f.Get("etag")); err != nil {
+			return err
+		}
 		policy.DefaultBranch, policy.NeverExcuse, policy.FlakeBudget = f.text("default_branch"), f.lines("never_excuse"), budget
 		return nil
 	})
@@ -83,6 +86,9 @@ func setPolicy(ctx context.Context, f *form) error {
 
 func setAIPolicy(ctx context.Context, f *form) error {
 	_, err := f.client.ChangeAIPolicy(ctx, f.text("reason"), func(policy *flake.AIPolicy) (err error) {
+		if err := flake.CheckETag(*policy, f.Get("etag")); err != nil {
+			return err
+		}
 		policy.Enabled, policy.Providers, policy.FailureText, policy.BrowseHosts = f.Has("enabled"), f.Values["provider"], f.Values["failure_text"], f.lines("hosts")
 		policy.DailySearches, err = f.count("searches")
 		return err

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"math"
 	"net/url"
 	"slices"
@@ -27,6 +28,9 @@ func withForms(p page) page {
 		f.next, v.Done = v.here("done", f.Get("do")), ""
 		if err := a.do(ctx, f); err != nil {
 			v.status, v.Problem = statusOf(err), err.Error()
+			if errors.Is(err, flake.ErrStale) { // what was typed would undo the other change
+				v.r.PostForm = nil
+			}
 		} else if v.NewToken == nil { // a secret has no place in an address
 			return v.redirect(f.next)
 		}

@@ -54,6 +54,10 @@ func (p *settingsPage) readAccess(ctx context.Context, c *client.Client) (err er
 	return err
 }
 
+// PolicyTag and AITag keep a page that was opened earlier from undoing a later change.
+func (p settingsPage) PolicyTag() string { return flake.ETag(p.Policy) }
+func (p settingsPage) AITag() string     { return flake.ETag(p.AI) }
+
 // permission is what an AI policy says of one provider.
 type permission struct {
 	Name                     string

@@ -29,7 +29,7 @@ jobs:
           inquest import history.csv --data .inquest
           inquest policy --format json | jq -r '"--default-branch=" + .default_branch, "--never-excuse=" + .never_excuse[]' > flags.txt
           mapfile -t flags < flags.txt
-          inquest policy --data .inquest "${flags[@]}"
+          inquest policy --data .inquest --force "${flags[@]}"
 
       - uses: actions/cache/save@v4
         with:
