@@ -30,7 +30,7 @@ linters:
         pure:
           files: ["**/internal/rules/*.go", "**/internal/signature/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "**/internal/action/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, gonum.org, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/markdown, github.com/inquest-ci/inquest/internal/secret, github.com/inquest-ci/inquest/internal/signature]
+          allow: [$gostd, gonum.org, github.com/hashicorp/golang-lru/v2, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/markdown, github.com/inquest-ci/inquest/internal/secret, github.com/inquest-ci/inquest/internal/signature]
           deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
         leaves:
           files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "**/internal/runner/*.go", "!$test"]

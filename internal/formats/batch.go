@@ -133,6 +133,9 @@ func (b *Batch) add(r flake.Result) error {
 	if len(b.results) == large && cap(b.results) < maxRecords {
 		b.results = append(make([]flake.Result, 0, maxRecords), b.results...)
 	}
+	if n := len(b.results); n > 0 && b.results[n-1].Suite == r.Suite { // one copy of the name serves all
+		r.Suite = b.results[n-1].Suite
+	}
 	r.Position = b.records
 	b.records++
 	b.results = append(b.results, r)

@@ -285,3 +285,14 @@ func FuzzReport(f *testing.F) {
 		}
 	})
 }
+
+func TestARecordOfEndlessEmptyPartsIsRefused(t *testing.T) {
+	for _, report := range []string{
+		"<testsuite><testcase name='a'" + strings.Repeat(` a=""`, 2000) + "/></testsuite>",
+		`{"numTotalTestSuites":1,"testResults":[{"name":"a.js","assertionResults":[{"title":"a","status":"failed","failureMessages":[` + strings.Repeat(`"",`, 1_000_000) + `""]}]}]}`,
+	} {
+		if err := new(formats.Batch).Read("report", strings.NewReader(report)); !errors.Is(err, flake.ErrTooLarge) {
+			t.Errorf("%.40s: got %v", report, err)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func TestEveryWayOfSavingAHistoryReadsTheSame(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(want, got); diff != "" {
+			if diff := cmp.Diff(want, got, cmp.Transformer("all", slices.Collect[flake.Upload])); diff != "" {
 				t.Error(diff)
 			}
 		})

@@ -44,7 +44,7 @@ func (a *assignments) find(afterName bool) (endsInName bool) {
 	for ; at < len(a.line); at++ {
 		end := wordEnd(a.line, at, "_.-")
 		n := name{text: a.line[at:end], before: a.line[max(0, at-lookahead):at]}
-		if at = end; len(n.text) < len("pwd") || len(n.text) > lookahead {
+		if at = end; len(n.text) < len("pwd") || len(n.text) > lookahead || n.text[0] != '-' && !mayHaveValue(a.ahead(end)) {
 			continue
 		}
 		if n.kind = kindOf(n.text); n.kind == ordinary {
@@ -54,6 +54,12 @@ func (a *assignments) find(afterName bool) (endsInName bool) {
 		at = max(end, a.afterName(n, end)-1)
 	}
 	return endsInName
+}
+
+// mayHaveValue spares most words of a line the test of whether they are secret-like names.
+func mayHaveValue(after string) bool {
+	after = strings.TrimLeft(after, " \t")
+	return after == "" || strings.IndexByte("=:\"'\\]>,-\r\nvV", after[0]) >= 0
 }
 
 func (a *assignments) ahead(at int) string { return a.line[at:min(len(a.line), at+lookahead)] }

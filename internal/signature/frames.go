@@ -64,13 +64,20 @@ func readFrame(line string) (frame, bool) {
 	if len(line) > longest || !strings.ContainsAny(line, ":(#.-") && !strings.HasPrefix(line, "at ") {
 		return frame{}, false
 	}
-	for _, form := range frameForms {
-		if group := form.pattern.FindStringSubmatch(line); group != nil {
-			return form.read(group), true
-		}
+	if f := matchFrame(line); f != nil {
+		return *f, true
 	}
 	return frame{}, false
 }
+
+var matchFrame = remembered(func(line string) *frame {
+	for _, form := range frameForms {
+		if group := form.pattern.FindStringSubmatch(line); group != nil {
+			return new(form.read(group))
+		}
+	}
+	return nil
+})
 
 var (
 	libraryFile = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|dist-packages|gems|vendor|\.cargo|rustc|rustlib|pkg/mod|lib/python[\d.]*|lib/ruby|Lib|src/(?:runtime|testing|reflect|sync|internal/\w+)|go/src/[a-z/]+)/[^/]|` +
@@ -81,6 +88,8 @@ var (
 	// helper matches a function that many checks may go through, so that its caller counts too.
 	helper = regexp.MustCompile(`(?i)(?:^|[.:#$])_?(?:assert|expect|check|verify|require|must|ensure|a?wait|eventually|retry|poll|until|fail)[^.:]*$`)
 )
+
+var isLibraryFile, isLibraryNamespace, isInTestClass = remembered(libraryFile.MatchString), remembered(libraryNamespace.MatchString), remembered(testClass.MatchString)
 
 // ownFrame is the innermost frame of the project's own code.
 func (d *draft) ownFrame() flake.Frame {
@@ -120,10 +129,10 @@ func ownFrames(frames []frame) []frame {
 	project := ""
 	for _, f := range frames {
 		f.file = strings.ReplaceAll(f.file, `\`, "/")
-		if f.file == "" || libraryFile.MatchString(f.file) || libraryNamespace.MatchString(f.namespace) {
+		if f.file == "" || isLibraryFile(f.file) || isLibraryNamespace(f.namespace) {
 			continue
 		}
-		if own = append(own, f); testClass.MatchString(f.namespace) {
+		if own = append(own, f); isInTestClass(f.namespace) {
 			project = organisation(f.namespace)
 		}
 	}

@@ -37,9 +37,9 @@ var (
 	rustFile     = regexp.MustCompile(`^at (.+?):\d+(?::\d+)?$`)
 )
 
-func isNoise(line string) bool {
-	return noise.MatchString(line) || banner.MatchString(line) && !ReadsLikeError(line)
-}
+var isNoise = remembered(func(line string) bool {
+	return noise.MatchString(line) || banner.MatchString(line) && !readsLikeError(line)
+})
 
 // lineReader reads the errors in a text, a line at a time.
 type lineReader struct {

@@ -32,8 +32,8 @@ var (
 	testifyField = regexp.MustCompile(`^\s*(Error Trace|Error|Test|Messages): *\t`)
 )
 
-// ReadsLikeError reports whether a log's text has a word that errors tend to have.
-func ReadsLikeError(text string) bool { return errorWords.MatchString(text) }
+// readsLikeError reports whether a log's text has a word that errors tend to have.
+func readsLikeError(text string) bool { return errorWords.MatchString(text) }
 
 // entry is one message in a log: a line, and those indented under it.
 type entry struct {
@@ -64,7 +64,7 @@ func readLog(text string) []*draft {
 	} else {
 		return drafts
 	}
-	return append(drafts, readEntries(filter(logEntries(text), func(e entry) bool { return ReadsLikeError(e.lines[0]) }))...)
+	return append(drafts, readEntries(filter(logEntries(text), func(e entry) bool { return readsLikeError(e.lines[0]) }))...)
 }
 
 var lastWords = regexp.MustCompile(`(?m)^(?:FAIL|=+ \d+ \w+.* in [\d.]+s.* =+)$`)
@@ -146,7 +146,7 @@ func readEntries(entries []entry) []*draft {
 		switch {
 		case e.isAssertion():
 			asserted = append(asserted, e.drafts(e.assertion())...)
-		case ReadsLikeError(text):
+		case readsLikeError(text):
 			others = append(others, e.drafts(text))
 		case i == len(entries)-1 && !hasAssertion:
 			last = e.drafts(text)

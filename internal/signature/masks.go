@@ -9,10 +9,10 @@ import (
 var (
 	// Masks for what a number means by the words around it.
 	phraseMasks = []mask{
-		{regexp.MustCompile(`(?i)\b(pid|ppid|tid|port|goroutine|thread(?:_?id)?|pool|exec|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#(\[-]{1,2})\d+\b`), "$1$2<n>"},
-		{regexp.MustCompile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`), "<duration>"},
-		{regexp.MustCompile(`(?i)\b(thread ['"][^'"]*['"] \(|attempt #)\d+`), "$1<n>"},
-		{regexp.MustCompile(`(<ip>|localhost)(['"], ?)\d+`), "$1$2<port>"},
+		{regexp.MustCompile(`(?i)\b(pid|ppid|tid|port|goroutine|thread(?:_?id)?|pool|exec|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#(\[-]{1,2})\d+\b`), "$1$2<n>", ""},
+		{regexp.MustCompile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`), "<duration>", ""},
+		{regexp.MustCompile(`(?i)\b(thread ['"][^'"]*['"] \(|attempt #)\d+`), "$1<n>", ""},
+		{regexp.MustCompile(`(<ip>|localhost)(['"], ?)\d+`), "$1$2<port>", ""},
 	}
 	phraseHints = []string{"id", "port", "routine", "hread", "rocess", "daemon", "eed", "ine ", "fd", "ask", "orker", " ms", " s", " mi", "<ip>", "localhost", "ID", "ool", "exec", "ttempt #"}
 
@@ -27,22 +27,22 @@ var (
 
 	pathMasks = []mask{
 		// A checkout is somewhere else on each machine; a URL's path is not.
-		{regexp.MustCompile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/"},
+		{regexp.MustCompile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/", ""},
 	}
 	numberMasks = []mask{
-		{regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>"},
+		{regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>", "-"},
 		// What is left of an id that the runner cut short.
-		{regexp.MustCompile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`), "<id>..."},
-		{regexp.MustCompile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>"},
-		{regexp.MustCompile(`0x[[:xdigit:]]{5,}`), "<address>"},
-		{regexp.MustCompile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>"},
-		{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>"},
-		{regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`), "<ip>"},
-		{servicePort, "$1" + keptPort + "$2"},
-		{regexp.MustCompile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`), "$1:<port>"},
-		{regexp.MustCompile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`), "$1:<n>"},
-		{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>"},
-		{regexp.MustCompile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>"},
+		{regexp.MustCompile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`), "<id>...", "..."},
+		{regexp.MustCompile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>", "..."},
+		{regexp.MustCompile(`0x[[:xdigit:]]{5,}`), "<address>", "0x"},
+		{regexp.MustCompile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>", "@"},
+		{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>", ""},
+		{regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`), "<ip>", ""},
+		{servicePort, "$1" + keptPort + "$2", ":"},
+		{regexp.MustCompile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`), "$1:<port>", ":"},
+		{regexp.MustCompile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`), "$1:<n>", ":"},
+		{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>", ""},
+		{regexp.MustCompile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>", ""},
 	}
 	hexID = regexp.MustCompile(`\b(?:[0-9a-f]{8,}|[0-9A-F]{12,})\b`)
 )
@@ -53,11 +53,14 @@ const keptPort = "\x00"
 type mask struct {
 	pattern *regexp.Regexp
 	with    string
+	needs   string // what any match has, for a quick test
 }
 
 func apply(masks []mask, text string) string {
 	for _, m := range masks {
-		text = m.pattern.ReplaceAllString(text, m.with)
+		if strings.Contains(text, m.needs) {
+			text = m.pattern.ReplaceAllString(text, m.with)
+		}
 	}
 	return text
 }
@@ -65,31 +68,37 @@ func apply(masks []mask, text string) string {
 // maskLine masks what varies from run to run: addresses, ports, times, temporary
 // paths and ids. Other numbers stay, since a 503 is not a 403. It goes word by word,
 // so that the patterns see only the few words that could match them.
-func maskLine(line string) string {
+var maskLine = remembered(func(line string) string {
 	if containsAny(line, browserHints) {
 		line = browserVersion.ReplaceAllString(line, "$1<version>")
 	}
 	words := strings.Fields(line)
 	for i, word := range words {
-		if strings.ContainsAny(word, `/\`) {
-			word = apply(pathMasks, tempPath.ReplaceAllStringFunc(word, maskTempPath))
+		if len(word) > 1 && strings.ContainsAny(word, `/\0123456789`) {
+			words[i] = maskWord(word)
 		}
-		if hasDigit(word) && len(word) > 1 {
-			word = hexID.ReplaceAllStringFunc(apply(numberMasks, word), func(id string) string {
-				if hasDigit(id) && strings.ContainsAny(id, "abcdefABCDEF") {
-					return "<id>"
-				}
-				return id
-			})
-		}
-		words[i] = strings.ReplaceAll(word, keptPort, ":")
 	}
 	line = strings.Join(words, " ")
 	if hasDigit(line) && containsAny(line, phraseHints) {
 		line = apply(phraseMasks, line)
 	}
 	return line
-}
+})
+
+var maskWord = remembered(func(word string) string {
+	if strings.ContainsAny(word, `/\`) {
+		word = apply(pathMasks, tempPath.ReplaceAllStringFunc(word, maskTempPath))
+	}
+	if hasDigit(word) {
+		word = hexID.ReplaceAllStringFunc(apply(numberMasks, word), func(id string) string {
+			if hasDigit(id) && strings.ContainsAny(id, "abcdefABCDEF") {
+				return "<id>"
+			}
+			return id
+		})
+	}
+	return strings.ReplaceAll(word, keptPort, ":")
+})
 
 func maskTempPath(path string) string {
 	if name := path[strings.LastIndexAny(path, `/\`)+1:]; chosenName.MatchString(name) && !strings.HasPrefix(name, "tmp") {

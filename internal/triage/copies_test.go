@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
 	"github.com/inquest-ci/inquest/internal/triage"
 )
 
@@ -180,4 +181,24 @@ func TestAnExportForAGateStaysSmallAndStillShowsWhatIsMissing(t *testing.T) {
 	fork.wantPass(fork.ask(fork.run("one", "a..f."+whole), flake.GateRequest{}))
 	fork.wantBlock(fork.ask(fork.run("two", "a..n."+whole), flake.GateRequest{}), "only digests")
 	fork.wantBlock(fork.ask(fork.run("three", "a..f."), flake.GateRequest{}), flake.ReasonIncompleteRun)
+}
+
+// A job that has secrets sends the kept copies of its reports, in the place of the reports.
+func TestAReportsKeptCopyReadsAsItDoes(t *testing.T) {
+	for _, path := range append(recordings(t, "testdata/runners/*"), recordings(t, "testdata/upgrade/bazel")...) {
+		var original, copied formats.Batch
+		next := files(path)
+		for name, report, err := next(); err == nil; name, report, err = next() {
+			must(0, original.Read(name, report))
+		}
+		kept, _ := original.Copies()
+		for _, file := range kept {
+			must(0, copied.Read(file.Name, must(formats.OpenCopy(file))))
+		}
+		want, _ := original.Upload(flake.Origin{})
+		got, _ := copied.Upload(flake.Origin{})
+		if diff := cmp.Diff(want.Results, got.Results); diff != "" || got.CutShort != want.CutShort || got.Digest != want.Digest {
+			t.Errorf("%s: %s", path, diff)
+		}
+	}
 }
