@@ -105,6 +105,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/ranking
             - github.com/inquest-ci/inquest/internal/rules
             - github.com/inquest-ci/inquest/internal/secret
+            - github.com/inquest-ci/inquest/internal/signature
             - github.com/inquest-ci/inquest/internal/store
             - github.com/inquest-ci/inquest/starter
         callers:
@@ -165,6 +166,7 @@ linters:
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/markdown
             - github.com/inquest-ci/inquest/internal/runner
+            - github.com/inquest-ci/inquest/internal/secret
         temporal-server:
           files: ["!**/internal/engine/*.go"]
           deny: [{pkg: go.temporal.io/server, desc: only internal/engine links the server}]

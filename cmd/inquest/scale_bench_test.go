@@ -229,8 +229,11 @@ func BenchmarkLargeUploadsAtOnce(b *testing.B) {
 		var senders sync.WaitGroup
 		for i := range uploads {
 			senders.Go(func() {
-				reply := must(http.DefaultClient.Do(must(http.NewRequestWithContext(b.Context(), http.MethodPost, fmt.Sprint(addresses.API, "/v1/projects/default/uploads?run=", i), must(os.Open(report))))))
-				if must(0, reply.Body.Close()); reply.StatusCode != http.StatusOK {
+				request := must(http.NewRequestWithContext(b.Context(), http.MethodPost, fmt.Sprint(addresses.API, "/v1/projects/default/uploads?run=", i), must(os.Open(report))))
+				reply, err := http.DefaultClient.Do(request)
+				if err != nil {
+					b.Error(err)
+				} else if must(0, reply.Body.Close()); reply.StatusCode != http.StatusOK {
 					b.Error(reply.Status)
 				}
 			})

@@ -42,7 +42,7 @@ func (p *project) round(want string, findings ...flake.Finding) {
 	}
 	for _, t := range p.tickets {
 		for _, id := range t.Tests {
-			p.Others[id] = flake.Finding{Verdict: flake.Stable, LastPassedAt: &p.Now}
+			p.Others[id] = flake.Finding{Verdict: flake.Stable, LastPassedAt: new(t.LastFailure.Add(time.Hour))}
 		}
 	}
 	alike := map[string][]string{}

@@ -98,7 +98,7 @@ func TestAnImportedRunKeepsItsDate(t *testing.T) {
 	p := newPipeline(t)
 	ahead := time.Now().UTC().Add(2 * day).Truncate(time.Second)
 	must(p.Import(t.Context(), project, "h.csv", strings.NewReader("run,started_at,test,outcome\n1,"+ahead.Format(time.RFC3339)+",a,passed\n")))
-	if run := must(p.Service.Run(t.Context(), project, "1")); !run.Run.StartedAt.Equal(ahead) {
+	if run := must(p.Service.Run(t.Context(), project, "1")); !run.StartedAt.Equal(ahead) {
 		t.Errorf("got %+v", run)
 	}
 }

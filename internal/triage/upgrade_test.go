@@ -47,7 +47,7 @@ func TestARenamedTestKeepsItsHistoryQuarantineAndPolicy(t *testing.T) {
 		<testcase classname="Cart" name="test_0001_anonymous"/><testcase classname="Cart" name="test_0002_anonymous"/></testsuite>`))
 	var got []string
 	for _, f := range answer.Failures {
-		got = append(got, f.Test.String()+" "+f.Reason)
+		got = append(got, f.String()+" "+f.Reason)
 	}
 	slices.Sort(got)
 	const want = "Chrome_Headless_(Linux_x86_64).Cart::Cart ships quarantined, shop/cart.spec.js::pays never_excused, test_cart::test_syncs known_flake"

@@ -107,6 +107,8 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	} else if errors.Is(err, flake.ErrInvalid) {
 		return http.StatusBadRequest
+	} else if errors.Is(err, flake.ErrStale) {
+		return http.StatusPreconditionFailed
 	}
 	return http.StatusInternalServerError
 }
