@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"go.temporal.io/api/workflowservice/v1"
@@ -35,5 +36,16 @@ func TestWithAuthenticationOnlyOperatorsReachTemporal(t *testing.T) {
 		"--grpc-meta", "authorization=Bearer "+org.AdminToken.Secret)
 	if out, err := list.CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestWithAuthenticationACommandStillRunsItsOwnTemporal(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	put(filepath.Join(f.dir, "green.xml"), shop("", ""))
+	result[flake.Receipt](f, f.command("ingest", "green.xml", "--run", "1"))
+	result[flake.NewOrg](f, f.command("admin", "setup"))
+	if inv := result[flake.Investigation](f, f.command("investigate", "1")); inv.Status != flake.StatusCompleted {
+		t.Errorf("got %+v", inv)
 	}
 }

@@ -44,7 +44,7 @@ func (g *gate) hasRecovered(id string, t flake.Ticket) bool {
 	if !known || isAiling(f, t.Break) || f.LastPassedAt == nil || f.Reason == "env_retired" || f.Has(flake.Retired) && (f.Verdict == flake.Flaky || len(f.FailingEnvs) > 0) {
 		return false
 	}
-	return f.LastFailedAt != nil || !f.LastPassedAt.Before(t.LastFailure)
+	return !f.LastPassedAt.Before(t.LastFailure)
 }
 
 // followRecoveries takes each test that has recovered off its ticket. The last ends it.
@@ -153,6 +153,7 @@ func (g *gate) describe(t *flake.Ticket) {
 		return
 	}
 	members, state := Members(*t, g.Findings), sha256.New()
+	unseen := slices.DeleteFunc(slices.Clone(t.Tests), func(id string) bool { _, ok := g.rank[id]; return ok })
 	t.Tests = nil
 	for _, f := range members {
 		own := t.Break || !f.Verdict.IsBreak() // a break's failures are for its own issue
@@ -160,6 +161,7 @@ func (g *gate) describe(t *flake.Ticket) {
 			t.LastFailure = *f.LastFailedAt
 		}
 	}
+	t.Tests = append(t.Tests, unseen...)
 	for _, f := range slices.SortedFunc(slices.Values(members), func(a, b flake.Finding) int { return a.Compare(b.Test) }) {
 		fmt.Fprintln(state, f.ID, f.Verdict, t.LastFailure.UnixMicro())
 	}

@@ -84,6 +84,9 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	if err = db.UseKeys(ctx, config.Getenv("INQUEST_ENCRYPTION_KEY"), config.Migrate || config.databaseURL() == ""); err == nil {
 		a.access, err = auth.New(db, time.Now, auth.Config{})
 	}
+	if err == nil && config.databaseURL() == "" { // or a project that nobody uses would keep its secrets
+		err = db.UpgradeProjects(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -62,8 +62,8 @@ func (c Config) stage(ctx context.Context, target *store.Store) (staging Config,
 	}
 	staging = Config{DataDir: c.path(stagingFolder), Getenv: NoVariables}
 	if c.clustered() { // it has no data folder, and takes no histories
-		staging.DataDir, err = os.MkdirTemp("", "inquest-restore-")
-		return staging, func() error { return os.RemoveAll(staging.DataDir) }, err
+		staging.DataDir, release, err = stageInTemp()
+		return staging, release, err
 	}
 	lock := flock.New(c.path(engineLock))
 	if free, err := lock.TryLock(); !free {
@@ -74,6 +74,23 @@ func (c Config) stage(ctx context.Context, target *store.Store) (staging Config,
 		return staging, nil, errors.Join(err, release())
 	}
 	return staging, release, nil
+}
+
+// stageInTemp makes a folder that stays locked while it is in use, and clears away those of killed restores.
+func stageInTemp() (dir string, release func() error, err error) {
+	const prefix = "inquest-restore-"
+	locks, _ := filepath.Glob(filepath.Join(os.TempDir(), prefix+"*", engineLock)) // the pattern is sound
+	for _, path := range locks {
+		lock := flock.New(path)
+		if free, _ := lock.TryLock(); free { // another user's cannot be opened
+			_, _ = os.RemoveAll(filepath.Dir(path)), lock.Close()
+		}
+	}
+	if dir, err = os.MkdirTemp("", prefix); err != nil {
+		return "", nil, err
+	}
+	lock := flock.New(filepath.Join(dir, engineLock))
+	return dir, func() error { return errors.Join(lock.Close(), os.RemoveAll(dir)) }, lock.Lock()
 }
 
 // endKilledRestore does what one left undone.

@@ -75,11 +75,13 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	}
 	if config.Auth {
 		access.Require()
-		a.access.Require()
 	}
 	var addresses Addresses
 	if addresses.Authentication, err = access.Required(ctx); err != nil {
 		return err
+	}
+	if addresses.Authentication { // it guards Temporal, and knows of no flag or issuer
+		a.access.Require()
 	}
 	listener, err := listen(ctx, config.Listen, addresses.Authentication)
 	if err != nil {

@@ -89,14 +89,12 @@ func Start(ctx context.Context, cfg Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := []string{string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
+	// The services call one another with no token, so they need a frontend of their own.
+	names := []string{string(primitives.FrontendService), string(primitives.InternalFrontendService), string(primitives.HistoryService), string(primitives.MatchingService)}
 	e := &Engine{Address: hosts[primitives.FrontendService].Self, Secret: rand.Text(), database: database, admit: cfg.Admit}
 	settings, door := serverConfig(database, e.Address, services, internode), guard{e.Secret, cfg.Admit}
-	if cfg.Shared { // the system workflows have no token, so they need a frontend of their own
-		names = append(names, string(primitives.InternalFrontendService), string(primitives.WorkerService))
-	} else {
-		delete(services, string(primitives.InternalFrontendService))
-		settings.PublicClient.HostPort = e.Address
+	if cfg.Shared {
+		names = append(names, string(primitives.WorkerService))
 	}
 	e.server, err = temporal.NewServer(
 		temporal.WithConfig(settings),

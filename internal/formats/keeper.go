@@ -19,7 +19,7 @@ func (m Masking) Name(name string) string {
 	if m.RawNames {
 		return name
 	}
-	return secret.MaskName(m.Values.Mask(name))
+	return m.Values.MaskName(name)
 }
 
 // keeper takes the copy of a report that is kept, and masks what a reader is given.

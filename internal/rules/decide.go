@@ -215,7 +215,7 @@ func (h *failureDecision) knownFlake() bool {
 	case !r.allowsStreak(h.Env, h.inARow):
 		return block(flake.ReasonTooManyFailures, "%d failures in a row are too many for a flake rate of %s.", h.inARow, percent(flakes, results))
 	case len(h.at.failures()) >= r.attemptsOfFlake()*(1+r.checks(h.Env)):
-		return block(flake.ReasonTooManyFailures, "%d failed attempts are too many for a flake rate of %s.", len(h.at.failures()), percent(flakes, results))
+		return block(flake.ReasonFailedReruns, "%d failed attempts are too many for a flake rate of %s.", len(h.at.failures()), percent(flakes, results))
 	case h.at.peers() >= OutageSize:
 		return block(flake.ReasonTooManyFailures, "It flakes with this error, but %d tests of its job failed with it at once.", h.at.peers())
 	case !r.allowsAcross(h.run):

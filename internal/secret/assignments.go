@@ -11,6 +11,7 @@ type assignments struct {
 	line       string
 	onlyRandom bool
 	spans      []span
+	headerEnd  int // of the last header that was read
 }
 
 // name is one that has been found, with what stands around it.
@@ -22,24 +23,46 @@ type name struct {
 	isListItem bool // a comma parts it from its value
 }
 
+// shortestAfterSpace is the least length of a secret that only a space parts from its name, as in ENV API_TOKEN x.
+const shortestAfterSpace = 12
+
 // lookahead bounds how far past a name its separator is looked for.
 const lookahead = 100
 
 var (
-	separator = regexp.MustCompile(`^(?:\\*["'])?\]?[ \t]*(?:=>|:=|->|=|:(?: ?(?:str|string|String) ?=)?)[ \t]*`)
-	listComma = regexp.MustCompile(`^\\*["'],[ \t]*`)
+	separator  = regexp.MustCompile(`^(?::protected|:\w*:?private)?(?:\\*["'])?\]?[ \t]*(?:=>|:=|->|=|:(?: ?(?:str|string|String) ?=)?)[ \t]*`)
+	afterSpace = regexp.MustCompile(`^,? +[A-Za-z0-9/+]{12}`)
+	// blockStart ends a line whose value is on the next, as in YAML.
+	blockStart = regexp.MustCompile(`^["'\]]*[ \t]*(?::[ \t]*(?:[|>][+-]?)?|=>)\s*$`)
+	listComma  = regexp.MustCompile(`^\\*["'],[ \t]*`)
 	// valueField follows a name that is itself a value, as in {name: DB_PASSWORD, value: x}.
 	valueField = regexp.MustCompile(`^(?:\\*["'])?,?[ \t]*(?:\\*["']|:)?(?i:(?:parameter)?value)(?:\\*["'])?[ \t]*(?:=>|=|:)[ \t]*`)
 	nameField  = regexp.MustCompile(`(?i:name|key)["']?[ \t]*(?:=>|=|:)[ \t]*["']?$`)
 	// wrapper is what a language prints around a string, or before the first of a list.
-	wrapper = regexp.MustCompile(`^(?:\[\]\w+\{|\(\*?string\) ?(?:\(len=\d+\) )?|(?:Some|Ok|Optional(?:\.of)?|Secret\w*|String|Object|HeaderValue)[(\[]|[(\[{] ?|(?i:b|u|@)\b)`)
+	wrapper = regexp.MustCompile(`^(?:\[\]\w+\{|string(?:\(\d+\))? |[A-Z]\w*(?:Key|Token|Password)\(|\(\*?string\) ?(?:\(len=\d+\) )?|(?:Some|Ok|Optional(?:\.of)?|Secret\w*|String|Object|HeaderValue)[(\[]|[(\[{] ?|(?i:b|u|@)\b)`)
 )
 
-// find notes the secrets, and reports whether the line ends in a name whose value may be on the next.
-func (a *assignments) find(afterName bool) (endsInName bool) {
-	at := 0
-	if field := valueField.FindString(a.ahead(0)); afterName && field != "" {
+// carried is what the end of a line says of the next.
+type carried int
+
+const (
+	nothing carried = iota
+	// valueNext follows a line like "name: DB_PASSWORD".
+	valueNext
+	// blockNext follows "password:", and each line that has been taken for its value.
+	blockNext
+)
+
+// find notes the secrets of the line.
+func (a *assignments) find(last carried) (next carried) {
+	at, indent := 0, len(a.line)-len(strings.TrimLeft(a.line, " \t-"))
+	if field := valueField.FindString(a.ahead(0)); last == valueNext && field != "" {
 		at = a.value(name{kind: sure, separator: "="}, len(field))
+	} else if last == blockNext && indent > 0 && !strings.Contains(strings.TrimSpace(a.line), ":") {
+		if end := a.value(name{kind: possible, separator: " "}, indent); strings.TrimSpace(a.line[end:]) == "" && len(a.spans) > 0 {
+			return blockNext
+		}
+		a.spans = nil
 	}
 	for ; at < len(a.line); at++ {
 		end := wordEnd(a.line, at, "_.-")
@@ -47,19 +70,23 @@ func (a *assignments) find(afterName bool) (endsInName bool) {
 		if at = end; len(n.text) < len("pwd") || len(n.text) > lookahead || n.text[0] != '-' && !mayHaveValue(a.ahead(end)) {
 			continue
 		}
-		if n.kind = kindOf(n.text); n.kind == ordinary {
-			continue
+		switch n.kind = kindOf(n.text); {
+		case n.kind == ordinary:
+		case blockStart.MatchString(a.ahead(end)):
+			return blockNext
+		case n.kind >= likely && strings.Trim(a.ahead(end), "\"', \r\n") == "" && nameField.MatchString(n.before):
+			return valueNext
+		default:
+			at = max(end, a.afterName(n, end)-1)
 		}
-		endsInName = n.kind >= likely && strings.Trim(a.ahead(end), "\"', \r\n") == "" && nameField.MatchString(n.before)
-		at = max(end, a.afterName(n, end)-1)
 	}
-	return endsInName
+	return nothing
 }
 
 // mayHaveValue spares most words of a line the test of whether they are secret-like names.
 func mayHaveValue(after string) bool {
 	after = strings.TrimLeft(after, " \t")
-	return after == "" || strings.IndexByte("=:\"'\\]>,-\r\nvV", after[0]) >= 0
+	return after == "" || strings.IndexByte("=:\"'\\]>,-(\r\nvV", after[0]) >= 0 || wordEnd(after, 0, "/+") >= shortestAfterSpace
 }
 
 func (a *assignments) ahead(at int) string { return a.line[at:min(len(a.line), at+lookahead)] }
@@ -78,6 +105,12 @@ func (a *assignments) afterName(n name, at int) int {
 		return a.value(n, at+len(n.separator))
 	}
 	switch comma := listComma.FindString(rest); {
+	case strings.HasPrefix(rest, "(") && isUpper(n.text[0]): // a constructor, such as BasicAuth("ann", "x")
+		n.kind, n.separator = possible, " "
+		return a.value(n, at)
+	case !isFlag && n.kind >= likely && n.kind <= sure && !isPlainWord(n.text) && afterSpace.MatchString(rest):
+		n.kind, n.separator = possible, " "
+		return a.value(n, at+len(rest)-len(strings.TrimLeft(rest, ", ")))
 	case comma != "":
 		n.isListItem = !isFlag
 		return a.value(n, at+len(comma))
@@ -85,6 +118,9 @@ func (a *assignments) afterName(n name, at int) int {
 		n.separator = " "
 		return a.value(n, at+len(rest)-len(strings.TrimLeft(rest, ", ")))
 	case strings.HasPrefix(rest, ">") && strings.Contains(n.before[max(0, len(n.before)-12):], "<"):
+		if text, ok := strings.CutPrefix(rest, "><![CDATA["); ok && strings.Contains(text, "]]>") {
+			return a.add(n, span{at + len(rest) - len(text), at + strings.Index(rest, "]]>")})
+		}
 		if end := at + strings.IndexByte(a.line[at:], '<'); end > at && strings.HasPrefix(a.line[end:], "</") {
 			return a.add(n, span{at + 1, end})
 		}
@@ -162,7 +198,7 @@ func (a *assignments) add(n name, s span) int {
 		s.start += len(lead.FindString(text))
 		text = a.line[s.start:s.end]
 	}
-	if !placeholder.MatchString(text) && (n.kind > possible && !a.onlyRandom || looksRandom(text)) {
+	if !isOrdinary(text, n.kind) && (n.kind > possible && !a.onlyRandom || looksRandom(text)) {
 		a.spans = append(a.spans, s)
 	}
 	return s.end

@@ -100,16 +100,42 @@ func TestCodeAndReasonsLoseOnlyRealCredentials(t *testing.T) {
 
 func TestAJobsOwnSecretsAreMaskedEvenBare(t *testing.T) {
 	const key = "k7/Qx+Lm2\"pZr9Tw4Vn8Bs1"
-	values := secret.ValuesOf([]string{"STRIPE_KEY=" + key, "DATABASE_URL=postgres://app:t0ps3cret@db", "DB_PASSWORD=postgres", "TOKEN_FILE=/run/t1", "GITHUB_SHA=abc1234"})
+	values := secret.ValuesOf([]string{"STRIPE_KEY=" + key, "DATABASE_URL=postgres://app:t0ps3cret@db", "DB_PASSWORD=postgres", "TOKEN_FILE=/run/t1", "GITHUB_SHA=abc1234", "DB=Server=db;Password=In51de;Port=1"})
 	for text, want := range map[string]string{
 		"assert '" + key + "' == 'a'":         "assert '[masked]' == 'a'",
 		"?k=k7%2FQx%2BLm2%22pZr9Tw4Vn8Bs1":    "?k=[masked]",
 		`got "k7/Qx+Lm2\"pZr9Tw4Vn8Bs1"`:      `got "[masked]"`,
 		"'k7/Qx+Lm2...r9Tw4Vn8Bs1' t0ps3cret": "'[masked]' [masked]",
+		"k7\\/Qx+Lm2\"pZr9Tw4Vn8Bs1 In51de":   "[masked] [masked]",
 		"postgres at /run/t1, commit abc1234": "postgres at /run/t1, commit abc1234",
 	} {
 		if got := secret.Mask(values.Mask(text)); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestMaskingKeepsWhatAPolicyNames(t *testing.T) {
+	if got := secret.ValuesOf([]string{"DB_PASSWORD=test_password"}).MaskName("test_password_reset"); got != "test_password_reset" {
+		t.Errorf("got %q", got)
+	}
+	for pattern, want := range map[string]string{"login[password=expir*": "login[password=expir*", "open[db://app:a8Xk2@h/*": "open[db://app:*@h/*"} {
+		if got := secret.MaskPattern(pattern); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAnyPiecesOfKnownTextCanBeMasked(t *testing.T) {
+	random, lines := rand.New(rand.NewPCG(3, 4)), eachLine(t, "testdata/output.txt")
+	piece := func() string {
+		line := strings.NewReplacer("@@", "Xk3p9Lm2Qw7zT4aB", "␊", "\n").Replace(lines[random.IntN(len(lines))])
+		from := random.IntN(len(line)) * random.IntN(2)
+		return line[from : from+random.IntN(len(line)-from+1)]
+	}
+	for range 20_000 {
+		if text := piece() + piece() + piece(); secret.Mask(text) != text && !strings.Contains(secret.Mask(text), secret.Masked) {
+			t.Errorf("%q became %q", text, secret.Mask(text))
 		}
 	}
 }
@@ -128,7 +154,8 @@ func FuzzMask(f *testing.F) {
 func BenchmarkMask(b *testing.B) {
 	for name, line := range map[string]string{
 		"trace": "\tat org.junit.platform.engine.support.NodeTestTask.executeRecursively(NodeTestTask.java:151)\n",
-		"names": "token: a(b) <password>auth='", "words": "token=f(x);",
+		"names": "token: a(b) <password>auth='", "words": "token=f(x);", "headers": "Authorization: Basic abc123def9 ",
+		"keys": "-----BEGIN PRIVATE" + " KEY----- a -----END PRIVATE KEY-----",
 	} {
 		b.Run(name, func(b *testing.B) {
 			text := strings.Repeat(line, 1<<20/len(line))
@@ -137,5 +164,16 @@ func BenchmarkMask(b *testing.B) {
 				secret.Mask(text)
 			}
 		})
+	}
+}
+
+func TestAMaskEndsWithItsSecret(t *testing.T) {
+	for text, want := range map[string]string{
+		"DB_PASSWORD=hunter22x,status=503":            "DB_PASSWORD=[masked],status=503",
+		"Cookie: sid=abc123; a=b failed with 503 now": "Cookie: sid=[masked] failed with 503 now",
+	} {
+		if got := secret.Mask(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

@@ -27,6 +27,8 @@ var (
 	// keyKinds stand before "key" where it is a secret, and otherKeys where it is none.
 	keyKinds  = strings.Fields("api access account private secret signing encryption master license auth client app service deploy ssh shared subscription hmac jwt")
 	otherKeys = strings.Fields("cache primary foreign sort partition range hash row idempotency public publishable step unique lookup object routing group message project")
+	// versions end the name of one secret among several.
+	versions = strings.Fields("prod production staging dev local old new value raw plain base hash confirm confirmation")
 	// properties end a name that is about a secret, or is a type's, a test's or a file's.
 	properties = strings.Fields(`error exception warning test tests spec file path dir url uri endpoint name type kind length len size count index limit ttl expiry
 		expires expiration lifetime timeout at policy required enabled valid field header prefix stdin env var usr user username provider helper method mode sock
@@ -56,11 +58,8 @@ func kindOf(name string) nameKind {
 	kind := ordinary
 	for i := range words {
 		k := kindOfWord(words, i, isVariable)
-		if i < len(words)-1 && !isVariable { // as in password_reset, or test_token_refresh
-			k = min(k, likely)
-			if words[0] == "test" {
-				k = min(k, possible)
-			}
+		if i < len(words)-1 && !isVariable && (words[0] == "test" || !slices.Contains(versions, last)) { // as in token_status
+			k = min(k, possible)
 		}
 		kind = max(kind, k)
 	}
@@ -82,7 +81,7 @@ func kindOfWord(words []string, i int, isVariable bool) nameKind {
 		return sure
 	case word == "pass" && i > 0 && i == len(words)-1 && slices.Contains([]string{"db", "user", "admin", "smtp", "proxy"}, before):
 		return sure
-	case slices.Contains([]string{"key", "pass", "auth", "sessionid", "jsessionid"}, word), word == "id" && before == "session":
+	case slices.Contains([]string{"key", "pass", "auth", "tokens", "sessionid", "jsessionid"}, word), word == "id" && before == "session":
 		return possible
 	default:
 		return ordinary

@@ -23,7 +23,7 @@ var places = []place{
 	{"://", regexp.MustCompile(`://[^\s/:@\[]*:([^\s/{$%][^\s/]*|%[[:xdigit:]]{2}[^\s/]*)@`)},
 	// A password with a slash in it, as opposed to a port and a path.
 	{"://", regexp.MustCompile(`://[^\s/:@\[]*:([^\s/@]*[^\s/@\d][^\s/@]*/[^\s@"']*)@`)},
-	{"://", regexp.MustCompile(`://([\w-]{20,})(?::x-oauth-basic|:)?@`)},
+	{"://", regexp.MustCompile(`://([\w-]{16,})(?::x-oauth-basic|:)?@`)},
 	{"@tcp( @unix(", regexp.MustCompile(`\w:(\S+)@(?:tcp|unix)\(`)},
 	{"oracle:", regexp.MustCompile(`jdbc:oracle:\w+:\w+/([^\s@]+)@`)},
 	{"hooks.slack /webhooks/", regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)|/api/webhooks/\d+/([\w-]{20,})`)},
@@ -31,6 +31,12 @@ var places = []place{
 	{"bearer", regexp.MustCompile(`(?i)bearer ([\w.~+/=-]{16,})`)},
 	{"identified password", regexp.MustCompile(`(?:IDENTIFIED BY|PASSWORD|(?i:identified by|with password)) '([^']+)'`)},
 	{"machine", regexp.MustCompile(`\bmachine \S+ login \S+ password (\S+)`)},
+	{"stdin", regexp.MustCompile(`\becho(?: -n)? ["']?` + argument + `["']? *\|.*--password-stdin`)},
+	{"pdo", regexp.MustCompile(`\bPDO\S*\('[^']*', '[^']*', '([^']+)'`)},
+	// In text that is escaped for HTML or for a URL, and in a pytest id.
+	{"&quot; %3d", regexp.MustCompile(`(?i)(?:password|secret|token|api_?key)(?:&quot;: ?&quot;([^&]+)|%3D([\w.~-]{8,}))`)},
+	{"password- secret- token-", regexp.MustCompile(`(?i)\[(?:\S*-)?(?:password|secret|token)-([a-z]*\d[a-z\d]{9,}|[a-z]{9,}\d[a-z\d]*)`)},
+	{`"value"`, regexp.MustCompile(`"(?i:value)": ?"([^"]+)", ?"(?i:name)": ?"\w*(?:PASSWORD|SECRET|TOKEN|_KEY)\w*"`)},
 	{"curl", regexp.MustCompile(`\bcurl` + within + `(?:-u|--user|--proxy-user)` + gap + `?[^\s:"']*:` + argument)},
 	{"login sshpass mongo cqlsh", regexp.MustCompile(`\b(?:login|mongo\w*|cqlsh)` + within + `-p` + gap + argument + `|\bsshpass` + gap + `-p` + gap + `?` + argument)},
 	{"mysql mariadb 7z", regexp.MustCompile(`\b(?:mysql\w*|mariadb|7z)` + within + `-p["']?` + argument)},

@@ -17,31 +17,31 @@ const maxKeyLines = 128
 
 // maskKey masks whatever part of the line lies inside a private key.
 func (s *Stream) maskKey(line string) string {
-	var done string
+	if s.keyLines == 0 && !strings.Contains(line, "-----BEGIN") {
+		return line
+	}
+	var done []byte
 	for {
 		if s.keyLines == 0 {
-			if !strings.Contains(line, "-----BEGIN") {
-				return done + line
-			}
 			begin := keyBegin.FindStringIndex(line)
 			if begin == nil {
-				return done + line
+				return string(done) + line
 			}
-			done, line, s.keyLines = done+line[:begin[1]], line[begin[1]:], maxKeyLines
+			done, line, s.keyLines = append(done, line[:begin[1]]...), line[begin[1]:], maxKeyLines
 		}
 		end := keyEnd.FindStringIndex(line)
 		if end == nil {
 			s.keyLines--
 			body, newline := strings.CutSuffix(line, "\n")
-			done += keyBody.ReplaceAllLiteralString(body, Masked)
+			done = append(done, keyBody.ReplaceAllLiteralString(body, Masked)...)
 			if newline {
-				done += "\n"
+				done = append(done, '\n')
 			}
-			return done
+			return string(done)
 		}
 		if strings.TrimSpace(line[:end[0]]) != "" {
-			done += Masked
+			done = append(done, Masked...)
 		}
-		done, line, s.keyLines = done+line[end[0]:end[1]], line[end[1]:], 0
+		done, line, s.keyLines = append(done, line[end[0]:end[1]]...), line[end[1]:], 0
 	}
 }

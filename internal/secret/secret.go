@@ -29,8 +29,6 @@ func tagged(secret string) string {
 
 var tag = regexp.MustCompile(`\[masked-[0-9a-f]{6}\]`)
 
-func untagged(string) string { return Masked }
-
 // span is where in a line a secret is.
 type span struct{ start, end int }
 
@@ -51,6 +49,17 @@ func MaskName(name string) string {
 	return (&Stream{onlyRandom: true}).maskLine(name, tagged)
 }
 
+// MaskPattern is MaskName for a pattern in which * stands for any text. It still matches all that it did.
+func MaskPattern(pattern string) string {
+	pieces := strings.Split(pattern, "*")
+	for i, piece := range pieces {
+		if pieces[i] = MaskName(piece); len(pieces) > 1 && pieces[i] != piece { // it may have only part of the secret
+			pieces[i] = tag.ReplaceAllLiteralString(pieces[i], "*")
+		}
+	}
+	return strings.Join(pieces, "*")
+}
+
 // shortestText is the least that can hold a secret with what marks it as one, as in "pwd=ab".
 const shortestText = 6
 
@@ -58,8 +67,7 @@ const shortestText = 6
 type Stream struct {
 	onlyRandom bool
 	keyLines   int // lines left in which to expect a private key's body
-	// afterName means that the last line was like "name: DB_PASSWORD", so a value may follow.
-	afterName bool
+	carried    carried
 }
 
 // Mask returns the next piece with its secrets masked.
@@ -71,9 +79,16 @@ func (s *Stream) Mask(text string) string {
 		text = tag.ReplaceAllLiteralString(text, Masked)
 	}
 	var out strings.Builder
-	copied, at := 0, 0
+	var seen []string // a secret that is known in one place is one in every place
+	copied, at, note := 0, 0, func(secret string) string {
+		const most, shortest = 20, 10
+		if len(seen) < 2*most && len(secret) >= shortest && looksRandom(secret) {
+			seen = append(seen, secret, Masked)
+		}
+		return Masked
+	}
 	for line := range strings.Lines(text) {
-		if masked := s.maskLine(line, untagged); masked != line {
+		if masked := s.maskLine(line, note); masked != line {
 			out.WriteString(text[copied:at])
 			out.WriteString(masked)
 			copied = at + len(line)
@@ -83,7 +98,10 @@ func (s *Stream) Mask(text string) string {
 	if copied == 0 {
 		return text
 	}
-	return out.String() + text[copied:]
+	if text = out.String() + text[copied:]; len(seen) > 0 {
+		return strings.NewReplacer(seen...).Replace(text)
+	}
+	return text
 }
 
 func (s *Stream) maskLine(line string, mask func(secret string) string) string {
@@ -96,9 +114,9 @@ func (s *Stream) maskLine(line string, mask func(secret string) string) string {
 	if found.longWord {
 		spans = append(spans, findByShape(line)...)
 	}
-	if found.names || s.afterName {
+	if found.names || s.carried != nothing {
 		a := assignments{line: line, onlyRandom: s.onlyRandom}
-		s.afterName = a.find(s.afterName)
+		s.carried = a.find(s.carried)
 		spans = append(spans, a.spans...)
 	}
 	return replace(line, spans, mask)

@@ -19,6 +19,18 @@ var (
 	prose = regexp.MustCompile(`(?i)(?:expected|unknown|unrecognized) $`)
 )
 
+var (
+	constant     = regexp.MustCompile(`^(?:[A-Z_]+|[a-z]+(?:_[a-z]+)+|\d{1,4}|ok|(?:in)?valid|expired|revoked|missing|unknown|active)$`)
+	sentence     = regexp.MustCompile(`^[A-Za-z][A-Za-z ,.'-]* [A-Za-z ,.'-]*$`)
+	sentenceWord = regexp.MustCompile(`\b(?:is|are|was|has|be|must|not|cannot|too|out|required|invalid|failed|expired|missing)\b`)
+)
+
+// isOrdinary reports whether a value is plainly no secret. Masking a message or a status would make two errors one.
+func isOrdinary(value string, kind nameKind) bool {
+	return placeholder.MatchString(value) && (value == "" || value[0] != '{' || !looksRandom(value)) ||
+		sentence.MatchString(value) && sentenceWord.MatchString(value) || kind == likely && constant.MatchString(value)
+}
+
 // bare reads a value with no quotes, which may just as well be code or prose, and returns where it ends.
 func (a *assignments) bare(n name, at int) int {
 	if n.kind >= authorization {
@@ -28,7 +40,7 @@ func (a *assignments) bare(n name, at int) int {
 	word := bareWord(a.ahead(at), isVariable)
 	isLong := len(word) == lookahead // so it is no code
 	if isLong {
-		word = bareWord(a.line[at:], true)
+		word = untilSpace(a.line[at:])
 	}
 	word = trimClosers(word)
 	s, rest := span{at, at + len(word)}, a.ahead(at+len(word))
@@ -36,7 +48,7 @@ func (a *assignments) bare(n name, at int) int {
 
 	switch {
 	case word == "" || reserved.MatchString(word) || n.separator == " " && word[0] == '-':
-	case isVariable && !strings.HasSuffix(word, "("), isLong, strings.HasPrefix(word, maskStart):
+	case isVariable && !strings.HasSuffix(word, "("), isTight && strings.HasPrefix(word, "{") && looksRandom(word) && !strings.ContainsAny(word, ":="), isLong, strings.HasPrefix(word, maskStart):
 		a.add(n, s)
 	case expression.MatchString(word) && (!looksRandom(word) || strings.ContainsAny(word+rest, ")]}>")), strings.EqualFold(word, n.text):
 	case !isTight && prose.MatchString(n.before):
@@ -48,14 +60,18 @@ func (a *assignments) bare(n name, at int) int {
 	return s.end
 }
 
-// bareWord returns the start of a text, up to a space, a quote or, unless it is to be whole, the next field.
-func bareWord(text string, whole bool) string {
+func untilSpace(text string) string {
 	if i := strings.IndexAny(text, " \t\r\n\"'`"); i >= 0 {
-		text = text[:i]
+		return text[:i]
 	}
-	if whole {
-		return text
-	} else if next := nextField.FindStringIndex(text); next != nil {
+	return text
+}
+
+// bareWord returns the start of a text, up to a space, a quote or the next field.
+// A variable's value may look like fields itself, so it ends only at one that is plain.
+func bareWord(text string, ofVariable bool) string {
+	text = untilSpace(text)
+	if next := nextField.FindStringIndex(text); next != nil && (!ofVariable || !looksRandom(text[next[1]-1:])) {
 		return text[:next[0]]
 	}
 	return text
@@ -63,24 +79,30 @@ func bareWord(text string, whole bool) string {
 
 // header reads the rest of an Authorization or Cookie header.
 func (a *assignments) header(n name, at int) int {
-	end := len(a.line)
-	if i := headerEnd.FindStringIndex(a.line[at:]); i != nil {
-		end = at + i[0]
+	if a.headerEnd <= at {
+		a.headerEnd = len(a.line)
+		if i := headerEnd.FindStringIndex(a.line[at:]); i != nil {
+			a.headerEnd = at + i[0]
+		}
 	}
-	text := trimClosers(strings.TrimRight(a.line[at:end], " "))
+	end, text := a.headerEnd, a.line[at:a.headerEnd]
 	lead := headerLead[n.kind].FindString(text)
 	first, more, _ := strings.Cut(text[len(lead):], " ")
-	isOneWord := lead != "" && isUpper(lead[0]) && more == ""
+	isOneWord := lead != "" && isUpper(lead[0]) && strings.Trim(more[:min(len(more), lookahead)], " ,;)]}") == ""
 	switch {
-	case expression.MatchString(text) && lead == "":
-	case n.kind == cookie && lead != "", strings.Contains(strings.TrimRight(first, "="), "="):
-		a.add(n, span{at, at + len(text)})
+	case lead == "" && expression.MatchString(first):
+	case n.kind == cookie && lead != "":
+		return a.add(n, span{at, at + len(trimClosers(cookies.FindString(text)))})
+	case strings.Contains(strings.TrimRight(first, "="), "="):
+		a.add(n, span{at, at + len(trimClosers(strings.TrimRight(text, " ")))})
 	case isOneWord || looksRandom(first):
 		a.add(n, span{at, at + len(lead) + len(trimClosers(first))})
 		return at + len(lead) + len(first)
 	}
 	return end
 }
+
+var cookies = regexp.MustCompile(`^(?:\S*[;,] )*\S+`)
 
 // headerEnd passes over the quoted parameters that Digest and OAuth have.
 var headerEnd = regexp.MustCompile(`[\r\n]|\\[nr]|\] |\\*["'](?:[\s)\]}]|,\s*["']|$)`)

@@ -25,7 +25,7 @@ func (t *tx) remask(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	const ofInvestigation = "project_id, investigation_id"
-	names, output, code := m.inJSON(secret.MaskName), m.inJSON(secret.Mask), m.inJSON(secret.MaskCredentials)
+	output, code := m.inJSON(secret.Mask), m.inJSON(secret.MaskCredentials)
 	for _, step := range []struct {
 		column
 		sealed bool
@@ -46,17 +46,21 @@ func (t *tx) remask(ctx context.Context) (bool, error) {
 		{column{"reviews", "project_id, id", "record"}, true, code},
 		{column{"tickets", "project_id, id", "record"}, true, code},
 		{column{"audit_log", "project_id, id", "subject"}, false, m.name},
+		{column{"audit_log", "project_id, id", "why"}, false, secret.MaskCredentials},
+		{column{"quarantine", "project_id, test_id", "reason"}, false, secret.MaskCredentials},
 		{column{"uploads", "project_id, id", "cut_short"}, false, secret.Mask},
 	} {
 		if err := m.mask(ctx, step.column, step.sealed, step.mask); err != nil {
 			return false, err
 		}
 	}
-	var policy string
-	err := t.QueryRowContext(ctx, `SELECT policy FROM projects WHERE id = $1`, t.project).Scan(&policy)
-	if err == nil {
-		_, err = t.ExecContext(ctx, `UPDATE projects SET policy = $2 WHERE id = $1`, t.project, names(policy))
-	}
+	policy := flake.DefaultPolicy()
+	_, err := editJSON(ctx, t, "projects", "policy", t.project, &policy, func(p *flake.Policy) error {
+		for i, pattern := range p.NeverExcuse {
+			p.NeverExcuse[i] = cmp.Or(m.replaced[pattern], secret.MaskPattern(pattern))
+		}
+		return nil
+	})
 	return m.changes > 0, err
 }
 

@@ -24,15 +24,22 @@ import (
 
 // OpenSQLite opens the database in a file, creating or migrating it as needed.
 // One in a folder that cannot be written is opened for reading.
-func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
-	if path, err = filepath.Abs(path); err != nil {
+func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
 		return nil, err
 	}
+	s, err := openWritable(ctx, path)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) || hasSQLiteCode(err, sqlite3.SQLITE_READONLY) {
+		return openReadOnly(ctx, path)
+	}
+	return s, err
+}
+
+func openWritable(ctx context.Context, path string) (_ *Store, err error) {
 	// SQLite does not wait its turn to switch a new file to WAL, nor goose to migrate.
 	turn := flock.New(path+".lock", flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
-		return openReadOnly(ctx, path)
-	} else if err != nil {
+	if _, err := turn.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", path, err)
 	}
 	defer func() { err = errors.Join(err, turn.Unlock()) }()

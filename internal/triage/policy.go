@@ -21,7 +21,7 @@ type PolicyChange struct {
 func (c PolicyChange) apply(policy *flake.Policy) error {
 	err := c.Edit(policy)
 	for i, pattern := range policy.NeverExcuse { // as the tests' own names are
-		policy.NeverExcuse[i] = secret.MaskName(pattern)
+		policy.NeverExcuse[i] = secret.MaskPattern(pattern)
 	}
 	return errors.Join(err, policy.Check())
 }

@@ -18,7 +18,7 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	o.Attempt = cmp.Or(o.Attempt, system.Attempt)
 	o.Job = cmp.Or(o.Job, system.Job)
 	o.Shard = cmp.Or(o.Shard, system.Shard)
-	o.Job = masking().Name(o.Job) // it may be a command
+	o.Job, o.Env = masking().Name(o.Job), masking().Name(o.Env) // they may be a command, or a service's URL
 	for name, value := range o.Tags {
 		o.Tags[name] = masking().Values.Mask(value)
 	}
