@@ -123,3 +123,8 @@ func TestAHistorysUploadsAreImportedAndSoSetNothingOff(t *testing.T) {
 		t.Errorf("got %+v and %+v", u[0].Origin, u[1].Origin)
 	}
 }
+
+func TestRowsMayEndInCarriageReturnsWhileACellHasLineFeeds(t *testing.T) {
+	history := must(tryHistory("run,test,outcome,message\r1,a,failed,\"one\ntwo\"\r1,b,passed,\r"))
+	wantResults(t, slices.Collect(history.Uploads)[0].Results, "a failed", "b passed")
+}

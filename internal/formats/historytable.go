@@ -70,7 +70,7 @@ func openTable(in *bufio.Reader) (*table, error) {
 		return nil, flake.Errorf(flake.ErrInvalid, "the file is empty: export the results again")
 	}
 	var source io.Reader = in
-	if !bytes.Contains(head, []byte("\n")) { // old Mac line ends
+	if first, _, _ := bytes.Cut(head, []byte("\n")); bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")) { // old Mac line ends
 		head, source = bytes.ReplaceAll(head, []byte("\r"), []byte("\n")), carriageReturns{in}
 	}
 

@@ -167,8 +167,9 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 // run returns the stored run, adding it if it is new.
 func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, error) {
 	run := w.runsByName[given.ID]
-	if run == nil {
-		var err error
+	if isFirst, err := w.runs.wasEmpty(ctx); err != nil {
+		return nil, err
+	} else if run == nil && !isFirst {
 		if run, err = findRun(ctx, w, w.project, given.ID); err != nil {
 			return nil, err
 		}
