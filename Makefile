@@ -25,7 +25,7 @@ test: ## Run every test
 	go test -timeout 40m ./...
 
 test-race: ## Run the packages that share state between goroutines under the race detector
-	go test -race ./internal/store ./internal/triage ./api
+	go test -race ./internal/store ./internal/service/... ./worker ./api
 
 test-agents: ## Run the real coding agents with no network (Linux, Node 22.19 or later)
 	npm install --prefix "$(AGENTS_DIR)" --ignore-scripts --no-audit --no-fund $(AGENTS)
@@ -37,10 +37,10 @@ lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the chec
 	golangci-lint run
 	go vet ./...
 	GOOS=windows go vet ./cmd/inquest-ci
-	mypy --strict --cache-dir=/dev/null internal/runner/conftest.py deploy/pytest/*.py internal/repair/pytest/scripts/*.py
+	mypy --strict --cache-dir=/dev/null internal/repo/runner/*.py deploy/pytest/*.py internal/repo/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
 	actionlint -ignore 'unexpected key "queue"' .github/workflows/*.yml deploy/action/examples/*.yml # it does not know that key yet
-	shellcheck deploy/action/*.sh internal/triage/testdata/*/record.sh
+	shellcheck api/install.sh deploy/action/*.sh internal/service/testdata/*/record.sh
 	POSTGRES_PASSWORD=unused docker-compose config --quiet
 
 generate: ## Rewrite docs/openapi.json from the routes, and add what is new to the promises

@@ -7,15 +7,14 @@ package activities
 
 import (
 	"context"
-	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service"
 	"github.com/inquest-ci/inquest/internal/store"
-	"github.com/inquest-ci/inquest/internal/triage"
-	"github.com/inquest-ci/inquest/starter"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // RecordName is the last activity's name. The others are named after their stages.
@@ -23,7 +22,7 @@ import (
 const RecordName = "record"
 
 // Investigation holds the activities of the Investigate workflow.
-type Investigation struct{ Triage *triage.Service }
+type Investigation struct{ *service.Services }
 
 // Ref tells a stage what its workflow has claimed.
 type Ref struct {
@@ -34,49 +33,18 @@ type Ref struct {
 	ClaimedBy string `json:"claimed_by_run"`
 }
 
-// stage runs one stage on the investigation that the workflow owns.
-func stage[T any](ctx context.Context, a *Investigation, ref Ref, name flake.StageName, run func(store.Investigation) (T, error)) (result T, err error) {
-	defer heartbeat(ctx)()
-	inv, err := a.Triage.Resume(ctx, ref.ProjectRef, owner(ctx), ref.ID, ref.ClaimedBy, name)
-	if err == nil {
-		result, err = run(inv)
+// resume returns the investigation that the workflow owns, before a stage or, with none, before its end.
+func (a *Investigation) resume(ctx context.Context, ref Ref, stage investigation.StageName) (store.Investigation, error) {
+	project, err := a.Store.Project(ctx, ref.ProjectRef)
+	if err != nil {
+		return store.Investigation{}, err
 	}
-	return result, classify(ctx, err)
-}
-
-func (a *Investigation) advise(ctx context.Context, ref Ref, name flake.StageName,
-	run func(context.Context, store.Investigation) (flake.Stage, error),
-) (starter.Stage, error) {
-	return stage(ctx, a, ref, name, func(inv store.Investigation) (starter.Stage, error) {
-		ended, ok, err := a.Triage.Advised(ctx, inv, name)
-		if err == nil && !ok {
-			ended, err = run(ctx, inv)
-		}
-		return publicStage(ended), err
-	})
+	return a.Investigations.Resume(ctx, project, owner(ctx), ref.ID, ref.ClaimedBy, stage)
 }
 
 func owner(ctx context.Context) store.Owner {
 	execution := activity.GetInfo(ctx).WorkflowExecution
 	return store.Owner{WorkflowID: execution.ID, RunID: execution.RunID}
-}
-
-// heartbeat tells Temporal that the activity is alive until stop is called. The
-// replies are how a cancellation reaches it.
-func heartbeat(ctx context.Context) (stop func()) {
-	ticker, done := time.NewTicker(time.Second), make(chan struct{})
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done) }
 }
 
 // classify stops retries that cannot succeed. Other errors are transient.

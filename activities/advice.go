@@ -3,31 +3,25 @@ package activities
 import (
 	"context"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
 
-// Research searches the web for the failures.
-func (a *Investigation) Research(ctx context.Context, ref Ref) (starter.Stage, error) {
-	return a.advise(ctx, ref, flake.StageResearch, a.Triage.Research)
-}
-
-// Browse captures sources as evidence.
-func (a *Investigation) Browse(ctx context.Context, ref Ref) (starter.Stage, error) {
-	return a.advise(ctx, ref, flake.StageBrowse, a.Triage.Browse)
-}
-
-// Hypothesize proposes causes.
-func (a *Investigation) Hypothesize(ctx context.Context, ref Ref) (starter.Stage, error) {
-	return a.advise(ctx, ref, flake.StageHypothesize, a.Triage.Hypothesize)
-}
-
-// Prioritize decides what to look at first.
-func (a *Investigation) Prioritize(ctx context.Context, ref Ref) (starter.Stage, error) {
-	return a.advise(ctx, ref, flake.StagePrioritize, a.Triage.Prioritize)
-}
-
-// Brief writes a short text for on-call.
-func (a *Investigation) Brief(ctx context.Context, ref Ref) (starter.Stage, error) {
-	return a.advise(ctx, ref, flake.StageBrief, a.Triage.Brief)
+// Advise returns the activity of an advisory stage. If it is repeated after the stage has
+// called its provider, it gives the stored stage and pays for nothing again.
+func (a *Investigation) Advise(name investigation.StageName,
+	run func(context.Context, store.Investigation) (investigation.Stage, error),
+) func(context.Context, Ref) (starter.Stage, error) {
+	return func(ctx context.Context, ref Ref) (starter.Stage, error) {
+		inv, err := a.resume(ctx, ref, name)
+		if err != nil {
+			return starter.Stage{}, classify(ctx, err)
+		}
+		ended, err := inv.Stage(ctx, name)
+		if err == nil && ended.Provider == "" {
+			ended, err = run(ctx, inv)
+		}
+		return publicStage(ended), classify(ctx, err)
+	}
 }

@@ -9,7 +9,10 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/repair"
+	"github.com/inquest-ci/inquest/internal/repo/checkout"
+	"github.com/inquest-ci/inquest/internal/repo/repair"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -38,7 +41,7 @@ func (a *Repair) begin(ctx context.Context, s Suspect, f *repair.CaseFile) {
 }
 
 func (a *Repair) save(ctx context.Context, s Suspect, f *repair.CaseFile) error {
-	if err := repair.Workspace(s.Workspace).Save(f); err != nil {
+	if err := f.Save(checkout.Workspace(s.Workspace)); err != nil {
 		return err
 	}
 	a.record(ctx, f.Record)
@@ -46,7 +49,7 @@ func (a *Repair) save(ctx context.Context, s Suspect, f *repair.CaseFile) error 
 }
 
 // record only warns of a failure, since the repair is worth more than its record.
-func (a *Repair) record(ctx context.Context, r flake.Repair) {
+func (a *Repair) record(ctx context.Context, r repairs.Repair) {
 	if _, err := a.Project.SaveRepair(ctx, r); err != nil && ctx.Err() == nil {
 		a.Say(fmt.Sprintf("the repair's record was not stored: %v", err))
 	}
@@ -84,9 +87,9 @@ func (a *Repair) Patch(ctx context.Context, at PatchRef) (Proposed, error) {
 
 // Checked is the result of Verify.
 type Checked struct {
-	Outcome flake.Proof   `json:"outcome"`
-	Why     string        `json:"why"`
-	Checks  []flake.Check `json:"checks"`
+	Outcome repairs.Proof   `json:"outcome"`
+	Why     string          `json:"why"`
+	Checks  []repairs.Check `json:"checks"`
 }
 
 // Verify tries to prove a patch.
@@ -94,7 +97,7 @@ func (a *Repair) Verify(ctx context.Context, at PatchRef) (Checked, error) {
 	return onFile(ctx, a, at.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (Checked, error) {
 		policy, err := a.Project.Policy(ctx)
 		if errors.Is(err, flake.ErrNotFound) {
-			policy, err = flake.DefaultPolicy(), nil
+			policy, err = settings.DefaultPolicy(), nil
 		}
 		if err == nil {
 			err = lab.Verify(ctx, f, at.Number, policy.EditLimits, at.budget())
@@ -125,10 +128,9 @@ func (a *Repair) Deliver(ctx context.Context, d Delivery) (starter.Repair, error
 
 // giveUp opens no lab, since that may be what has failed.
 func (a *Repair) giveUp(ctx context.Context, d Delivery) (starter.Repair, error) {
-	defer heartbeat(ctx)()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	f, err := repair.Workspace(d.Workspace).CaseFile(d.Test)
+	f, err := repair.LoadCaseFile(checkout.Workspace(d.Workspace), d.Test)
 	if err != nil {
 		return starter.Repair{}, err
 	}
@@ -138,6 +140,6 @@ func (a *Repair) giveUp(ctx context.Context, d Delivery) (starter.Repair, error)
 	return publicRepair(f.Record), a.save(ctx, d.Suspect, f)
 }
 
-func publicRepair(r flake.Repair) starter.Repair {
+func publicRepair(r repairs.Repair) starter.Repair {
 	return starter.Repair{ID: r.ID, Test: r.Test, Outcome: string(r.Outcome), Why: r.Why, Cause: r.Cause, Branch: r.Branch}
 }

@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/repair"
+	"github.com/inquest-ci/inquest/internal/repo/repair"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -30,9 +30,11 @@ func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 	return inLab(ctx, a, bench, func(lab *repair.Lab) (Detected, error) {
 		found := Detected{Runner: lab.Name(), Suspects: []string{}}
 		evidenceRun := flake.HuntEnv + "-" + strings.ReplaceAll(activity.GetInfo(ctx).WorkflowExecution.RunID, "-", "")[20:]
-		byGate := bench.Request.Issue != ""
-		d, err := lab.Detect(ctx, bench.Request, func(run int, report string) error {
-			if byGate {
+		req := bench.Request
+		search := repair.Search{Tests: req.Tests, SkipMissing: req.SkipMissing, Runs: req.Runs, Budget: bench.budget(), Seed: req.Seed}
+		forIssue := bench.Request.Issue != ""
+		d, err := lab.Detect(ctx, search, func(run int, report string) error {
+			if forIssue {
 				return nil
 			}
 			return a.Project.IngestFile(ctx, flake.Origin{
@@ -45,10 +47,10 @@ func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 		}
 		const mostLeftOut = 100
 		idle := d.Idle()
-		found.Tests, found.Runs, found.Catches = len(d.Units)-len(idle), d.Runs, repair.Catches(d.Runs)
+		found.Tests, found.Runs, found.Catches = len(d.Units)-len(idle), d.Runs, flake.Catches(d.Runs)
 		found.LeftOut = append(append([]string{}, d.Unloadable...), idle...)
 		found.LeftOut = found.LeftOut[:min(mostLeftOut, len(found.LeftOut))]
-		if d.Stored && !byGate {
+		if d.Stored && !forIssue {
 			found.EvidenceRun = evidenceRun
 		}
 		for _, suspect := range d.Suspects {
@@ -67,7 +69,8 @@ type Suspect struct {
 // Reproduce finds out what makes one test fail.
 func (a *Repair) Reproduce(ctx context.Context, s Suspect) (starter.Flake, error) {
 	return inLab(ctx, a, s.Bench, func(lab *repair.Lab) (starter.Flake, error) {
-		return lab.Reproduce(ctx, s.Test, s.budget())
+		f, err := lab.Reproduce(ctx, s.Test, s.budget())
+		return publicFlake(f), err
 	})
 }
 
@@ -87,13 +90,13 @@ func (a *Repair) Diagnose(ctx context.Context, s Suspect) (Diagnosed, error) {
 		model := a.permittedModel(ctx, f)
 		if model == nil {
 			lab.Say("  %s", f.Unasked)
-			return Diagnosed{f.Unasked, f.Flake.Diagnoses}, nil
+			return Diagnosed{f.Unasked, publicFlake(f.Flake).Diagnoses}, nil
 		}
 		summary, err := lab.Diagnose(ctx, f, model)
 		if err != nil {
 			return Diagnosed{}, err
 		}
-		return Diagnosed{summary, f.Flake.Diagnoses}, lab.Workspace.Save(f)
+		return Diagnosed{summary, publicFlake(f.Flake).Diagnoses}, f.Save(lab.Workspace)
 	})
 }
 

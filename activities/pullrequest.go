@@ -7,7 +7,10 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider/github"
-	"github.com/inquest-ci/inquest/internal/repair"
+	"github.com/inquest-ci/inquest/internal/repo/checkout"
+	"github.com/inquest-ci/inquest/internal/repo/repair"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // PullRequest pushes a repair's branch, and returns the URL of its pull request. One
@@ -20,11 +23,11 @@ func (a *Repair) PullRequest(ctx context.Context, s Suspect) (string, error) {
 			err = a.checkMandate(ctx, repository, s.Request.Issue)
 		}
 		if err == nil {
-			err = a.Checkout.Push(ctx, repair.Remote{URL: repository.CloneURL, Token: a.GitHub.Token()}, r.Branch)
+			err = a.Checkout.Push(ctx, checkout.Remote{URL: repository.CloneURL, Token: a.GitHub.Token()}, r.Branch)
 		}
 		if err == nil {
 			r.PullRequest, err = a.GitHub.Open(ctx, repository, github.PullRequest{
-				Head: r.Branch, Base: base, Title: repair.Subject(*r), Text: repair.Evidence(*r), Issue: s.Request.Issue, Draft: r.Outcome != flake.Verified || s.Request.Issue != "",
+				Head: r.Branch, Base: base, Title: repair.Subject(*r), Text: repair.Evidence(*r), Issue: s.Request.Issue, Draft: r.Outcome != repairs.Verified || s.Request.Issue != "",
 			})
 		}
 		return r.PullRequest, err
@@ -38,7 +41,7 @@ func (a *Repair) checkMandate(ctx context.Context, r github.Repository, issue st
 		return flake.Errorf(flake.ErrConflict, "%q is no issue of %s, which this checkout is of: connect the project to the right repair queue", issue, r)
 	}
 	policy, err := a.Project.Policy(ctx)
-	if err == nil && !policy.Actions.Allows(flake.WriteFix) {
+	if err == nil && !policy.Actions.Allows(settings.WriteFix) {
 		err = flake.Errorf(flake.ErrConflict, "the project's policy no longer allows fixes, so the branch stays in the checkout")
 	}
 	return err

@@ -9,11 +9,16 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider/github"
-	"github.com/inquest-ci/inquest/internal/repair"
-	"github.com/inquest-ci/inquest/internal/repair/golang"
-	"github.com/inquest-ci/inquest/internal/repair/pytest"
+	"github.com/inquest-ci/inquest/internal/repo/checkout"
+	"github.com/inquest-ci/inquest/internal/repo/repair"
+	"github.com/inquest-ci/inquest/internal/repo/repair/golang"
+	"github.com/inquest-ci/inquest/internal/repo/repair/pytest"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -33,7 +38,7 @@ const (
 // Repair holds the activities of the Repair workflow. It is bound to one checkout,
 // so no workflow's input can have it run another's code.
 type Repair struct {
-	Checkout repair.Checkout
+	Checkout checkout.Checkout
 	// Runner is "pytest" or "go", or empty to tell by the folder.
 	Runner string
 	// OwnPatch, if set, is a diff to verify in the place of any other patch.
@@ -52,10 +57,10 @@ type Repair struct {
 
 // Project is where a repair's policies come from and its evidence goes.
 type Project interface {
-	Policy(context.Context) (flake.Policy, error)
-	AIPolicy(context.Context) (flake.AIPolicy, error)
+	Policy(context.Context) (settings.Policy, error)
+	AIPolicy(context.Context) (settings.AIPolicy, error)
 	IngestFile(ctx context.Context, origin flake.Origin, path string) error
-	SaveRepair(context.Context, flake.Repair) (flake.Repair, error)
+	SaveRepair(context.Context, repairs.Repair) (repairs.Repair, error)
 }
 
 // Bench is where a repair works, and on what.
@@ -74,7 +79,6 @@ func (b Bench) budget() time.Duration { return time.Duration(b.Request.BudgetSec
 // Prepare checks a request, and makes a workspace. The copy is left to the steps that
 // need it, so that there is none yet for a crash here to leave behind.
 func (a *Repair) Prepare(ctx context.Context, req starter.RepairRequest) (Bench, error) {
-	defer heartbeat(ctx)()
 	bench, err := a.prepare(ctx, req)
 	return bench, classify(ctx, err)
 }
@@ -99,17 +103,16 @@ func (a *Repair) prepare(ctx context.Context, req starter.RepairRequest) (bench 
 			return bench, err
 		}
 	}
-	workspace, err := repair.NewWorkspace()
+	workspace, err := checkout.NewWorkspace()
 	bench.Workspace = string(workspace)
 	return bench, err
 }
 
 // CleanUp ends the records of repairs that were cut short, and removes the workspace.
 func (a *Repair) CleanUp(ctx context.Context, bench Bench) error {
-	defer heartbeat(ctx)()
 	a.Close()
-	workspace := repair.Workspace(bench.Workspace)
-	unfinished, err := workspace.Unfinished()
+	workspace := checkout.Workspace(bench.Workspace)
+	unfinished, err := repair.Unfinished(workspace)
 	for _, f := range unfinished {
 		f.GiveUp("The repair was cancelled, or failed, before it ended.")
 		a.record(ctx, f.Record)
@@ -133,10 +136,9 @@ func (a *Repair) closeLab() {
 
 // inLab runs a step in the bench's copy of the checkout.
 func inLab[T any](ctx context.Context, a *Repair, bench Bench, step func(*repair.Lab) (T, error)) (result T, err error) {
-	defer heartbeat(ctx)()
 	a.mu.Lock() // an attempt that has timed out may still be ending
 	defer a.mu.Unlock()
-	if a.lab == nil || a.lab.Workspace != repair.Workspace(bench.Workspace) {
+	if a.lab == nil || a.lab.Workspace != checkout.Workspace(bench.Workspace) {
 		a.closeLab()
 		a.lab, err = a.openLab(ctx, bench)
 	}
@@ -154,8 +156,9 @@ func inLab[T any](ctx context.Context, a *Repair, bench Bench, step func(*repair
 
 func (a *Repair) openLab(ctx context.Context, bench Bench) (*repair.Lab, error) {
 	lab := &repair.Lab{
-		Workspace: repair.Workspace(bench.Workspace), Checkout: a.Checkout, Base: bench.Request.Commit,
-		Say: func(format string, args ...any) { a.Say(fmt.Sprintf(format, args...)) },
+		Workspace: checkout.Workspace(bench.Workspace), Checkout: a.Checkout, Base: bench.Request.Commit,
+		Expect: func(ctx context.Context, step time.Duration) { activity.RecordHeartbeat(ctx, step) },
+		Say:    func(format string, args ...any) { a.Say(fmt.Sprintf(format, args...)) },
 	}
 	dir, err := a.Checkout.Open(ctx, lab.Workspace, lab.Base)
 	if err != nil {
@@ -173,12 +176,12 @@ func (a *Repair) openLab(ctx context.Context, bench Bench) (*repair.Lab, error) 
 }
 
 // guessRunner takes a folder for Go's if it or one above it in the copy has a go.mod.
-func guessRunner(dir string, w repair.Workspace) string {
+func guessRunner(dir string, w checkout.Workspace) string {
 	for above := dir; above != string(w) && above != filepath.Dir(above); above = filepath.Dir(above) {
-		if repair.Exists(filepath.Join(above, "go.mod")) {
+		if checkout.Exists(filepath.Join(above, "go.mod")) {
 			return "go"
 		}
-		if repair.Exists(filepath.Join(above, "pytest.ini")) || repair.Exists(filepath.Join(above, "pyproject.toml")) {
+		if checkout.Exists(filepath.Join(above, "pytest.ini")) || checkout.Exists(filepath.Join(above, "pyproject.toml")) {
 			break
 		}
 	}

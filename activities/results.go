@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/logic/brief"
+	"github.com/inquest-ci/inquest/internal/repo/repair"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -16,13 +18,13 @@ const (
 	quotedDecisions = 40 // shared among those answers
 )
 
-func publicResult(inv flake.Investigation) starter.Result {
+func publicResult(inv investigation.Investigation) starter.Result {
 	result := starter.Result{
-		Summary: triage.Summary(inv),
+		Summary: brief.Summary(inv),
 		ID:      inv.ID, Revision: inv.Revision, WorkflowID: inv.WorkflowID, Status: string(inv.Status), Rules: inv.Rules,
 		Verdicts: countVerdicts(inv.Tests), Tests: publicTests(inv.Tests, inv.Failures), GateAnswers: publicAnswers(inv.Answers),
 	}
-	if inv.Status != flake.StatusCompleted {
+	if inv.Status != investigation.StatusCompleted {
 		result.Summary = fmt.Sprintf("Recorded as %s, after %s.", inv.Status, flake.Plural(len(inv.Stages), "stage"))
 	}
 	for _, stage := range inv.Stages {
@@ -31,7 +33,7 @@ func publicResult(inv flake.Investigation) starter.Result {
 	return result
 }
 
-func publicStage(s flake.Stage) starter.Stage {
+func publicStage(s investigation.Stage) starter.Stage {
 	return starter.Stage{Name: string(s.Name), Status: string(s.Status), Reason: s.Reason, Summary: s.Summary, Provider: s.Provider}
 }
 
@@ -92,4 +94,19 @@ func countVerdicts(findings []flake.Finding) map[string]int {
 		counts[string(f.Verdict)]++
 	}
 	return counts
+}
+
+func publicFlake(f repair.Flake) starter.Flake {
+	public := starter.Flake{
+		Test: f.Test, Suite: f.Suite, Name: f.Name, Kind: f.Kind, Why: f.Why, Polluters: f.Polluters, Together: f.Together, Needs: f.Needs,
+		SecondRun: f.SecondRun, Race: f.Race, Load: f.Load, Reproduce: f.Reproduce, Failures: f.Failures, Runs: f.Runs, Rate: f.Rate,
+		Diagnoses: make([]starter.Diagnosis, len(f.Diagnoses)),
+	}
+	for i, d := range f.Diagnoses {
+		public.Diagnoses[i] = starter.Diagnosis{Cause: d.Cause, Source: d.Source}
+		for _, line := range d.Lines {
+			public.Diagnoses[i].Lines = append(public.Diagnoses[i].Lines, starter.Line(line))
+		}
+	}
+	return public
 }

@@ -3,32 +3,26 @@ package activities
 import (
 	"context"
 
-	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"go.temporal.io/sdk/activity"
+
+	"github.com/inquest-ci/inquest/internal/service/launch"
+	"github.com/inquest-ci/inquest/internal/service/upkeep"
 )
 
-// Upkeep holds the activities of the Upkeep workflow, each named after its job.
-type Upkeep struct{ Triage *triage.Service }
+// Upkeep holds the activity of the Upkeep workflow, which is registered under each job's name.
+type Upkeep struct{ *upkeep.Service }
 
-// SyncQuarantine brings every quarantine in line with its verdicts.
-func (a *Upkeep) SyncQuarantine(ctx context.Context, _ flake.UpkeepRequest) (flake.UpkeepResult, error) {
-	defer heartbeat(ctx)()
-	return upkept(a.Triage.SyncQuarantines(ctx))
-}
-
-// ApplyRetention deletes what no policy keeps.
-func (a *Upkeep) ApplyRetention(ctx context.Context, _ flake.UpkeepRequest) (flake.UpkeepResult, error) {
-	defer heartbeat(ctx)()
-	return upkept(a.Triage.ApplyRetention(ctx))
-}
-
-// ExportVerdicts sends completed investigations to the archive, if there is one.
-func (a *Upkeep) ExportVerdicts(ctx context.Context, req flake.UpkeepRequest) (flake.UpkeepResult, error) {
-	defer heartbeat(ctx)()
-	return upkept(a.Triage.ExportVerdicts(ctx, req.Again))
-}
-
-// upkept leaves every error to be retried: a conflict is a person's change that came first.
-func upkept(summary string, err error) (flake.UpkeepResult, error) {
-	return flake.UpkeepResult{Summary: summary}, err
+// Do does a job, and keeps its progress in the heartbeat for a retry. Every error is
+// retried: a conflict is a person's change that came first.
+func (a Upkeep) Do(ctx context.Context, req launch.UpkeepRequest) (launch.UpkeepResult, error) {
+	var progress upkeep.Progress
+	if activity.HasHeartbeatDetails(ctx) {
+		if err := activity.GetHeartbeatDetails(ctx, &progress); err != nil {
+			return launch.UpkeepResult{}, err
+		}
+	}
+	save := func(p upkeep.Progress) { activity.RecordHeartbeat(ctx, p) }
+	save(progress) // or a heartbeat before the first project's end would erase it
+	summary, err := a.Run(ctx, req, progress, save)
+	return launch.UpkeepResult{Summary: summary}, err
 }

@@ -3,9 +3,8 @@ package activities
 import (
 	"context"
 
-	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/store"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -20,11 +19,13 @@ type Judged struct {
 
 // Verdict applies the rules, and stores verdicts and decisions with their evidence.
 func (a *Investigation) Verdict(ctx context.Context, ref Ref) (Judged, error) {
-	return stage(ctx, a, ref, flake.StageVerdict, func(inv store.Investigation) (Judged, error) {
-		ended, out, err := a.Triage.Judge(ctx, inv)
-		return Judged{
-			Stage: publicStage(ended), Rules: triage.RulesVersion, Verdicts: countVerdicts(out.Findings),
-			Tests: publicTests(out.Findings, out.Failures), GateAnswers: publicAnswers(out.Answers),
-		}, err
-	})
+	inv, err := a.resume(ctx, ref, investigation.StageVerdict)
+	if err != nil {
+		return Judged{}, classify(ctx, err)
+	}
+	ended, out, err := a.Investigations.Judge(ctx, inv)
+	return Judged{
+		Stage: publicStage(ended), Rules: rules.Version, Verdicts: countVerdicts(out.Findings),
+		Tests: publicTests(out.Findings, out.Failures), GateAnswers: publicAnswers(out.Answers),
+	}, classify(ctx, err)
 }

@@ -12,24 +12,26 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
 
 const redReport = `<testsuite name="s"><testcase name="a"><failure message="boom"/></testcase></testsuite>`
 
 // setUp makes the org acme with the project shop and the admin github:ann, and returns its operator's token.
 func (s *server) setUp() string {
-	return must(s.auth.SetUp(s.Context(), "test", flake.OrgRequest{Name: "acme", Project: "shop", Admin: "github:Ann"})).AdminToken.Secret
+	return must(s.auth.SetUp(s.Context(), "test", access.OrgRequest{Name: "acme", Project: "shop", Admin: "github:Ann"})).AdminToken.Secret
 }
 
-func (s *server) token(admin, fields string) flake.NewToken {
+func (s *server) token(admin, fields string) access.NewToken {
 	s.Helper()
-	return decode[flake.NewToken](s.as(admin, "POST /v1/tokens", `{"name":"t",`+fields+`}`, 200, "inq_"))
+	return decode[access.NewToken](s.as(admin, "POST /v1/tokens", `{"name":"t",`+fields+`}`, 200, "inq_"))
 }
 
 func (s *server) otherOrg(operator, project string) string {
-	return decode[flake.NewOrg](s.as(operator, "POST /v1/orgs", `{"name":"of-`+project+`","project":"`+project+`"}`, 200, "")).AdminToken.Secret
+	return decode[access.NewOrg](s.as(operator, "POST /v1/orgs", `{"name":"of-`+project+`","project":"`+project+`"}`, 200, "")).AdminToken.Secret
 }
 
 // TestEveryRouteIsGuarded takes the routes from the OpenAPI document, and what each
@@ -58,8 +60,8 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	stranger, namesake := s.otherOrg(operator, "other"), s.otherOrg(operator, "shop")
 	s.as(operator, "POST /v1/projects", `{"name":"second"}`, 200, "")
 	elsewhere := s.token(operator, `"scopes":["admin"],"project":"second"`).Secret
-	tokens := map[flake.Scope]string{}
-	for _, scope := range flake.AllScopes() {
+	tokens := map[access.Scope]string{}
+	for _, scope := range access.AllScopes() {
 		tokens[scope] = s.token(operator, `"scopes":["`+string(scope)+`"]`).Secret
 	}
 
@@ -68,13 +70,13 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	s.as(operator, "POST ~/gate", `{"run":"acme-run"}`, 200, "")
 	s.as(operator, "POST ~/investigations", `{"run":"acme-run"}`, 503, "")
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
-	must(shop.SaveRepair(t.Context(), flake.Repair{ID: "rep-acme", Outcome: flake.NeedsReview}))
+	must(shop.SaveRepair(t.Context(), repairs.Repair{ID: "rep-acme", Outcome: repairs.NeedsReview}))
 	ids := strings.NewReplacer(
 		"{project}", "shop", "{test}", "acme-test", "{provider}", "github", "{sha256}", must(shop.SaveCapture(t.Context(), []byte("acme"))),
 		"investigations/{id}", "investigations/"+must(shop.Investigations(t.Context(), "", 1))[0].ID, "runs/{id}", "runs/acme-run", "reviews/{id}", "reviews/1", "repairs/{id}", "repairs/rep-acme", "members/{id}", "members/github:ann",
 		"tokens/{id}", "tokens/"+s.token(operator, `"scopes":["read"]`).ID,
-		"agents/{id}", "agents/"+decode[flake.Binding](s.as(operator, "POST /v1/agents", `{"agent":"acme-bot","member":"github:ann","subject":"s","scopes":["read"]}`, 200, "")).ID,
-		"repositories/{id}", "repositories/"+decode[flake.Repository](s.as(operator, "POST ~/repositories", `{"id":"7"}`, 200, "")).ID)
+		"agents/{id}", "agents/"+decode[access.Binding](s.as(operator, "POST /v1/agents", `{"agent":"acme-bot","member":"github:ann","subject":"s","scopes":["read"]}`, 200, "")).ID,
+		"repositories/{id}", "repositories/"+decode[access.Repository](s.as(operator, "POST ~/repositories", `{"id":"7"}`, 200, "")).ID)
 
 	var removals []string
 	type operation struct {
@@ -111,7 +113,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 			}
 
 			for scope, token := range tokens {
-				if need != "any" && !slices.ContainsFunc(flake.ParseScopes(need), flake.Scopes{scope}.Allow) {
+				if need != "any" && !slices.ContainsFunc(access.ParseScopes(need), access.Scopes{scope}.Allow) {
 					s.as(token, route, "", 403, "needs the scope")
 				} else if method == "delete" { // the others' tries must find it there
 					removals = append(removals, route)
@@ -122,7 +124,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		}
 	}
 	for _, route := range slices.Sorted(slices.Values(removals)) { // a binding before its member
-		s.as(tokens[flake.ScopeAdmin], route, "", 204, "")
+		s.as(tokens[access.ScopeAdmin], route, "", 204, "")
 	}
 	if len(needs) > 0 {
 		t.Errorf("no such routes: %v", needs)

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/auth"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // onBothDatabases gives a test 100 daily runs in two envs, from Monday 5 January, in which
@@ -65,7 +67,7 @@ func names(findings []flake.Finding) (all []string) {
 
 func TestTheOverviewAddsUp(t *testing.T) {
 	onBothDatabases(t, func(s *server) {
-		o := get[flake.Overview](s, "~/overview")
+		o := get[views.Overview](s, "~/overview")
 		s.want("[old db1 db2] [flakes] {regression 3} 1", names(o.Failing), names(o.Costliest), o.Verdicts[0], o.Incidents)
 		s.want("[{linux {30 30 0 36 0}} {mac {30 30 3 39 3}}]", o.Envs)
 		s.want("60 2026-02-14 {1 1 1 3 1}", len(o.Days), o.Days[0].Start.Format(time.DateOnly), o.Days[5].RunCounts)
@@ -96,7 +98,7 @@ func TestTestsAndIncidentsAreSearchedSortedAndPaged(t *testing.T) {
 			"sort=recent&cursor=3":       "[flakes] 4",
 			"show=regression&as_of=2026-03-01T00:00:00Z": "[old] 1",
 		} {
-			list := get[flake.Listing[flake.Finding]](s, "~/tests?"+query)
+			list := get[views.Listing[flake.Finding]](s, "~/tests?"+query)
 			s.want(query+": "+want, query+":", names(list.Items), list.Total, list.NextCursor)
 		}
 		s.as("", "GET ~/tests?cursor=-1", "", 400, "cursor")
@@ -125,7 +127,7 @@ func TestARunsFailuresAreGroupedByError(t *testing.T) {
 		s.as("", "POST ~/uploads?run=a/b&env=mac&branch=topic&started_at=2026-04-15T00:00:00Z", `<testsuite name="cart">
 			<testcase name="flakes"><flakyFailure message="timed out"><stackTrace>line 7</stackTrace></flakyFailure></testcase>
 			<testcase name="fine_a"><failure message="boom"/></testcase><testcase name="fine_b"><failure message="boom"/></testcase></testsuite>`, 200, "")
-		r := get[flake.RunReport](s, "~/runs/a%2Fb")
+		r := get[views.RunReport](s, "~/runs/a%2Fb")
 		s.want("false 2 boom 2 blocking", r.Pass, len(r.Groups), r.Groups[0].Signature, r.Groups[0].Tests, r.Groups[0].Failures[1].Decision)
 		s.want("[{failed 0 timed out\n\nline 7} {passed 0 }]", r.Groups[1].Failures[0].Attempts)
 		s.as("", "GET ~/runs/97", "", 200, `"groups":[{"signature":"KeyError"`) // the break, and then what may become one
@@ -133,25 +135,25 @@ func TestARunsFailuresAreGroupedByError(t *testing.T) {
 
 		for query, want := range map[string]string{"limit=2": "a/b:3 99:3", "q=topic": "a/b:3", "q=c15": "15:1", "q=7": "7:0", "q=c1&red=true": "15:1", "q=%25": ""} {
 			var got []any
-			for _, run := range get[flake.Page[flake.ListedRun]](s, "~/runs?"+query).Items {
+			for _, run := range get[views.Page[views.ListedRun]](s, "~/runs?"+query).Items {
 				got = append(got, fmt.Sprint(run.ID, ":", run.FailedTests))
 			}
 			s.want(want, got...)
 		}
-		s.as("", "GET ~/runs?limit=1&cursor="+get[flake.Page[flake.ListedRun]](s, "~/runs?limit=2").NextCursor, "", 200, `"id":"98"`)
+		s.as("", "GET ~/runs?limit=1&cursor="+get[views.Page[views.ListedRun]](s, "~/runs?limit=2").NextCursor, "", 200, `"id":"98"`)
 		s.as("", "GET ~/runs?cursor=x", "", 400, "cursor")
 	})
 }
 
 func TestAProfileReachesBackToTheChangePoint(t *testing.T) {
 	onBothDatabases(t, func(s *server) {
-		p := get[flake.Profile](s, "~/tests/old/profile")
+		p := get[views.Profile](s, "~/tests/old/profile")
 		s.want("50 12 20 true 27 66 38 99", len(p.Columns), p.Columns[0].ID, p.Columns[8].ID, p.Columns[8].Onset, p.Columns[15].ID, p.Columns[16].ID, p.Columns[16].Skipped, p.Columns[49].ID)
 		s.want("[{linux 100 80} {mac 100 80}] {9 18} KeyError 160", p.Envs, *p.Durations, p.Errors[0].Message, p.Errors[0].Failures)
 
 		s.as("", "POST ~/quarantine", `{"test":"flakes","reason":"slow","expires_at":"`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}`, 200, "")
 		s.as("", "POST ~/repairs", repairJSON, 200, "")
-		p = get[flake.Profile](s, "~/tests/flakes/profile")
+		p = get[views.Profile](s, "~/tests/flakes/profile")
 		s.want("50 slow quarantine_add rep-1", p.Columns[0].ID, p.Quarantined.Why, p.QuarantineLog[0].Action, p.Repairs[0].ID)
 		s.as("", "GET ~/tests/fine_a/profile", "", 200, `"quarantine_log":[],"repairs":[]`)
 	})
@@ -164,7 +166,7 @@ func TestAReviewWaitsOnceAndEndsOnce(t *testing.T) {
 	onBothDatabases(t, func(s *server) {
 		s.as("", "POST ~/repairs", repairJSON, 200, "")
 		s.as("", "POST ~/repairs", repairJSON, 200, "")
-		s.want("1", len(get[flake.Page[flake.Review]](s, "~/reviews").Items))
+		s.want("1", len(get[views.Page[audit.Review]](s, "~/reviews").Items))
 		s.as("", "POST ~/reviews/1/ruling", `{"approved":true,"reason":" "}`, 400, "give a reason")
 		s.as("", "POST ~/reviews/1/ruling", `{"approved":true,"reason":"read it"}`, 200, `"approved":true`, "Inquest-Actor", "ann")
 		s.as("", "POST ~/reviews/1/ruling", `{"approved":false,"reason":"no"}`, 409, "ann has already")
@@ -200,7 +202,7 @@ func TestARenamedTestIsCountedOnce(t *testing.T) {
 	onBothDatabases(t, func(s *server) {
 		s.as("", "POST ~/uploads?run=new&started_at=2026-04-15T00:00:00Z", `<testsuite name="cart"><testcase name="renamed"/></testsuite>`, 200, "")
 		s.as("", "POST ~/aliases", `{"old":"fine_a","new":"renamed","reason":"moved"}`, 200, "")
-		s.want("6 6", get[flake.Overview](s, "~/overview").Known, get[flake.Listing[flake.Finding]](s, "~/tests?show=all").Total)
+		s.want("6 6", get[views.Overview](s, "~/overview").Known, get[views.Listing[flake.Finding]](s, "~/tests?show=all").Total)
 	})
 }
 
@@ -216,7 +218,7 @@ func TestAPeriodHasOnlyRunsWhoseResultsWereRead(t *testing.T) {
 			csv += fmt.Sprintf("%d,%s,%s,a,%s\n", run, branch, time.Date(2026, 1, 1, 0, run, 0, 0, time.UTC).Format(time.RFC3339), outcome)
 		}
 		s.as("", "POST ~/imports", csv, 200, "")
-		h := get[flake.Overview](s, "~/overview?branch=release").Health
+		h := get[views.Overview](s, "~/overview?branch=release").Health
 		if h.Previous == nil || h.Runs == 0 || h.Failures != h.Runs || h.Previous.Failures != h.Previous.Runs || h.Runs+h.Previous.Runs != 10 {
 			t.Errorf("among runs of %s, ten that all failed gave %+v after %+v", crowd, h.Period, h.Previous)
 		}

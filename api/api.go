@@ -8,13 +8,16 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/service"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 // Config is how a server serves.
@@ -25,6 +28,8 @@ type Config struct {
 	RateLimit int
 	// MaxUpload, if set, bounds the bytes of an upload or import as it is sent.
 	MaxUpload int64
+	// Clients is a folder whose builds of inquest-ci are offered.
+	Clients string
 	// Pages, if set, makes the handler of every path that is not the API's. It is given the API to call.
 	Pages func(api http.Handler) http.Handler
 	// MCP, if set, makes the handler of /mcp in the same way.
@@ -32,26 +37,27 @@ type Config struct {
 }
 
 // Handler serves the API to a network.
-func Handler(service *triage.Service, access *auth.Service, config Config) http.Handler {
-	s := &server{triage: service, auth: access, Config: config, limits: newLimits(config.RateLimit), uploads: newUploadQueue(), metrics: newMetrics(service.Store)}
+func Handler(services *service.Services, authority *auth.Service, config Config) http.Handler {
+	s := &server{Services: services, auth: authority, Config: config, limits: newLimits(config.RateLimit), uploads: newUploadQueue(), metrics: newMetrics(services.Store)}
 	return s.observed(s.routes())
 }
 
 // LocalHandler serves a command in this process, which has the database open anyway.
 // So it may do anything, without limits, and is told all of a fault.
-func LocalHandler(service *triage.Service, access *auth.Service) http.Handler {
-	return (&server{triage: service, auth: access, local: true}).routes()
+func LocalHandler(services *service.Services, authority *auth.Service) http.Handler {
+	return (&server{Services: services, auth: authority, local: true}).routes()
 }
 
 type server struct {
 	Config
-	triage  *triage.Service
+	*service.Services
 	auth    *auth.Service
 	api     huma.API
 	local   bool
 	limits  *limits
 	uploads *uploadQueue
 	metrics *metrics
+	clients func() offered
 }
 
 func (s *server) routes() http.Handler {
@@ -62,7 +68,10 @@ func (s *server) routes() http.Handler {
 	config.Components.SecuritySchemes = securitySchemes
 	s.api = humago.New(mux, config)
 
+	s.clients = sync.OnceValue(func() offered { return findClients(s.Clients) })
+
 	s.healthRoutes()
+	s.clientRoutes()
 	s.signInRoutes()
 	s.orgRoutes()
 	s.credentialRoutes()
@@ -114,9 +123,14 @@ func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
 
 const projectPath = "/v1/projects/{project}"
 
-// project finds the one that a request names in the caller's org.
-func project(ctx context.Context, name string) flake.ProjectRef {
-	return flake.ProjectRef{Org: caller(ctx).Org, Project: name}
+// projectRef names the request's project in the caller's org.
+func projectRef(ctx context.Context) flake.ProjectRef {
+	return flake.ProjectRef{Org: caller(ctx).Org, Project: visitOf(ctx).project}
+}
+
+// note is the caller's, for the audit log.
+func (s *server) note(ctx context.Context, reason string) audit.Note {
+	return audit.NewNote(s.Now(), caller(ctx).Name, reason)
 }
 
 type reply[T any] struct{ Body T }
@@ -124,7 +138,7 @@ type reply[T any] struct{ Body T }
 func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{body}, err }
 
 // route registers a handler for those who have some access, and translates its errors.
-func route[In, Out any](s *server, need access, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+func route[In, Out any](s *server, need admission, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	op.RejectUnknownQueryParameters = !need.public // a misspelt env would be stored for good, while providers and probes add their own
 	op.Security = need.describe()
 	op.Middlewares = append(huma.Middlewares{s.guard(need)}, op.Middlewares...)
@@ -139,6 +153,26 @@ func route[In, Out any](s *server, need access, op huma.Operation, handle func(c
 		}
 		return out, nil
 	})
+}
+
+// projectRoute is route for a path under a project, which must exist.
+func projectRoute[In, Out any](s *server, need admission, op huma.Operation, handle func(context.Context, store.Project, *In) (*Out, error)) {
+	op.Path = projectPath + op.Path
+	route(s, need, op, func(ctx context.Context, in *In) (*Out, error) {
+		project, err := s.Store.Project(ctx, projectRef(ctx))
+		if err != nil {
+			return nil, err
+		}
+		return handle(ctx, project, in)
+	})
+}
+
+func get(path, id, summary string) huma.Operation {
+	return huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary}
+}
+
+func post(path, id, summary string) huma.Operation {
+	return huma.Operation{Method: http.MethodPost, Path: path, OperationID: id, Summary: summary}
 }
 
 // binary describes a reply that is a file.

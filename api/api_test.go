@@ -16,10 +16,11 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/internal/store"
-	"github.com/inquest-ci/inquest/internal/triage"
 )
 
 var update = flag.Bool("update", false, "rewrite the OpenAPI document")
@@ -44,11 +45,11 @@ func newServerWith(t *testing.T, trust auth.Config, config api.Config) *server {
 func newServerOn(t *testing.T, db *store.Store, trust auth.Config, config api.Config) *server {
 	s := &server{T: t, store: db}
 	t.Cleanup(func() { _ = s.store.Close() })
-	down := func(context.Context, triage.Work) (triage.Temporal, error) {
-		return triage.Temporal{}, flake.Errorf(flake.ErrUnavailable, "Temporal is down")
+	down := func(context.Context, launch.Work) (launch.Connection, error) {
+		return launch.Connection{}, flake.Errorf(flake.ErrUnavailable, "Temporal is down")
 	}
 	s.auth, config.Log = must(auth.New(s.store, s.now, trust)), slog.New(slog.NewTextHandler(&s.log, nil))
-	s.Handler = api.Handler(&triage.Service{Store: s.store, Connect: down, Now: s.now}, s.auth, config)
+	s.Handler = api.Handler(service.New(s.store, s.now, down), s.auth, config)
 	return s
 }
 

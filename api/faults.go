@@ -57,7 +57,7 @@ func (s sent) Read(data []byte) (int, error) {
 // fault records a failure of the system, and returns what the caller learns of it.
 func (s *server) fault(ctx context.Context, op *huma.Operation, fault flake.Fault) huma.StatusError {
 	fault.RequestID, fault.Route = visitOf(ctx).id, op.Method+" "+op.Path
-	s.triage.Fault(fault)
+	s.OnFault(fault)
 	text := fmt.Sprint(fault.Cause)
 	if fault.Panicked {
 		text = fmt.Sprintf("panic: %s\n%s", text, debug.Stack())

@@ -8,6 +8,9 @@ import (
 
 	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/gate"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 func (s *server) gateRoutes() {
@@ -20,7 +23,7 @@ func (s *server) gateRoutes() {
 		Method: http.MethodPost, Path: projectPath + "/beginnings", OperationID: "begin", Summary: "Record that a job has started its tests",
 		Description: "Until the gate is asked with its key, the whole run blocks.",
 	}, s.begin)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/gate", OperationID: "list-gate-answers", Summary: "List what the gate has said of a run, oldest first"}, s.answers)
+	projectRoute(s, readers, get("/gate", "list-gate-answers", "List what the gate has said of a run, oldest first"), s.answers)
 }
 
 type gateRequest struct {
@@ -31,7 +34,7 @@ type gateRequest struct {
 
 func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
 	in.Body.Run, in.Body.IdempotencyKey = ownRun(ctx, in.Body.Run), in.IdempotencyKey
-	return replyWith(s.triage.Gate(ctx, project(ctx, in.Project), in.Body))
+	return replyWith(gate.Answer(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))
 }
 
 type beginRequest struct {
@@ -44,7 +47,7 @@ func (s *server) begin(ctx context.Context, in *beginRequest) (*reply[flake.Begi
 	if job := caller(ctx).Job; job != nil {
 		in.Body.Job.Attempt = job.Attempt
 	}
-	return replyWith(in.Body, s.triage.Begin(ctx, project(ctx, in.Project), in.Body))
+	return replyWith(in.Body, gate.Begin(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))
 }
 
 type answersRequest struct {
@@ -52,7 +55,10 @@ type answersRequest struct {
 	Run string `query:"run" required:"true"`
 }
 
-func (s *server) answers(ctx context.Context, in *answersRequest) (*reply[flake.Page[flake.Answer]], error) {
-	answers, err := s.triage.Answers(ctx, project(ctx, in.Project), in.Run)
-	return replyWith(flake.Page[flake.Answer]{Items: answers}, err)
+func (s *server) answers(ctx context.Context, project store.Project, in *answersRequest) (*reply[views.Page[flake.Answer]], error) {
+	if err := flake.CheckLabel("run", in.Run); err != nil {
+		return nil, err
+	}
+	answers, err := project.Answers(ctx, in.Run)
+	return replyWith(views.Page[flake.Answer]{Items: answers}, err)
 }

@@ -10,30 +10,30 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/loopback"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
-// access says who may use a route.
-type access struct {
+// admission says who may use a route.
+type admission struct {
 	public bool
 	// scopes has those of which a caller needs one. If it is empty, any caller will do.
-	scopes flake.Scopes
+	scopes access.Scopes
 	// jobs lets in a GitHub Actions job. The handler must hold it to its own run.
 	jobs bool
 }
 
 var (
-	public        = access{public: true}
-	anyCaller     = access{jobs: true}
-	readers       = access{scopes: flake.Scopes{flake.ScopeRead}}
-	uploaders     = access{scopes: flake.Scopes{flake.ScopeUpload}}
-	ciJobs        = access{scopes: flake.Scopes{flake.ScopeUpload}, jobs: true}
-	readersAndCI  = access{scopes: flake.Scopes{flake.ScopeRead, flake.ScopeUpload}, jobs: true}
-	investigators = access{scopes: flake.Scopes{flake.ScopeInvestigate}}
-	admins        = access{scopes: flake.Scopes{flake.ScopeAdmin}}
-	operators     = access{scopes: flake.Scopes{flake.ScopeOperator}}
+	public        = admission{public: true}
+	anyCaller     = admission{jobs: true}
+	readers       = admission{scopes: access.Scopes{access.ScopeRead}}
+	uploaders     = admission{scopes: access.Scopes{access.ScopeUpload}}
+	ciJobs        = admission{scopes: access.Scopes{access.ScopeUpload}, jobs: true}
+	readersAndCI  = admission{scopes: access.Scopes{access.ScopeRead, access.ScopeUpload}, jobs: true}
+	investigators = admission{scopes: access.Scopes{access.ScopeInvestigate}}
+	admins        = admission{scopes: access.Scopes{access.ScopeAdmin}}
+	operators     = admission{scopes: access.Scopes{access.ScopeOperator}}
 )
 
 var securitySchemes = map[string]*huma.SecurityScheme{
@@ -44,7 +44,7 @@ var securitySchemes = map[string]*huma.SecurityScheme{
 	"session": {Type: "apiKey", In: "cookie", Name: sessionCookie, Description: "From /auth/{provider}/login."},
 }
 
-func (a access) describe() (alternatives []map[string][]string) {
+func (a admission) describe() (alternatives []map[string][]string) {
 	if a.public {
 		return nil
 	}
@@ -59,29 +59,24 @@ func (a access) describe() (alternatives []map[string][]string) {
 	return alternatives
 }
 
-func (a access) check(c flake.Caller, inProject bool) error {
+func (a admission) check(c access.Caller, inProject bool) error {
 	switch {
 	case len(a.scopes) > 0 && !slices.ContainsFunc(a.scopes, c.Scopes.Allow):
 		return flake.Errorf(flake.ErrForbidden, "this needs the scope %s, and %s has %s: use a credential that has it", a.scopes[0], c.Name, cmp.Or(c.Scopes.String(), "none"))
 	case c.Job != nil && !a.jobs:
 		return flake.Errorf(flake.ErrForbidden, "a job's own token can only upload and gate its run: set INQUEST_TOKEN")
-	case c.Project != "" && !inProject && len(a.scopes) > 0 && a.scopes[0] != flake.ScopeRead:
+	case c.Project != "" && !inProject && len(a.scopes) > 0 && a.scopes[0] != access.ScopeRead:
 		return flake.Errorf(flake.ErrForbidden, "%s is for project %s alone: use a credential for the whole org", c.Name, c.Project)
 	default:
 		return nil
 	}
 }
 
-type callerKey struct{}
-
 // caller returns whom the guard let in.
-func caller(ctx context.Context) flake.Caller {
-	c, _ := ctx.Value(callerKey{}).(flake.Caller) // nobody is in no org
-	return c
-}
+func caller(ctx context.Context) access.Caller { return visitOf(ctx).caller }
 
 // guard runs before anything of a request's body is read.
-func (s *server) guard(need access) func(huma.Context, func(huma.Context)) {
+func (s *server) guard(need admission) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
 		visit := visitOf(r.Context())
@@ -94,7 +89,8 @@ func (s *server) guard(need access) func(huma.Context, func(huma.Context)) {
 			writeProblem(w, s.problem(r.Context(), ctx.Operation(), err))
 			return
 		}
-		next(huma.WithValue(ctx, callerKey{}, visit.caller))
+		visit.project = r.PathValue("project")
+		next(huma.WithValue(ctx, visitKey{}, visit))
 	}
 }
 
@@ -109,7 +105,7 @@ func (s *server) checkOrigin(r *http.Request) error {
 	return nil
 }
 
-func (s *server) admit(r *http.Request, need access) (flake.Caller, error) {
+func (s *server) admit(r *http.Request, need admission) (access.Caller, error) {
 	c, err := s.identify(r)
 	if err == nil && !s.local {
 		err = s.limits.allow(c)
@@ -123,13 +119,13 @@ func (s *server) admit(r *http.Request, need access) (flake.Caller, error) {
 	return c, err
 }
 
-func (s *server) identify(r *http.Request) (_ flake.Caller, err error) {
+func (s *server) identify(r *http.Request) (_ access.Caller, err error) {
 	credentials, required := auth.Credentials{Org: r.Header.Get("Inquest-Org"), Project: r.PathValue("project"), AnyOrg: r.URL.Path == whoAmIPath}, false
 	if !s.local {
 		if required, err = s.auth.Required(r.Context()); err != nil {
-			return flake.Caller{}, err
+			return access.Caller{}, err
 		} else if !required {
-			err = loopback.Check(r)
+			err = auth.CheckLoopback(r)
 		}
 	}
 	if !required {

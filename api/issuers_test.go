@@ -20,9 +20,10 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
 const publicURL = "https://inquest.example"
@@ -294,7 +295,7 @@ func TestAnAgentCanOnlyNarrowItsPersonsRights(t *testing.T) {
 	bind(`"scopes":["read"]`, 400, "subject")
 	bind(`"subject":"auth0|ann","scopes":["admin"]`, 403, "more than an agent")
 	bind(usual+`,"expires_at":"`+time.Now().Add(9*time.Hour).Format(time.RFC3339)+`"`, 400, "8 hours")
-	binding := decode[flake.Binding](bind(usual, 200, ""))
+	binding := decode[access.Binding](bind(usual, 200, ""))
 
 	s.as(agent, "GET /v1/whoami", "", 200, `"name":"agent bot for github:ann","org":"acme","scopes":["read","investigate"]`)
 	s.as(i.sign(0, delegated, claims{"scope": "read", "permissions": []string{"investigate"}}), "GET /v1/whoami", "", 200, `"scopes":["read"]`)

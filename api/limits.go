@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
 // limits keep one caller from taking the process.
@@ -24,7 +25,7 @@ func newLimits(perSecond int) *limits {
 	return &limits{perSecond: perSecond, callers: map[string]*rate.Limiter{}}
 }
 
-func (l *limits) allow(c flake.Caller) error {
+func (l *limits) allow(c access.Caller) error {
 	if l.perSecond == 0 {
 		return nil
 	}

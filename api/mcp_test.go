@@ -14,9 +14,11 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/mcp"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/ui/mcp"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // agent is the SDK's client, connected to /mcp.
@@ -241,7 +243,7 @@ func TestAnAgentsWaitEndsWithTheInvestigationAsFarAsItHasGot(t *testing.T) {
 		s := newServerWith(t, auth.Config{}, api.Config{MCP: mcp.Handler})
 		s.as("", "POST ~/uploads?run=1", redReport, 200, "")
 		s.as("", "POST ~/investigations", `{"run":"1"}`, 503, "Temporal is down")
-		id := decode[flake.Page[flake.InvestigationSummary]](s.as("", "GET ~/investigations", "", 200, "")).Items[0].ID
+		id := decode[views.Page[investigation.InvestigationSummary]](s.as("", "GET ~/investigations", "", 200, "")).Items[0].ID
 		began := time.Now()
 		s.as("", "POST /mcp?project=shop", `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"await_investigation","arguments":{"id":"`+id+`"}}}`,
 			200, `"status":"queued"`, "Accept", "application/json, text/event-stream")

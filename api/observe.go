@@ -19,15 +19,17 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
 // visit is what is learnt of a request as it is served.
 type visit struct {
 	// id is of our own making. By it a fault can be found in the log and in the error tracker.
 	id, route string
-	caller    flake.Caller
+	project   string // as the path names it
+	caller    access.Caller
 	// results counts those that it stored.
 	results int
 }
@@ -91,18 +93,18 @@ var (
 func (backlog) Describe(out chan<- *prometheus.Desc) { out <- waitingRuns; out <- openInvestigations }
 
 func (b backlog) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), probePatience)
+	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
-	if wishes, open, err := b.db.Backlog(ctx); err == nil {
-		out <- prometheus.MustNewConstMetric(waitingRuns, prometheus.GaugeValue, float64(wishes))
+	if pending, open, err := b.db.Backlog(ctx); err == nil {
+		out <- prometheus.MustNewConstMetric(waitingRuns, prometheus.GaugeValue, float64(pending))
 		out <- prometheus.MustNewConstMetric(openInvestigations, prometheus.GaugeValue, float64(open))
 	}
 }
 
-const probePatience = 3 * time.Second
+const probeTimeout = 3 * time.Second
 
 func (s *server) healthRoutes() {
-	route(s, public, huma.Operation{Method: http.MethodGet, Path: "/healthz", OperationID: "health", Summary: "Check that the process answers"}, s.health)
+	route(s, public, get("/healthz", "health", "Check that the process answers"), s.health)
 	route(s, public, huma.Operation{
 		Method: http.MethodGet, Path: "/readyz", OperationID: "readiness", Summary: "Check that the database answers, and can be written", Description: "Temporal is not asked, as uploads and the gate do without it.",
 	}, s.readiness)
@@ -118,11 +120,11 @@ func (s *server) health(context.Context, *struct{}) (*reply[liveness], error) {
 }
 
 func (s *server) readiness(ctx context.Context, _ *struct{}) (*reply[liveness], error) {
-	ctx, cancel := context.WithTimeout(ctx, probePatience)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	err := s.triage.Store.Ping(ctx)
+	err := s.Store.Ping(ctx)
 	if err == nil {
-		err = s.triage.Store.CheckWritable(ctx)
+		err = s.Store.CheckWritable(ctx)
 	}
 	if errors.Is(err, flake.ErrUnavailable) {
 		return nil, err

@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/web"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/ui/web"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // newSite is newServerWith the web app. What needs a browser is tested in cmd/inquest.
@@ -132,7 +133,7 @@ func TestTestsPastTheLimitAreOneGroupAndNoIncident(t *testing.T) {
 		report.WriteString(`<testcase name="` + strconv.Itoa(i) + `"><failure message="boom"/></testcase>`)
 	}
 	s.as("", "POST ~/uploads?run=1", "<testsuite>"+report.String()+"</testsuite>", 200, "")
-	groups := get[flake.RunReport](s, "~/runs/1").Groups
+	groups := get[views.RunReport](s, "~/runs/1").Groups
 	s.want("2 2000 100", len(groups), groups[0].Tests, groups[1].Tests)
 	if page := s.browse("GET /p/default/shop/runs/1", "", 200, "100 tests not judged").Body.String(); strings.Contains(page, "No error message") {
 		t.Error("tests that were not read are said to have no error")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // patch is a body that gives some of the fields of a T. So a caller keeps the
@@ -42,11 +42,11 @@ func withoutNulls(object []byte) ([]byte, error) {
 }
 
 // tagged is a reply with settings, and the tag by which a change of them can be made conditional.
-type tagged[T flake.Policy | flake.AIPolicy] struct {
+type tagged[T settings.Policy | settings.AIPolicy] struct {
 	ETag string `header:"ETag"`
 	Body T
 }
 
-func replyTagged[T flake.Policy | flake.AIPolicy](settings T, err error) (*tagged[T], error) {
-	return &tagged[T]{flake.ETag(settings), settings}, err
+func replyTagged[T settings.Policy | settings.AIPolicy](current T, err error) (*tagged[T], error) {
+	return &tagged[T]{settings.ETag(current), current}, err
 }

@@ -8,6 +8,10 @@ import (
 
 	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/manage"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // repairRoutes only keep records. No route starts a repair, as that runs a repository's code.
@@ -17,23 +21,26 @@ func (s *server) repairRoutes() {
 		Method: http.MethodPost, Path: path, OperationID: "save-repair", Summary: "Store the record of a repair, as far as it has got", MaxBodyBytes: manyDiffs,
 		Description: "`inquest fix` sends this after each step. Once a repair has an outcome, it can only gain a pull request.",
 	}, s.saveRepair)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path, OperationID: "list-repairs", Summary: "List repairs, newest first"}, s.repairs)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path + "/{id}", OperationID: "get-repair", Summary: "Show a repair, with each patch and its checks"}, s.repair)
+	projectRoute(s, readers, get("/repairs", "list-repairs", "List repairs, newest first"), s.repairs)
+	projectRoute(s, readers, get("/repairs/{id}", "get-repair", "Show a repair, with each patch and its checks"), s.repair)
 }
 
 type repairRequest struct {
 	param.InProject
-	Body flake.Repair
+	Body repairs.Repair
 }
 
-func (s *server) saveRepair(ctx context.Context, in *repairRequest) (*reply[flake.Repair], error) {
-	return replyWith(s.triage.SaveRepair(ctx, project(ctx, in.Project), in.Body))
+func (s *server) saveRepair(ctx context.Context, in *repairRequest) (*reply[repairs.Repair], error) {
+	return replyWith(manage.SaveRepair(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))
 }
 
-func (s *server) repairs(ctx context.Context, in *listRequest) (*reply[flake.Page[flake.Repair]], error) {
-	return replyWith(s.triage.Repairs(ctx, project(ctx, in.Project), in.Cursor, in.Limit))
+func (s *server) repairs(ctx context.Context, project store.Project, in *listRequest) (*reply[views.Page[repairs.Repair]], error) {
+	return replyWith(project.Repairs(ctx, in.Cursor, in.Limit))
 }
 
-func (s *server) repair(ctx context.Context, in *idRequest) (*reply[flake.Repair], error) {
-	return replyWith(s.triage.Repair(ctx, project(ctx, in.Project), in.ID))
+func (s *server) repair(ctx context.Context, project store.Project, in *idRequest) (*reply[repairs.Repair], error) {
+	if err := flake.CheckLabel("id", in.ID); err != nil {
+		return nil, err
+	}
+	return replyWith(project.Repair(ctx, in.ID))
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/service/gate"
+	"github.com/inquest-ci/inquest/internal/store"
 )
 
 func (s *server) resultRoutes() {
@@ -26,14 +27,14 @@ func (s *server) resultRoutes() {
 		Method: http.MethodPost, Path: projectPath + "/uploads", OperationID: "ingest", Summary: "Store one job's test reports", Middlewares: s.queued(formats.MaxUploadBytes),
 		Description: "The body is one report, a zip or tar archive of them, or several as a multipart form. They are stored whole or not at all, and sending them again changes nothing.",
 	}, s.ingest)
-	route(s, ciJobs, huma.Operation{
-		Method: http.MethodPost, Path: projectPath + "/reruns", OperationID: "rerun", Summary: "Store one more attempt of some of an upload's failed tests", Middlewares: s.queued(formats.MaxUploadBytes),
+	projectRoute(s, ciJobs, huma.Operation{
+		Method: http.MethodPost, Path: "/reruns", OperationID: "rerun", Summary: "Store one more attempt of some of an upload's failed tests", Middlewares: s.queued(formats.MaxUploadBytes),
 		Description: "The body is as for an upload, and its other tests are left out. Send only a rerun in which each test ran after those that it first ran after: a pass here proves a flake.",
 	}, s.rerun)
 	route(s, uploaders, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/imports", OperationID: "import", Summary: "Store a history CSV, plain or gzipped", Middlewares: s.queued(formats.MaxHistoryBytes),
 	}, s.importHistory)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/history", OperationID: "export", Summary: "Write the history CSV back out", Responses: binary("text/csv")}, s.exportHistory)
+	projectRoute(s, readers, huma.Operation{Method: http.MethodGet, Path: "/history", OperationID: "export", Summary: "Write the history CSV back out", Responses: binary("text/csv")}, s.exportHistory)
 
 	// Described only now, or huma would read these bodies into memory.
 	paths := s.api.OpenAPI().Paths
@@ -77,9 +78,9 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 	if job := caller(ctx).Job; job != nil {
 		origin = origin.Within(*job)
 	}
-	receipt, err := s.triage.Ingest(ctx, project(ctx, in.Project), origin, reports(in.Streamed))
+	receipt, err := gate.Ingest(ctx, s.Store, projectRef(ctx), origin, reports(in.Streamed), s.Now())
 	const notice = 14 * 24 * time.Hour // the day that it expires, every build fails
-	if c := caller(ctx); c.ExpiresAt != nil && c.ExpiresAt.Sub(s.triage.Now()) < notice {
+	if c := caller(ctx); c.ExpiresAt != nil && c.ExpiresAt.Sub(s.Now()) < notice {
 		receipt.Warnings = append(receipt.Warnings, c.Name+" expires on "+flake.FormatTime(*c.ExpiresAt)+": have an admin run `inquest admin tokens create`")
 	}
 	if !receipt.Duplicate {
@@ -97,11 +98,12 @@ type rerunRequest struct {
 	Tests  []string `query:"test,explode" required:"true" doc:"A test's id."`
 }
 
-func (s *server) rerun(ctx context.Context, in *rerunRequest) (*reply[flake.Receipt], error) {
-	return replyWith(s.triage.Rerun(ctx, project(ctx, in.Project), flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests, IdempotencyKey: in.IdempotencyKey}, reports(in.Streamed)))
+func (s *server) rerun(ctx context.Context, project store.Project, in *rerunRequest) (*reply[flake.Receipt], error) {
+	of := flake.RerunOf{Run: ownRun(ctx, in.Run), Upload: in.Upload, Tests: in.Tests, IdempotencyKey: in.IdempotencyKey}
+	return replyWith(gate.Rerun(ctx, project, of, reports(in.Streamed), s.Now()))
 }
 
-func reports(s param.Streamed) triage.Reports {
+func reports(s param.Streamed) gate.Reports {
 	kind, params, _ := mime.ParseMediaType(s.ContentType) // any other type is the report itself
 	if !strings.HasPrefix(kind, "multipart/") {
 		var end error
@@ -136,7 +138,7 @@ type importRequest struct {
 }
 
 func (s *server) importHistory(ctx context.Context, in *importRequest) (*reply[flake.ImportReceipt], error) {
-	return replyWith(s.triage.Import(ctx, project(ctx, in.Project), in.Name, in.Content))
+	return replyWith(gate.Import(ctx, s.Store, projectRef(ctx), in.Name, in.Content, s.Now()))
 }
 
 type exportRequest struct {
@@ -144,8 +146,11 @@ type exportRequest struct {
 	ForGate bool `query:"for_gate" doc:"Give only what a pull request's gate needs, with digests in place of failure text."`
 }
 
-func (s *server) exportHistory(ctx context.Context, in *exportRequest) (*huma.StreamResponse, error) {
-	write, err := s.triage.Export(ctx, project(ctx, in.Project), in.ForGate)
+func (s *server) exportHistory(ctx context.Context, project store.Project, in *exportRequest) (*huma.StreamResponse, error) {
+	if err := s.Store.Ping(ctx); err != nil { // once rows are being sent, no reason can be given
+		return nil, err
+	}
+	write, err := gate.Export(ctx, project, in.ForGate)
 	return &huma.StreamResponse{Body: func(reply huma.Context) {
 		reply.SetHeader("Content-Type", "text/csv; charset=utf-8")
 		if in.ForGate {

@@ -7,14 +7,16 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inquest-ci/inquest/api/internal/param"
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/manage"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 func (s *server) reviewRoutes() {
-	const path = projectPath + "/reviews"
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: path, OperationID: "list-reviews", Summary: "List what waits for a person, newest first"}, s.reviews)
-	route(s, investigators, huma.Operation{
-		Method: http.MethodPost, Path: path + "/{id}/ruling", OperationID: "end-review", Summary: "Approve or dismiss a review", Description: "An agent may not.",
+	projectRoute(s, readers, get("/reviews", "list-reviews", "List what waits for a person, newest first"), s.reviews)
+	projectRoute(s, investigators, huma.Operation{
+		Method: http.MethodPost, Path: "/reviews/{id}/ruling", OperationID: "end-review", Summary: "Approve or dismiss a review", Description: "An agent may not.",
 	}, s.rule)
 }
 
@@ -24,16 +26,16 @@ type reviewsRequest struct {
 	Ended bool `query:"ended" doc:"List those that have been approved or dismissed instead."`
 }
 
-func (s *server) reviews(ctx context.Context, in *reviewsRequest) (*reply[flake.Page[flake.Review]], error) {
-	return replyWith(s.triage.Reviews(ctx, project(ctx, in.Project), !in.Ended, in.Cursor, in.Limit))
+func (s *server) reviews(ctx context.Context, project store.Project, in *reviewsRequest) (*reply[views.Page[audit.Review]], error) {
+	return replyWith(project.Reviews(ctx, !in.Ended, in.Cursor, in.Limit))
 }
 
 type rulingRequest struct {
 	param.InProject
 	ID   int64 `path:"id"`
-	Body flake.RulingRequest
+	Body audit.RulingRequest
 }
 
-func (s *server) rule(ctx context.Context, in *rulingRequest) (*reply[flake.Review], error) {
-	return replyWith(s.triage.Rule(ctx, project(ctx, in.Project), in.ID, in.Body, caller(ctx)))
+func (s *server) rule(ctx context.Context, project store.Project, in *rulingRequest) (*reply[audit.Review], error) {
+	return replyWith(manage.Rule(ctx, project, in.ID, in.Body.Approved, caller(ctx), s.note(ctx, in.Body.Reason)))
 }

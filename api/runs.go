@@ -3,17 +3,21 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/report"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 func (s *server) runRoutes() {
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/runs", OperationID: "list-runs", Summary: "List runs, newest first"}, s.runs)
-	route(s, readers, huma.Operation{
-		Method: http.MethodGet, Path: projectPath + "/runs/{id}", OperationID: "get-run", Summary: "Show a run's failures, each with its decision and its attempts",
+	projectRoute(s, readers, get("/runs", "list-runs", "List runs, newest first"), s.runs)
+	projectRoute(s, readers, huma.Operation{
+		Method: http.MethodGet, Path: "/runs/{id}", OperationID: "get-run", Summary: "Show a run's failures, each with its decision and its attempts",
 		Description: "The decisions are those that the gate would give now, and are not stored.",
 	}, s.run)
 }
@@ -21,13 +25,17 @@ func (s *server) runRoutes() {
 type runsRequest struct {
 	param.InProject
 	param.Paged
-	flake.RunQuery
+	views.RunQuery
 }
 
-func (s *server) runs(ctx context.Context, in *runsRequest) (*reply[flake.Page[flake.ListedRun]], error) {
-	return replyWith(s.triage.Runs(ctx, project(ctx, in.Project), in.RunQuery, in.Cursor, in.Limit))
+func (s *server) runs(ctx context.Context, project store.Project, in *runsRequest) (*reply[views.Page[views.ListedRun]], error) {
+	in.Search = strings.TrimSpace(in.Search)
+	if err := flake.CheckLabel("search", in.Search); err != nil {
+		return nil, err
+	}
+	return replyWith(project.ListRuns(ctx, in.RunQuery, in.Cursor, in.Limit))
 }
 
-func (s *server) run(ctx context.Context, in *idRequest) (*reply[flake.RunReport], error) {
-	return replyWith(s.triage.Run(ctx, project(ctx, in.Project), in.ID))
+func (s *server) run(ctx context.Context, project store.Project, in *idRequest) (*reply[views.RunReport], error) {
+	return replyWith(report.Run(ctx, project, in.ID, s.Now()))
 }

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/inquest-ci/inquest/internal/auth"
+	"github.com/inquest-ci/inquest/internal/service/auth"
 )
 
 func TestAStaleChangeOfAPolicyIsRefused(t *testing.T) {

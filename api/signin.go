@@ -9,8 +9,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
 const (
@@ -25,7 +26,7 @@ func (s *server) signInRoutes() {
 		Method: http.MethodGet, Path: "/auth/{provider}/callback", OperationID: "finish-sign-in", Summary: "Take a browser back from its provider, and start its session", DefaultStatus: http.StatusSeeOther,
 	}, s.finishSignIn)
 	route(s, public, huma.Operation{Method: http.MethodPost, Path: "/auth/logout", OperationID: "sign-out", Summary: "End the browser's session", DefaultStatus: http.StatusSeeOther}, s.signOut)
-	route(s, anyCaller, huma.Operation{Method: http.MethodGet, Path: whoAmIPath, OperationID: "whoami", Summary: "Say who the caller is, and what they may do"}, s.whoAmI)
+	route(s, anyCaller, get(whoAmIPath, "whoami", "Say who the caller is, and what they may do"), s.whoAmI)
 }
 
 // cookie makes one that lasts a while, or with zero one that ends.
@@ -65,9 +66,9 @@ func (s *server) finishSignIn(ctx context.Context, in *callbackRequest) (*redire
 	next, _ = url.QueryUnescape(next) // one that is damaged is empty
 	session, err := s.auth.FinishSignIn(ctx, auth.SignIn{Provider: in.Provider, Verifier: verifier}, in.State, in.Code)
 	if flake.Permanent(err) && s.Pages != nil && strings.Contains(in.Accept, "text/html") {
-		return &redirect{"/", []http.Cookie{s.cookie(flake.RefusalCookie, url.QueryEscape(err.Error()), time.Minute)}}, nil
+		return &redirect{"/", []http.Cookie{s.cookie(access.RefusalCookie, url.QueryEscape(err.Error()), time.Minute)}}, nil
 	}
-	return &redirect{flake.OwnPath(next), []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
+	return &redirect{access.OwnPath(next), []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
 }
 
 type signOutRequest struct {
@@ -78,6 +79,6 @@ func (s *server) signOut(ctx context.Context, in *signOutRequest) (*redirect, er
 	return &redirect{"/", []http.Cookie{s.cookie(sessionCookie, "", 0)}}, s.auth.SignOut(ctx, in.Session)
 }
 
-func (s *server) whoAmI(ctx context.Context, _ *struct{}) (*reply[flake.Caller], error) {
+func (s *server) whoAmI(ctx context.Context, _ *struct{}) (*reply[access.Caller], error) {
 	return replyWith(caller(ctx), nil)
 }

@@ -8,20 +8,23 @@ import (
 
 	"github.com/inquest-ci/inquest/api/internal/param"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/service/evidence"
+	"github.com/inquest-ci/inquest/internal/service/report"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 func (s *server) verdictRoutes() {
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/report", OperationID: "report", Summary: "Judge the project's tests, worst first"}, s.report)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests/{test}", OperationID: "explain", Summary: "Explain one test, with causes from rules"}, s.explain)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/overview", OperationID: "overview", Summary: "Sum up the report, with trends"}, s.overview)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/tests", OperationID: "list-tests", Summary: "Search the project's tests"}, s.tests)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: projectPath + "/incidents", OperationID: "list-incidents", Summary: "Search the project's incidents"}, s.incidents)
-	route(s, readers, huma.Operation{
-		Method: http.MethodGet, Path: projectPath + "/tests/{test}/profile", OperationID: "profile-test", Summary: "Explain one test, with its results by run and env, and what has been done about it",
+	projectRoute(s, readers, get("/report", "report", "Judge the project's tests, worst first"), s.report)
+	projectRoute(s, readers, get("/tests/{test}", "explain", "Explain one test, with causes from rules"), s.explain)
+	projectRoute(s, readers, get("/overview", "overview", "Sum up the report, with trends"), s.overview)
+	projectRoute(s, readers, get("/tests", "list-tests", "Search the project's tests"), s.tests)
+	projectRoute(s, readers, get("/incidents", "list-incidents", "Search the project's incidents"), s.incidents)
+	projectRoute(s, readers, huma.Operation{
+		Method: http.MethodGet, Path: "/tests/{test}/profile", OperationID: "profile-test", Summary: "Explain one test, with its results by run and env, and what has been done about it",
 	}, s.profile)
-	route(s, investigators, huma.Operation{
-		Method: http.MethodPost, Path: projectPath + "/tests/{test}/explain", OperationID: "explain-with-model", Summary: "Explain one test, asking a model for causes if one is on",
+	projectRoute(s, investigators, huma.Operation{
+		Method: http.MethodPost, Path: "/tests/{test}/explain", OperationID: "explain-with-model", Summary: "Explain one test, asking a model for causes if one is on",
 	}, s.explainWithModel)
 }
 
@@ -31,8 +34,12 @@ type reportRequest struct {
 	All bool `query:"all" doc:"Also list stable and retired tests."`
 }
 
-func (s *server) report(ctx context.Context, in *reportRequest) (*reply[flake.Report], error) {
-	return replyWith(s.triage.Report(ctx, project(ctx, in.Project), triage.View(in.Viewed), in.All))
+func (s *server) report(ctx context.Context, project store.Project, in *reportRequest) (*reply[views.Report], error) {
+	survey, err := s.Surveys.Of(ctx, project, evidence.View(in.Viewed))
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(survey.Report(ctx, in.All))
 }
 
 type overviewRequest struct {
@@ -40,30 +47,42 @@ type overviewRequest struct {
 	param.Viewed
 }
 
-func (s *server) overview(ctx context.Context, in *overviewRequest) (*reply[flake.Overview], error) {
-	return replyWith(s.triage.Overview(ctx, project(ctx, in.Project), triage.View(in.Viewed)))
+func (s *server) overview(ctx context.Context, project store.Project, in *overviewRequest) (*reply[views.Overview], error) {
+	survey, err := s.Surveys.Of(ctx, project, evidence.View(in.Viewed))
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(survey.Overview(), nil)
 }
 
 type testsRequest struct {
 	param.InProject
 	param.Viewed
 	param.Paged
-	flake.TestQuery
+	views.TestQuery
 }
 
-func (s *server) tests(ctx context.Context, in *testsRequest) (*reply[flake.Listing[flake.Finding]], error) {
-	return replyWith(s.triage.Tests(ctx, project(ctx, in.Project), triage.View(in.Viewed), in.TestQuery, in.Cursor, in.Limit))
+func (s *server) tests(ctx context.Context, project store.Project, in *testsRequest) (*reply[views.Listing[flake.Finding]], error) {
+	survey, err := s.Surveys.Of(ctx, project, evidence.View(in.Viewed))
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(survey.SearchTests(ctx, in.TestQuery, in.Cursor, in.Limit))
 }
 
 type incidentsRequest struct {
 	param.InProject
 	param.Viewed
 	param.Paged
-	flake.IncidentQuery
+	views.IncidentQuery
 }
 
-func (s *server) incidents(ctx context.Context, in *incidentsRequest) (*reply[flake.Listing[flake.NamedIncident]], error) {
-	return replyWith(s.triage.Incidents(ctx, project(ctx, in.Project), triage.View(in.Viewed), in.IncidentQuery, in.Cursor, in.Limit))
+func (s *server) incidents(ctx context.Context, project store.Project, in *incidentsRequest) (*reply[views.Listing[views.NamedIncident]], error) {
+	survey, err := s.Surveys.Of(ctx, project, evidence.View(in.Viewed))
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(survey.SearchIncidents(in.IncidentQuery, in.Cursor, in.Limit))
 }
 
 type explainRequest struct {
@@ -72,14 +91,26 @@ type explainRequest struct {
 	Test string `path:"test" doc:"A test's id; or its suite::name, or a part of that which only one test has."`
 }
 
-func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
-	return replyWith(s.triage.Explain(ctx, project(ctx, in.Project), in.Test, triage.View(in.Viewed)))
+func (s *server) explain(ctx context.Context, project store.Project, in *explainRequest) (*reply[views.Explanation], error) {
+	e, err := report.Explain(ctx, project, in.Test, evidence.View(in.Viewed), s.Now())
+	if err == nil {
+		err = s.Advice.AddCauses(ctx, project.Org, &e, false)
+	}
+	return replyWith(e, err)
 }
 
-func (s *server) profile(ctx context.Context, in *explainRequest) (*reply[flake.Profile], error) {
-	return replyWith(s.triage.Profile(ctx, project(ctx, in.Project), in.Test, triage.View(in.Viewed)))
+func (s *server) profile(ctx context.Context, project store.Project, in *explainRequest) (*reply[views.Profile], error) {
+	e, err := report.Profile(ctx, project, in.Test, evidence.View(in.Viewed), s.Now())
+	if err == nil {
+		err = s.Advice.AddCauses(ctx, project.Org, &e.Explanation, false)
+	}
+	return replyWith(e, err)
 }
 
-func (s *server) explainWithModel(ctx context.Context, in *explainRequest) (*reply[flake.Explanation], error) {
-	return replyWith(s.triage.ExplainWithModel(ctx, project(ctx, in.Project), in.Test, triage.View(in.Viewed)))
+func (s *server) explainWithModel(ctx context.Context, project store.Project, in *explainRequest) (*reply[views.Explanation], error) {
+	e, err := report.Explain(ctx, project, in.Test, evidence.View(in.Viewed), s.Now())
+	if err == nil {
+		err = s.Advice.AddCauses(ctx, project.Org, &e, true)
+	}
+	return replyWith(e, err)
 }

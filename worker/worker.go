@@ -15,7 +15,9 @@ import (
 
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/service"
+	"github.com/inquest-ci/inquest/internal/service/launch"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/workflows"
 )
@@ -29,34 +31,33 @@ type Running struct {
 
 // Start polls a task queue for investigations, writes and upkeep. It refuses to start unless the
 // namespace has the search attributes, or they can be added.
-func Start(ctx context.Context, c client.Client, namespace, taskQueue string, service *triage.Service) (*Running, error) {
+func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s *service.Services) (*Running, error) {
 	if err := EnsureSearchAttributes(ctx, c, namespace); err != nil {
 		return nil, err
 	}
 	options, failed := options(), make(chan error, 1)
 	options.OnFatalError = func(err error) { failed <- fmt.Errorf("the worker has stopped: %w", err) }
-	options.Interceptors = []interceptor.WorkerInterceptor{&faults{report: service.Fault}}
+	options.Interceptors = append(options.Interceptors, &faults{report: func(fault flake.Fault) { s.OnFault(fault) }})
 	w := worker.New(c, taskQueue, options)
 
-	stages := &activities.Investigation{Triage: service}
+	stages := &activities.Investigation{Services: s}
 	registerWorkflow(w, starter.InvestigateWorkflow, workflows.Investigate)
-	register(w, flake.StageCollect, stages.Collect)
-	register(w, flake.StageVerdict, stages.Verdict)
-	register(w, flake.StageResearch, stages.Research)
-	register(w, flake.StageBrowse, stages.Browse)
-	register(w, flake.StageHypothesize, stages.Hypothesize)
-	register(w, flake.StagePrioritize, stages.Prioritize)
-	register(w, flake.StageBrief, stages.Brief)
+	register(w, investigation.StageCollect, stages.Collect)
+	register(w, investigation.StageVerdict, stages.Verdict)
+	register(w, investigation.StageResearch, stages.Advise(investigation.StageResearch, s.Advice.Research))
+	register(w, investigation.StageBrowse, stages.Advise(investigation.StageBrowse, s.Advice.Browse))
+	register(w, investigation.StageHypothesize, stages.Advise(investigation.StageHypothesize, s.Advice.Hypothesize))
+	register(w, investigation.StagePrioritize, stages.Advise(investigation.StagePrioritize, s.Advice.Prioritize))
+	register(w, investigation.StageBrief, stages.Advise(investigation.StageBrief, s.Advice.Brief))
 	register(w, activities.RecordName, stages.Record)
 
-	upkeep := &activities.Upkeep{Triage: service}
-	registerWorkflow(w, flake.UpkeepWorkflow, workflows.Upkeep)
-	register(w, flake.SyncQuarantine, upkeep.SyncQuarantine)
-	register(w, flake.ApplyRetention, upkeep.ApplyRetention)
-	register(w, flake.ExportVerdicts, upkeep.ExportVerdicts)
+	registerWorkflow(w, launch.UpkeepWorkflow, workflows.Upkeep)
+	for _, job := range []string{launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts} {
+		register(w, job, activities.Upkeep{Service: &s.Upkeep}.Do)
+	}
 
-	registerWorkflow(w, flake.ActWorkflow, workflows.Act)
-	register(w, activities.WriteName, (&activities.Act{Triage: service}).Write)
+	registerWorkflow(w, launch.WriteWorkflow, workflows.Write)
+	register(w, activities.WriteName, (&activities.Outbound{Services: s}).Write)
 
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the worker: %w", err)
@@ -68,6 +69,7 @@ func options() worker.Options {
 	return worker.Options{
 		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
 		WorkerStopTimeout:            5 * time.Second,
+		Interceptors:                 []interceptor.WorkerInterceptor{&heartbeats{every: time.Second, silence: time.Hour}},
 	}
 }
 

@@ -21,7 +21,7 @@ func SearchAttributes() []temporal.SearchAttributeKey {
 }
 
 // index makes the workflow findable by its subject and, once there are any, its verdicts.
-func (inv *investigation) index(ctx workflow.Context, counts map[string]int) error {
+func (inv *investigating) index(ctx workflow.Context, counts map[string]int) error {
 	const longest = 250 // what every visibility store takes
 	updates := []temporal.SearchAttributeUpdate{
 		orgKey.ValueSet(flake.Clip(inv.req.Org, longest)),

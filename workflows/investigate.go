@@ -14,12 +14,13 @@ import (
 
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
 
 // Investigate answers "is this failure real?" for a run or a test.
 func Investigate(ctx workflow.Context, req starter.Request) (starter.Result, error) {
-	inv := newInvestigation(ctx, req)
+	inv := beginInvestigating(ctx, req)
 
 	answer, err := inv.collect(ctx)
 	if answer != nil { // another workflow has investigated the same uploads
@@ -30,11 +31,11 @@ func Investigate(ctx workflow.Context, req starter.Request) (starter.Result, err
 	}
 	// From here on stages only advise: one that fails is skipped, with its reason.
 	for _, stage := range []step{
-		{flake.StageResearch, "Search the web for these failures, if a provider is configured"},
-		{flake.StageBrowse, "Capture allowlisted sources as evidence, if a provider is configured"},
-		{flake.StageHypothesize, "Propose causes that cite the evidence"},
-		{flake.StagePrioritize, "Rank what to look at first"},
-		{flake.StageBrief, "Write the brief for on-call"},
+		{investigation.StageResearch, "Search the web for these failures, if a provider is configured"},
+		{investigation.StageBrowse, "Capture allowlisted sources as evidence, if a provider is configured"},
+		{investigation.StageHypothesize, "Propose causes that cite the evidence"},
+		{investigation.StagePrioritize, "Rank what to look at first"},
+		{investigation.StageBrief, "Write the brief for on-call"},
 	} {
 		if err == nil {
 			err = inv.advise(ctx, stage)
@@ -45,52 +46,62 @@ func Investigate(ctx workflow.Context, req starter.Request) (starter.Result, err
 
 // step is a stage, and what the Temporal UI says that it is about to do.
 type step struct {
-	name    flake.StageName
+	name    investigation.StageName
 	summary string
 }
 
-type investigation struct {
+type investigating struct {
 	req     starter.Request
 	ref     activities.Ref
-	skipped []flake.Stage
+	skipped []investigation.Stage
 }
 
-func newInvestigation(ctx workflow.Context, req starter.Request) *investigation {
+func beginInvestigating(ctx workflow.Context, req starter.Request) *investigating {
 	req.Org, req.Project = cmp.Or(req.Org, flake.DefaultOrg), cmp.Or(req.Project, flake.DefaultProject)
 	// Whoever resets a workflow wants it done again, not its old answer.
 	if info := workflow.GetInfo(ctx); info.FirstRunID != "" && info.FirstRunID != info.WorkflowExecution.RunID {
 		req.Again = true
 	}
-	return &investigation{req: req, ref: activities.Ref{ProjectRef: flake.ProjectRef{Org: req.Org, Project: req.Project}}}
+	return &investigating{req: req, ref: activities.Ref{ProjectRef: flake.ProjectRef{Org: req.Org, Project: req.Project}}}
 }
 
-func (inv *investigation) collect(ctx workflow.Context) (*starter.Result, error) {
+func (inv *investigating) collect(ctx workflow.Context) (*starter.Result, error) {
 	if err := inv.index(ctx, nil); err != nil {
 		return nil, err
 	}
-	var collected activities.Collected
-	err := execute(ctx, string(flake.StageCollect), "Claim the investigation and freeze its evidence", essentialAttempts, inv.req, &collected)
-	if err == nil {
-		inv.ref = collected.Claim
+	const longestWait = 15 * time.Second
+	for awaited, wait := "", 250*time.Millisecond; ; wait = min(2*wait, longestWait) {
+		var collected activities.Collected
+		err := execute(ctx, string(investigation.StageCollect), "Claim the investigation and freeze its evidence", essentialAttempts, &collected, inv.req, awaited)
+		if err != nil {
+			return nil, err
+		}
+		if awaited = collected.Await; awaited == "" {
+			inv.ref = collected.Claim
+			return collected.Answer, nil
+		}
+		timer := workflow.TimerOptions{Summary: "Wait for the workflow that is investigating the same uploads"}
+		if err := workflow.NewTimerWithOptions(ctx, wait, timer).Get(ctx, nil); err != nil {
+			return nil, err
+		}
 	}
-	return collected.Answer, err
 }
 
-func (inv *investigation) verdict(ctx workflow.Context) error {
+func (inv *investigating) verdict(ctx workflow.Context) error {
 	var judged activities.Judged
-	if err := execute(ctx, string(flake.StageVerdict), "Apply the rules: is each failure real or flaky?", essentialAttempts, inv.ref, &judged); err != nil {
+	if err := execute(ctx, string(investigation.StageVerdict), "Apply the rules: is each failure real or flaky?", essentialAttempts, &judged, inv.ref); err != nil {
 		return err
 	}
 	return inv.index(ctx, judged.Verdicts)
 }
 
 // advise returns an error only if the workflow is cancelled.
-func (inv *investigation) advise(ctx workflow.Context, stage step) error {
-	err := execute(ctx, string(stage.name), stage.summary, advisoryAttempts, inv.ref, nil)
+func (inv *investigating) advise(ctx workflow.Context, stage step) error {
+	err := execute(ctx, string(stage.name), stage.summary, advisoryAttempts, nil, inv.ref)
 	if err != nil {
-		skipped := flake.Stage{Name: stage.name, Status: flake.StageSkipped, Reason: flake.StageError, Summary: "It failed: " + cause(err)}
+		skipped := investigation.Stage{Name: stage.name, Status: investigation.StageSkipped, Reason: investigation.StageError, Summary: "It failed: " + cause(err)}
 		if ctx.Err() != nil {
-			skipped.Reason, skipped.Summary = flake.StageCancelled, "The investigation was cancelled before this stage ended."
+			skipped.Reason, skipped.Summary = investigation.StageCancelled, "The investigation was cancelled before this stage ended."
 		}
 		inv.skipped = append(inv.skipped, skipped)
 	}
@@ -98,13 +109,13 @@ func (inv *investigation) advise(ctx workflow.Context, stage step) error {
 }
 
 // record stores how the investigation ended, also when it was cancelled.
-func (inv *investigation) record(ctx workflow.Context, problem error) (starter.Result, error) {
-	ending := activities.Ending{Ref: inv.ref, Status: flake.StatusCompleted, Skipped: inv.skipped}
+func (inv *investigating) record(ctx workflow.Context, problem error) (starter.Result, error) {
+	ending := activities.Ending{Ref: inv.ref, Status: investigation.StatusCompleted, Skipped: inv.skipped}
 	switch {
 	case problem != nil && ctx.Err() != nil:
-		ending.Status, problem = flake.StatusCancelled, ctx.Err()
+		ending.Status, problem = investigation.StatusCancelled, ctx.Err()
 	case problem != nil:
-		ending.Status, ending.Error = flake.StatusFailed, cause(problem)
+		ending.Status, ending.Error = investigation.StatusFailed, cause(problem)
 		// Without the activity's wrapping, the UI leads with what to do about it.
 		problem = temporal.NewNonRetryableApplicationError(ending.Error, "InvestigationFailed", nil)
 	}
@@ -112,7 +123,7 @@ func (inv *investigation) record(ctx workflow.Context, problem error) (starter.R
 	ctx, cancel := workflow.NewDisconnectedContext(ctx)
 	defer cancel()
 	var result starter.Result
-	err := execute(ctx, activities.RecordName, "Record the outcome ("+string(ending.Status)+") and its provenance", essentialAttempts, ending, &result)
+	err := execute(ctx, activities.RecordName, "Record the outcome ("+string(ending.Status)+") and its provenance", essentialAttempts, &result, ending)
 	return result, cmp.Or(problem, err)
 }
 
@@ -123,11 +134,11 @@ const (
 	advisoryAttempts  = 4
 )
 
-func execute(ctx workflow.Context, activity, summary string, attempts int32, input, result any) error {
-	return executeWithin(ctx, 15*time.Minute, activity, summary, attempts, input, result)
+func execute(ctx workflow.Context, activity, summary string, attempts int32, result any, inputs ...any) error {
+	return executeWithin(ctx, 15*time.Minute, activity, summary, attempts, result, inputs...)
 }
 
-func executeWithin(ctx workflow.Context, limit time.Duration, activity, summary string, attempts int32, input, result any) error {
+func executeWithin(ctx workflow.Context, limit time.Duration, activity, summary string, attempts int32, result any, inputs ...any) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             summary,
 		StartToCloseTimeout: limit,
@@ -135,7 +146,7 @@ func executeWithin(ctx workflow.Context, limit time.Duration, activity, summary 
 		WaitForCancellation: true,             // so that nothing is written after the record
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: time.Second, MaximumInterval: 30 * time.Second, MaximumAttempts: attempts},
 	})
-	return workflow.ExecuteActivity(ctx, activity, input).Get(ctx, result)
+	return workflow.ExecuteActivity(ctx, activity, inputs...).Get(ctx, result)
 }
 
 // cause returns an activity's error as the activity put it.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -126,7 +127,7 @@ func (r *repair) fixAll(ctx workflow.Context) error {
 	if asked {
 		tests = append(tests, r.result.Failing...)
 	}
-	outcomes := map[flake.Proof]int{}
+	outcomes := map[repairs.Proof]int{}
 	for _, test := range tests {
 		s, ended, err := activities.Suspect{Bench: r.bench, Test: test}, starter.Repair{}, r.problems[test]
 		if err == nil {
@@ -139,10 +140,10 @@ func (r *repair) fixAll(ctx workflow.Context) error {
 			return ctx.Err()
 		}
 		r.result.Repairs = append(r.result.Repairs, ended)
-		outcomes[flake.Proof(ended.Outcome)]++
+		outcomes[repairs.Proof(ended.Outcome)]++
 	}
 	if len(tests) > 0 {
-		r.result.Summary += " Repairs: " + flake.Tally(flake.Proofs(), outcomes) + "."
+		r.result.Summary += " Repairs: " + flake.Tally(repairs.Proofs(), outcomes) + "."
 	}
 	return nil
 }
@@ -159,16 +160,16 @@ func fix(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err erro
 		var checked activities.Checked
 		if err := work(ctx, activities.VerifyName, "Prove that the patch fixes the flake and hides nothing", at, &checked); err != nil {
 			return r, err
-		} else if checked.Outcome == flake.Verified || checked.Outcome == flake.NotReproduced || s.OwnPatch {
+		} else if checked.Outcome == repairs.Verified || checked.Outcome == repairs.NotReproduced || s.OwnPatch {
 			break
 		}
 	}
 	if err := work(ctx, activities.DeliverName, "Record the outcome, and put a patch that works on a new branch", activities.Delivery{Suspect: s}, &r); err != nil {
 		return r, err
 	}
-	if s.Request.PullRequest && r.Branch != "" && (s.Request.Issue == "" || r.Outcome == string(flake.Verified)) {
+	if s.Request.PullRequest && r.Branch != "" && (s.Request.Issue == "" || r.Outcome == string(repairs.Verified)) {
 		// The branch stands, whatever GitHub does.
-		if err := execute(ctx, activities.PullRequestName, "Push the branch, and open a pull request", advisoryAttempts, s, &r.PullRequest); err != nil {
+		if err := execute(ctx, activities.PullRequestName, "Push the branch, and open a pull request", advisoryAttempts, &r.PullRequest, s); err != nil {
 			r.PullRequestError = cause(err)
 		}
 	}
@@ -178,13 +179,13 @@ func fix(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err erro
 // giveUp gives a test its answer even if that cannot be recorded.
 func giveUp(ctx workflow.Context, s activities.Suspect, problem error) (r starter.Repair) {
 	d := activities.Delivery{Suspect: s, Problem: cutShort(problem)}
-	if execute(ctx, activities.DeliverName, "Record that an error has ended the repair", advisoryAttempts, d, &r) != nil {
-		return starter.Repair{Test: s.Test, Outcome: string(flake.CouldNotVerify), Why: d.Problem}
+	if execute(ctx, activities.DeliverName, "Record that an error has ended the repair", advisoryAttempts, &r, d) != nil {
+		return starter.Repair{Test: s.Test, Outcome: string(repairs.CouldNotVerify), Why: d.Problem}
 	}
 	return r
 }
 
-// work runs an activity that takes as long as the tests do. Its heartbeat is what bounds it.
+// work runs an activity that takes as long as the tests do. The worker ends one that makes no progress.
 func work(ctx workflow.Context, activity, summary string, input, result any) error {
-	return executeWithin(ctx, 24*time.Hour, activity, summary, essentialAttempts, input, result)
+	return executeWithin(ctx, 24*time.Hour, activity, summary, essentialAttempts, result, input)
 }

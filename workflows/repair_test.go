@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/inquest-ci/inquest/activities"
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/workflows"
 )
@@ -44,12 +44,12 @@ func repair(req starter.RepairRequest, suspects string) (result starter.RepairRe
 			return activities.Proposed{Source: starter.ByRules}, failure(at.Test, activities.PatchName)
 		},
 		activities.VerifyName: func(_ context.Context, at activities.PatchRef) (activities.Checked, error) {
-			return activities.Checked{Outcome: flake.Verified}, failure(at.Test, activities.VerifyName)
+			return activities.Checked{Outcome: repairs.Verified}, failure(at.Test, activities.VerifyName)
 		},
 		activities.DeliverName: func(_ context.Context, d activities.Delivery) (starter.Repair, error) {
-			r := starter.Repair{ID: "rep-1", Test: d.Test, Outcome: string(flake.Verified), Why: d.Problem}
+			r := starter.Repair{ID: "rep-1", Test: d.Test, Outcome: string(repairs.Verified), Why: d.Problem}
 			if d.Problem != "" {
-				r.Outcome = string(flake.CouldNotVerify)
+				r.Outcome = string(repairs.CouldNotVerify)
 			}
 			return r, failure(d.Test, activities.DeliverName)
 		},

@@ -7,22 +7,22 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 )
 
 // Upkeep does one job for every project.
-func Upkeep(ctx workflow.Context, in Input[flake.UpkeepRequest]) (result flake.UpkeepResult, err error) {
+func Upkeep(ctx workflow.Context, in Input[launch.UpkeepRequest]) (result launch.UpkeepResult, err error) {
 	req := in.Request
 	summary := map[string]string{
-		flake.SyncQuarantine: "Admit, evict and release tests by their verdicts",
-		flake.ApplyRetention: "Delete the reports and results that are past their projects' retention",
-		flake.ExportVerdicts: "Send newly completed investigations to MongoDB, without test names",
+		launch.SyncQuarantine: "Admit, evict and release tests by their verdicts",
+		launch.ApplyRetention: "Delete the reports and results that are past their projects' retention",
+		launch.ExportVerdicts: "Send newly completed investigations to MongoDB, without test names",
 	}[req.Job]
 	if summary == "" {
 		return result, temporal.NewNonRetryableApplicationError(
-			fmt.Sprintf("unknown job %q: give %s, %s or %s", req.Job, flake.SyncQuarantine, flake.ApplyRetention, flake.ExportVerdicts), "Invalid", nil)
+			fmt.Sprintf("unknown job %q: give %s, %s or %s", req.Job, launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts), "Invalid", nil)
 	}
 	const attempts = 3 // its schedule will start it again
-	err = executeWithin(ctx, 6*time.Hour, req.Job, summary, attempts, req, &result)
+	err = executeWithin(ctx, 6*time.Hour, req.Job, summary, attempts, &result, req)
 	return result, err
 }

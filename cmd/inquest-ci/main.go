@@ -8,7 +8,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/inquest-ci/inquest/internal/cli/ci"
+	"github.com/inquest-ci/inquest/internal/ui/cli/ci"
 )
 
 func main() {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // shop is a report of two tests, each of which fails if it is given an error.
@@ -30,9 +32,9 @@ func shop(pay, ship string) string {
 	return report + "</testsuite>"
 }
 
-func (s *server) runs() []flake.ListedRun {
+func (s *server) runs() []views.ListedRun {
 	_, reply := s.request(http.MethodGet, s.API+"/v1/projects/default/runs", "")
-	var page flake.Page[flake.ListedRun]
+	var page views.Page[views.ListedRun]
 	must(0, json.Unmarshal(reply, &page))
 	return page.Items
 }
@@ -103,7 +105,7 @@ func TestAForkGatesOnASnapshotAndItsReportsArriveAsItsPullRequests(t *testing.T)
 	ingest := s.command("ingest", "-", "--run", "1", "--branch", "main", "--env", "linux", "--started-at", time.Now().Add(-time.Hour).Format(time.RFC3339))
 	ingest.Stdin = strings.NewReader(strings.ReplaceAll(shop("timeout", "timeout"), "failure", "flakyFailure"))
 	result[flake.Receipt](s.folder, ingest)
-	result[flake.Policy](s.folder, s.command("policy", "--never-excuse", "shop::p*"))
+	result[settings.Policy](s.folder, s.command("policy", "--never-excuse", "shop::p*"))
 
 	upstream := newRunner(t, "INQUEST_SERVER="+s.API)
 	upstream.run(script("snapshot.yml"), 0, "Imported")

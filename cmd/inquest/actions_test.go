@@ -16,7 +16,11 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/app"
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/action"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // team is a served project that is connected to a tracker.
@@ -32,7 +36,7 @@ func newTeam(t *testing.T, logs string) *team {
 	m := &team{tracker: newTracker(t, f)}
 	f.env, f.logs = []string{"GITHUB_TOKEN=" + providerKey, "GITHUB_API_URL=" + m.URL, "INQUEST_PUBLIC_URL=https://inquest.example"}, regexp.MustCompile(logs)
 	m.server = f.serve("0s")
-	result[flake.Destinations](f, f.command("actions", "connect", "--repository", "me/shop"))
+	result[settings.Destinations](f, f.command("actions", "connect", "--repository", "me/shop"))
 	return m
 }
 
@@ -53,16 +57,16 @@ func (m *team) run(query, suite string, tests ...string) {
 	}
 }
 
-func (m *team) actions(flags ...string) flake.ActionPlan {
+func (m *team) actions(flags ...string) action.ActionPlan {
 	m.Helper()
-	return result[flake.ActionPlan](m.folder, m.command(append([]string{"actions"}, flags...)...))
+	return result[action.ActionPlan](m.folder, m.command(append([]string{"actions"}, flags...)...))
 }
 
 // settle waits until no write is due.
 func (m *team) settle() {
 	m.Helper()
 	m.waitFor("the writes", func() bool {
-		return !slices.ContainsFunc(m.actions().Steps, func(step flake.PlannedStep) bool { return step.State == flake.Due })
+		return !slices.ContainsFunc(m.actions().Steps, func(step action.PlannedStep) bool { return step.State == action.Due })
 	})
 }
 
@@ -70,8 +74,8 @@ func (m *team) settle() {
 func (m *team) wantWrites(want string) {
 	m.Helper()
 	var got []string
-	for _, entry := range result[flake.Page[flake.AuditEntry]](m.folder, m.command("audit")).Items {
-		if what, ok := strings.CutPrefix(string(entry.Action), "write_"); ok && entry.Action != flake.UpdateIssue {
+	for _, entry := range result[views.Page[audit.AuditEntry]](m.folder, m.command("audit")).Items {
+		if what, ok := strings.CutPrefix(string(entry.Action), "write_"); ok && entry.Action != audit.UpdateIssue {
 			got = append(got, what)
 		}
 	}
@@ -131,7 +135,7 @@ func TestAnIncidentIsFiledAlertedClosedAndReopened(t *testing.T) {
 	}
 	m.actions("--allow", "issue,alert")
 	m.waitFor("Slack's refusal", func() bool { return strings.Contains(fmt.Sprint(m.actions().Steps), "Slack answered 404") })
-	result[flake.Destinations](m.folder, m.command("actions", "connect", "--slack-url", receiver.URL+"/right"))
+	result[settings.Destinations](m.folder, m.command("actions", "connect", "--slack-url", receiver.URL+"/right"))
 	m.settle()
 	if m.look(func() bool { return len(m.issues) != 1 || len(slack) != 1 || len(hooks) != 1 }) {
 		t.Fatalf("got %+v, %q and %q", m.issues, slack, hooks)
@@ -183,8 +187,8 @@ func TestAPullRequestHasOneCommentForAllItsJobs(t *testing.T) {
 	m.run(pull+"c2&job=unit&env=linux", "cart", "adds:TimeoutError @ann", "flakes:busy", "old:KeyError")
 	m.run(pull+"c2&job=e2e&env=mac", "cart", "adds:TimeoutError @ann")
 	m.run(pull+"c2&job=unit&env=linux", "docs", "builds") // another workflow's, which hides nothing
-	m.request(http.MethodPost, m.API+"/v1/projects/default/repairs", string(must(json.Marshal(flake.Repair{
-		ID: "rep-1", Suite: "cart", Name: "flakes", Outcome: flake.Verified, PullRequest: "https://github.example/me/shop/pull/12", Lines: []string{}, Patches: []flake.Patch{},
+	m.request(http.MethodPost, m.API+"/v1/projects/default/repairs", string(must(json.Marshal(repairs.Repair{
+		ID: "rep-1", Suite: "cart", Name: "flakes", Outcome: repairs.Verified, PullRequest: "https://github.example/me/shop/pull/12", Lines: []string{}, Patches: []repairs.Patch{},
 	}))), "Content-Type", "application/json")
 	m.finish(m.post(`{"run":"r7","again":true}`, "", http.StatusAccepted))
 	m.actions("--allow", "comment")
@@ -221,7 +225,7 @@ func TestAProvenFlakeGetsALinkedDraftPullRequest(t *testing.T) {
 		t.Fatal(err, worker.Stderr)
 	}
 	defer kill(t, worker)
-	result[flake.Destinations](m.folder, m.command("actions", "connect", "--repair-queue", listed.Queues[0].TaskQueue))
+	result[settings.Destinations](m.folder, m.command("actions", "connect", "--repair-queue", listed.Queues[0].TaskQueue))
 	m.run("", "test_it", "test_is_empty[@ann ```]~not empty")
 	m.actions("--allow", "issue,fix", "--min-flaky-runs", "1")
 
@@ -232,7 +236,7 @@ func TestAProvenFlakeGetsALinkedDraftPullRequest(t *testing.T) {
 		t.Fatal(id, err)
 	}
 	m.wantWrites("fix issue pull_request")
-	if report := result[flake.Report](m.folder, m.command("report")); report.Runs+report.OtherRuns != 1 {
+	if report := result[views.Report](m.folder, m.command("report")); report.Runs+report.OtherRuns != 1 {
 		t.Errorf("the repair's own runs are among the %d that the gate decides by", report.Runs+report.OtherRuns)
 	}
 	if m.look(func() bool {

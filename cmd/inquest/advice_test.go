@@ -11,9 +11,12 @@ import (
 	"testing"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
-func reasons(inv flake.Investigation) (all string) {
+func reasons(inv investigation.Investigation) (all string) {
 	for _, stage := range inv.Stages[2:6] {
 		all += strings.TrimSpace(string(stage.Status)+" "+stage.Reason) + ", "
 	}
@@ -23,10 +26,10 @@ func reasons(inv flake.Investigation) (all string) {
 func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	t.Parallel()
 	outside, f := newServices(t), newFolder(t)
-	f.env = append(outside.variables(flake.Gemini), "INQUEST_PUBLIC_URL=https://inquest.example")
+	f.env = append(outside.variables(settings.Gemini), "INQUEST_PUBLIC_URL=https://inquest.example")
 	f.importRedRun()
 	s := f.serve(never)
-	investigate := func(want string, flags ...string) flake.Investigation {
+	investigate := func(want string, flags ...string) investigation.Investigation {
 		t.Helper()
 		f.setAIPolicy(flags...)
 		outside.makeTrouble("", nil)
@@ -50,7 +53,7 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	}
 
 	inv := investigate("skipped policy_off, skipped policy_off, fallback policy_off, fallback policy_off, ")
-	if e := result[flake.Explanation](f, f.command("explain", "adds")); e.Mode != flake.ByRules || e.Hypothesize.Reason != flake.PolicyOff ||
+	if e := result[views.Explanation](f, f.command("explain", "adds")); e.Mode != investigation.ByRules || e.Hypothesize.Reason != investigation.PolicyOff ||
 		!strings.Contains(s.audio(inv.ID, func(func()) {}), "policy is off") || len(outside.requests) > 0 {
 		t.Errorf("with the policy off, got %+v and the requests %v", e.Hypothesize, outside.requests)
 	}
@@ -59,7 +62,7 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	inv = investigate("done, skipped nothing_to_do, fallback invalid_hypothesis, fallback policy_off, ", "--enable", "--providers", "serpapi,browse,gemini")
 	wantHeard("serpapi", `q=test_adds test_removes test failure \n$`, true)
 	wantSent("gemini", "timed out on", false)
-	if len(outside.heard("gemini")) != 2 || inv.Hypotheses[0].Source != flake.ByRules || inv.Rejections[len(inv.Rejections)-1].Try != 2 {
+	if len(outside.heard("gemini")) != 2 || inv.Hypotheses[0].Source != investigation.ByRules || inv.Rejections[len(inv.Rejections)-1].Try != 2 {
 		t.Errorf("after %d calls, got %+v", len(outside.heard("gemini")), inv.Advice)
 	}
 
@@ -84,7 +87,7 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	s.audio(inv.ID, func(func()) {})
 	wantHeard("elevenlabs", `"text":"This run needs attention\. 2 failures of 2 tests: 2 blocking\. Verdicts: 2 inconclusive\. The report is at https://inquest.example/p/default/default/investigations/`+inv.ID+`"`, true)
 	f.wantNowhereStored("ID3 and sound")
-	if e := result[flake.Explanation](f, f.command("explain", "adds")); e.Mode != flake.ByModel || len(e.Rejections) == 0 {
+	if e := result[views.Explanation](f, f.command("explain", "adds")); e.Mode != investigation.ByModel || len(e.Rejections) == 0 {
 		t.Errorf("explain gave %+v", e)
 	}
 }
@@ -92,14 +95,14 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 func TestTurningThePolicyOffStopsAStageThatIsUnderWay(t *testing.T) {
 	t.Parallel()
 	outside, f := newServices(t), newFolder(t)
-	f.env = outside.variables(flake.OpenAI)
+	f.env = outside.variables(settings.OpenAI)
 	f.setAIPolicy("--enable")
 	f.ingestRedRun("1", "")
 	outside.makeTrouble("openai", func(w http.ResponseWriter, _ *http.Request) {
 		f.setAIPolicy("--disable")
 		_, _ = w.Write([]byte(`{"choices":[{"message":{"content":"words that call for a retry"}}]}`))
 	})
-	if e := result[flake.Explanation](f, f.command("explain", "adds")); e.Hypothesize.Reason != flake.PolicyOff || len(outside.heard("openai")) != 1 {
+	if e := result[views.Explanation](f, f.command("explain", "adds")); e.Hypothesize.Reason != investigation.PolicyOff || len(outside.heard("openai")) != 1 {
 		t.Errorf("got %+v after %d calls", e.Hypothesize, len(outside.heard("openai")))
 	}
 }
@@ -107,7 +110,7 @@ func TestTurningThePolicyOffStopsAStageThatIsUnderWay(t *testing.T) {
 func TestNoModelIsAskedAboutAnOutage(t *testing.T) {
 	t.Parallel()
 	outside, f := newServices(t), newFolder(t)
-	f.env = outside.variables(flake.OpenAI)
+	f.env = outside.variables(settings.OpenAI)
 	f.setAIPolicy("--enable")
 	report := "<testsuite>"
 	for i := range 12 {
@@ -116,7 +119,7 @@ func TestNoModelIsAskedAboutAnOutage(t *testing.T) {
 	ingest := f.command("ingest", "-")
 	ingest.Stdin = strings.NewReader(report + "</testsuite>")
 	result[flake.Receipt](f, ingest)
-	if e := result[flake.Explanation](f, f.command("explain", "test_3")); e.Hypothesize.Reason != flake.SettledByRules || e.Causes[0].Cause != "outage" || len(outside.requests) > 0 {
+	if e := result[views.Explanation](f, f.command("explain", "test_3")); e.Hypothesize.Reason != investigation.SettledByRules || e.Causes[0].Cause != "outage" || len(outside.requests) > 0 {
 		t.Errorf("got %+v, with the requests %v", e, outside.requests)
 	}
 }
@@ -127,7 +130,7 @@ func TestAudioThatIsCutOffIsNotTakenForWhole(t *testing.T) {
 	f.env = outside.variables("")
 	f.setAIPolicy("--enable", "--providers", "elevenlabs")
 	f.ingestRedRun("1", "")
-	inv := result[flake.Investigation](f, f.command("investigate", "1"))
+	inv := result[investigation.Investigation](f, f.command("investigate", "1"))
 	outside.makeTrouble("elevenlabs", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "1000")
 		_, _ = w.Write([]byte("ID3 and"))
@@ -143,7 +146,7 @@ func TestAudioThatIsCutOffIsNotTakenForWhole(t *testing.T) {
 func TestDoctorCallsEachProviderOnce(t *testing.T) {
 	t.Parallel()
 	outside, f := newServices(t), newFolder(t)
-	f.env = append(outside.variables(flake.Gemini), "SENTRY_DSN="+strings.Replace(outside.URL, "//", "//key@", 1)+"/sentry/42")
+	f.env = append(outside.variables(settings.Gemini), "SENTRY_DSN="+strings.Replace(outside.URL, "//", "//key@", 1)+"/sentry/42")
 	outside.makeTrouble("tabpfn", refuseWith(http.StatusServiceUnavailable))
 	cmd := f.command("doctor")
 	out, _ := cmd.Output()

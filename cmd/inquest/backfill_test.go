@@ -11,8 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/backfill"
+	"github.com/inquest-ci/inquest/internal/client/backfill"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 const recoveredReport = `<testsuite name="cart"><testcase name="adds"><flakyFailure message="timed out"/></testcase></testsuite>`
@@ -43,7 +44,7 @@ func TestImportFromGitHubGivesVerdicts(t *testing.T) {
 	if first, second := result[backfill.Summary](f, f.command(args...)), result[backfill.Summary](f, f.command(args...)); first.Results != 1 || second.DoneBefore != 1 {
 		t.Errorf("got %+v, and then %+v", first, second)
 	}
-	if r := result[flake.Report](f, f.command("report")); len(r.Tests) != 1 || r.Tests[0].Verdict != flake.Flaky {
+	if r := result[views.Report](f, f.command("report")); len(r.Tests) != 1 || r.Tests[0].Verdict != flake.Flaky {
 		t.Errorf("got %+v", r.Tests)
 	}
 }
@@ -56,8 +57,8 @@ func TestWatchStoresAReportAndStopsCleanly(t *testing.T) {
 	must(0, watcher.Start())
 	must(0, os.WriteFile(filepath.Join(f.dir, "2.xml"), []byte(recoveredReport), 0o600))
 	f.waitFor("the report", func() bool {
-		history := result[flake.Explanation](f, f.command("explain", "adds")).History
-		return slices.ContainsFunc(history, func(s flake.Sighting) bool { return s.Run == "2" && s.Env == "mac" })
+		history := result[views.Explanation](f, f.command("explain", "adds")).History
+		return slices.ContainsFunc(history, func(s views.Sighting) bool { return s.Run == "2" && s.Env == "mac" })
 	})
 	must(0, watcher.Process.Signal(syscall.SIGTERM))
 	if err := watcher.Wait(); err != nil {

@@ -25,8 +25,8 @@ import (
 	"go.temporal.io/sdk/log"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
 // daemon is a process that can be killed, and started again as it was.
@@ -152,7 +152,7 @@ func newCluster(f folder) *cluster {
 	c.temporal, address, c.client = f.ownTemporal()
 	c.env = append(c.env, "INQUEST_DATABASE_URL="+c.databaseURL, "TEMPORAL_ADDRESS="+address, "TEMPORAL_NAMESPACE="+namespace)
 	result[struct{}](c.folder, c.command(composed("migrate")...))
-	c.admin = result[flake.NewOrg](c.folder, c.command("admin", "setup", "--org", "acme", "--project", "shop")).AdminToken.Secret
+	c.admin = result[access.NewOrg](c.folder, c.command("admin", "setup", "--org", "acme", "--project", "shop")).AdminToken.Secret
 	return c
 }
 

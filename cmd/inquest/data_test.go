@@ -16,6 +16,8 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 func (f folder) ingestRed() {
@@ -61,7 +63,7 @@ func TestARestoreThatWasKilledAfterItsCommitIsFinished(t *testing.T) {
 	f := newFolder(t)
 	f.ingestRed()
 	put(filepath.Join(f.data(), "inquest-restoring", "temporal.db"), "histories")
-	result[flake.Report](f, f.command("report"))
+	result[views.Report](f, f.command("report"))
 	if string(must(os.ReadFile(filepath.Join(f.data(), "temporal.db")))) != "histories" || exists(filepath.Join(f.data(), "inquest-restoring")) {
 		t.Errorf("the folder has %v", must(os.ReadDir(f.data())))
 	}
@@ -101,7 +103,7 @@ func TestAReadOnlyFolderCanBeRead(t *testing.T) {
 		}
 		return cmd
 	}
-	if report := result[flake.Report](f, command("report")); len(report.Tests) != 1 {
+	if report := result[views.Report](f, command("report")); len(report.Tests) != 1 {
 		t.Errorf("got %+v", report)
 	}
 	if ingest := command("ingest", "red.xml", "--run", "2"); ingest.Run() == nil || !strings.Contains(fmt.Sprint(ingest.Stderr), "read-only") {
@@ -114,10 +116,10 @@ func TestChangesOfThePolicyAtOnceAreAllKept(t *testing.T) {
 	f := newFolder(t)
 	var people sync.WaitGroup
 	for i := range 6 {
-		people.Go(func() { result[flake.Policy](f, f.command("policy", "--never-excuse", fmt.Sprint("test", i))) })
+		people.Go(func() { result[settings.Policy](f, f.command("policy", "--never-excuse", fmt.Sprint("test", i))) })
 	}
 	people.Wait()
-	if policy := result[flake.Policy](f, f.command("policy")); len(policy.NeverExcuse) != 6 {
+	if policy := result[settings.Policy](f, f.command("policy")); len(policy.NeverExcuse) != 6 {
 		t.Errorf("got %v", policy.NeverExcuse)
 	}
 }

@@ -31,10 +31,15 @@ func TestTheDocsNameWhatExists(t *testing.T) {
 	if checked < 100 {
 		t.Errorf("found only %d commands in the docs", checked)
 	}
-	configuration := string(must(os.ReadFile("../../docs/configuration.md")))
-	for name := range variables() {
-		if !strings.Contains(configuration, "`"+name+"`") {
-			t.Errorf("configuration.md lacks %s", name)
+}
+
+func TestEveryVariableIsDocumented(t *testing.T) {
+	testenv.Program(t, "go", "Go")
+	names := documented(`INQUEST_[A-Z0-9_]+`)
+	// A program's strings have nothing between them, so a name may run on.
+	for _, found := range regexp.MustCompile(`INQUEST_[A-Z][A-Z0-9_]+`).FindAllString(string(builtProgram()), -1) {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(found, name) }) {
+			t.Errorf("configuration.md lacks %s", found)
 		}
 	}
 }

@@ -21,8 +21,9 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/inquest-ci/inquest/internal/app"
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -56,7 +57,7 @@ func (f folder) commit(paths string) {
 	f.git("-c", "user.name=ci", "-c", "user.email=ci@example.com", "commit", "-m", "first")
 }
 
-type fixed struct{ Repairs []flake.Repair }
+type fixed struct{ Repairs []repairs.Repair }
 
 // gitHub serves a stranger's repository, theirs/shop, and once asked to the user's
 // fork of it. Git itself serves their commits.
@@ -168,18 +169,18 @@ func TestAModelIsAskedForAPatchOnlyIfThePolicyLetsItSeeSource(t *testing.T) {
 	t.Parallel()
 	f, services := newFolder(t), newServices(t)
 	f.repository(hiddenChance)
-	f.env = services.variables(flake.Agent)
-	services.makeTrouble(flake.Agent, func(w http.ResponseWriter, _ *http.Request) {
+	f.env = services.variables(settings.Agent)
+	services.makeTrouble(settings.Agent, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `{"cause":"unseeded_randomness","lines":[{"file":"test_it.py","line":2,"quote":"urandom"}],"reasoning":"Load the coin.",
 			"edits":[{"file":"test_it.py","old":"coin():\n    assert","new":"coin(monkeypatch):\n    monkeypatch.setattr('os.urandom', lambda n: b'1' * n)\n    assert"}]}`)
 	})
 	args := []string{"fix", "--test", "test_coin", "--runs", "1", "--budget", "10m"}
 
-	result[flake.AIPolicy](f, f.command("admin", "ai-policy", "--enable"))
-	if out, _ := f.command(args...).Output(); !strings.Contains(string(out), `"outcome": "no_patch"`) || !strings.Contains(string(out), "--failure-text agent") || len(services.heard(flake.Agent)) > 0 {
-		t.Errorf("got %s, after sending %s", out, services.allHeard(flake.Agent))
+	result[settings.AIPolicy](f, f.command("admin", "ai-policy", "--enable"))
+	if out, _ := f.command(args...).Output(); !strings.Contains(string(out), `"outcome": "no_patch"`) || !strings.Contains(string(out), "--failure-text agent") || len(services.heard(settings.Agent)) > 0 {
+		t.Errorf("got %s, after sending %s", out, services.allHeard(settings.Agent))
 	}
-	result[flake.AIPolicy](f, f.command("admin", "ai-policy", "--failure-text", "agent"))
+	result[settings.AIPolicy](f, f.command("admin", "ai-policy", "--failure-text", "agent"))
 	if r := result[fixed](f, f.command(args...)); len(r.Repairs) != 1 || r.Repairs[0].Cause != "unseeded_randomness" || r.Repairs[0].Patches[0].Source != "agent/claude" {
 		t.Errorf("got %+v", r)
 	}
@@ -227,11 +228,11 @@ func TestARepairThatMeetsAnErrorIsRecordedAndTheNextGoesOn(t *testing.T) {
 	if out, _ := fix.Output(); json.Unmarshal(out, &r) != nil || fix.ProcessState.ExitCode() != 1 || len(r.Repairs) != 2 {
 		t.Fatalf("got %s and %s, after\n%s", fix.ProcessState, out, fix.Stderr)
 	}
-	first := result[flake.Repair](f, f.command("repairs", "show", r.Repairs[0].ID))
-	if first.Outcome != flake.CouldNotVerify || !strings.Contains(first.Why, "pytest collects no test") || first.Branch != "" || first.Patches[0].Outcome != flake.CouldNotVerify {
+	first := result[repairs.Repair](f, f.command("repairs", "show", r.Repairs[0].ID))
+	if first.Outcome != repairs.CouldNotVerify || !strings.Contains(first.Why, "pytest collects no test") || first.Branch != "" || first.Patches[0].Outcome != repairs.CouldNotVerify {
 		t.Errorf("the first is %+v", first)
 	}
-	if second := r.Repairs[1]; second.Outcome != flake.Verified || second.Branch == "" {
+	if second := r.Repairs[1]; second.Outcome != repairs.Verified || second.Branch == "" {
 		t.Errorf("the second is %+v", second)
 	}
 }
@@ -264,7 +265,7 @@ func TestAWorkerRepairsOnlyTheCheckoutsThatItLists(t *testing.T) {
 	if err != nil || len(r.Repairs) != 1 || r.Repairs[0].Outcome != "verified" {
 		t.Fatalf("got %+v, %v", r, err)
 	}
-	if stored := result[flake.Repair](f, f.command("repairs", "show", r.Repairs[0].ID, "--project", "shop")); stored.WorkflowID != id || !strings.Contains(stored.Patches[0].Diff, "+    yield") {
+	if stored := result[repairs.Repair](f, f.command("repairs", "show", r.Repairs[0].ID, "--project", "shop")); stored.WorkflowID != id || !strings.Contains(stored.Patches[0].Diff, "+    yield") {
 		t.Errorf("got %+v", stored)
 	}
 	if history := fmt.Sprint(s.history(id)); !strings.Contains(history, "Negating an assertion") || strings.Contains(history, testOutput) || strings.Contains(history, "saved_cart") {

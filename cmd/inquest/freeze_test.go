@@ -20,8 +20,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/inquest-ci/inquest/internal/app"
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 var freeze = flag.String("freeze", "", "keep what this version stores in testdata/releases, under this `name`")
@@ -58,11 +61,11 @@ func TestFreeze(t *testing.T) {
 }
 
 // stopHalfWay stops the server while it has a review waiting and an investigation running.
-func (tr *tour) stopHalfWay() (running flake.InvestigationSummary) {
+func (tr *tour) stopHalfWay() (running investigation.InvestigationSummary) {
 	bearer := []string{"Authorization", "Bearer " + tr.token}
 	tr.waitFor("a review", func() bool {
 		_, reply := tr.request(http.MethodGet, tr.API+"/v1/projects/default/reviews", "", bearer...)
-		return len(recode[flake.Page[flake.Review]](json.RawMessage(reply)).Items) > 0
+		return len(recode[views.Page[audit.Review]](json.RawMessage(reply)).Items) > 0
 	})
 	release := tr.stall()
 	tr.request(http.MethodPost, tr.API+"/v1/projects/default/investigations", `{"run":"p1"}`, append(bearer, "Idempotency-Key", "once")...)
@@ -87,12 +90,12 @@ func (f folder) readAll() map[string]string {
 	for _, list := range []string{"orgs", "members", "tokens", "agents", "audit", "ai-policy"} {
 		read("%s", list)
 	}
-	for _, project := range recode[flake.Page[flake.Named]](read("projects")).Items {
+	for _, project := range recode[views.Page[access.Named]](read("projects")).Items {
 		for _, part := range []string{"history", "runs?limit=1000", "gate?run=g1", "quarantine", "policy", "destinations", "reviews", "repairs", "repositories", "audit"} {
 			read("projects/%s/%s", project.Name, part)
 		}
-		for _, inv := range recode[flake.Page[flake.InvestigationSummary]](read("projects/%s/investigations", project.Name)).Items {
-			for _, capture := range recode[flake.Investigation](read("projects/%s/investigations/%s", project.Name, inv.ID)).Captures {
+		for _, inv := range recode[views.Page[investigation.InvestigationSummary]](read("projects/%s/investigations", project.Name)).Items {
+			for _, capture := range recode[investigation.Investigation](read("projects/%s/investigations/%s", project.Name, inv.ID)).Captures {
 				if capture.SHA256 != "" {
 					read("projects/%s/captures/%s", project.Name, capture.SHA256)
 				}

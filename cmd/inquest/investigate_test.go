@@ -18,6 +18,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -28,14 +29,14 @@ var runOne = starter.Request{Project: "default", Run: "1"}
 func TestEveryWayOfAskingGivesTheSameInvestigation(t *testing.T) {
 	s := newFolder(t).serve("0s")
 	s.ingestRedRun("1", "linux")
-	first := s.waitForOnly(flake.StatusCompleted, allStages)
+	first := s.waitForOnly(investigation.StatusCompleted, allStages)
 	if first.Provenance.StartedBy != "dispatcher" || first.Tests[0].Verdict != flake.Flaky || first.Hypotheses[0].Cause != "timeout" {
 		t.Errorf("got %+v", first)
 	}
 
 	joined := s.start(runOne)
 	for way, id := range map[string]string{
-		"command": result[flake.Investigation](s.folder, s.command("investigate", "1")).ID,
+		"command": result[investigation.Investigation](s.folder, s.command("investigate", "1")).ID,
 		"API":     s.post(`{"run":"1"}`, "key", http.StatusOK).ID,
 		"starter": s.await(joined).ID,
 	} {
@@ -75,7 +76,7 @@ func TestWorkflowsStartedAtOnceShareOneInvestigation(t *testing.T) {
 	for range 5 {
 		workflows = append(workflows, s.start(runOne))
 	}
-	inv := s.waitForOnly(flake.StatusCompleted, allStages)
+	inv := s.waitForOnly(investigation.StatusCompleted, allStages)
 	for _, workflow := range workflows {
 		if got := s.await(workflow); got.ID != inv.ID || got.Verdicts["flaky"] != 1 {
 			t.Errorf("got %+v", got)
@@ -133,7 +134,7 @@ func TestCancellingIsRecordedAndAskingAgainTakesItUp(t *testing.T) {
 	s.ingestRedRun("1", "linux")
 	release := s.stall()
 	s.post(`{"run":"1"}`, "", http.StatusAccepted)
-	inv := s.waitForOnly(flake.StatusRunning, 1)
+	inv := s.waitForOnly(investigation.StatusRunning, 1)
 
 	// This one waits for the first inside its activity, which only a heartbeat can stop.
 	waiting := s.start(runOne)
@@ -145,20 +146,20 @@ func TestCancellingIsRecordedAndAskingAgainTakesItUp(t *testing.T) {
 	if err == nil {
 		_, err = starter.Await(t.Context(), s.temporal, waiting)
 	}
-	if !temporal.IsCanceledError(err) || s.show(inv.ID).Status != flake.StatusRunning {
+	if !temporal.IsCanceledError(err) || s.show(inv.ID).Status != investigation.StatusRunning {
 		t.Errorf("cancelling the second workflow: %v", err)
 	}
 
-	cancelled := result[flake.Investigation](s.folder, s.command("investigations", "cancel", inv.ID))
+	cancelled := result[investigation.Investigation](s.folder, s.command("investigations", "cancel", inv.ID))
 	_, err = starter.Await(t.Context(), s.temporal, inv.WorkflowID)
-	if cancelled.Status != flake.StatusCancelled || cancelled.Provenance == nil || !temporal.IsCanceledError(err) {
+	if cancelled.Status != investigation.StatusCancelled || cancelled.Provenance == nil || !temporal.IsCanceledError(err) {
 		t.Errorf("got %+v, and the workflow %v", cancelled, err)
 	}
 	s.keep("cancelled", inv.WorkflowID)
 
 	release()
 	s.post(`{"run":"1"}`, "", http.StatusOK)
-	s.waitForOnly(flake.StatusCompleted, allStages)
+	s.waitForOnly(investigation.StatusCompleted, allStages)
 }
 
 func TestTerminationIsRecordedAndASecondWorkflowTakesOver(t *testing.T) {
@@ -166,15 +167,15 @@ func TestTerminationIsRecordedAndASecondWorkflowTakesOver(t *testing.T) {
 	s.ingestRedRun("1", "linux")
 	release := s.stall()
 	first := s.start(runOne)
-	s.waitForOnly(flake.StatusRunning, 1)
+	s.waitForOnly(investigation.StatusRunning, 1)
 	if err := s.temporal.TerminateWorkflow(t.Context(), first, "", "by an operator"); err != nil {
 		t.Fatal(err)
 	}
-	s.waitForOnly(flake.StatusTerminated, 1)
+	s.waitForOnly(investigation.StatusTerminated, 1)
 
 	release()
 	second := s.start(runOne)
-	if inv := s.waitForOnly(flake.StatusCompleted, allStages); inv.WorkflowID != second {
+	if inv := s.waitForOnly(investigation.StatusCompleted, allStages); inv.WorkflowID != second {
 		t.Errorf("completed by %s", inv.WorkflowID)
 	}
 }
@@ -194,7 +195,7 @@ func TestAResetMakesALinkedRevision(t *testing.T) {
 			WorkflowTaskFinishEventId: tasks[activitiesKept].GetEventId(), Reason: "test",
 		}))
 		next := s.await(workflow)
-		if inv := s.show(next.ID); inv.Previous != previous.ID || inv.Status != flake.StatusCompleted || len(inv.Stages) != allStages || len(inv.Tests) != 1 {
+		if inv := s.show(next.ID); inv.Previous != previous.ID || inv.Status != investigation.StatusCompleted || len(inv.Stages) != allStages || len(inv.Tests) != 1 {
 			t.Errorf("reset after %d activities: %+v", activitiesKept, inv)
 		}
 		previous = next
@@ -218,7 +219,7 @@ func TestAKilledProcessEndsInExactlyOneInvestigation(t *testing.T) {
 			f.ingestRedRun("1", "linux")
 			release := f.stall()
 			victim := start(c[0])
-			before := f.waitForOnly(flake.StatusRunning, 1)
+			before := f.waitForOnly(investigation.StatusRunning, 1)
 			kill(t, victim)
 
 			release()
@@ -227,7 +228,7 @@ func TestAKilledProcessEndsInExactlyOneInvestigation(t *testing.T) {
 					t.Errorf("%v: %s", err, heir.Stderr)
 				}
 			}
-			after := f.waitForOnly(flake.StatusCompleted, allStages)
+			after := f.waitForOnly(investigation.StatusCompleted, allStages)
 			if after.ID != before.ID || c[0] == c[1] && after.WorkflowRunID != before.WorkflowRunID {
 				t.Errorf("before %+v\nafter %+v", before.InvestigationSummary, after.InvestigationSummary)
 			}
@@ -240,12 +241,12 @@ func TestACommandCarriesOnWhenTheServeItUsedDies(t *testing.T) {
 	s.ingestRedRun("1", "linux")
 	release := s.stall()
 	var command sync.WaitGroup
-	command.Go(func() { result[flake.Investigation](s.folder, s.command("investigate", "1")) })
-	s.waitForOnly(flake.StatusRunning, 1)
+	command.Go(func() { result[investigation.Investigation](s.folder, s.command("investigate", "1")) })
+	s.waitForOnly(investigation.StatusRunning, 1)
 	kill(t, s.process)
 	release()
 	command.Wait()
-	s.waitForOnly(flake.StatusCompleted, allStages)
+	s.waitForOnly(investigation.StatusCompleted, allStages)
 }
 
 func kill(t *testing.T, process *exec.Cmd) {
@@ -260,7 +261,7 @@ func TestCommandsAtOnceOnOneFolderAllSucceed(t *testing.T) {
 	for _, run := range []string{"1", "1", "2"} {
 		commands.Go(func() {
 			f.ingestRedRun(run, "linux")
-			if inv := result[flake.Investigation](f, f.command("investigate", run)); inv.Status != flake.StatusCompleted {
+			if inv := result[investigation.Investigation](f, f.command("investigate", run)); inv.Status != investigation.StatusCompleted {
 				t.Errorf("run %s: %s", run, inv.Status)
 			}
 		})
@@ -278,7 +279,7 @@ func TestAnInvestigationOnPostgreSQL(t *testing.T) {
 	ingest.Env, investigate.Env = append(ingest.Env, database), append(investigate.Env, database)
 
 	result[flake.Receipt](f, ingest)
-	if inv := result[flake.Investigation](f, investigate); len(inv.Stages) != allStages || inv.Tests[0].Verdict != flake.Flaky {
+	if inv := result[investigation.Investigation](f, investigate); len(inv.Stages) != allStages || inv.Tests[0].Verdict != flake.Flaky {
 		t.Errorf("got %+v", inv)
 	}
 	if inSQLite := f.investigations(); len(inSQLite) != 0 {
@@ -289,7 +290,7 @@ func TestAnInvestigationOnPostgreSQL(t *testing.T) {
 func TestAnotherVersionsTemporalDatabaseIsRefused(t *testing.T) {
 	f := newFolder(t)
 	f.ingestRedRun("1", "linux")
-	result[flake.Investigation](f, f.command("investigate", "1"))
+	result[investigation.Investigation](f, f.command("investigate", "1"))
 	// If this matches nothing, Temporal's schema has changed, and existing folders need a migration.
 	f.execSQL("temporal.db", `UPDATE inquest_schema SET version = '9.9/9.9' WHERE version = '0.11/0.1'`)
 	again := f.command("investigate", "1", "--again")

@@ -21,6 +21,8 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 const jobsInARun = 50
@@ -77,7 +79,7 @@ func (l load) send(e endpoint, firstRun, runs, atOnce int) float64 {
 
 // idleAPI starts a server that takes uploads and investigates nothing.
 func idleAPI(f folder) endpoint {
-	return f.endpoint("api", result[flake.NewOrg](f, f.command("admin", "setup", "--project", "shop")).AdminToken.Secret, "--settle", never, "--rate-limit", "0")
+	return f.endpoint("api", result[access.NewOrg](f, f.command("admin", "setup", "--project", "shop")).AdminToken.Secret, "--settle", never, "--rate-limit", "0")
 }
 
 func onDatabase(t testing.TB, name string) (f folder, url string) {
@@ -94,7 +96,7 @@ func TestFiftyJobsOfARunUploadAtOnce(t *testing.T) {
 			f, _ := onDatabase(t, database)
 			e := idleAPI(f)
 			newLoad(200).send(e, 1, 1, jobsInARun)
-			var report flake.Report
+			var report views.Report
 			if err := e.call(t.Context(), "GET ~/report", "", &report); err != nil || report.Runs != 1 || report.Known != 200*jobsInARun || len(report.Tests) != jobsInARun {
 				t.Errorf("got %d runs, %d tests, %d of them failing, and %v", report.Runs, report.Known, len(report.Tests), err)
 			}

@@ -7,7 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/inquest-ci/inquest/internal/cli"
+	"github.com/inquest-ci/inquest/internal/ui/cli"
 )
 
 func main() {

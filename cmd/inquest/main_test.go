@@ -15,6 +15,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // TestMain puts this binary on PATH as inquest, so that tests run real processes
@@ -76,14 +78,14 @@ func (f folder) ingestRedRun(run, env string) {
 	result[flake.Receipt](f, cmd)
 }
 
-func (f folder) investigations() []flake.InvestigationSummary {
+func (f folder) investigations() []investigation.InvestigationSummary {
 	f.Helper()
-	return result[flake.Page[flake.InvestigationSummary]](f, f.command("investigations", "list")).Items
+	return result[views.Page[investigation.InvestigationSummary]](f, f.command("investigations", "list")).Items
 }
 
-func (f folder) show(id string) flake.Investigation {
+func (f folder) show(id string) investigation.Investigation {
 	f.Helper()
-	return result[flake.Investigation](f, f.command("investigations", "show", id))
+	return result[investigation.Investigation](f, f.command("investigations", "show", id))
 }
 
 func (f folder) waitFor(what string, condition func() bool) {
@@ -100,7 +102,7 @@ func (f folder) waitFor(what string, condition func() bool) {
 
 // waitForOnly waits until the folder's one investigation has a status and a
 // number of stages.
-func (f folder) waitForOnly(status flake.Status, stages int) (inv flake.Investigation) {
+func (f folder) waitForOnly(status investigation.Status, stages int) (inv investigation.Investigation) {
 	f.Helper()
 	f.waitFor("an investigation that is "+string(status), func() bool {
 		all := f.investigations()

@@ -9,7 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // mcpAgent is the SDK's client.
@@ -65,7 +66,7 @@ func TestMCPOnADataFolder(t *testing.T) {
 	a.call("investigate", `{"test":"adds"}`, completed)
 
 	// The agent is still connected, and keeps no other command from Temporal.
-	if inv := result[flake.Investigation](f, f.command("investigate", "1", "--again")); inv.Previous != started.ID {
+	if inv := result[investigation.Investigation](f, f.command("investigate", "1", "--again")); inv.Previous != started.ID {
 		t.Errorf("got %+v", inv.InvestigationSummary)
 	}
 }
@@ -79,8 +80,8 @@ func TestMCPOnAServer(t *testing.T) {
 	inv := overHTTP.call("investigate", `{"run":"1"}`, completed)
 	overHTTP.leave()
 
-	result[flake.NewOrg](f, f.command("admin", "setup"))
-	reader := result[flake.NewToken](f, f.command("admin", "tokens", "create", "agent", "--scopes", "read"))
+	result[access.NewOrg](f, f.command("admin", "setup"))
+	reader := result[access.NewToken](f, f.command("admin", "tokens", "create", "agent", "--scopes", "read"))
 	cmd := exec.CommandContext(t.Context(), "inquest", "mcp", "--server", s.API)
 	cmd.Env = append(slices.Clone(f.env), "INQUEST_TOKEN="+reader.Secret)
 	overStdio := connectAgent(t, &mcp.CommandTransport{Command: cmd})

@@ -29,7 +29,11 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -51,7 +55,7 @@ func (s *server) trigger(job string) string {
 	before := len(described.Info.RecentActions)
 	must(0, schedule.Trigger(s.Context(), client.ScheduleTriggerOptions{}))
 	s.until(job+" to start", func() bool { return describe() == nil && len(described.Info.RecentActions) > before })
-	var result flake.UpkeepResult
+	var result launch.UpkeepResult
 	started := described.Info.RecentActions[before].StartWorkflowResult
 	must(0, s.temporal.GetWorkflow(s.Context(), started.WorkflowID, started.FirstExecutionRunID).Get(s.Context(), &result))
 	s.keep("upkeep", started.WorkflowID)
@@ -82,18 +86,18 @@ func TestSchedulesDoTheUpkeep(t *testing.T) {
 	f.env = []string{"INQUEST_MONGODB_URL=mongodb://inquest:p%2Fw@" + address + "/archive"}
 	s := f.serve(never)
 	s.ingestRedRun("1", "linux")
-	inv := result[flake.Investigation](f, f.command("investigate", "1"))
+	inv := result[investigation.Investigation](f, f.command("investigate", "1"))
 	f.execSQL("inquest.db", `UPDATE uploads SET received_at = 1`)
 	for _, step := range [][2]string{
-		{flake.SyncQuarantine, "Made 1 change"}, {flake.ApplyRetention, "reports of 1 upload"}, {flake.ExportVerdicts, "Exported 1 "},
+		{launch.SyncQuarantine, "Made 1 change"}, {launch.ApplyRetention, "reports of 1 upload"}, {launch.ExportVerdicts, "Exported 1 "},
 	} {
 		if summary := s.trigger(step[0]); !strings.Contains(summary, step[1]) {
 			t.Errorf("%s: got %q, want %q", step[0], summary, step[1])
 		}
 	}
 	for again, want := range map[bool]string{false: "Exported 0 ", true: "Exported 1 "} {
-		var result flake.UpkeepResult
-		workflow := must(s.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: starter.TaskQueue}, flake.UpkeepWorkflow, flake.UpkeepRequest{Job: flake.ExportVerdicts, Again: again}))
+		var result launch.UpkeepResult
+		workflow := must(s.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: starter.TaskQueue}, launch.UpkeepWorkflow, launch.UpkeepRequest{Job: launch.ExportVerdicts, Again: again}))
 		if err := workflow.Get(t.Context(), &result); err != nil || !strings.Contains(result.Summary, want) {
 			t.Errorf("got %q and %v, want %q", result.Summary, err, want)
 		}
@@ -117,15 +121,15 @@ func TestABackupMovesEverythingToPostgresAndBack(t *testing.T) {
 	from, onPostgres, back := newFolder(t), newFolder(t), newFolder(t)
 	onPostgres.env = []string{"INQUEST_DATABASE_URL=" + testenv.Postgres(t)}
 	from.ingestRedRun("1", "linux")
-	inv := result[flake.Investigation](from, from.command("investigate", "1"))
+	inv := result[investigation.Investigation](from, from.command("investigate", "1"))
 	from.env = []string{key}
-	result[flake.QuarantineSync](from, from.command("quarantine", "sync"))
+	result[settings.QuarantineSync](from, from.command("quarantine", "sync"))
 	for _, file := range must(filepath.Glob(filepath.Join(from.dir, "*", "*.db*"))) {
 		if strings.Contains(string(must(os.ReadFile(file))), testOutput) {
 			t.Errorf("%s still has the failure's text", file)
 		}
 	}
-	token := result[flake.NewOrg](from, from.command("admin", "setup")).AdminToken.Secret
+	token := result[access.NewOrg](from, from.command("admin", "setup")).AdminToken.Secret
 
 	first, second := filepath.Join(from.dir, "first.zip"), filepath.Join(from.dir, "second.zip")
 	s := from.serve(never)
@@ -198,8 +202,8 @@ func TestAHostedTemporal(t *testing.T) {
 	f.until("the attributes to be known", func() bool { return c.command("migrate").Run() == nil })
 	c.worker("worker")
 	c.ingestRedRun("1", "linux")
-	inv := result[flake.Investigation](f, c.command("investigate", "1"))
-	if got := must(starter.Await(t.Context(), temporal, inv.WorkflowID)); got.Status != string(flake.StatusCompleted) {
+	inv := result[investigation.Investigation](f, c.command("investigate", "1"))
+	if got := must(starter.Await(t.Context(), temporal, inv.WorkflowID)); got.Status != string(investigation.StatusCompleted) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -209,7 +213,7 @@ type hideFlush struct{ http.ResponseWriter }
 
 func TestAnUploadThatIsUnderWayOutlivesTheSignalToStop(t *testing.T) {
 	f := newFolder(t)
-	e := f.endpoint("api", result[flake.NewOrg](f, f.command("admin", "setup", "--project", "shop")).UploadToken.Secret)
+	e := f.endpoint("api", result[access.NewOrg](f, f.command("admin", "setup", "--project", "shop")).UploadToken.Secret)
 	const report = `<testsuite><testcase name="a"/></testsuite>`
 	address := strings.TrimPrefix(e.url, "http://")
 	conn := must(net.Dial("tcp", address))

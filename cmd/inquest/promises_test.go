@@ -14,23 +14,29 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/inquest-ci/inquest/internal/app"
-	"github.com/inquest-ci/inquest/internal/cli"
-	"github.com/inquest-ci/inquest/internal/cli/ci"
-	"github.com/inquest-ci/inquest/internal/cli/console"
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/action"
+	"github.com/inquest-ci/inquest/internal/service/launch"
+	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/ui/cli"
+	"github.com/inquest-ci/inquest/internal/ui/cli/ci"
+	"github.com/inquest-ci/inquest/internal/ui/cli/console"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/workflows"
 )
 
@@ -108,38 +114,41 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 	p.keep(t, "commands")
 }
 
-// variables returns those of Inquest's own that its source reads.
-func variables() promises {
-	p, name := promises{}, regexp.MustCompile(`"(INQUEST_[A-Z0-9_]+)"`)
-	must(0, filepath.WalkDir("../../internal", func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && !strings.Contains(path, "testenv") && !strings.Contains(path, "repair"+string(filepath.Separator)) {
-			for _, match := range name.FindAllSubmatch(must(os.ReadFile(path)), -1) {
-				p.add("%s", match[1])
+// builtProgram returns the bytes of inquest, as a user would build it.
+var builtProgram = sync.OnceValue(func() []byte {
+	dir := must(os.MkdirTemp("", "inquest-built-"))
+	defer os.RemoveAll(dir)
+	must(exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", filepath.Join(dir, "inquest"), ".").Output())
+	return must(os.ReadFile(filepath.Join(dir, "inquest")))
+})
+
+// documented returns the names of some form that the user docs show as code.
+func documented(form string) (names []string) {
+	for _, page := range append(must(filepath.Glob("../../docs/*.md")), "../../README.md") {
+		if name := filepath.Base(page); name != "architecture.md" && name != "contributing.md" {
+			for _, match := range regexp.MustCompile("`("+form+")`").FindAllStringSubmatch(string(must(os.ReadFile(page))), -1) {
+				names = append(names, match[1])
 			}
 		}
-		return err
-	}))
-	return p
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
-func TestPromisedVariables(t *testing.T) { variables().keep(t, "variables") }
-
-// TestPromisedWords is of the fixed words that programs switch on and databases hold, such as
-// verdicts, reasons and causes; and of the names of metrics and of the Action's inputs.
+// TestPromisedWords is of the names that the docs show and the program holds: its variables, and fixed
+// words such as reasons, causes and metrics. A word of one part would be found in any program.
 func TestPromisedWords(t *testing.T) {
+	testenv.Program(t, "go", "Go")
 	p := promises{}
-	for _, source := range []struct{ kind, files, pattern string }{
-		{"the word", "internal/flake/*.go", `(?m)^\t[A-Z]\w*(?: +\w+)? += "([a-z_]+)"`},
-		{"the word", "internal/repair/*.go", `(?m)^\t[A-Z]\w* += "([a-z_]+)"`},
-		{"the word", "internal/rules/*.go", `conclude\(flake\.\w+, "([a-z_]+)"`},
-		{"the metric", "api/observe.go", `"(inquest_\w+)"`},
-		{"the Action's input", "deploy/action/action.yml", `(?m)^  (\w+):\n    description:`},
-	} {
-		for _, path := range must(filepath.Glob("../../" + source.files)) {
-			for _, match := range regexp.MustCompile(source.pattern).FindAllSubmatch(must(os.ReadFile(path)), -1) {
-				p.add("%s %s", source.kind, match[1])
-			}
+	for _, word := range documented(`INQUEST_[A-Z0-9_]+|[a-z]+(?:_[a-z]+)+`) {
+		if bytes.Contains(builtProgram(), []byte(word)) {
+			p.add("%s", word)
 		}
+	}
+	var action struct{ Inputs map[string]any }
+	must(0, yaml.Unmarshal(must(os.ReadFile("../../deploy/action/action.yml")), &action))
+	for name := range action.Inputs {
+		p.add("the Action's input %s", name)
 	}
 	p.keep(t, "words")
 }
@@ -318,15 +327,15 @@ func (p promises) addOperation(op operation) (requests []schema) {
 func TestPromisedMessages(t *testing.T) {
 	p, registry := promises{}, huma.NewMapRegistry("#/", huma.DefaultSchemaNamer)
 	for name, message := range map[string]any{
-		"the workflow " + flake.UpkeepWorkflow + " takes": flake.UpkeepRequest{}, "the workflow " + flake.UpkeepWorkflow + " gives": flake.UpkeepResult{},
-		"a webhook gets": flake.Alert{}, "an exported investigation is": flake.Archived{}, "an exported verdict is": flake.ArchivedVerdict{},
+		"the workflow " + launch.UpkeepWorkflow + " takes": launch.UpkeepRequest{}, "the workflow " + launch.UpkeepWorkflow + " gives": launch.UpkeepResult{},
+		"a webhook gets": action.Alert{}, "an exported investigation is": investigation.Archived{}, "an exported verdict is": investigation.ArchivedVerdict{},
 	} {
 		p.add("%s %s", name, recode[schema](registry.Schema(reflect.TypeOf(message), true, "")))
 	}
 	for name, s := range registry.Map() {
 		p.addSchema(name, recode[schema](s), name == "UpkeepRequest")
 	}
-	for _, job := range []string{flake.SyncQuarantine, flake.ApplyRetention, flake.ExportVerdicts} {
+	for _, job := range []string{launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts} {
 		p.add("UpkeepRequest.job may be %s", job)
 	}
 	for _, key := range workflows.SearchAttributes() {

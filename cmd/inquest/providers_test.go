@@ -13,7 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 func refuseWith(status int) http.HandlerFunc {
@@ -35,18 +36,18 @@ func hang(came, ended chan<- struct{}) http.HandlerFunc {
 // troubleCase is one provider of one served folder.
 type troubleCase struct {
 	service, model string
-	stage          flake.StageName // empty for audio, which is no stage
+	stage          investigation.StageName // empty for audio, which is no stage
 }
 
 func TestNoProvidersTroubleHarmsAnInvestigation(t *testing.T) {
 	for _, c := range []troubleCase{
-		{"serpapi", flake.OpenAI, flake.StageResearch},
-		{"browserbase", flake.OpenAI, flake.StageBrowse},
-		{flake.Gemini, flake.Gemini, flake.StageHypothesize},
-		{flake.OpenAI, flake.OpenAI, flake.StageHypothesize},
-		{flake.Agent, flake.Agent, flake.StageHypothesize},
-		{"tabpfn", flake.OpenAI, flake.StagePrioritize},
-		{"elevenlabs", flake.OpenAI, ""},
+		{"serpapi", settings.OpenAI, investigation.StageResearch},
+		{"browserbase", settings.OpenAI, investigation.StageBrowse},
+		{settings.Gemini, settings.Gemini, investigation.StageHypothesize},
+		{settings.OpenAI, settings.OpenAI, investigation.StageHypothesize},
+		{settings.Agent, settings.Agent, investigation.StageHypothesize},
+		{"tabpfn", settings.OpenAI, investigation.StagePrioritize},
+		{"elevenlabs", settings.OpenAI, ""},
 	} {
 		t.Run(c.service, func(t *testing.T) {
 			t.Parallel()
@@ -65,16 +66,16 @@ func TestNoProvidersTroubleHarmsAnInvestigation(t *testing.T) {
 				}
 			}
 
-			try(refuseWith(http.StatusServiceUnavailable), 3, flake.ProviderHTTPError, nil)
+			try(refuseWith(http.StatusServiceUnavailable), 3, investigation.ProviderHTTPError, nil)
 			// An agent passes on no headers. Left to itself, the first pause is shorter than a second.
-			if calls := outside.heard(c.service); c.service != flake.Agent && len(calls) > 1 && calls[1].at.Sub(calls[0].at) < time.Second {
+			if calls := outside.heard(c.service); c.service != settings.Agent && len(calls) > 1 && calls[1].at.Sub(calls[0].at) < time.Second {
 				t.Error("Retry-After was not honoured")
 			}
-			try(refuseWith(http.StatusUnauthorized), 1, flake.ProviderHTTPError, nil)
+			try(refuseWith(http.StatusUnauthorized), 1, investigation.ProviderHTTPError, nil)
 
 			came, ended := make(chan struct{}, 9), make(chan struct{}, 9)
-			try(hang(came, ended), 1, flake.ProviderTimeout, func(func()) { <-came; <-ended })
-			try(hang(came, ended), 1, flake.StageCancelled, func(cancel func()) { <-came; cancel(); <-ended })
+			try(hang(came, ended), 1, investigation.ProviderTimeout, func(func()) { <-came; <-ended })
+			try(hang(came, ended), 1, investigation.StageCancelled, func(cancel func()) { <-came; cancel(); <-ended })
 
 			outside.makeTrouble("", nil)
 			if got := c.try(s, unadvised, nil); got != "" {
@@ -86,7 +87,7 @@ func TestNoProvidersTroubleHarmsAnInvestigation(t *testing.T) {
 }
 
 // try has the provider called, and returns the reason for any setback.
-func (c troubleCase) try(s *server, unadvised flake.Investigation, meanwhile func(cancel func())) string {
+func (c troubleCase) try(s *server, unadvised investigation.Investigation, meanwhile func(cancel func())) string {
 	s.Helper()
 	if meanwhile == nil {
 		meanwhile = func(func()) {}
@@ -94,14 +95,14 @@ func (c troubleCase) try(s *server, unadvised flake.Investigation, meanwhile fun
 	if c.stage == "" {
 		return s.audio(unadvised.ID, meanwhile)
 	}
-	inv, wantStatus := s.post(`{"run":"red","again":true}`, "", http.StatusAccepted), flake.StatusCompleted
+	inv, wantStatus := s.post(`{"run":"red","again":true}`, "", http.StatusAccepted), investigation.StatusCompleted
 	meanwhile(func() {
-		wantStatus = flake.StatusCancelled
+		wantStatus = investigation.StatusCancelled
 		s.request(http.MethodPost, s.API+"/v1/projects/default/investigations/"+inv.ID+"/cancel", "")
 	})
 	inv = s.finish(inv)
 
-	verdicts := func(inv flake.Investigation) string {
+	verdicts := func(inv investigation.Investigation) string {
 		return string(must(json.Marshal([]any{inv.Tests, inv.Failures})))
 	}
 	if inv.Status != wantStatus || verdicts(inv) != verdicts(unadvised) {
@@ -121,7 +122,7 @@ func (c troubleCase) try(s *server, unadvised flake.Investigation, meanwhile fun
 }
 
 // finish waits for an investigation to end.
-func (s *server) finish(inv flake.Investigation) flake.Investigation {
+func (s *server) finish(inv investigation.Investigation) investigation.Investigation {
 	s.Helper()
 	s.waitFor("the end of "+inv.ID, func() bool {
 		_, body := s.request(http.MethodGet, s.API+"/v1/projects/default/investigations/"+inv.ID, "")
@@ -145,7 +146,7 @@ func (s *server) audio(id string, meanwhile func(cancel func())) string {
 		s.Errorf("got %q and %q (%v)", &sound, said, err)
 	}
 	if ctx.Err() != nil {
-		return flake.StageCancelled
+		return investigation.StageCancelled
 	}
 	return fmt.Sprint(cmd.Stderr)
 }

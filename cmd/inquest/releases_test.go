@@ -21,6 +21,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // releaseKey encrypts each release's PostgreSQL. Its data folder is plain.
@@ -31,7 +32,7 @@ type released struct {
 	// Replies are by the path of a GET.
 	Replies map[string]string
 	// Running was stopped half-way, and Token is an admin's.
-	Running flake.InvestigationSummary
+	Running investigation.InvestigationSummary
 	Token   string
 }
 
@@ -56,7 +57,7 @@ func TestEveryReleasesDataFolderOpensWhole(t *testing.T) {
 		f.wantReplies(r)
 
 		s := f.serve(never)
-		if done := s.await(r.Running.WorkflowID); done.ID != r.Running.ID || done.Status != string(flake.StatusCompleted) {
+		if done := s.await(r.Running.WorkflowID); done.ID != r.Running.ID || done.Status != string(investigation.StatusCompleted) {
 			f.Errorf("the workflow that was running gave %+v", done)
 		}
 		if status, reply := s.request(http.MethodGet, s.API+"/v1/tokens", "", "Authorization", "Bearer "+r.Token); status != http.StatusOK {

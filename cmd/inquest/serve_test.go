@@ -26,7 +26,7 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/inquest-ci/inquest/internal/app"
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -109,7 +109,7 @@ func (s *server) request(method, url, body string, header ...string) (int, []byt
 	return reply.StatusCode, must(io.ReadAll(reply.Body))
 }
 
-func (s *server) post(body, idempotencyKey string, wantStatus int) (inv flake.Investigation) {
+func (s *server) post(body, idempotencyKey string, wantStatus int) (inv investigation.Investigation) {
 	s.Helper()
 	status, reply := s.request(http.MethodPost, s.API+"/v1/projects/default/investigations", body, "Idempotency-Key", idempotencyKey)
 	if status != wantStatus || status < http.StatusBadRequest && json.Unmarshal(reply, &inv) != nil {

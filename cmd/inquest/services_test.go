@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 const (
@@ -48,9 +50,9 @@ func newServices(t *testing.T) *services {
 // variables configures every provider, with one of the models.
 func (s *services) variables(model string) []string {
 	variables := map[string][]string{
-		flake.Gemini: {"GEMINI_API_KEY=" + providerKey, "INQUEST_GEMINI_URL=" + s.URL + "/gemini"},
-		flake.OpenAI: {"INQUEST_MODEL_KEY=" + providerKey, "INQUEST_MODEL_URL=" + s.URL + "/openai/v1", "INQUEST_MODEL=small"},
-		flake.Agent:  {"INQUEST_AGENT=claude", "ANTHROPIC_API_KEY=" + providerKey, "ANTHROPIC_BASE_URL=" + s.URL + "/agent"},
+		settings.Gemini: {"GEMINI_API_KEY=" + providerKey, "INQUEST_GEMINI_URL=" + s.URL + "/gemini"},
+		settings.OpenAI: {"INQUEST_MODEL_KEY=" + providerKey, "INQUEST_MODEL_URL=" + s.URL + "/openai/v1", "INQUEST_MODEL=small"},
+		settings.Agent:  {"INQUEST_AGENT=claude", "ANTHROPIC_API_KEY=" + providerKey, "ANTHROPIC_BASE_URL=" + s.URL + "/agent"},
 	}[model]
 	for _, name := range []string{"serpapi", "browserbase", "tabpfn", "elevenlabs"} {
 		variables = append(variables, strings.ToUpper(name)+"_API_KEY="+providerKey, "INQUEST_"+strings.ToUpper(name)+"_URL="+s.URL+"/"+name)
@@ -148,10 +150,10 @@ func (f folder) importRedRun() {
 
 func (f folder) setAIPolicy(flags ...string) {
 	f.Helper()
-	result[flake.AIPolicy](f, f.command(append([]string{"admin", "ai-policy"}, flags...)...))
+	result[settings.AIPolicy](f, f.command(append([]string{"admin", "ai-policy"}, flags...)...))
 }
 
-func stageOf(inv flake.Investigation, name flake.StageName) (stage flake.Stage) {
+func stageOf(inv investigation.Investigation, name investigation.StageName) (stage investigation.Stage) {
 	for _, s := range inv.Stages {
 		if s.Name == name {
 			stage = s

@@ -11,6 +11,8 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 func TestWithAuthenticationOnlyOperatorsReachTemporal(t *testing.T) {
@@ -26,7 +28,7 @@ func TestWithAuthenticationOnlyOperatorsReachTemporal(t *testing.T) {
 		t.Fatalf("before there is a token: the server %t, the UI %t", server, ui)
 	}
 
-	org := result[flake.NewOrg](s.folder, s.command("admin", "setup"))
+	org := result[access.NewOrg](s.folder, s.command("admin", "setup"))
 	for token, want := range map[string]bool{"": false, "inq_WRONG": false, org.UploadToken.Secret: false, org.AdminToken.Secret: true} {
 		if server, ui := reaches(token); server != want || ui != want {
 			t.Errorf("with %.6q: the server %t, the UI %t", token, server, ui)
@@ -44,8 +46,8 @@ func TestWithAuthenticationACommandStillRunsItsOwnTemporal(t *testing.T) {
 	f := newFolder(t)
 	put(filepath.Join(f.dir, "green.xml"), shop("", ""))
 	result[flake.Receipt](f, f.command("ingest", "green.xml", "--run", "1"))
-	result[flake.NewOrg](f, f.command("admin", "setup"))
-	if inv := result[flake.Investigation](f, f.command("investigate", "1")); inv.Status != flake.StatusCompleted {
+	result[access.NewOrg](f, f.command("admin", "setup"))
+	if inv := result[investigation.Investigation](f, f.command("investigate", "1")); inv.Status != investigation.StatusCompleted {
 		t.Errorf("got %+v", inv)
 	}
 }

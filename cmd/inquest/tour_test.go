@@ -11,7 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // tour runs every command that answers in JSON, and so stores some of everything.
@@ -57,7 +58,7 @@ func takeTour(t *testing.T) *tour {
 	f, services := newFolder(t), newServices(t)
 	f.repository(pollutedSuite)
 	tr := &tour{team: &team{tracker: newTracker(t, f)}, shapes: promises{}}
-	f.env = append(services.variables(flake.OpenAI), "GITHUB_TOKEN="+providerKey, "GITHUB_API_URL="+tr.URL, "INQUEST_ACTOR=ann")
+	f.env = append(services.variables(settings.OpenAI), "GITHUB_TOKEN="+providerKey, "GITHUB_API_URL="+tr.URL, "INQUEST_ACTOR=ann")
 	f.logs = regexp.MustCompile(``)
 	tr.server = f.serve(never)
 	must(0, tr.note("inquest serve", must(json.Marshal(tr.Addresses))))
@@ -129,7 +130,7 @@ func (tr *tour) repair() {
 }
 
 func (tr *tour) grantAccess() {
-	tr.token = recode[flake.NewOrg](json.RawMessage(tr.do("admin setup --admin github:ann"))).AdminToken.Secret
+	tr.token = recode[access.NewOrg](json.RawMessage(tr.do("admin setup --admin github:ann"))).AdminToken.Secret
 	tr.do("admin orgs create labs --project api --admin bo@example.com")
 	tr.do("admin projects create billing")
 	for _, name := range []string{"cy", "di"} {

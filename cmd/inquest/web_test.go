@@ -18,6 +18,10 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/app"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 const projectPage = "/p/default/default"
@@ -89,7 +93,7 @@ func TestFromTheDemosOverviewToACause(t *testing.T) {
 func TestAnInvestigationIsWatchedCancelledAndHeard(t *testing.T) {
 	t.Parallel()
 	outside, f := newServices(t), newFolder(t)
-	f.env = outside.variables(flake.Gemini)
+	f.env = outside.variables(settings.Gemini)
 	f.importRedRun()
 	b := newBrowser(t, f.serve(never).API)
 	b.open(projectPage + "/settings")
@@ -101,7 +105,7 @@ func TestAnInvestigationIsWatchedCancelledAndHeard(t *testing.T) {
 	b.sees("Saved the AI policy.", "Configured and allowed.")
 
 	came, ended := make(chan struct{}, 9), make(chan struct{}, 9)
-	outside.makeTrouble(flake.Gemini, hang(came, ended))
+	outside.makeTrouble(settings.Gemini, hang(came, ended))
 	b.open(projectPage + "/runs/red")
 	b.sees("Incident: 2 tests, one error")
 	b.press("Investigate")
@@ -145,11 +149,11 @@ func TestHostileTextStaysTextOnEveryPageOfAPhone(t *testing.T) {
 		send("/gate", asJSON(flake.GateRequest{Run: run}))
 	}
 	send("/quarantine/sync", "")
-	send("/repairs", asJSON(flake.Repair{
-		ID: "rep-1", WorkflowID: hostile, Test: long, Suite: long, Name: long, Reproduce: long, Lines: []string{long}, Why: long, Outcome: flake.NeedsReview, Chosen: 1, PullRequest: "javascript:alert(3)",
-		Patches: []flake.Patch{{Source: hostile, Reasoning: long, Diff: "--- a\n+++ b\n@@ -1 +1 @@\n--- old\n+" + long + "\n", Outcome: flake.NeedsReview, Checks: []flake.Check{{Name: "passes", Summary: long}}}},
+	send("/repairs", asJSON(repairs.Repair{
+		ID: "rep-1", WorkflowID: hostile, Test: long, Suite: long, Name: long, Reproduce: long, Lines: []string{long}, Why: long, Outcome: repairs.NeedsReview, Chosen: 1, PullRequest: "javascript:alert(3)",
+		Patches: []repairs.Patch{{Source: hostile, Reasoning: long, Diff: "--- a\n+++ b\n@@ -1 +1 @@\n--- old\n+" + long + "\n", Outcome: repairs.NeedsReview, Checks: []repairs.Check{{Name: "passes", Summary: long}}}},
 	}))
-	s.finish(s.post(asJSON(flake.Subject{Run: hostile}), "", http.StatusAccepted))
+	s.finish(s.post(asJSON(investigation.Subject{Run: hostile}), "", http.StatusAccepted))
 
 	b := newBrowser(t, s.API)
 	perform(b, chromedp.EmulateViewport(360, 800))
@@ -195,7 +199,7 @@ func TestAVisitorSignsInAndFillsAnEmptyProject(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
 	s := f.serve(never)
-	org := result[flake.NewOrg](f, f.command("admin", "setup", "--org", "acme", "--project", "shop"))
+	org := result[access.NewOrg](f, f.command("admin", "setup", "--org", "acme", "--project", "shop"))
 	if status, _ := s.request(http.MethodGet, s.TemporalUI, ""); status != http.StatusForbidden {
 		t.Errorf("with authentication on, Temporal's UI answers %d", status)
 	}

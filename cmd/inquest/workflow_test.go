@@ -13,8 +13,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/inquest-ci/inquest/internal/cli/ci"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/ui/cli/ci"
 )
 
 func inquestCI() {

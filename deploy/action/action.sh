@@ -42,6 +42,13 @@ download() {
   chmod +x "$scratch/$asset" && mv "$scratch/$asset" "$1"
 }
 
+# Takes the server's own inquest-ci, which is never newer than it, or returns 1 if it offers none.
+from_server() {
+  [[ $program == inquest-ci ]] &&
+    curl --fail --silent --max-time 60 --output "$scratch/install.sh" "${INQUEST_SERVER%/}/v1/clients/install.sh" &&
+    sh "$scratch/install.sh" "$scratch/bin"
+}
+
 # Builds the program from the action's own source, whatever the job has told Go about its own.
 build() {
   command -v go >/dev/null || fail "There is no release to download, and no Go to build one: use the action at a release's tag, or set up Go first."
@@ -55,7 +62,7 @@ install_program() {
   local path=$scratch/bin/$program
   [[ $RUNNER_OS != Windows ]] || path+=.exe
   mkdir "$scratch/bin"
-  download "$path" || build "$path"
+  from_server || download "$path" || build "$path"
   echo "$scratch/bin" >>"$GITHUB_PATH"
   program=$path
 }

@@ -11,7 +11,7 @@ inputs:
   env:
     description: The matrix cell, such as linux-py3.12.
   flags:
-    description: Any other flags of the gate, such as --rerun pytest.
+    description: Any other flags of the gate, such as --rerun auto.
 
 runs:
   using: composite

@@ -34,6 +34,6 @@ test:
           inquest import seed.csv
         fi
       fi
-    - inquest gate junit.xml --rerun pytest -- pytest --junitxml=junit.xml
+    - inquest gate junit.xml --rerun auto -- pytest --junitxml=junit.xml
   after_script:
     - if [ "$CI_COMMIT_BRANCH" = "$CI_DEFAULT_BRANCH" ]; then inquest export --for-gate --out history.csv; fi

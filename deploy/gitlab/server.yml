@@ -10,4 +10,4 @@ workflow:
 
 test:
   script:
-    - inquest-ci gate junit.xml --rerun pytest -- pytest --junitxml=junit.xml
+    - inquest-ci gate junit.xml --rerun auto -- pytest --junitxml=junit.xml

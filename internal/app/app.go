@@ -13,10 +13,11 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service"
+	"github.com/inquest-ci/inquest/internal/service/auth"
 	"github.com/inquest-ci/inquest/internal/store"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
 // Config says where the data is.
@@ -64,7 +65,7 @@ func (c Config) NeedData(purpose string) error {
 // investigation needs it.
 type App struct {
 	config  Config
-	service *triage.Service
+	service *service.Services
 	// access trusts no outside issuer: only serve's does.
 	access *auth.Service
 
@@ -79,8 +80,9 @@ func Open(ctx context.Context, config Config) (*App, error) {
 		return nil, err
 	}
 	a := &App{config: config}
-	a.service = &triage.Service{Store: db, Connect: a.connect, Now: time.Now, PublicURL: config.Getenv("INQUEST_PUBLIC_URL")}
-	a.service.Providers, _, _ = Providers(config.Getenv, 0) // a mistake there must not fail a gate; serve and doctor tell of it
+	a.service = service.New(db, time.Now, a.connect)
+	a.service.Outbound.PublicURL = config.Getenv("INQUEST_PUBLIC_URL")
+	a.service.Advice.Providers, _, _ = Providers(config.Getenv, 0) // a mistake there must not fail a gate; serve and doctor tell of it
 	if err = db.UseKeys(ctx, config.Getenv("INQUEST_ENCRYPTION_KEY"), config.Migrate || config.databaseURL() == ""); err == nil {
 		a.access, err = auth.New(db, time.Now, auth.Config{})
 	}
@@ -132,7 +134,7 @@ func (c Config) makeDataDir() (err error) {
 func (a *App) Handler() http.Handler { return api.LocalHandler(a.service, a.access) }
 
 // SetUp gives an org its first tokens, and so turns authentication on.
-func (a *App) SetUp(ctx context.Context, actor string, req flake.OrgRequest) (flake.NewOrg, error) {
+func (a *App) SetUp(ctx context.Context, actor string, req access.OrgRequest) (access.NewOrg, error) {
 	return a.access.SetUp(ctx, actor, req)
 }
 

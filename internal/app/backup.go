@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/inquest-ci/inquest/internal/engine"
+	"github.com/inquest-ci/inquest/internal/app/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 )

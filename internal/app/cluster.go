@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
 )
@@ -20,7 +20,7 @@ import (
 // only when the client is first used, so a cluster that is down holds nothing up.
 func reachCluster(sdkLog slog.Handler) (*temporal, error) {
 	options, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true})
-	t := &temporal{Temporal: triage.Temporal{TaskQueue: starter.TaskQueue}, cluster: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}
+	t := &temporal{Connection: launch.Connection{TaskQueue: starter.TaskQueue}, cluster: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}
 	if err == nil {
 		options.Logger = log.NewStructuredLogger(slog.New(sdkLog))
 		t.Client, err = client.NewLazyClient(options)
@@ -47,8 +47,8 @@ func (a *App) join(ctx context.Context) (client.Client, error) {
 	return dial(ctx, serve.Temporal, serve.Secret)
 }
 
-// clusterPatience bounds what a command asks of a cluster as it starts.
-const clusterPatience = 30 * time.Second
+// clusterTimeout bounds what a command asks of a cluster as it starts.
+const clusterTimeout = 30 * time.Second
 
 // Migrate does what is left once the app has been opened to migrate: it upgrades each project,
 // so that no request waits for that. With a cluster, it registers the search attributes,
@@ -57,9 +57,9 @@ func (a *App) Migrate(ctx context.Context) (namespace string, err error) {
 	if err := a.service.Store.UpgradeProjects(ctx); err != nil || !a.config.clustered() {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, clusterPatience)
+	ctx, cancel := context.WithTimeout(ctx, clusterTimeout)
 	defer cancel()
-	if _, err := a.connect(ctx, triage.Work{}); err != nil {
+	if _, err := a.connect(ctx, launch.Work{}); err != nil {
 		return "", err
 	}
 	return a.temporal.namespace, worker.EnsureSearchAttributes(ctx, a.temporal.Client, a.temporal.namespace)
@@ -80,14 +80,14 @@ func (a *App) Work(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	a.temporal = t
-	starting, cancel := context.WithTimeout(ctx, clusterPatience)
+	starting, cancel := context.WithTimeout(ctx, clusterTimeout)
 	defer cancel()
 	w, err := worker.Start(starting, t.Client, t.namespace, t.TaskQueue, a.service)
 	if err != nil {
 		return err
 	}
 	defer w.Stop()
-	if err := worker.EnsureSchedules(starting, t.Client, a.service.Archive != nil); err != nil {
+	if err := worker.EnsureSchedules(starting, t.Client, a.service.Upkeep.Archive != nil); err != nil {
 		return err
 	}
 	log.InfoContext(ctx, "polling", "temporal", t.cluster, "namespace", t.namespace, "task_queue", t.TaskQueue)

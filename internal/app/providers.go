@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/hypothesis"
+	"github.com/inquest-ci/inquest/internal/logic/hypothesis"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/provider/agent"
 	"github.com/inquest-ci/inquest/internal/provider/browse"
@@ -20,7 +19,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
 	"github.com/inquest-ci/inquest/internal/provider/serpapi"
 	"github.com/inquest-ci/inquest/internal/provider/tabpfn"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/service/advise"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Probe is one provider, as doctor checks it.
@@ -37,40 +37,40 @@ type Probe struct {
 // Providers returns the providers that some variables configure, and a probe for
 // each that there could be. Tries is 0 for the usual number. It calls nothing.
 // With an error, it still returns them, less the setting that is wrong.
-func Providers(getenv func(string) string, tries uint) (p triage.Providers, probes []Probe, err error) {
+func Providers(getenv func(string) string, tries uint) (p advise.Providers, probes []Probe, err error) {
 	var timeout time.Duration
 	if text := getenv("INQUEST_PROVIDER_TIMEOUT"); text != "" {
-		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 || timeout > triage.StagePatience {
-			timeout, err = 0, fmt.Errorf("INQUEST_PROVIDER_TIMEOUT is %q: write it like 90s or 5m, up to %s", text, triage.StagePatience)
+		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 || timeout > advise.StageTimeout {
+			timeout, err = 0, fmt.Errorf("INQUEST_PROVIDER_TIMEOUT is %q: write it like 90s or 5m, up to %s", text, advise.StageTimeout)
 		}
 	}
-	settings := func(key, url string) provider.Settings {
+	settingsOf := func(key, url string) provider.Settings {
 		return provider.Settings{Key: getenv(key), URL: getenv(url), Timeout: timeout, Tries: tries}
 	}
 
-	search := Probe{Name: flake.SerpAPI, Policy: flake.SerpAPI, Variables: "SERPAPI_API_KEY"}
-	if s := settings(search.Variables, "INQUEST_SERPAPI_URL"); s.Key != "" {
+	search := Probe{Name: settings.SerpAPI, Policy: settings.SerpAPI, Variables: "SERPAPI_API_KEY"}
+	if s := settingsOf(search.Variables, "INQUEST_SERPAPI_URL"); s.Key != "" {
 		client := serpapi.New(s)
 		p.Searcher, search.Check = client, client.Check
 	}
-	pages := Probe{Name: "browserbase", Policy: flake.Browse, Variables: "BROWSERBASE_API_KEY"}
+	pages := Probe{Name: "browserbase", Policy: settings.Browse, Variables: "BROWSERBASE_API_KEY"}
 	p.Browser = browse.NewDirect(provider.Settings{Timeout: timeout, Tries: tries})
-	if s := settings(pages.Variables, "INQUEST_BROWSERBASE_URL"); s.Key != "" {
+	if s := settingsOf(pages.Variables, "INQUEST_BROWSERBASE_URL"); s.Key != "" {
 		client := browse.NewBrowserbase(s)
 		p.Browser, pages.Check = client, client.Check
 	}
 	model := Probe{Name: "model", Variables: "INQUEST_MODEL_URL, INQUEST_AGENT or GEMINI_API_KEY"}
-	if p.Model = chooseModel(getenv, settings); p.Model != nil {
+	if p.Model = chooseModel(getenv, settingsOf); p.Model != nil {
 		name, which := p.Model.Name()
 		model.Name, model.Policy, model.Check = strings.TrimSuffix(name+"/"+which, "/"), name, func(ctx context.Context) error { return hypothesis.Greet(ctx, p.Model) }
 	}
-	rank := Probe{Name: flake.TabPFN, Policy: flake.TabPFN, Variables: "TABPFN_API_KEY"}
-	if s := settings(rank.Variables, "INQUEST_TABPFN_URL"); s.Key != "" {
+	rank := Probe{Name: settings.TabPFN, Policy: settings.TabPFN, Variables: "TABPFN_API_KEY"}
+	if s := settingsOf(rank.Variables, "INQUEST_TABPFN_URL"); s.Key != "" {
 		client := tabpfn.New(s)
 		p.Ranker, rank.Check = client, client.Check
 	}
-	speech := Probe{Name: flake.ElevenLabs, Policy: flake.ElevenLabs, Variables: "ELEVENLABS_API_KEY"}
-	if s := settings(speech.Variables, "INQUEST_ELEVENLABS_URL"); s.Key != "" {
+	speech := Probe{Name: settings.ElevenLabs, Policy: settings.ElevenLabs, Variables: "ELEVENLABS_API_KEY"}
+	if s := settingsOf(speech.Variables, "INQUEST_ELEVENLABS_URL"); s.Key != "" {
 		client := elevenlabs.New(s, getenv("ELEVENLABS_VOICE_ID"))
 		p.Speaker, speech.Check = client, client.Check
 	}
@@ -80,21 +80,21 @@ func Providers(getenv func(string) string, tries uint) (p triage.Providers, prob
 	}
 	probes = []Probe{search, pages, model, rank, speech, faults}
 	for _, probe := range probes {
-		p.Known = append(p.Known, flake.ProviderState{Name: probe.Name, Variables: probe.Variables, Policy: probe.Policy, Configured: probe.Check != nil})
+		p.Known = append(p.Known, settings.ProviderState{Name: probe.Name, Variables: probe.Variables, Policy: probe.Policy, Configured: probe.Check != nil})
 	}
 	return p, probes, err
 }
 
 // chooseModel prefers what was set for Inquest to a key that other programs read too.
-func chooseModel(getenv func(string) string, settings func(key, url string) provider.Settings) hypothesis.Model {
+func chooseModel(getenv func(string) string, settingsOf func(key, url string) provider.Settings) hypothesis.Model {
 	name := getenv("INQUEST_MODEL")
-	if s := settings("INQUEST_MODEL_KEY", "INQUEST_MODEL_URL"); s.URL != "" {
+	if s := settingsOf("INQUEST_MODEL_KEY", "INQUEST_MODEL_URL"); s.URL != "" {
 		return openai.New(s, name)
 	}
 	if program := getenv("INQUEST_AGENT"); program != "" {
-		return agent.New(settings("", ""), program, name, os.Environ())
+		return agent.New(settingsOf("", ""), program, name, os.Environ())
 	}
-	if s := settings("GEMINI_API_KEY", "INQUEST_GEMINI_URL"); s.Key != "" {
+	if s := settingsOf("GEMINI_API_KEY", "INQUEST_GEMINI_URL"); s.Key != "" {
 		return gemini.New(s, name)
 	}
 	return nil

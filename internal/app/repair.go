@@ -16,15 +16,15 @@ import (
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/repair"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/repo/checkout"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
 )
 
 // RepairConfig is a checkout whose tests may be run.
 type RepairConfig struct {
-	Checkout repair.Checkout
+	Checkout checkout.Checkout
 	// Runner is "pytest" or "go", or empty to tell by the folder.
 	Runner string
 	// OwnPatch, if set, is a diff to verify in the place of any other patch.
@@ -39,7 +39,7 @@ func (r RepairConfig) queue(poller string) (string, error) {
 }
 
 func (a *App) startRepairWorker(c temporalclient.Client, queue string, r RepairConfig) (stop func(), err error) {
-	steps := &activities.Repair{Checkout: r.Checkout, Runner: r.Runner, OwnPatch: r.OwnPatch, Project: r.Project, Model: a.service.Model, Say: a.config.Notice}
+	steps := &activities.Repair{Checkout: r.Checkout, Runner: r.Runner, OwnPatch: r.OwnPatch, Project: r.Project, Model: a.service.Advice.Model, Say: a.config.Notice}
 	if steps.GitHub, err = GitHub(a.config.Getenv); err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 	if free, err := turn.TryLock(); !free {
 		return result, errors.Join(err, flake.Errorf(flake.ErrConflict, "another hunt or fix is running in %s: let it end first, since their tests could fail one another", r.Checkout.Dir()))
 	}
-	t, err := a.connect(ctx, triage.Work{Subject: queue})
+	t, err := a.connect(ctx, launch.Work{Subject: queue})
 	if err != nil {
 		return result, err
 	}
@@ -83,15 +83,11 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 	if err := os.WriteFile(a.config.path(queue+".last"), []byte(id), 0o600); err != nil {
 		return result, err
 	}
-	run, err := t.Client.ExecuteWorkflow(ctx, temporalclient.StartWorkflowOptions{
-		ID: id, TaskQueue: queue, WorkflowIDConflictPolicy: enumspb.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING,
-		StaticSummary: "Find the flaky tests of a checkout and what makes each fail; if asked, fix them",
-	}, starter.RepairWorkflow, req)
-	if err != nil {
-		return result, fmt.Errorf("start the repair: %w", err)
+	if err := t.StartRepair(ctx, id, queue, req); err != nil {
+		return result, err
 	}
 	a.config.Notice("Temporal workflow " + id)
-	return a.await(ctx, t.Client, run)
+	return a.await(ctx, t.Client, t.Client.GetWorkflow(ctx, id, ""))
 }
 
 // abandon cancels the queue's last workflow, and returns its id, if that is still open and is not the one wanted.
@@ -111,10 +107,10 @@ func (a *App) await(ctx context.Context, c temporalclient.Client, run temporalcl
 	err = run.Get(ctx, &result)
 	if ctx.Err() != nil {
 		a.config.Notice("cancelling, and cleaning up")
-		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		if c.CancelWorkflow(patience, run.GetID(), run.GetRunID()) == nil {
-			_ = run.Get(patience, nil) // it ends as cancelled
+		if c.CancelWorkflow(bounded, run.GetID(), run.GetRunID()) == nil {
+			_ = run.Get(bounded, nil) // it ends as cancelled
 		}
 		return result, ctx.Err()
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/inquest-ci/inquest/internal/engine"
+	"github.com/inquest-ci/inquest/internal/app/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 )

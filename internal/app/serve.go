@@ -11,21 +11,21 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/auth"
-	"github.com/inquest-ci/inquest/internal/engine"
+	"github.com/inquest-ci/inquest/internal/app/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/loopback"
-	"github.com/inquest-ci/inquest/internal/mcp"
 	"github.com/inquest-ci/inquest/internal/provider/mongodb"
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
-	"github.com/inquest-ci/inquest/internal/triage"
-	"github.com/inquest-ci/inquest/internal/web"
+	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/service/launch"
+	"github.com/inquest-ci/inquest/internal/ui/mcp"
+	"github.com/inquest-ci/inquest/internal/ui/web"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
 )
@@ -93,27 +93,28 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	group, ctx := errgroup.WithContext(ctx)
 	if a.config.clustered() {
 		addresses.Temporal = a.config.Getenv("TEMPORAL_ADDRESS")
-		_, err = a.connect(ctx, triage.Work{})
+		_, err = a.connect(ctx, launch.Work{})
 	} else {
 		err = a.serveEngine(ctx, group, config, access, &addresses)
 	}
 	if err != nil {
 		return err
 	}
-	pages := web.Config{SignIns: access.SignIns(), PublicURL: a.service.PublicURL, Notice: config.Notice, Log: config.Log}
+	pages := web.Config{SignIns: access.SignIns(), PublicURL: a.service.Outbound.PublicURL, Notice: config.Notice, Log: config.Log}
 	if ui := cmp.Or(a.config.Getenv("INQUEST_TEMPORAL_UI_URL"), addresses.TemporalUI); ui != "" {
 		pages.Histories = strings.TrimRight(ui, "/") + "/namespaces/" + url.PathEscape(cmp.Or(a.temporal.namespace, engine.Namespace)) + "/workflows/"
 	}
 	config.Pages = func(api http.Handler) http.Handler { return web.Handler(api, pages) }
-	config.MCP = mcp.Handler
+	program, _ := os.Executable() // without it, only the variable can name a folder
+	config.MCP, config.Clients = mcp.Handler, cmp.Or(a.config.Getenv("INQUEST_CLIENTS_DIR"), filepath.Dir(program))
 	const drain = 20 * time.Second // for uploads that are under way
 	group.Go(func() error {
 		return serveHTTP(ctx, listener, api.Handler(a.service, access, config.Config), drain, config.Log)
 	})
-	group.Go(func() error { return a.dispatch(ctx, config, time.Second, a.service.Dispatch) })
+	group.Go(func() error { return a.dispatch(ctx, config, time.Second, a.service.Investigations.Dispatch) })
 	// A round of the action gate may have to judge whole projects.
 	group.Go(func() error {
-		return a.dispatch(ctx, config, min(max(config.Settle, time.Second), time.Minute), a.service.DispatchActions)
+		return a.dispatch(ctx, config, min(max(config.Settle, time.Second), time.Minute), a.service.Outbound.Dispatch)
 	})
 	group.Go(func() error { return config.Ready(addresses) })
 	return group.Wait()
@@ -146,12 +147,12 @@ func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config Ser
 		if !config.TemporalUI {
 			ui = untilAuthentication(access, ui)
 		}
-		listener, err := loopback.ListenPreferring(ctx, uiPort)
+		listener, err := auth.ListenPreferring(ctx, uiPort)
 		if err != nil {
 			return err
 		}
 		addresses.TemporalUI = "http://" + listener.Addr().String()
-		group.Go(func() error { return serveHTTP(ctx, listener, loopback.Guard(ui), 0, config.Log) }) // its long polls would hold up the exit
+		group.Go(func() error { return serveHTTP(ctx, listener, auth.GuardLoopback(ui), 0, config.Log) }) // its long polls would hold up the exit
 	}
 	text, err := json.Marshal(served{*addresses, t.engine.Secret})
 	if err == nil {
@@ -161,7 +162,7 @@ func (a *App) serveEngine(ctx context.Context, group *errgroup.Group, config Ser
 		return err
 	}
 	group.Go(func() error {
-		if err := worker.EnsureSchedules(ctx, t.Client, a.service.Archive != nil); err != nil && ctx.Err() == nil {
+		if err := worker.EnsureSchedules(ctx, t.Client, a.service.Upkeep.Archive != nil); err != nil && ctx.Err() == nil {
 			config.Log.ErrorContext(ctx, "upkeep is not scheduled, until serve starts again", "error", err)
 		}
 		<-ctx.Done()
@@ -188,11 +189,11 @@ func (a *App) equip(log *slog.Logger) (stop func(), err error) {
 	if _, _, err := Providers(a.config.Getenv, 0); err != nil {
 		return nil, err
 	}
-	if a.service.GitHub, err = GitHub(a.config.Getenv); err != nil {
+	if a.service.Outbound.GitHub, err = GitHub(a.config.Getenv); err != nil {
 		return nil, err
 	}
 	if url := a.config.Getenv("INQUEST_MONGODB_URL"); url != "" {
-		if a.service.Archive, err = mongodb.New(url); err != nil {
+		if a.service.Upkeep.Archive, err = mongodb.New(url); err != nil {
 			return nil, err
 		}
 	}
@@ -214,9 +215,9 @@ func (a *App) equip(log *slog.Logger) (stop func(), err error) {
 
 func listen(ctx context.Context, address string, authenticated bool) (net.Listener, error) {
 	if address == "" {
-		return loopback.ListenPreferring(ctx, apiPort)
+		return auth.ListenPreferring(ctx, apiPort)
 	} else if !authenticated {
-		return loopback.Listen(ctx, address)
+		return auth.ListenLoopback(ctx, address)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
@@ -273,7 +274,7 @@ func (a *App) dispatch(ctx context.Context, config ServeConfig, every time.Durat
 			logged = ""
 		case ctx.Err() == nil && err.Error() != logged:
 			logged = err.Error()
-			a.service.Fault(flake.Fault{Cause: err})
+			a.service.OnFault(flake.Fault{Cause: err})
 			config.Log.ErrorContext(ctx, "the dispatcher failed, and will try again", "error", err)
 		}
 		cancel()

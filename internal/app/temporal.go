@@ -15,9 +15,9 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
-	"github.com/inquest-ci/inquest/internal/engine"
-	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/triage"
+	"github.com/inquest-ci/inquest/internal/app/engine"
+	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/starter"
 	"github.com/inquest-ci/inquest/worker"
 	"github.com/inquest-ci/inquest/workflows"
@@ -32,7 +32,7 @@ const (
 
 // temporal is this process's hold on Temporal.
 type temporal struct {
-	triage.Temporal
+	launch.Connection
 	// These are set for a cluster.
 	cluster, namespace string
 	// The rest is set only if the engine is our own.
@@ -42,18 +42,18 @@ type temporal struct {
 	workflowID string // what a command's engine was started for
 }
 
-// connect is the service's triage.Connector. Without a cluster, a command uses serve's
+// connect is the service's launch.Connector. Without a cluster, a command uses serve's
 // engine if that is up, and else runs its own, with a worker for its one subject.
-func (a *App) connect(ctx context.Context, work triage.Work) (_ triage.Temporal, err error) {
+func (a *App) connect(ctx context.Context, work launch.Work) (_ launch.Connection, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.config.clustered() {
 		if a.temporal == nil {
 			if a.temporal, err = reachCluster(slog.DiscardHandler); err != nil {
-				return triage.Temporal{}, err
+				return launch.Connection{}, err
 			}
 		}
-		return a.temporal.Temporal, nil
+		return a.temporal.Connection, nil
 	}
 	if a.temporal != nil && a.temporal.lock == nil && !a.engineIsHeld() { // the serve has died
 		a.temporal.Client.Close()
@@ -62,12 +62,12 @@ func (a *App) connect(ctx context.Context, work triage.Work) (_ triage.Temporal,
 	if a.temporal == nil {
 		t, _, err := a.acquire(ctx)
 		if err != nil {
-			return triage.Temporal{}, err
+			return launch.Connection{}, err
 		}
 		if t.lock != nil {
 			t.TaskQueue = fmt.Sprintf("%s-%.6x", starter.TaskQueue, sha256.Sum256([]byte(work.Subject)))
 			if err := a.startEngine(ctx, t, false); err != nil {
-				return triage.Temporal{}, err
+				return launch.Connection{}, err
 			}
 		}
 		a.temporal = t
@@ -75,7 +75,7 @@ func (a *App) connect(ctx context.Context, work triage.Work) (_ triage.Temporal,
 	if work.WorkflowID != "" && a.temporal.TaskQueue != starter.TaskQueue {
 		a.temporal.workflowID = work.WorkflowID
 	}
-	return a.temporal.Temporal, nil
+	return a.temporal.Connection, nil
 }
 
 func (a *App) engineIsHeld() bool {
@@ -99,7 +99,7 @@ func (a *App) served() (serve served, ok bool) {
 
 // acquire waits until it either holds the engine's lock or has reached a serve.
 func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
-	const poll, patience = 100 * time.Millisecond, 30
+	const poll, quietTries = 100 * time.Millisecond, 30
 	lock := flock.New(a.config.path(engineLock))
 	for tries := 1; ; tries++ {
 		locked, err := lock.TryLock()
@@ -112,13 +112,13 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 
 		if serve, ok := a.served(); ok {
 			if c, err := dial(ctx, serve.Temporal, serve.Secret); err == nil {
-				return &temporal{Temporal: triage.Temporal{Client: c, TaskQueue: starter.TaskQueue}}, serve.Addresses, nil
+				return &temporal{Connection: launch.Connection{Client: c, TaskQueue: starter.TaskQueue}}, serve.Addresses, nil
 			}
 		}
-		if tries == patience {
+		if tries == quietTries {
 			a.config.Notice("Waiting for another inquest command to finish with this data folder.")
 		}
-		if err := flake.Pause(ctx, poll); err != nil {
+		if err := provider.Pause(ctx, poll); err != nil {
 			return nil, Addresses{}, err
 		}
 	}

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Credential is how a client proves who it is.
@@ -43,13 +46,13 @@ func (c *Client) bearer(ctx context.Context) (string, error) {
 }
 
 // WhoAmI says whom the server takes the client for.
-func (c *Client) WhoAmI(ctx context.Context) (flake.Caller, error) {
-	return call[flake.Caller](ctx, c, request{ofOrg: true, path: "/whoami"})
+func (c *Client) WhoAmI(ctx context.Context) (access.Caller, error) {
+	return call[access.Caller](ctx, c, request{ofOrg: true, path: "/whoami"})
 }
 
 // OrgAudit lists part of the org's own log, newest first.
-func (c *Client) OrgAudit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
-	return call[flake.Page[flake.AuditEntry]](ctx, c, request{ofOrg: true, path: "/audit", query: paging(cursor, limit)})
+func (c *Client) OrgAudit(ctx context.Context, cursor string, limit int) (views.Page[audit.AuditEntry], error) {
+	return call[views.Page[audit.AuditEntry]](ctx, c, request{ofOrg: true, path: "/audit", query: paging(cursor, limit)})
 }
 
 // Collection is a list of T that admins keep. Adding an In to it gives an Out.
@@ -60,19 +63,19 @@ type Collection[T, In, Out any] struct {
 
 // The collections.
 var (
-	Orgs         = Collection[flake.Named, flake.OrgRequest, flake.NewOrg]{"/orgs", true}
-	Projects     = Collection[flake.Named, flake.Named, flake.Named]{"/projects", true}
-	Members      = Collection[flake.Member, flake.Member, flake.Member]{"/members", true}
-	Tokens       = Collection[flake.Token, flake.TokenRequest, flake.NewToken]{"/tokens", true}
-	Agents       = Collection[flake.Binding, flake.Binding, flake.Binding]{"/agents", true}
-	Repositories = Collection[flake.Repository, flake.Repository, flake.Repository]{"/repositories", false}
+	Orgs         = Collection[access.Named, access.OrgRequest, access.NewOrg]{"/orgs", true}
+	Projects     = Collection[access.Named, access.Named, access.Named]{"/projects", true}
+	Members      = Collection[access.Member, access.Member, access.Member]{"/members", true}
+	Tokens       = Collection[access.Token, access.TokenRequest, access.NewToken]{"/tokens", true}
+	Agents       = Collection[access.Binding, access.Binding, access.Binding]{"/agents", true}
+	Repositories = Collection[access.Repository, access.Repository, access.Repository]{"/repositories", false}
 )
 
 // List returns every page as one.
-func (l Collection[T, In, Out]) List(ctx context.Context, c *Client) (flake.Page[T], error) {
-	all := flake.Page[T]{Items: []T{}}
+func (l Collection[T, In, Out]) List(ctx context.Context, c *Client) (views.Page[T], error) {
+	all := views.Page[T]{Items: []T{}}
 	for {
-		page, err := call[flake.Page[T]](ctx, c, request{ofOrg: l.ofOrg, path: l.path, query: paging(all.NextCursor, 1000)})
+		page, err := call[views.Page[T]](ctx, c, request{ofOrg: l.ofOrg, path: l.path, query: paging(all.NextCursor, 1000)})
 		if all.Items, all.NextCursor = append(all.Items, page.Items...), page.NextCursor; err != nil || page.NextCursor == "" {
 			return all, err
 		}

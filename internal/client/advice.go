@@ -6,16 +6,17 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // AIPolicy returns the org's AI policy.
-func (c *Client) AIPolicy(ctx context.Context) (flake.AIPolicy, error) {
-	return call[flake.AIPolicy](ctx, c, request{ofOrg: true, path: "/ai-policy"})
+func (c *Client) AIPolicy(ctx context.Context) (settings.AIPolicy, error) {
+	return call[settings.AIPolicy](ctx, c, request{ofOrg: true, path: "/ai-policy"})
 }
 
 // ChangeAIPolicy edits the org's AI policy.
-func (c *Client) ChangeAIPolicy(ctx context.Context, reason string, edit func(*flake.AIPolicy) error) (flake.AIPolicy, error) {
+func (c *Client) ChangeAIPolicy(ctx context.Context, reason string, edit func(*settings.AIPolicy) error) (settings.AIPolicy, error) {
 	return patch(ctx, c, request{ofOrg: true, path: "/ai-policy", query: values("reason", reason)}, nil, edit)
 }
 
@@ -30,8 +31,8 @@ func (c *Client) Capture(ctx context.Context, sha256 string) ([]byte, error) {
 }
 
 // Providers says which providers are on for the org.
-func (c *Client) Providers(ctx context.Context) ([]flake.ProviderState, error) {
-	page, err := call[flake.Page[flake.ProviderState]](ctx, c, request{ofOrg: true, path: "/providers"})
+func (c *Client) Providers(ctx context.Context) ([]settings.ProviderState, error) {
+	page, err := call[views.Page[settings.ProviderState]](ctx, c, request{ofOrg: true, path: "/providers"})
 	return page.Items, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
 )
 
 // Client works on one project.
@@ -153,7 +154,7 @@ type Refusal struct {
 
 // problem turns an error reply back into an error of its kind.
 func (c *Client) problem(response *http.Response) error {
-	err := &Refusal{response.StatusCode, c.words(response), retryAfter(response.Header)}
+	err := &Refusal{response.StatusCode, c.words(response), provider.RetryAfter(response.Header)}
 	if kind, ok := kinds[min(response.StatusCode, http.StatusInternalServerError)]; ok {
 		return flake.Errorf(kind, "%w", err)
 	}

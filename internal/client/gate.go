@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Gate asks whether a job or a whole run may pass.
@@ -30,6 +31,6 @@ func (c *Client) Rerun(ctx context.Context, of flake.RerunOf, files []File) (fla
 
 // Answers lists what the gate has said of a run, oldest first.
 func (c *Client) Answers(ctx context.Context, run string) ([]flake.Answer, error) {
-	list, err := call[flake.Page[flake.Answer]](ctx, c, request{path: "/gate", query: values("run", run)})
+	list, err := call[views.Page[flake.Answer]](ctx, c, request{path: "/gate", query: values("run", run)})
 	return list.Items, err
 }

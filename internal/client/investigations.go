@@ -8,15 +8,17 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Investigate returns the investigation of a subject's uploads once it has ended,
 // starting it if need be. Watch sees each state on the way.
-func (c *Client) Investigate(ctx context.Context, req flake.InvestigationRequest, watch func(flake.Investigation)) (flake.Investigation, error) {
+func (c *Client) Investigate(ctx context.Context, req investigation.InvestigationRequest, watch func(investigation.Investigation)) (investigation.Investigation, error) {
 	body, err := json.Marshal(req)
 	if err != nil {
-		return flake.Investigation{}, err
+		return investigation.Investigation{}, err
 	}
 	header := http.Header{"Content-Type": {"application/json"}, "Idempotency-Key": {rand.Text()}}
 	return c.await(ctx, watch, func() request {
@@ -25,23 +27,23 @@ func (c *Client) Investigate(ctx context.Context, req flake.InvestigationRequest
 }
 
 // Cancel stops an investigation, and returns it once it has ended.
-func (c *Client) Cancel(ctx context.Context, id string) (flake.Investigation, error) {
-	return c.await(ctx, func(flake.Investigation) {}, func() request { return cancelling(id) })
+func (c *Client) Cancel(ctx context.Context, id string) (investigation.Investigation, error) {
+	return c.await(ctx, func(investigation.Investigation) {}, func() request { return cancelling(id) })
 }
 
 // Await returns an investigation once it has ended, and only reads. Watch sees each state on the way.
-func (c *Client) Await(ctx context.Context, id string, watch func(flake.Investigation)) (flake.Investigation, error) {
+func (c *Client) Await(ctx context.Context, id string, watch func(investigation.Investigation)) (investigation.Investigation, error) {
 	return c.await(ctx, watch, func() request { return request{path: "/investigations/" + segment(id)} })
 }
 
 // StartInvestigation is Investigate without the wait.
-func (c *Client) StartInvestigation(ctx context.Context, req flake.InvestigationRequest) (flake.Investigation, error) {
-	return post[flake.Investigation](ctx, c, "/investigations", req)
+func (c *Client) StartInvestigation(ctx context.Context, req investigation.InvestigationRequest) (investigation.Investigation, error) {
+	return post[investigation.Investigation](ctx, c, "/investigations", req)
 }
 
 // StartCancelling is Cancel without the wait.
-func (c *Client) StartCancelling(ctx context.Context, id string) (flake.Investigation, error) {
-	return call[flake.Investigation](ctx, c, cancelling(id))
+func (c *Client) StartCancelling(ctx context.Context, id string) (investigation.Investigation, error) {
+	return call[investigation.Investigation](ctx, c, cancelling(id))
 }
 
 func cancelling(id string) request {
@@ -51,12 +53,12 @@ func cancelling(id string) request {
 // await makes a request that is safe to repeat, and polls until the investigation
 // ends. It repeats the request now and then: if the process at work has died,
 // that is what makes another take over.
-func (c *Client) await(ctx context.Context, watch func(flake.Investigation), ask func() request) (inv flake.Investigation, err error) {
+func (c *Client) await(ctx context.Context, watch func(investigation.Investigation), ask func() request) (inv investigation.Investigation, err error) {
 	const askEvery = 3 * time.Second
 	var asked time.Time
 	for pause := 50 * time.Millisecond; ; pause = min(pause*9/8, time.Second) {
 		if time.Since(asked) > askEvery {
-			inv, err = call[flake.Investigation](ctx, c, ask())
+			inv, err = call[investigation.Investigation](ctx, c, ask())
 			asked = time.Now()
 		} else {
 			inv, err = c.Investigation(ctx, inv.ID)
@@ -65,18 +67,18 @@ func (c *Client) await(ctx context.Context, watch func(flake.Investigation), ask
 			return inv, err
 		}
 		watch(inv)
-		if err := flake.Pause(ctx, pause); err != nil {
+		if err := provider.Pause(ctx, pause); err != nil {
 			return inv, err
 		}
 	}
 }
 
 // Investigation returns an investigation as far as it has got.
-func (c *Client) Investigation(ctx context.Context, id string) (flake.Investigation, error) {
-	return call[flake.Investigation](ctx, c, request{path: "/investigations/" + segment(id)})
+func (c *Client) Investigation(ctx context.Context, id string) (investigation.Investigation, error) {
+	return call[investigation.Investigation](ctx, c, request{path: "/investigations/" + segment(id)})
 }
 
 // Investigations lists part of the investigations, newest first.
-func (c *Client) Investigations(ctx context.Context, cursor string, limit int) (flake.Page[flake.InvestigationSummary], error) {
-	return call[flake.Page[flake.InvestigationSummary]](ctx, c, request{path: "/investigations", query: paging(cursor, limit)})
+func (c *Client) Investigations(ctx context.Context, cursor string, limit int) (views.Page[investigation.InvestigationSummary], error) {
+	return call[views.Page[investigation.InvestigationSummary]](ctx, c, request{path: "/investigations", query: paging(cursor, limit)})
 }

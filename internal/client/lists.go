@@ -7,48 +7,50 @@ import (
 	"strconv"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Overview sums up the report, with trends.
-func (c *Client) Overview(ctx context.Context, view View) (flake.Overview, error) {
-	return call[flake.Overview](ctx, c, request{path: "/overview", query: view.values()})
+func (c *Client) Overview(ctx context.Context, view View) (views.Overview, error) {
+	return call[views.Overview](ctx, c, request{path: "/overview", query: view.values()})
 }
 
 // Tests searches the project's tests.
-func (c *Client) Tests(ctx context.Context, view View, q flake.TestQuery, cursor string, limit int) (flake.Listing[flake.Finding], error) {
+func (c *Client) Tests(ctx context.Context, view View, q views.TestQuery, cursor string, limit int) (views.Listing[flake.Finding], error) {
 	query := merge(view.values(), paging(cursor, limit), values("q", q.Search, "show", q.Show, "env", q.Env, "sort", q.Sort))
-	return call[flake.Listing[flake.Finding]](ctx, c, request{path: "/tests", query: query})
+	return call[views.Listing[flake.Finding]](ctx, c, request{path: "/tests", query: query})
 }
 
 // Incidents searches the project's incidents.
-func (c *Client) Incidents(ctx context.Context, view View, q flake.IncidentQuery, cursor string, limit int) (flake.Listing[flake.NamedIncident], error) {
+func (c *Client) Incidents(ctx context.Context, view View, q views.IncidentQuery, cursor string, limit int) (views.Listing[views.NamedIncident], error) {
 	query := merge(view.values(), paging(cursor, limit), values("q", q.Search, "show", q.Show, "sort", q.Sort))
-	return call[flake.Listing[flake.NamedIncident]](ctx, c, request{path: "/incidents", query: query})
+	return call[views.Listing[views.NamedIncident]](ctx, c, request{path: "/incidents", query: query})
 }
 
 // Profile explains one test, with its results laid out and what has been done about it.
-func (c *Client) Profile(ctx context.Context, test string, view View) (flake.Profile, error) {
-	return call[flake.Profile](ctx, c, request{path: "/tests/" + segment(test) + "/profile", query: view.values()})
+func (c *Client) Profile(ctx context.Context, test string, view View) (views.Profile, error) {
+	return call[views.Profile](ctx, c, request{path: "/tests/" + segment(test) + "/profile", query: view.values()})
 }
 
 // Runs lists part of the runs, newest first.
-func (c *Client) Runs(ctx context.Context, q flake.RunQuery, cursor string, limit int) (flake.Page[flake.ListedRun], error) {
-	return call[flake.Page[flake.ListedRun]](ctx, c, request{path: "/runs", query: merge(paging(cursor, limit), values("q", q.Search, "red", strconv.FormatBool(q.Red)))})
+func (c *Client) Runs(ctx context.Context, q views.RunQuery, cursor string, limit int) (views.Page[views.ListedRun], error) {
+	return call[views.Page[views.ListedRun]](ctx, c, request{path: "/runs", query: merge(paging(cursor, limit), values("q", q.Search, "red", strconv.FormatBool(q.Red)))})
 }
 
 // Run judges a whole run as the gate would now.
-func (c *Client) Run(ctx context.Context, id string) (flake.RunReport, error) {
-	return call[flake.RunReport](ctx, c, request{path: "/runs/" + segment(id)})
+func (c *Client) Run(ctx context.Context, id string) (views.RunReport, error) {
+	return call[views.RunReport](ctx, c, request{path: "/runs/" + segment(id)})
 }
 
 // Reviews lists part of those that wait, or of those that have ended, newest first.
-func (c *Client) Reviews(ctx context.Context, ended bool, cursor string, limit int) (flake.Page[flake.Review], error) {
-	return call[flake.Page[flake.Review]](ctx, c, request{path: "/reviews", query: merge(paging(cursor, limit), values("ended", strconv.FormatBool(ended)))})
+func (c *Client) Reviews(ctx context.Context, ended bool, cursor string, limit int) (views.Page[audit.Review], error) {
+	return call[views.Page[audit.Review]](ctx, c, request{path: "/reviews", query: merge(paging(cursor, limit), values("ended", strconv.FormatBool(ended)))})
 }
 
 // Rule approves or dismisses a review.
-func (c *Client) Rule(ctx context.Context, id string, req flake.RulingRequest) (flake.Review, error) {
-	return post[flake.Review](ctx, c, "/reviews/"+segment(id)+"/ruling", req)
+func (c *Client) Rule(ctx context.Context, id string, req audit.RulingRequest) (audit.Review, error) {
+	return post[audit.Review](ctx, c, "/reviews/"+segment(id)+"/ruling", req)
 }
 
 func merge(query url.Values, more ...url.Values) url.Values {

@@ -8,43 +8,44 @@ import (
 	"net/http"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // patch reads some settings, edits them, and sends what the edit changed. If someone else has
 // changed them meanwhile, it starts again. Absent, if it is given, stands for settings that are not there yet.
-func patch[T flake.Policy | flake.AIPolicy](ctx context.Context, c *Client, r request, absent *T, edit func(*T) error) (settings T, err error) {
+func patch[T settings.Policy | settings.AIPolicy](ctx context.Context, c *Client, r request, absent *T, edit func(*T) error) (current T, err error) {
 	const tries = 20
 	for range tries {
 		var etag string
-		settings, err = call[T](ctx, c, request{ofOrg: r.ofOrg, path: r.path, etag: &etag})
+		current, err = call[T](ctx, c, request{ofOrg: r.ofOrg, path: r.path, etag: &etag})
 		if errors.Is(err, flake.ErrNotFound) && absent != nil {
-			settings, etag, err = *absent, flake.ETag(*absent), nil
+			current, etag, err = *absent, settings.ETag(*absent), nil
 		}
 		var change []byte
 		if err == nil {
-			change, err = changeOf(settings, edit)
+			change, err = changeOf(current, edit)
 		}
 		if err != nil {
-			return settings, err
+			return current, err
 		}
 		r.method, r.ifMatch = http.MethodPatch, etag
-		if settings, err = callJSON[T](ctx, c, r, json.RawMessage(change)); !errors.Is(err, flake.ErrStale) {
+		if current, err = callJSON[T](ctx, c, r, json.RawMessage(change)); !errors.Is(err, flake.ErrStale) {
 			break
 		}
 	}
-	return settings, err
+	return current, err
 }
 
 // changeOf returns the fields that an edit changes.
-func changeOf[T any](settings T, edit func(*T) error) ([]byte, error) {
-	before, err := json.Marshal(settings)
+func changeOf[T any](current T, edit func(*T) error) ([]byte, error) {
+	before, err := json.Marshal(current)
 	if err != nil {
 		return nil, err
 	}
-	if err := edit(&settings); err != nil {
+	if err := edit(&current); err != nil {
 		return nil, err
 	}
-	after, err := json.Marshal(settings)
+	after, err := json.Marshal(current)
 	if err != nil {
 		return nil, err
 	}

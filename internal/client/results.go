@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // File is a report to send. It is opened only when its turn comes, and again for each
@@ -120,13 +121,13 @@ type View struct {
 func (v View) values() url.Values { return values("as_of", timeValue(v.AsOf), "branch", v.Branch) }
 
 // Report judges the project's tests: those that need attention, or all.
-func (c *Client) Report(ctx context.Context, view View, all bool) (flake.Report, error) {
-	return call[flake.Report](ctx, c, request{path: "/report", query: merge(view.values(), values("all", strconv.FormatBool(all)))})
+func (c *Client) Report(ctx context.Context, view View, all bool) (views.Report, error) {
+	return call[views.Report](ctx, c, request{path: "/report", query: merge(view.values(), values("all", strconv.FormatBool(all)))})
 }
 
 // Explain tells all that is known of one test, and may have a model asked for causes.
-func (c *Client) Explain(ctx context.Context, test string, view View) (flake.Explanation, error) {
-	return call[flake.Explanation](ctx, c, request{method: http.MethodPost, path: "/tests/" + segment(test) + "/explain", query: view.values()})
+func (c *Client) Explain(ctx context.Context, test string, view View) (views.Explanation, error) {
+	return call[views.Explanation](ctx, c, request{method: http.MethodPost, path: "/tests/" + segment(test) + "/explain", query: view.values()})
 }
 
 // values builds a query from names and values, leaving out the empty ones.

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -33,40 +32,28 @@ func (c *Client) WithoutRetries() *Client {
 func retry[T any](ctx context.Context, c *Client, try func() (T, error)) (T, error) {
 	waits := backoff.ExponentialBackOff{InitialInterval: firstWait, Multiplier: 2, RandomizationFactor: 0.3, MaxInterval: mostWaiting}
 	var waited time.Duration
-	for tries := 1; ; tries++ {
-		result, err := try()
-		if !c.retries || !transient(err) || tries == mostTries || ctx.Err() != nil {
-			return result, err
+	var last error
+	result, _ := backoff.Retry(ctx, func() (result T, _ error) { // its error would be the wait's, or the context's
+		if result, last = try(); !c.retries || !transient(last) {
+			return result, nil
 		}
 		wait := waits.NextBackOff()
-		if refusal, ok := errors.AsType[*Refusal](err); ok {
+		if refusal, ok := errors.AsType[*Refusal](last); ok {
 			wait += refusal.retryAfter // added, or all the jobs that were refused together would return together
 		}
 		if waited += wait; waited > mostWaiting {
-			return result, err
+			return result, nil
 		}
+		return result, &backoff.RetryAfterError{Duration: wait}
+	}, backoff.WithMaxTries(mostTries), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(_ error, wait time.Duration) {
 		if c.Retrying != nil {
-			c.Retrying(err, wait)
+			c.Retrying(last, wait)
 		}
-		if flake.Pause(ctx, wait) != nil {
-			return result, err
-		}
-	}
+	}))
+	return result, last
 }
 
 func transient(err error) bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return errors.Is(err, flake.ErrUnavailable) && !untrusted && !errors.Is(err, http.ErrSchemeMismatch)
-}
-
-// retryAfter reads the header, which gives seconds or a date. Without one it is zero.
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return min(max(time.Until(at), 0), 2*mostWaiting)
-	}
-	return 0
 }

@@ -1,6 +1,5 @@
-// Package flake holds Inquest's vocabulary as types: tests, runs, results,
-// verdicts and investigations. It imports nothing else of Inquest's, and its
-// JSON forms are what the API sends.
+// Package flake holds the words of results, verdicts and decisions as types, and the kinds
+// of error. It imports nothing else of Inquest's, and its JSON forms are what the API sends.
 package flake
 
 import (
@@ -56,4 +55,14 @@ func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
 func Permanent(err error) bool {
 	return errors.Is(err, ErrInvalid) || errors.Is(err, ErrTooLarge) ||
 		errors.Is(err, ErrNotFound) || errors.Is(err, ErrConflict) || errors.Is(err, ErrUnknownCaller) || errors.Is(err, ErrForbidden)
+}
+
+// Fault is a failure of the system itself, for an error tracker. Only its kind and
+// place are to be reported: the error's text may quote a test or hold a secret.
+type Fault struct {
+	// Cause is an error, or the value of a panic.
+	Cause    any
+	Panicked bool
+	// Those of these that apply say where it happened.
+	RequestID, Route, Workflow, Activity string
 }

@@ -37,20 +37,49 @@ type GateRequest struct {
 	Upload int64  `json:"upload,omitempty" minimum:"1" doc:"Asks about the job that sent this upload of the run; from its receipt."`
 	Job    *Job   `json:"job,omitempty" doc:"In place of upload, for a job that left no usable report. It must come with a problem."`
 
-	AllowInherited bool      `json:"allow_inherited,omitempty"`
-	ExitCode       *int      `json:"exit_code,omitempty" doc:"The test command's, if the caller ran it."`
-	Problems       []Problem `json:"problems,omitempty" maxItems:"100" doc:"What only the caller could see. Each blocks."`
-	PassAlone      []string  `json:"passes_only_alone,omitempty" doc:"Ids of tests that failed again after those that ran before them, but passed alone."`
-	FailedReruns   []string  `json:"failed_reruns,omitempty" doc:"Ids of tests that history excuses, and that failed as many reruns as their checks."`
-	NotRerun       []string  `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
-	ChangedFiles   []string  `json:"changed_files,omitempty" doc:"Paths from the repository's root. They show what a failure has to do with the change, and whether it can have removed tests."`
-	DeletedFiles   []string  `json:"deleted_files,omitempty" doc:"Those of them that the change deletes. Their tests are not missed."`
-	Subset         bool      `json:"subset,omitempty" doc:"The job is meant to run only some of its tests, so none is missed."`
-	Began          string    `json:"began,omitempty" maxLength:"200" doc:"The key with which the job's beginning was recorded. This ends it."`
-	Preview        bool      `json:"preview,omitempty" doc:"Do not store the answer."`
+	AllowInherited bool       `json:"allow_inherited,omitempty"`
+	ExitCode       *int       `json:"exit_code,omitempty" doc:"The test command's, if the caller ran it."`
+	Problems       []Problem  `json:"problems,omitempty" maxItems:"100" doc:"What only the caller could see. Each blocks."`
+	PassAlone      []string   `json:"passes_only_alone,omitempty" doc:"Ids of tests that failed again after those that ran before them, but passed alone."`
+	FailedReruns   []string   `json:"failed_reruns,omitempty" doc:"Ids of tests that history excuses, and that failed as many reruns as their checks."`
+	NotRerun       []string   `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
+	Edits          []TestEdit `json:"edits,omitempty" doc:"What the change does to the tests that failed or were repeated, and those that it renames."`
+	Repeated       []Repeated `json:"repeated,omitempty" doc:"How tests did when they were run again and again. Those runs are not stored."`
+	Observe        bool       `json:"observe,omitempty" doc:"The caller will not act on the answer."`
+	ChangedFiles   []string   `json:"changed_files,omitempty" doc:"Paths from the repository's root. They show what a failure has to do with the change, and whether it can have removed tests."`
+	DeletedFiles   []string   `json:"deleted_files,omitempty" doc:"Those of them that the change deletes. Their tests are not missed."`
+	Subset         bool       `json:"subset,omitempty" doc:"The job is meant to run only some of its tests, so none is missed."`
+	Began          string     `json:"began,omitempty" maxLength:"200" doc:"The key with which the job's beginning was recorded. This ends it."`
+	Preview        bool       `json:"preview,omitempty" doc:"Do not store the answer."`
 
 	// IdempotencyKey comes in a header.
 	IdempotencyKey string `json:"-"`
+}
+
+// EditKind is what a change does to a test.
+type EditKind string
+
+// The kinds of edit.
+const (
+	TestAdded     EditKind = "added"
+	TestEdited    EditKind = "edited"
+	TestRenamed   EditKind = "renamed"
+	TestUntouched EditKind = "untouched"
+)
+
+// TestEdit is what a change's source shows of one test.
+type TestEdit struct {
+	Test    string   `json:"test" doc:"Its id."`
+	Kind    EditKind `json:"kind" enum:"added,edited,renamed,untouched"`
+	Was     string   `json:"was,omitempty" doc:"The id that a renamed or moved test had."`
+	Certain bool     `json:"certain,omitempty" doc:"Nothing else of it has changed, so the gate joins the two histories."`
+}
+
+// Repeated is how a test did in some more runs.
+type Repeated struct {
+	Test     string `json:"test" doc:"Its id."`
+	Runs     int    `json:"runs" minimum:"0"`
+	Failures int    `json:"failures" minimum:"0"`
 }
 
 // Beginning records that a job has started its tests. Until the gate answers it, its run cannot pass.
@@ -84,15 +113,17 @@ type Answer struct {
 	Problems []Problem `json:"problems"`
 	Warnings []string  `json:"warnings"`
 
-	Run            string    `json:"run"`
-	Job            *Job      `json:"job,omitempty" doc:"Absent in an answer on a whole run."`
-	Upload         int64     `json:"upload,omitempty"`
-	ExitCode       *int      `json:"exit_code,omitempty" doc:"The test command's, if the gate ran it."`
-	AllowInherited bool      `json:"allow_inherited"`
-	DeletedFiles   []string  `json:"deleted_files,omitempty" doc:"Those that explain tests which the job lacks."`
-	Rules          string    `json:"rules"`
-	EvidenceHash   string    `json:"evidence_hash" doc:"SHA-256 of the history that it saw, which is stored with it."`
-	AnsweredAt     time.Time `json:"answered_at"`
+	Run            string     `json:"run"`
+	Job            *Job       `json:"job,omitempty" doc:"Absent in an answer on a whole run."`
+	Upload         int64      `json:"upload,omitempty"`
+	ExitCode       *int       `json:"exit_code,omitempty" doc:"The test command's, if the gate ran it."`
+	AllowInherited bool       `json:"allow_inherited"`
+	DeletedFiles   []string   `json:"deleted_files,omitempty" doc:"Those that explain tests which the job lacks."`
+	Observed       bool       `json:"observed,omitempty" doc:"The job did not act on it."`
+	Repeated       []Repeated `json:"repeated,omitempty" doc:"The tests that were run again and again."`
+	Rules          string     `json:"rules"`
+	EvidenceHash   string     `json:"evidence_hash" doc:"SHA-256 of the history that it saw, which is stored with it."`
+	AnsweredAt     time.Time  `json:"answered_at"`
 }
 
 // RerunOf says which failures a rerun tried again.
@@ -121,6 +152,8 @@ type Completeness struct {
 	Job Job
 	// HadFailure means that a test failed or a job was cut short, in any attempt.
 	HadFailure bool
+	// HasBase means that the job runs all of its tests, and has done so on the branch that the change is for.
+	HasBase bool
 	// Expected counts the tests of the earlier whole run, for each of the uploads.
 	Expected int
 	// Missing are expected tests that no upload of this run has run in the env. Unsure has the ids of

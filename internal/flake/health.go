@@ -1,6 +1,9 @@
 package flake
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Flakiness measures a test's flakes in its window.
 type Flakiness struct {
@@ -61,3 +64,32 @@ type Fix struct {
 	Test
 	RunsGreened int `json:"runs_greened" doc:"By fixing this test and those before it."`
 }
+
+// RunCounts sum up some runs, or one env's part in them.
+type RunCounts struct {
+	Runs       int `json:"runs"`
+	FailedRuns int `json:"failed_runs" doc:"Those in which a test failed in the end."`
+	FlakyRuns  int `json:"flaky_runs" doc:"Those with a flake, even one that a retry hid."`
+	Failures   int `json:"failures" doc:"Results with a failed attempt."`
+	Flakes     int `json:"flakes"`
+}
+
+// Add counts some other runs too.
+func (c *RunCounts) Add(other RunCounts) {
+	*c = RunCounts{c.Runs + other.Runs, c.FailedRuns + other.FailedRuns, c.FlakyRuns + other.FlakyRuns, c.Failures + other.Failures, c.Flakes + other.Flakes}
+}
+
+// Bucket is one step of a trend.
+type Bucket struct {
+	Start time.Time `json:"start"`
+	RunCounts
+}
+
+// EnvCounts are one env's part in a period.
+type EnvCounts struct {
+	Env string `json:"env"`
+	RunCounts
+}
+
+// Catches is the lowest failure rate that shows in some runs with a chance of 95%.
+func Catches(runs int) float64 { return 1 - math.Pow(0.05, 1/float64(max(runs, 1))) }

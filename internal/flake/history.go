@@ -252,3 +252,14 @@ func (p Part) links() []Link {
 	}
 	return p.Links
 }
+
+// Quarantined is a test on a project's quarantine list.
+type Quarantined struct {
+	Test
+	Why     string    `json:"why"`
+	AddedBy string    `json:"added_by"`
+	AddedAt time.Time `json:"added_at"`
+	// ExpiresAt is what tells a person's entry from one that sync made.
+	ExpiresAt *time.Time `json:"expires_at,omitempty" doc:"Present if a person added the test. Only then does the gate excuse it for being here."`
+	Namesakes []Test     `json:"namesakes,omitempty" doc:"Other current tests that a runner's filter for this one might also match: those with its name in any case or suite, and those of its suite whose names start with it."`
+}

@@ -2,7 +2,6 @@ package flake
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -74,23 +73,4 @@ func Tally[K ~string](order []K, counts map[K]int) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-var safeInShell = regexp.MustCompile(`^[\w./:=+@-]+$`)
-
-// ShellWord quotes text for a command that the user may paste.
-func ShellWord(text string) string {
-	if safeInShell.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
-// ShellWords is ShellWord for a whole command.
-func ShellWords(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = ShellWord(word)
-	}
-	return strings.Join(quoted, " ")
 }

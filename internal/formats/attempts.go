@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // newAttempt builds an attempt from clean text. Details go with the error, as a

@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -76,7 +77,8 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	in, err := decode(&meter{r: raw, size: &b.size, limit: MaxUploadBytes, admit: b.Admit}, head)
+	stray := new(strayBytes)
+	in, err := decode(&meter{r: raw, size: &b.size, limit: MaxUploadBytes, admit: b.Admit}, head, stray)
 	if err != nil {
 		return err
 	}
@@ -98,11 +100,11 @@ func (b *Batch) read(name string, raw *bufio.Reader) error {
 	if err := f.read(b, in, kept); err != nil {
 		return err
 	}
-	if err := kept.Flush(); err != nil {
+	if err := errors.Join(stray.checkNames(b.results[before:]), kept.Flush(), encoder.Close()); err != nil {
 		return err
 	}
-	if err := encoder.Close(); err != nil {
-		return err
+	if stray.seen {
+		b.warnings = append(b.warnings, name+" has bytes that are not UTF-8, which are shown as \uFFFD")
 	}
 
 	digest := string(hash.Sum(nil))

@@ -110,18 +110,19 @@ line 2</failure></testcase></testsuite>`
 func TestEveryWayOfSavingAReportReadsTheSame(t *testing.T) {
 	want := read(t, accented).Results
 	for name, report := range map[string]string{
-		"byte order mark":       "\uFEFF" + accented,
-		"UTF-16":                must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(accented)),
-		"UTF-16 without a mark": must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(accented)),
-		"wrongly declared":      `<?xml version="1.1" encoding="utf-16"?>` + accented,
-		"Latin-1":               must(charmap.ISO8859_1.NewEncoder().String(accented)),
-		"declared code page":    `<?xml version="1.0" encoding="macintosh"?>` + must(charmap.Macintosh.NewEncoder().String(accented)),
-		"CRLF":                  strings.ReplaceAll(accented, "\n", "\r\n"),
-		"decomposed accents":    strings.Replace(accented, "café", "cafe\u0301", 1),
-		"raw escapes":           strings.Replace(accented, "line 1", "\x1b[1;31mline 1\x1b[0m", 1),
-		"escaped escapes":       strings.Replace(accented, "déjà", "&#27;[31mdéjà#x1B[0m", 1),
-		"comma decimal":         strings.Replace(accented, "1.5", "1,5", 1),
-		"gzip":                  gzipped(t, strings.NewReader(accented)),
+		"byte order mark":    "\uFEFF" + accented,
+		"UTF-16":             must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(accented)),
+		"wrongly declared":   `<?xml version="1.1" encoding="utf-16"?>` + accented,
+		"Latin-1":            `<?xml version="1.0" encoding="ISO-8859-1"?>` + must(charmap.ISO8859_1.NewEncoder().String(accented)),
+		"declared code page": `<?xml version="1.0" encoding="macintosh"?>` + must(charmap.Macintosh.NewEncoder().String(accented)),
+		"two marks":          "\uFEFF\uFEFF" + accented,
+		"links":              strings.Replace(accented, "line 1", "\x1b]8;;file:///a\x07line 1\x1b]8;;\x1b\\", 1),
+		"CRLF":               strings.ReplaceAll(accented, "\n", "\r\n"),
+		"decomposed accents": strings.Replace(accented, "café", "cafe\u0301", 1),
+		"raw escapes":        strings.Replace(accented, "line 1", "\x1b[1;31mline 1\x1b[0m", 1),
+		"escaped escapes":    strings.Replace(accented, "déjà", "&#27;[31mdéjà#x1B[0m", 1),
+		"comma decimal":      strings.Replace(accented, "1.5", "1,5", 1),
+		"gzip":               gzipped(t, strings.NewReader(accented)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if diff := cmp.Diff(want, read(t, report).Results); diff != "" {

@@ -45,7 +45,7 @@ func (p *goPackage) outputOf(test string) *goOutput {
 	return &p.output
 }
 
-func (p *goPackage) end(e goEvent) error {
+func (p *goPackage) end(e GoEvent) error {
 	t := cmp.Or(p.running[e.Test], new(goTest))
 	delete(p.running, e.Test)
 
@@ -84,7 +84,7 @@ func (p *goPackage) abandon(name, crash string) error {
 	if t := p.running[name]; !t.subtestFailed && t.output.crash == "" {
 		t.output.crash = cmp.Or(crash, t.output.message(), "the test did not finish")
 	}
-	return p.end(goEvent{Action: "fail", Test: name})
+	return p.end(GoEvent{Action: "fail", Test: name})
 }
 
 // crash returns the panic or fatal error that ended the test binary, if one did.

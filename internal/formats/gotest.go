@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,18 +12,6 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
-
-// goEvent is one line of `go test -json`.
-type goEvent struct {
-	Time        string `json:",omitempty"`
-	Action      string
-	Package     string   `json:",omitempty"`
-	ImportPath  string   `json:",omitempty"`
-	Test        string   `json:",omitempty"`
-	Output      string   `json:",omitempty"`
-	Elapsed     *float64 `json:",omitempty"`
-	FailedBuild string   `json:",omitempty"`
-}
 
 var (
 	goEventLine   = regexp.MustCompile(`(?m)^\s*\{(?:"Time":|.*"Action"\s*:)`)
@@ -70,11 +57,7 @@ func readGoTest(b *Batch, in *bufio.Reader, kept *keeper) error {
 
 // line reads one line. It is unended if the stream stops without a line break.
 func (r *goReader) line(line []byte, unended bool) error {
-	var e goEvent
-	err := io.ErrUnexpectedEOF
-	if bytes.HasPrefix(line, []byte("{")) {
-		err = json.Unmarshal(line, &e)
-	}
+	e, err := parseGoEvent(line)
 	switch {
 	case err == nil && e.Action != "":
 		e.Package, e.Test = r.kept.name(e.Package), r.kept.name(e.Test)
@@ -87,17 +70,17 @@ func (r *goReader) line(line []byte, unended bool) error {
 	}
 	// Anything else is the go command's standard error. Before Go 1.24, build
 	// errors came only this way.
-	e = goEvent{Action: "build-output", Output: string(line) + "\n"}
+	e = GoEvent{Action: "build-output", Output: string(line) + "\n"}
 	if err := r.event(e); err != nil {
 		return err
 	}
 	if match := goBuildFailed.FindSubmatch(line); match != nil {
-		return r.event(goEvent{Action: "fail", Package: cleanName(string(match[1])), FailedBuild: "-"})
+		return r.event(GoEvent{Action: "fail", Package: cleanName(string(match[1])), FailedBuild: "-"})
 	}
 	return nil
 }
 
-func (r *goReader) event(e goEvent) error {
+func (r *goReader) event(e GoEvent) error {
 	if e.Action == "output" || e.Action == "build-output" {
 		// Output comes in pieces that can split a secret, so only whole lines are kept.
 		if e.Output = r.outputOf(e).write(r.kept, e.Output); e.Output == "" {
@@ -130,7 +113,7 @@ func (r *goReader) event(e goEvent) error {
 	return nil
 }
 
-func (r *goReader) outputOf(e goEvent) *goOutput {
+func (r *goReader) outputOf(e GoEvent) *goOutput {
 	if e.Action == "output" {
 		return r.pkg(e.Package).outputOf(e.Test)
 	}
@@ -148,7 +131,7 @@ func (r *goReader) pkg(name string) *goPackage {
 	return r.packages[name]
 }
 
-func (r *goReader) endPackage(e goEvent) error {
+func (r *goReader) endPackage(e GoEvent) error {
 	p := r.pkg(e.Package)
 	delete(r.packages, e.Package)
 	if e.Action == "fail" && (e.FailedBuild != "" || len(p.results) == 0 && goBuildFailed.MatchString(p.output.String())) {

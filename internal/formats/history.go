@@ -77,7 +77,7 @@ func ReadHistory(name string, r io.Reader, now time.Time) (History, error) {
 }
 
 func readHistory(r io.Reader, now time.Time) (History, error) {
-	in, err := openText(r, new(int64), MaxHistoryBytes)
+	in, err := openText(r, MaxHistoryBytes)
 	if err != nil {
 		return History{}, err
 	}

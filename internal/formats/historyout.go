@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // HistoryWriter writes a history file that ReadHistory reads back to the same verdicts and decisions.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
 // A history file's rows may come in any order, so all are held until it ends. Each

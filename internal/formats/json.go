@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
 // jsonDialect says which strings of a format are not masked as text. Each is given

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // junitCase is a testcase element.

@@ -3,7 +3,7 @@ package formats
 import (
 	"bufio"
 
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
 // Masking says how a batch treats secrets. Those that have a known shape or place are always masked in text.
@@ -29,7 +29,7 @@ type keeper struct {
 }
 
 // name returns a name as one clean line.
-func (k *keeper) name(raw string) string { return cleanName(k.Name(stripANSI(raw))) }
+func (k *keeper) name(raw string) string { return cleanName(k.Name(StripANSI(raw))) }
 
 // piece returns the next piece of a text.
 func (k *keeper) piece(of *secret.Stream, raw string) string {

@@ -42,7 +42,7 @@ func KindOf(r io.Reader) Kind {
 }
 
 func kindOfText(raw []byte) Kind {
-	in, err := decode(bytes.NewReader(raw), raw)
+	in, err := decode(bytes.NewReader(raw), raw, new(strayBytes))
 	if err != nil {
 		return Unclear
 	}

@@ -16,7 +16,7 @@ import (
 // writes it. Paths come out with forward slashes.
 func ReadPaths(name string, r io.Reader) ([]string, error) {
 	const limit = 16 << 20
-	in, err := openText(r, new(int64), limit)
+	in, err := openText(r, limit)
 	var text []byte
 	if err == nil {
 		text, err = io.ReadAll(in)

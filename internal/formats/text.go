@@ -1,12 +1,13 @@
 package formats
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
-	"github.com/inquest-ci/inquest/internal/secret"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // How much of each text is kept with a result. The kept report has the rest.
@@ -21,16 +22,27 @@ const (
 // character: ␀ for NUL, ␛ for ESC.
 const controlPictures = 0x2400
 
-// ansi matches a terminal escape, also as pytest ("#x1B") and Surefire ("&#27;")
-// spell it in XML.
-var ansi = regexp.MustCompile(`(?:\x1b|␛|#x1B|&#27;)(?:\[[0-?]*[@-~]|\][^\a␇\x1b␛\n]*(?:[\a␇]|[\x1b␛]\\)|\(B)`)
+// escapes spells the start and end of a terminal's escape as the terminal does, where XML,
+// pytest ("#x1B") or Surefire ("&#27;") has not. Any other ESC is text.
+var escapes = func() *strings.Replacer {
+	pairs := []string{"␛\\", "\x1b\\", "\x1b\\", "\x1b\\"}
+	for _, escape := range []string{"\x1b", "␛", "#x1B", "&#27;"} {
+		pairs = append(pairs, escape+"[", "\x1b[", escape+"]8;", "\x1b]8;", escape+"]0;", "\x1b]0;", escape+"(B", "\x1b(B")
+	}
+	return strings.NewReplacer(append(pairs, "␇", "\a", "\x1b", "␛")...)
+}()
 
-func stripANSI(text string) string {
+// StripANSI drops a terminal's colours and links from a text.
+func StripANSI(text string) string {
 	if !strings.Contains(text, "\x1b") && !strings.Contains(text, "␛") &&
 		!strings.Contains(text, "#x1B") && !strings.Contains(text, "&#27;") {
 		return text
 	}
-	return ansi.ReplaceAllLiteralString(text, "")
+	lines := strings.Split(escapes.Replace(text), "\n") // an escape that never ends takes only its line
+	for i, line := range lines {
+		lines[i] = ansi.Strip(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // plain returns text without terminal escapes, with Unix line ends, and with
@@ -45,7 +57,7 @@ func plain(text string) string {
 		default:
 			return visible(r)
 		}
-	}, strings.ReplaceAll(stripANSI(text), "\r\n", "\n"))
+	}, strings.ReplaceAll(StripANSI(text), "\r\n", "\n"))
 }
 
 func visible(r rune) rune {

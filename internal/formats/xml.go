@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
 // xmlHandler receives a well-formed document's parts, cleaned and masked.
@@ -56,7 +56,7 @@ type xmlWalk struct {
 var settingElements = []string{"property", "setting", "item", "trait", "attribute"}
 
 func walkXML(in *bufio.Reader, kept *keeper, names []string, handler xmlHandler) error {
-	source := newXMLSource(in)
+	source := &xmlSource{in: in}
 	decoder := xml.NewDecoder(source)
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // already UTF-8

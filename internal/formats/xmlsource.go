@@ -2,7 +2,6 @@ package formats
 
 import (
 	"bufio"
-	"bytes"
 	"regexp"
 	"strconv"
 	"unicode/utf8"
@@ -30,16 +29,6 @@ type xmlSource struct {
 const splitSize = 256 << 10
 
 const cdataStart = "<![CDATA["
-
-func newXMLSource(in *bufio.Reader) *xmlSource {
-	// encoding/xml refuses version 1.1, which differs only in allowing control characters.
-	if head, _ := in.Peek(32); bytes.HasPrefix(head, []byte("<?xml")) {
-		if i := bytes.Index(head, []byte("1.1")); i >= 0 {
-			head[i+2] = '0'
-		}
-	}
-	return &xmlSource{in: in}
-}
 
 // nextToken is called before the decoder reads each token.
 func (s *xmlSource) nextToken() {

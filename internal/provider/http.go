@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // LongestReply bounds what is read of any reply but audio.
@@ -56,7 +56,7 @@ func (r Request) Open(ctx context.Context) (*http.Response, error) {
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, r.URL, bytes.NewReader(r.Body))
 	if err != nil || request.URL.Host == "" || request.URL.Scheme != "https" && request.URL.Scheme != "http" {
-		return nil, &Error{Reason: flake.NotConfigured, What: "has an address that is no http or https URL: check its variable"}
+		return nil, &Error{Reason: investigation.NotConfigured, What: "has an address that is no http or https URL: check its variable"}
 	}
 	request.Header = header
 	reply, err := NewHTTPClient(r.Transport).Do(request)
@@ -105,22 +105,29 @@ func Fetch[T any](ctx context.Context, r Request) (result T, err error) {
 
 // UnusualReply is the error for a success whose body cannot be decoded.
 func UnusualReply(body string) *Error {
-	return &Error{Reason: flake.ProviderBadReply, What: "answered with something other than its usual JSON", Detail: body}
+	return &Error{Reason: investigation.ProviderBadReply, What: "answered with something other than its usual JSON", Detail: body}
 }
 
 // StatusError is the error for a status, as most services mean it.
 func StatusError(status int, header http.Header, body string) *Error {
-	e := &Error{Reason: flake.ProviderHTTPError, Detail: body, Transient: slices.Contains([]int{408, 429, 500, 502, 503, 504}, status)}
+	e := &Error{Reason: investigation.ProviderHTTPError, Detail: body, Transient: slices.Contains([]int{408, 429, 500, 502, 503, 504}, status)}
 	if OnlyStatus(e, status); !e.Transient {
 		e.What += " (`inquest doctor` may tell why)"
 	}
-	after := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(after, 10, 31); err == nil {
-		e.Wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(after); err == nil {
-		e.Wait = time.Until(at)
-	}
+	e.Wait = RetryAfter(header)
 	return e
+}
+
+// RetryAfter reads the header, which gives seconds or a date. Without one it is zero.
+func RetryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if at, err := http.ParseTime(value); err == nil {
+		return max(time.Until(at), 0)
+	}
+	return 0
 }
 
 // OnlyStatus has an error say no more than its status. It refines those of a service that doctor does not check.
@@ -130,7 +137,7 @@ func OnlyStatus(e *Error, status int) {
 
 // OutOfQuota marks an error that waiting a little will not mend.
 func (e *Error) OutOfQuota() {
-	e.Reason, e.What, e.Transient = flake.BudgetExhausted, "says that the account's quota is used up", false
+	e.Reason, e.What, e.Transient = investigation.BudgetExhausted, "says that the account's quota is used up", false
 }
 
 func unreachable(err error) *Error {
@@ -138,7 +145,7 @@ func unreachable(err error) *Error {
 		err = failure.Err
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &Error{Reason: flake.ProviderUnreachable, What: "has a certificate that cannot be trusted", Detail: err.Error()}
+		return &Error{Reason: investigation.ProviderUnreachable, What: "has a certificate that cannot be trusted", Detail: err.Error()}
 	}
-	return &Error{Reason: flake.ProviderUnreachable, What: "could not be reached, or dropped the connection", Detail: err.Error(), Transient: true}
+	return &Error{Reason: investigation.ProviderUnreachable, What: "could not be reached, or dropped the connection", Detail: err.Error(), Transient: true}
 }

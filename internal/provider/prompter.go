@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Prompter puts prompts to one model. Some models take no system text or no schema,
@@ -21,11 +21,11 @@ type Prompter struct {
 }
 
 // Ask returns the model's answer. If plain is set, send must give the whole prompt as the user's text.
-func (p *Prompter) Ask(ctx context.Context, prompt flake.Prompt, send func(ctx context.Context, prompt flake.Prompt, plain bool) (string, error)) (string, error) {
+func (p *Prompter) Ask(ctx context.Context, prompt investigation.Prompt, send func(ctx context.Context, prompt investigation.Prompt, plain bool) (string, error)) (string, error) {
 	return Call(ctx, p.Caller, func(ctx context.Context) (string, error) {
 		plain := p.plain.Load()
 		text, err := send(ctx, prompt, plain)
-		if e, ok := errors.AsType[*Error](err); ok && !plain && !e.Transient && e.Reason == flake.ProviderHTTPError && p.Unsupported.MatchString(e.Detail) {
+		if e, ok := errors.AsType[*Error](err); ok && !plain && !e.Transient && e.Reason == investigation.ProviderHTTPError && p.Unsupported.MatchString(e.Detail) {
 			p.plain.Store(true)
 			text, err = send(ctx, prompt, true)
 		}

@@ -14,7 +14,8 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Error is a provider's failure. Its text is all our own, since a service may echo
@@ -37,7 +38,7 @@ type Error struct {
 func (e *Error) Error() string { return e.Provider + " " + e.What }
 
 // BadReply is the error for a success that cannot be used.
-func BadReply(what string) *Error { return &Error{Reason: flake.ProviderBadReply, What: what} }
+func BadReply(what string) *Error { return &Error{Reason: investigation.ProviderBadReply, What: what} }
 
 // Settings say how to reach one service.
 type Settings struct {
@@ -104,9 +105,9 @@ func Retry[T any](ctx context.Context, c Caller, try func(context.Context) (T, e
 	case err == nil:
 		return result, nil
 	case errors.Is(context.Cause(ctx), errDeadline):
-		failure = &Error{Reason: flake.ProviderTimeout, What: fmt.Sprintf("gave no answer within %s", c.Timeout)}
+		failure = &Error{Reason: investigation.ProviderTimeout, What: fmt.Sprintf("gave no answer within %s", c.Timeout)}
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		failure = &Error{Reason: flake.ProviderTimeout, What: "gave no answer in the time that its stage had left"}
+		failure = &Error{Reason: investigation.ProviderTimeout, What: "gave no answer in the time that its stage had left"}
 	case ctx.Err() != nil:
 		return result, ctx.Err()
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/provider/openai"
 	"github.com/inquest-ci/inquest/internal/provider/serpapi"
 	"github.com/inquest-ci/inquest/internal/provider/tabpfn"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 const key = "a-key-that-must-not-show"
@@ -69,7 +70,7 @@ func serve(t *testing.T, exchanges []exchange) string {
 
 type call func(context.Context, provider.Settings) (any, error)
 
-var prompt = flake.Prompt{System: "the rules", User: "the case", Schema: []byte(`{"type":"object"}`)}
+var prompt = investigation.Prompt{System: "the rules", User: "the case", Schema: []byte(`{"type":"object"}`)}
 
 func search(ctx context.Context, s provider.Settings) (any, error) {
 	return serpapi.New(s).Search(ctx, "a b")
@@ -215,7 +216,7 @@ func TestAKeyInAURLIsNotInAConnectionsError(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer server.Close()
 	_, err := search(t.Context(), provider.Settings{Key: key, URL: server.URL, Tries: 1})
-	if failure, ok := errors.AsType[*provider.Error](err); !ok || failure.Reason != flake.ProviderUnreachable || strings.Contains(fmt.Sprintf("%+v", *failure), "api_key") {
+	if failure, ok := errors.AsType[*provider.Error](err); !ok || failure.Reason != investigation.ProviderUnreachable || strings.Contains(fmt.Sprintf("%+v", *failure), "api_key") {
 		t.Errorf("got %#v", err)
 	}
 }

@@ -7,24 +7,27 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/action"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 func TestReviewsFollowTheirTicketsPermits(t *testing.T) {
 	conform(t, func(f *fixture) {
-		must(f.project.ChangeDestinations(f.Context(), act, func(d *flake.Destinations) (string, error) { d.Repository = new("a/b"); return "a/b", nil }))
+		must(f.project.ChangeDestinations(f.Context(), note, func(d *settings.Destinations) (string, error) { d.Repository = new("a/b"); return "a/b", nil }))
 		want(f, "connected", fmt.Sprint(must(f.store.ConnectedProjects(f.Context()))), "[{default default}]")
 		stale := f.snapshot()
 		f.save(upload(1, "a"))
 		revision := must(f.project.Revision(f.Context(), ""))
-		held := flake.Ticket{Tests: []string{"a"}, Issue: flake.Permit{State: flake.Held}}
+		held := action.Ticket{Tests: []string{"a"}, Issue: action.Permit{State: action.Held}}
 		plan := func(s Snapshot, planner Planner) int { return len(must(s.PlanTickets(f.Context(), epoch, planner))) }
-		plan(f.snapshot(), func([]flake.Ticket, map[int64]bool) []flake.Ticket { return []flake.Ticket{held, held, held, held} })
-		must(f.project.Rule(f.Context(), 1, flake.Ruling{Approved: true, Act: act}))
+		plan(f.snapshot(), func([]action.Ticket, map[int64]bool) []action.Ticket { return []action.Ticket{held, held, held, held} })
+		must(f.project.Rule(f.Context(), 1, audit.Ruling{Approved: true, Note: note}))
 
-		plan(f.snapshot(), func(old []flake.Ticket, approved map[int64]bool) []flake.Ticket {
+		plan(f.snapshot(), func(old []action.Ticket, approved map[int64]bool) []action.Ticket {
 			want(f, "rulings", fmt.Sprint(approved), "map[1:true]")
 			tickets := slices.Clone(old)
-			tickets[0].Issue.State, tickets[1].Issue.State, tickets[2].Issue = flake.Due, flake.Due, flake.Permit{}
+			tickets[0].Issue.State, tickets[1].Issue.State, tickets[2].Issue = action.Due, action.Due, action.Permit{}
 			return tickets
 		})
 		var rulings []string
@@ -32,10 +35,10 @@ func TestReviewsFollowTheirTicketsPermits(t *testing.T) {
 			rulings = append(rulings, fmt.Sprint(r.ID, r.Ruling.Actor, r.Ruling.Approved))
 		}
 		want(f, "ended", fmt.Sprint(rulings), "[3action gatefalse 2action gatetrue 1citrue]")
-		want(f, "planned from an older snapshot", plan(stale, func([]flake.Ticket, map[int64]bool) []flake.Ticket { return []flake.Ticket{held} }), 0)
+		want(f, "planned from an older snapshot", plan(stale, func([]action.Ticket, map[int64]bool) []action.Ticket { return []action.Ticket{held} }), 0)
 
 		mark := must(f.project.Mark(f.Context()))
-		f.check(f.project.RecordWrite(f.Context(), 2, flake.AuditEntry{Action: flake.FileIssue, Act: act}, func(t *flake.Ticket) { t.Filed.Number = 7 }))
+		f.check(f.project.RecordWrite(f.Context(), 2, audit.AuditEntry{Action: audit.FileIssue, Note: note}, func(t *action.Ticket) { t.Filed.Number = 7 }))
 		want(f, "its issue", must(f.project.Ticket(f.Context(), 2)).Filed.Number, 7)
 		want(f, "the mark has moved", must(f.project.Mark(f.Context())) != mark, true)
 		want(f, "the revision, after writes and reviews", must(f.project.Revision(f.Context(), "")), revision)
@@ -53,10 +56,10 @@ func TestNewsDuringACommentKeepsItStale(t *testing.T) {
 		f.save(ofPull(3, false))
 		first := stale(epoch)[0]
 		f.save(ofPull(4, false)) // by a clock that has not moved
-		f.check(f.project.RecordComment(f.Context(), first, flake.AuditEntry{}))
+		f.check(f.project.RecordComment(f.Context(), first, audit.AuditEntry{}))
 		want(f, "stale after more news", len(stale(epoch)), 1)
 		want(f, "stale in two days", len(stale(epoch.AddDate(0, 0, 2))), 0)
-		f.check(f.project.RecordComment(f.Context(), stale(epoch)[0], flake.AuditEntry{}))
+		f.check(f.project.RecordComment(f.Context(), stale(epoch)[0], audit.AuditEntry{}))
 		want(f, "stale in the end", len(stale(epoch)), 0)
 		want(f, "its newest run", must(f.project.PullRequestRuns(f.Context(), "7"))[0].ID, "r4")
 	})

@@ -8,18 +8,20 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 func (f *fixture) orgWithBudget(searches int) Org {
-	edit := func(p *flake.AIPolicy) error { p.Enabled, p.DailySearches = true, searches; return nil }
-	must(must(f.store.Org(f.Context(), flake.DefaultOrg)).ChangeAIPolicy(f.Context(), edit, act))
+	edit := func(p *settings.AIPolicy) error { p.Enabled, p.DailySearches = true, searches; return nil }
+	must(must(f.store.Org(f.Context(), flake.DefaultOrg)).ChangeAIPolicy(f.Context(), edit, note))
 	return must(f.store.Org(f.Context(), flake.DefaultOrg))
 }
 
 func TestEachSearchThatIsSentIsChargedAndAKeptOneIsNotSent(t *testing.T) {
 	conform(t, func(f *fixture) {
 		org := f.orgWithBudget(3)
-		begin := func(query string, after time.Duration, turn SearchTurn) []flake.Source {
+		begin := func(query string, after time.Duration, turn SearchTurn) []investigation.Source {
 			f.Helper()
 			got, sources, err := org.BeginSearch(f.Context(), query, epoch.Add(after))
 			f.check(err)
@@ -29,7 +31,7 @@ func TestEachSearchThatIsSentIsChargedAndAKeptOneIsNotSent(t *testing.T) {
 		begin("a", 0, SearchYours)
 		begin("a", time.Second, SearchBusy)
 		begin("a", time.Minute, SearchYours) // its maker has died
-		f.check(org.KeepSearch(f.Context(), "a", []flake.Source{{URL: "u"}}))
+		f.check(org.KeepSearch(f.Context(), "a", []investigation.Source{{URL: "u"}}))
 
 		begin("refused", time.Hour, SearchYours)
 		f.check(org.AbandonSearch(f.Context(), "refused", false))
@@ -40,7 +42,7 @@ func TestEachSearchThatIsSentIsChargedAndAKeptOneIsNotSent(t *testing.T) {
 		want(f, "kept", begin("a", time.Hour, SearchKept)[0].URL, "u")
 
 		begin("b", 24*time.Hour, SearchYours)
-		f.check(org.KeepSearch(f.Context(), "b", []flake.Source{}))
+		f.check(org.KeepSearch(f.Context(), "b", []investigation.Source{}))
 		begin("b", 25*time.Hour, SearchKept)
 		begin("a", 8*24*time.Hour, SearchYours)
 	})
@@ -66,7 +68,7 @@ func TestProcessesAtOnceKeepToTheBudget(t *testing.T) {
 
 func TestAnAIPolicyIsOffAtFirstAndAuditedInEveryProject(t *testing.T) {
 	conform(t, func(f *fixture) {
-		want(f, "allowed", must(f.store.Org(f.Context(), flake.DefaultOrg)).AIPolicy.Allows(flake.Gemini), false)
+		want(f, "allowed", must(f.store.Org(f.Context(), flake.DefaultOrg)).AIPolicy.Allows(settings.Gemini), false)
 		other := must(f.store.EnsureProject(f.Context(), flake.ProjectRef{Org: flake.DefaultOrg, Project: "other"}))
 		f.orgWithBudget(1)
 		f.orgWithBudget(1)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 // aliases maps each renamed test's id to that of its next name.
@@ -76,7 +77,7 @@ func (s Snapshot) Current(ctx context.Context, tests []Test) ([]Test, error) {
 }
 
 // Alias makes two names share one history.
-func (p Project) Alias(ctx context.Context, old, next Test, act flake.Act) (entry flake.AuditEntry, err error) {
+func (p Project) Alias(ctx context.Context, old, next Test, note audit.Note) (entry audit.AuditEntry, err error) {
 	err = p.write(ctx, "save the alias", func(t *tx) error {
 		renamed, err := readAliases(ctx, t, p.id)
 		switch {
@@ -90,21 +91,49 @@ func (p Project) Alias(ctx context.Context, old, next Test, act flake.Act) (entr
 		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, old.id, next.id); err != nil {
 			return err
 		}
-		entry, err = t.audit(ctx, flake.AliasTest, fmt.Sprintf("%s → %s", old, next), act)
+		entry, err = t.audit(ctx, audit.AliasTest, fmt.Sprintf("%s → %s", old, next), note)
 		return err
 	})
 	return entry, err
 }
 
+// Join is Alias for a rename that a run shows. The two go by the old name until the change
+// has been merged, as it may never be. It does nothing that a person has undone.
+func (p Project) Join(ctx context.Context, old, next Test, merged bool, note audit.Note) error {
+	return p.write(ctx, "save the alias", func(t *tx) error {
+		renamed, err := readAliases(ctx, t, p.id)
+		if err != nil {
+			return err
+		}
+		undone, err := found(t.QueryRowContext(ctx, `SELECT 1 FROM audit_log WHERE project_id = $1 AND action = $2 AND subject IN ($3, $4) LIMIT 1`,
+			p.id, string(audit.UnaliasTest), fmt.Sprintf("%s → %s", old, next), fmt.Sprintf("%s → %s", next, old)).Scan(new(int)))
+		from, to := renamed.current(next.id), renamed.current(old.id)
+		if err != nil || undone || from == to && (!merged || to == next.id) || from != to && from != next.id {
+			return err
+		}
+		if merged { // the new name leads, whichever did before
+			from, to = to, next.id
+			if _, err := t.ExecContext(ctx, `DELETE FROM aliases WHERE project_id = $1 AND old_test_id = $2`, p.id, next.id); err != nil {
+				return err
+			}
+		}
+		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, from, to); err != nil {
+			return err
+		}
+		_, err = t.audit(ctx, audit.AliasTest, fmt.Sprintf("%s → %s", old, next), note)
+		return err
+	})
+}
+
 // Unalias parts the histories that Alias joined.
-func (p Project) Unalias(ctx context.Context, old, next Test, act flake.Act) (entry flake.AuditEntry, err error) {
+func (p Project) Unalias(ctx context.Context, old, next Test, note audit.Note) (entry audit.AuditEntry, err error) {
 	err = p.write(ctx, "remove the alias", func(t *tx) error {
-		ok, err := changed(t.ExecContext(ctx, `DELETE FROM aliases WHERE project_id = $1 AND old_test_id = $2 AND new_test_id = $3`, p.id, old.id, next.id))
+		ok, err := changed(t.ExecContext(ctx, `DELETE FROM aliases WHERE project_id = $1 AND old_test_id IN ($2, $3) AND new_test_id IN ($2, $3)`, p.id, old.id, next.id))
 		if err == nil && !ok {
 			err = flake.Errorf(flake.ErrNotFound, "there is no alias from %s to %s: `inquest audit` shows those that were made", old, next)
 		}
 		if err == nil {
-			entry, err = t.audit(ctx, flake.UnaliasTest, fmt.Sprintf("%s → %s", old, next), act)
+			entry, err = t.audit(ctx, audit.UnaliasTest, fmt.Sprintf("%s → %s", old, next), note)
 		}
 		return err
 	})

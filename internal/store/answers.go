@@ -40,7 +40,7 @@ func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake
 			answer = flake.Answer{}
 			return p.store.keys.unpackJSON(first, &answer)
 		}
-		if _, err = t.table("answers", "id run_name request answer evidence").append(ctx, answer.Run, key, packed, evidence); err != nil {
+		if _, err = t.table("answers", "id run_name request answer evidence observed").append(ctx, answer.Run, key, packed, evidence, answer.Observed); err != nil {
 			return err
 		}
 		if err := t.noteAnswered(ctx, answer, asked); err != nil {
@@ -78,10 +78,15 @@ func (p Project) Answers(ctx context.Context, run string) ([]flake.Answer, error
 	return p.answers(ctx, `run_name = $2`, run)
 }
 
-func (p Project) answers(ctx context.Context, condition, run string) ([]flake.Answer, error) {
+// ObservedAnswers returns the latest answers that no job acted on, oldest first.
+func (p Project) ObservedAnswers(ctx context.Context, most int) ([]flake.Answer, error) {
+	return p.answers(ctx, `id IN (SELECT id FROM answers WHERE project_id = $1 AND observed ORDER BY id DESC LIMIT $2)`, most)
+}
+
+func (p Project) answers(ctx context.Context, condition string, arg any) ([]flake.Answer, error) {
 	answers := []flake.Answer{}
 	var packed []byte
-	err := each(ctx, p.store.db, `SELECT answer FROM answers WHERE project_id = $1 AND `+condition+` ORDER BY id`, []any{p.id, run}, []any{&packed},
+	err := each(ctx, p.store.db, `SELECT answer FROM answers WHERE project_id = $1 AND `+condition+` ORDER BY id`, []any{p.id, arg}, []any{&packed},
 		func() error {
 			answers = append(answers, flake.Answer{})
 			return p.store.keys.unpackJSON(packed, &answers[len(answers)-1])

@@ -5,44 +5,45 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // audit adds an entry to the log, in the transaction that makes the change.
-func (t *tx) audit(ctx context.Context, action flake.Action, subject string, act flake.Act) (flake.AuditEntry, error) {
-	id, err := t.table("audit_log", "id acted_at actor action subject why").append(ctx, act.At.UnixMicro(), act.Actor, string(action), subject, act.Why)
-	act.At = fromMicros(act.At.UnixMicro())
-	return flake.AuditEntry{ID: id, Action: action, Subject: subject, Act: act}, err
+func (t *tx) audit(ctx context.Context, action audit.Action, subject string, note audit.Note) (audit.AuditEntry, error) {
+	id, err := t.table("audit_log", "id acted_at actor action subject why").append(ctx, note.At.UnixMicro(), note.Actor, string(action), subject, note.Why)
+	note.At = fromMicros(note.At.UnixMicro())
+	return audit.AuditEntry{ID: id, Action: action, Subject: subject, Note: note}, err
 }
 
 // Audit lists part of the project's log, newest first.
-func (p Project) Audit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
+func (p Project) Audit(ctx context.Context, cursor string, limit int) (views.Page[audit.AuditEntry], error) {
 	return auditPage(ctx, p.store.db, projectLog, p.id, cursor, limit)
 }
 
 // QuarantineLog lists the latest changes to a test's place in the quarantine, under its present name.
-func (p Project) QuarantineLog(ctx context.Context, test Test, limit int) ([]flake.AuditEntry, error) {
+func (p Project) QuarantineLog(ctx context.Context, test Test, limit int) ([]audit.AuditEntry, error) {
 	page, err := auditPage(ctx, p.store.db, projectLog+` AND substr(action, 1, 11) = 'quarantine_' AND (subject = $4 OR action = $5 AND substr(subject, 1, length(CAST($6 AS TEXT))) = $6)`,
-		p.id, "", limit, test.String(), string(flake.Add), test.String()+untilWord)
+		p.id, "", limit, test.String(), string(audit.Add), test.String()+untilWord)
 	return page.Items, err
 }
 
 const projectLog = `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1`
 
 // auditPage reads part of a log. The query's $1 is the owner, and its other arguments start at $4.
-func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int, args ...any) (flake.Page[flake.AuditEntry], error) {
+func auditPage(ctx context.Context, q querier, query string, owner int64, cursor string, limit int, args ...any) (views.Page[audit.AuditEntry], error) {
 	before, err := position(cursor)
 	if err != nil {
-		return flake.Page[flake.AuditEntry]{}, err
+		return views.Page[audit.AuditEntry]{}, err
 	}
-	var entries []flake.AuditEntry
-	var e flake.AuditEntry
+	var entries []audit.AuditEntry
+	var e audit.AuditEntry
 	err = each(ctx, q, query+` AND id < $2 ORDER BY id DESC LIMIT $3`, append([]any{owner, before, limit + 1}, args...), []any{&e.ID, (*instant)(&e.At), &e.Actor, &e.Action, &e.Subject, &e.Why},
 		func() error { entries = append(entries, e); return nil })
 	if err != nil {
-		return flake.Page[flake.AuditEntry]{}, fmt.Errorf("read the audit log: %w", err)
+		return views.Page[audit.AuditEntry]{}, fmt.Errorf("read the audit log: %w", err)
 	}
-	return flake.PageOf(entries, limit, func(e flake.AuditEntry) string { return strconv.FormatInt(e.ID, 10) }), nil
+	return views.PageOf(entries, limit, func(e audit.AuditEntry) string { return strconv.FormatInt(e.ID, 10) }), nil
 }
 
 // Revision returns a number that changes with everything, other than an upload,
@@ -59,19 +60,19 @@ func (p Project) revision(ctx context.Context, q querier, run string) (revision 
 	return revision, err
 }
 
-func (o Org) audit(ctx context.Context, t *tx, action flake.Action, subject string, act flake.Act) error {
+func (o Org) audit(ctx context.Context, t *tx, action audit.Action, subject string, note audit.Note) error {
 	_, err := t.ExecContext(ctx, `
 		INSERT INTO org_audit_log (org_id, id, acted_at, actor, action, subject)
-		VALUES ($1, (SELECT COALESCE(MAX(id), 0) + 1 FROM org_audit_log WHERE org_id = $1), $2, $3, $4, $5)`, o.id, act.At.UnixMicro(), act.Actor, action, subject)
+		VALUES ($1, (SELECT COALESCE(MAX(id), 0) + 1 FROM org_audit_log WHERE org_id = $1), $2, $3, $4, $5)`, o.id, note.At.UnixMicro(), note.Actor, action, subject)
 	return err
 }
 
 // Note adds an entry to the org's log for something that is done elsewhere.
-func (o Org) Note(ctx context.Context, action flake.Action, subject string, act flake.Act) error {
-	return o.write(ctx, "add to the audit log", func(t *tx) error { return o.audit(ctx, t, action, subject, act) })
+func (o Org) Note(ctx context.Context, action audit.Action, subject string, note audit.Note) error {
+	return o.write(ctx, "add to the audit log", func(t *tx) error { return o.audit(ctx, t, action, subject, note) })
 }
 
 // Audit lists part of the org's own log, newest first.
-func (o Org) Audit(ctx context.Context, cursor string, limit int) (flake.Page[flake.AuditEntry], error) {
+func (o Org) Audit(ctx context.Context, cursor string, limit int) (views.Page[audit.AuditEntry], error) {
 	return auditPage(ctx, o.store.db, `SELECT id, acted_at, actor, action, subject, '' FROM org_audit_log WHERE org_id = $1`, o.id, cursor, limit)
 }

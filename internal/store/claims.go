@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Claim asks for the one investigation of a subject.
 type Claim struct {
-	flake.Subject
+	investigation.Subject
 	// Key stands for the subject's uploads and the rules version. Claims with one
 	// key get one investigation, unless Again asks for a new revision.
 	Key   string
@@ -82,8 +83,8 @@ func (p Project) answered(ctx context.Context, t *tx, idempotency Idempotency) (
 func (s Snapshot) claim(ctx context.Context, t *tx, c Claim) (Investigation, Origin, error) {
 	if c.Owner != (Owner{}) {
 		inv, ok, err := s.ownedBy(ctx, t, c.Owner)
-		if ok && inv.Status == flake.StatusQueued {
-			inv.Status, inv.WorkflowRunID = flake.StatusRunning, c.Owner.RunID
+		if ok && inv.Status == investigation.StatusQueued {
+			inv.Status, inv.WorkflowRunID = investigation.StatusRunning, c.Owner.RunID
 			err = inv.update(ctx, t)
 		}
 		if ok || err != nil {
@@ -118,7 +119,7 @@ func (s Snapshot) create(ctx context.Context, t *tx, c Claim) (Investigation, er
 	if inv.id, err = rows.nextID(ctx); err != nil {
 		return Investigation{}, err
 	}
-	inv.InvestigationSummary = flake.InvestigationSummary{
+	inv.InvestigationSummary = investigation.InvestigationSummary{
 		ID: "inv-" + strings.ToLower(rand.Text()[:12]), Project: s.Project.Project, Subject: c.Subject,
 		Revision: previous.Revision + 1, Previous: previous.ID, Rules: c.Rules, CreatedAt: fromMicros(c.Now.UnixMicro()),
 	}
@@ -134,10 +135,10 @@ func (s Snapshot) create(ctx context.Context, t *tx, c Claim) (Investigation, er
 // handTo starts the next turn.
 func (inv *Investigation) handTo(owner Owner, startedBy string) {
 	inv.Turn++
-	inv.Status, inv.Error, inv.EndedAt, inv.StartedBy = flake.StatusRunning, "", nil, startedBy
+	inv.Status, inv.Error, inv.EndedAt, inv.StartedBy = investigation.StatusRunning, "", nil, startedBy
 	inv.WorkflowID, inv.WorkflowRunID = owner.WorkflowID, owner.RunID
 	if owner == (Owner{}) {
-		inv.Status, inv.WorkflowID = flake.StatusQueued, inv.ID
+		inv.Status, inv.WorkflowID = investigation.StatusQueued, inv.ID
 		if inv.Turn > 1 {
 			inv.WorkflowID = fmt.Sprintf("%s-%d", inv.ID, inv.Turn)
 		}
@@ -173,7 +174,7 @@ func (inv Investigation) change(ctx context.Context, operation string, fn func(t
 // Either way it returns the investigation as it now stands.
 func (inv Investigation) TakeOver(ctx context.Context, owner Owner, startedBy string) (Investigation, error) {
 	return inv.change(ctx, "take over the investigation", func(t *tx, current *Investigation) error {
-		if current.Turn != inv.Turn || current.Status != inv.Status || current.Status == flake.StatusCompleted {
+		if current.Turn != inv.Turn || current.Status != inv.Status || current.Status == investigation.StatusCompleted {
 			return nil
 		}
 		current.handTo(owner, startedBy)
@@ -183,7 +184,7 @@ func (inv Investigation) TakeOver(ctx context.Context, owner Owner, startedBy st
 
 // End records how this turn ended, with its provenance. If the turn has already
 // ended, nothing changes. It returns the investigation as it now stands.
-func (inv Investigation) End(ctx context.Context, status flake.Status, problem string, now time.Time) (Investigation, error) {
+func (inv Investigation) End(ctx context.Context, status investigation.Status, problem string, now time.Time) (Investigation, error) {
 	return inv.change(ctx, "end the investigation", func(t *tx, current *Investigation) error {
 		if current.Turn != inv.Turn || !current.Status.Open() {
 			return nil
@@ -216,7 +217,7 @@ func (inv Investigation) End(ctx context.Context, status flake.Status, problem s
 
 // Fork gives a workflow that was reset a revision of its own, with the evidence
 // and the stages that its history already holds. Asking again gives the same one.
-func (inv Investigation) Fork(ctx context.Context, owner Owner, startedBy string, kept []flake.StageName, now time.Time) (Investigation, error) {
+func (inv Investigation) Fork(ctx context.Context, owner Owner, startedBy string, kept []investigation.StageName, now time.Time) (Investigation, error) {
 	return inv.change(ctx, "fork the investigation", func(t *tx, current *Investigation) error {
 		fork, origin, err := inv.Snapshot.claim(ctx, t, Claim{Subject: inv.Subject, Key: inv.key, Again: true, Rules: inv.Rules, Owner: owner, StartedBy: startedBy, Now: now})
 		fork.EvidenceHash = current.EvidenceHash
@@ -232,10 +233,10 @@ func (inv Investigation) Fork(ctx context.Context, owner Owner, startedBy string
 		}
 		for _, stage := range kept {
 			err = copyRows("stages", "name, status, reason, summary, output, ended_at, provider, prompt", "name = $4", stage)
-			if err == nil && stage == flake.StageCollect {
+			if err == nil && stage == investigation.StageCollect {
 				err = copyRows("evidence", "body", "TRUE")
 			}
-			if err == nil && stage == flake.StageVerdict {
+			if err == nil && stage == investigation.StageVerdict {
 				err = copyRows("verdicts", "position, test, verdict, rules, finding", "TRUE")
 			}
 			if err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 // StaleComment is a pull request that has had news since its comment was written.
@@ -13,8 +14,8 @@ type StaleComment struct {
 	ChangedAt          time.Time
 }
 
-// commentPatience is how long news is worth a comment. Turning comments on does not go back further.
-const commentPatience = 24 * time.Hour
+// commentMaxAge is how long news is worth a comment. Turning comments on does not go back further.
+const commentMaxAge = 24 * time.Hour
 
 // noteNews marks the comment of a run's pull request as stale, if it has one.
 func (t *tx) noteNews(ctx context.Context, run string, now time.Time) error {
@@ -31,13 +32,13 @@ func (t *tx) noteNews(ctx context.Context, run string, now time.Time) error {
 func (p Project) StaleComments(ctx context.Context, now time.Time) (stale []StaleComment, err error) {
 	var c StaleComment
 	err = each(ctx, p.store.db, `SELECT pull_request, error, changed_at FROM stale_comments WHERE project_id = $1 AND changed_at > $2 ORDER BY changed_at`,
-		[]any{p.id, now.Add(-commentPatience).UnixMicro()}, []any{&c.PullRequest, &c.Error, (*instant)(&c.ChangedAt)}, func() error { stale = append(stale, c); return nil })
+		[]any{p.id, now.Add(-commentMaxAge).UnixMicro()}, []any{&c.PullRequest, &c.Error, (*instant)(&c.ChangedAt)}, func() error { stale = append(stale, c); return nil })
 	return stale, err
 }
 
 // RecordComment logs what was written, if anything was. The comment stays stale if it has an
 // error, or there has been more news.
-func (p Project) RecordComment(ctx context.Context, c StaleComment, written flake.AuditEntry) error {
+func (p Project) RecordComment(ctx context.Context, c StaleComment, written audit.AuditEntry) error {
 	return p.write(ctx, "record the comment", func(t *tx) (err error) {
 		if c.Error != "" {
 			_, err = t.ExecContext(ctx, `UPDATE stale_comments SET error = $3 WHERE project_id = $1 AND pull_request = $2`, p.id, c.PullRequest, c.Error)

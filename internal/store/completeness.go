@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
 // Conditions on an earlier run, with a branch as $8.
@@ -176,6 +176,7 @@ func (r *RosterReader) compare(ctx context.Context, past rules.Past, uploads, al
 	inEnv := slices.DeleteFunc(slices.Clone(all), func(u Upload) bool { return u.env != uploads[0].env })
 	skipped := r.newlySkipped(ctx, past, uploads, inEnv)
 	present, selects := r.union(ctx, inEnv).Without(skipped), past.Selects()
+	c.HasBase = len(past.Base) > 0 && !selects
 	expected, settled := past.Expected()
 	if len(expected.Without(present)) == 0 && !selects {
 		return c

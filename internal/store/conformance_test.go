@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 // fixture is one empty database, and its default project.
@@ -44,7 +45,7 @@ func conform(t *testing.T, test func(f *fixture)) {
 var (
 	defaultRef = flake.ProjectRef{Org: flake.DefaultOrg, Project: flake.DefaultProject}
 	epoch      = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	act        = flake.Act{At: epoch, Actor: "ci", Why: "a reason"}
+	note       = audit.Note{At: epoch, Actor: "ci", Why: "a reason"}
 	farFuture  = epoch.AddDate(100, 0, 0)
 )
 

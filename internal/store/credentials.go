@@ -6,11 +6,14 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 const tokenColumns = `t.id, t.name, t.scopes, t.project, t.member, t.created_by, t.created_at, t.expires_at, t.revoked`
 
-func tokenFields(t *flake.Token) []any {
+func tokenFields(t *access.Token) []any {
 	return []any{&t.ID, &t.Name, (*scopes)(&t.Scopes), &t.Project, &t.Member, &t.CreatedBy, (*instant)(&t.CreatedAt), (*instant)(&t.ExpiresAt), &t.Revoked}
 }
 
@@ -21,7 +24,7 @@ func (s *Store) HasTokens(ctx context.Context) (has bool, err error) {
 }
 
 // Token finds the token with a digest, and what it was given. Its ID is empty if there is none.
-func (s *Store) Token(ctx context.Context, digest []byte) (t flake.Token, g Grant, err error) {
+func (s *Store) Token(ctx context.Context, digest []byte) (t access.Token, g Grant, err error) {
 	_, err = found(s.db.QueryRowContext(ctx, `
 		SELECT `+tokenColumns+`, o.slug, COALESCE(m.role, '') FROM tokens t JOIN orgs o ON o.id = t.org_id
 		LEFT JOIN members m ON m.org_id = t.org_id AND m.name = t.member WHERE t.digest = $1`, digest).Scan(append(tokenFields(&t), &g.Org, &g.Role)...))
@@ -30,46 +33,46 @@ func (s *Store) Token(ctx context.Context, digest []byte) (t flake.Token, g Gran
 }
 
 // Tokens lists part of the org's tokens.
-func (o Org) Tokens(ctx context.Context, cursor string, limit int) (flake.Page[flake.Token], error) {
+func (o Org) Tokens(ctx context.Context, cursor string, limit int) (views.Page[access.Token], error) {
 	return page(ctx, o.store.db, `SELECT `+tokenColumns+` FROM tokens t WHERE org_id = $3 AND id > $1 ORDER BY id`, tokenFields, cursor, limit, o.id)
 }
 
 // AddToken stores a token under the digest of its secret.
-func (o Org) AddToken(ctx context.Context, t flake.Token, digest []byte) error {
+func (o Org) AddToken(ctx context.Context, t access.Token, digest []byte) error {
 	subject := fmt.Sprintf("%s %q, to %s", t.ID, t.Name, t.Scopes)
-	return o.change(ctx, flake.CreateToken, subject, flake.Act{At: t.CreatedAt, Actor: t.CreatedBy}, nil, `
+	return o.change(ctx, audit.CreateToken, subject, audit.Note{At: t.CreatedAt, Actor: t.CreatedBy}, nil, `
 		INSERT INTO tokens (org_id, id, digest, name, scopes, project, member, created_by, created_at, expires_at, revoked)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, FALSE)`,
 		t.ID, digest, t.Name, t.Scopes.String(), t.Project, t.Member, t.CreatedBy, t.CreatedAt.UnixMicro(), t.ExpiresAt.UnixMicro())
 }
 
 // RevokeToken ends a token.
-func (o Org) RevokeToken(ctx context.Context, id string, act flake.Act) error {
+func (o Org) RevokeToken(ctx context.Context, id string, note audit.Note) error {
 	absent := flake.Errorf(flake.ErrNotFound, "the org has no such token: `inquest admin tokens list` shows their ids") // it may be a secret
-	return o.change(ctx, flake.RevokeToken, id, act, absent, `UPDATE tokens SET revoked = TRUE WHERE org_id = $1 AND id = $2`, id)
+	return o.change(ctx, audit.RevokeToken, id, note, absent, `UPDATE tokens SET revoked = TRUE WHERE org_id = $1 AND id = $2`, id)
 }
 
 // Bindings lists part of the org's bindings that have not run out.
-func (o Org) Bindings(ctx context.Context, cursor string, limit int, now time.Time) (flake.Page[flake.Binding], error) {
+func (o Org) Bindings(ctx context.Context, cursor string, limit int, now time.Time) (views.Page[access.Binding], error) {
 	return page(ctx, o.store.db, `SELECT id, agent, subject, member, scopes, expires_at FROM bindings WHERE org_id = $3 AND expires_at > $4 AND id > $1 ORDER BY id`,
-		func(b *flake.Binding) []any {
+		func(b *access.Binding) []any {
 			return []any{&b.ID, &b.Agent, &b.Subject, &b.Member, (*scopes)(&b.Scopes), (*instant)(&b.ExpiresAt)}
 		}, cursor, limit, o.id, now.UnixMicro())
 }
 
 // Bind stores a binding, in the place of any that the agent has for that subject.
-func (o Org) Bind(ctx context.Context, b flake.Binding, act flake.Act) error {
+func (o Org) Bind(ctx context.Context, b access.Binding, note audit.Note) error {
 	subject := fmt.Sprintf("%s: %s for %s (%s), to %s until %s", b.ID, b.Agent, b.Member, b.Subject, b.Scopes, flake.FormatTime(b.ExpiresAt))
-	return o.change(ctx, flake.BindAgent, subject, act, nil, `
+	return o.change(ctx, audit.BindAgent, subject, note, nil, `
 		INSERT INTO bindings (org_id, id, agent, subject, member, scopes, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (agent, subject, org_id) DO UPDATE SET id = excluded.id, member = excluded.member, scopes = excluded.scopes, expires_at = excluded.expires_at`,
 		b.ID, b.Agent, b.Subject, b.Member, b.Scopes.String(), b.ExpiresAt.UnixMicro())
 }
 
 // Unbind ends a binding.
-func (o Org) Unbind(ctx context.Context, id string, act flake.Act) error {
+func (o Org) Unbind(ctx context.Context, id string, note audit.Note) error {
 	absent := flake.Errorf(flake.ErrNotFound, "the org has no binding %q: `inquest admin agents list` shows their ids", id)
-	return o.change(ctx, flake.UnbindAgent, id, act, absent, `DELETE FROM bindings WHERE org_id = $1 AND id = $2`, id)
+	return o.change(ctx, audit.UnbindAgent, id, note, absent, `DELETE FROM bindings WHERE org_id = $1 AND id = $2`, id)
 }
 
 // AgentGrants returns an agent's bindings for a subject that have not run out.
@@ -80,21 +83,21 @@ func (s *Store) AgentGrants(ctx context.Context, agent, subject string, now time
 }
 
 // Repositories lists part of those that may upload to a project of the org.
-func (o Org) Repositories(ctx context.Context, project, cursor string, limit int) (flake.Page[flake.Repository], error) {
+func (o Org) Repositories(ctx context.Context, project, cursor string, limit int) (views.Page[access.Repository], error) {
 	return page(ctx, o.store.db, `SELECT id, project FROM repositories WHERE org_id = $3 AND project = $4 AND id > $1 ORDER BY id`,
-		func(r *flake.Repository) []any { return []any{&r.ID, &r.Project} }, cursor, limit, o.id, project)
+		func(r *access.Repository) []any { return []any{&r.ID, &r.Project} }, cursor, limit, o.id, project)
 }
 
 // AllowRepository lets a repository upload to a project.
-func (o Org) AllowRepository(ctx context.Context, r flake.Repository, act flake.Act) error {
-	return o.change(ctx, flake.AllowRepository, r.ID+" to "+r.Project, act, nil,
+func (o Org) AllowRepository(ctx context.Context, r access.Repository, note audit.Note) error {
+	return o.change(ctx, audit.AllowRepository, r.ID+" to "+r.Project, note, nil,
 		`INSERT INTO repositories (org_id, id, project) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, r.ID, r.Project)
 }
 
 // RemoveRepository undoes AllowRepository.
-func (o Org) RemoveRepository(ctx context.Context, r flake.Repository, act flake.Act) error {
+func (o Org) RemoveRepository(ctx context.Context, r access.Repository, note audit.Note) error {
 	absent := flake.Errorf(flake.ErrNotFound, "project %q does not allow repository %q: `inquest admin repositories list` shows those that it does", r.Project, r.ID)
-	return o.change(ctx, flake.RemoveRepository, r.ID+" from "+r.Project, act, absent, `DELETE FROM repositories WHERE org_id = $1 AND id = $2 AND project = $3`, r.ID, r.Project)
+	return o.change(ctx, audit.RemoveRepository, r.ID+" from "+r.Project, note, absent, `DELETE FROM repositories WHERE org_id = $1 AND id = $2 AND project = $3`, r.ID, r.Project)
 }
 
 // RepositoryGrants returns the projects that allow a repository.

@@ -4,14 +4,16 @@ import (
 	"context"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Destinations returns where the project's writes go, secrets and all.
-func (p Project) Destinations(ctx context.Context) (flake.Destinations, error) {
+func (p Project) Destinations(ctx context.Context) (settings.Destinations, error) {
 	return p.destinations(ctx, p.store.db)
 }
 
-func (p Project) destinations(ctx context.Context, q querier) (d flake.Destinations, err error) {
+func (p Project) destinations(ctx context.Context, q querier) (d settings.Destinations, err error) {
 	var packed []byte
 	ok, err := found(q.QueryRowContext(ctx, `SELECT record FROM destinations WHERE project_id = $1`, p.id).Scan(&packed))
 	if ok {
@@ -21,7 +23,7 @@ func (p Project) destinations(ctx context.Context, q querier) (d flake.Destinati
 }
 
 // ChangeDestinations has change alter them, and say how for the audit log.
-func (p Project) ChangeDestinations(ctx context.Context, act flake.Act, change func(*flake.Destinations) (string, error)) (d flake.Destinations, err error) {
+func (p Project) ChangeDestinations(ctx context.Context, note audit.Note, change func(*settings.Destinations) (string, error)) (d settings.Destinations, err error) {
 	err = p.write(ctx, "change the destinations", func(t *tx) error {
 		if d, err = p.destinations(ctx, t); err != nil {
 			return err
@@ -37,7 +39,7 @@ func (p Project) ChangeDestinations(ctx context.Context, act flake.Act, change f
 				ON CONFLICT (project_id) DO UPDATE SET record = excluded.record`, p.id, packed)
 		}
 		if err == nil {
-			_, err = t.audit(ctx, flake.SetDestinations, how, act)
+			_, err = t.audit(ctx, audit.SetDestinations, how, note)
 		}
 		return err
 	})

@@ -3,12 +3,12 @@ package store
 import (
 	"context"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Unexported returns some completed investigations that have not been marked as exported.
 func (p Project) Unexported(ctx context.Context) ([]Investigation, error) {
-	return p.investigations(ctx, p.store.db, `NOT exported AND status = $2 ORDER BY id LIMIT 100`, flake.StatusCompleted)
+	return p.investigations(ctx, p.store.db, `NOT exported AND status = $2 ORDER BY id LIMIT 100`, investigation.StatusCompleted)
 }
 
 // MarkExported takes investigations off that list.

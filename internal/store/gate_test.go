@@ -9,7 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 func (f *fixture) test(name string) Test {
@@ -28,7 +29,7 @@ func TestAnAnswerKeepsWhatItSaw(t *testing.T) {
 		f.save(upload(1, "a=boom"), upload(2, "a"), upload(3, "a=boom"))
 		w := f.window(f.snapshot(), "a")
 		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w, "", flake.GateRequest{}))
-		must(f.project.Exclude(f.Context(), f.run("r1"), true, act))
+		must(f.project.Exclude(f.Context(), f.run("r1"), true, note))
 
 		var packed []byte
 		var saw flake.Window
@@ -95,10 +96,10 @@ func TestAnUploadIsComparedWithItsJobsLastWholeRun(t *testing.T) {
 func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a=boom", "x"), upload(2, "b", "x"), upload(3, "c=bang", "x"))
-		must(f.project.ChangeQuarantine(f.Context(), 0, epoch, Move{Test: f.test("a"), Action: flake.Add, Act: act, ExpiresAt: farFuture}))
-		must(f.project.Alias(f.Context(), f.test("a"), f.test("b"), act))
-		must(f.project.Alias(f.Context(), f.test("b"), f.test("c"), act))
-		_, err := f.project.Alias(f.Context(), f.test("c"), f.test("a"), act)
+		must(f.project.ChangeQuarantine(f.Context(), 0, epoch, Move{Test: f.test("a"), Action: audit.Add, Note: note, ExpiresAt: farFuture}))
+		must(f.project.Alias(f.Context(), f.test("a"), f.test("b"), note))
+		must(f.project.Alias(f.Context(), f.test("b"), f.test("c"), note))
+		_, err := f.project.Alias(f.Context(), f.test("c"), f.test("a"), note)
 		f.wantError(err, flake.ErrConflict)
 
 		s := f.snapshot()
@@ -113,7 +114,7 @@ func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 			want(f, "overridden", w.Histories[0].Override != nil, overridden)
 		}
 
-		must(f.project.Unalias(f.Context(), f.test("a"), f.test("b"), act))
+		must(f.project.Unalias(f.Context(), f.test("a"), f.test("b"), note))
 		want(f, "after undoing one", f.strip(s, "c"), "pf")
 		want(f, "the quarantine then", must(s.Quarantine(f.Context()))[0].Name, "a")
 		want(f, "the log", len(must(f.project.Audit(f.Context(), "", 10)).Items), 4)
@@ -123,8 +124,8 @@ func TestAliasesJoinHistoriesUnderEveryName(t *testing.T) {
 func TestAStaleQuarantinePlanChangesNothing(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a", "b"))
-		must(f.project.ChangeQuarantine(f.Context(), 0, epoch, Move{Test: f.test("a"), Action: flake.Admit, Act: act}))
-		_, err := f.project.ChangeQuarantine(f.Context(), 0, epoch, Move{Test: f.test("b"), Action: flake.Admit, Act: act})
+		must(f.project.ChangeQuarantine(f.Context(), 0, epoch, Move{Test: f.test("a"), Action: audit.Admit, Note: note}))
+		_, err := f.project.ChangeQuarantine(f.Context(), 0, epoch, Move{Test: f.test("b"), Action: audit.Admit, Note: note})
 		f.wantError(err, flake.ErrConflict)
 		want(f, "rows", f.count("quarantine")+f.count("audit_log"), 2)
 	})
@@ -133,7 +134,7 @@ func TestAStaleQuarantinePlanChangesNothing(t *testing.T) {
 func TestAnExcludedRunIsSeenOnlyWhenItIsJudged(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a"), upload(2, "a=boom"))
-		must(f.project.Exclude(f.Context(), f.run("r2"), true, act))
+		must(f.project.Exclude(f.Context(), f.run("r2"), true, note))
 		s := f.snapshot()
 		want(f, "outcomes", f.strip(s, "a")+" "+f.strip(s.Judging(f.run("r2")), "a"), "p pf")
 		want(f, "runs", len(must(s.Runs(f.Context(), epoch, farFuture))), 1)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
 // EachUploadForGate is EachUpload for what a pull request's gate needs: the branches' own latest runs,

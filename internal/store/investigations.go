@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Investigation is a stored investigation, as it stood when it was read.
 type Investigation struct {
-	flake.InvestigationSummary
+	investigation.InvestigationSummary
 	// Snapshot is the history that the investigation is about.
 	Snapshot Snapshot
 	// Turn counts the investigation's owners. A write made in an earlier turn is refused.
@@ -89,7 +90,7 @@ func (p Project) OwnedBy(ctx context.Context, owner Owner) (Investigation, bool,
 }
 
 func (p Project) ownedBy(ctx context.Context, q querier, owner Owner) (Investigation, bool, error) {
-	return p.newest(ctx, q, `workflow_id = $2 AND (workflow_run_id = $3 OR status = $4)`, owner.WorkflowID, owner.RunID, flake.StatusQueued)
+	return p.newest(ctx, q, `workflow_id = $2 AND (workflow_run_id = $3 OR status = $4)`, owner.WorkflowID, owner.RunID, investigation.StatusQueued)
 }
 
 // Investigations lists up to limit investigations, newest first, from after the
@@ -110,9 +111,9 @@ func (p Project) Investigations(ctx context.Context, cursor string, limit int) (
 }
 
 // InvestigationsOf lists a subject's latest investigations, newest first.
-func (p Project) InvestigationsOf(ctx context.Context, subject flake.Subject, limit int) ([]flake.InvestigationSummary, error) {
+func (p Project) InvestigationsOf(ctx context.Context, subject investigation.Subject, limit int) ([]investigation.InvestigationSummary, error) {
 	all, err := p.investigations(ctx, p.store.db, `subject_run = $2 AND subject_test = $3 ORDER BY revision DESC LIMIT $4`, subject.Run, subject.Test, limit)
-	summaries := make([]flake.InvestigationSummary, len(all))
+	summaries := make([]investigation.InvestigationSummary, len(all))
 	for i, inv := range all {
 		summaries[i] = inv.InvestigationSummary
 	}
@@ -149,26 +150,26 @@ func (s *Store) OpenInvestigations(ctx context.Context) ([]Investigation, error)
 }
 
 // Read returns the investigation with all that its stages have stored.
-func (inv Investigation) Read(ctx context.Context) (flake.Investigation, error) {
-	full := flake.Investigation{
+func (inv Investigation) Read(ctx context.Context) (investigation.Investigation, error) {
+	full := investigation.Investigation{
 		InvestigationSummary: inv.InvestigationSummary,
-		Stages:               []flake.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{}, Answers: []flake.Answer{},
-		Advice: flake.Advice{
-			Sources: []flake.Source{}, Captures: []flake.Capture{}, Hypotheses: []flake.Hypothesis{}, Rejections: []flake.Rejection{}, Priorities: []flake.Priority{},
+		Stages:               []investigation.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{}, Answers: []flake.Answer{},
+		Advice: investigation.Advice{
+			Sources: []investigation.Source{}, Captures: []investigation.Capture{}, Hypotheses: []investigation.Hypothesis{}, Rejections: []investigation.Rejection{}, Priorities: []investigation.Priority{},
 		},
 	}
 	if err := inv.read(ctx, &full); err != nil {
-		return flake.Investigation{}, fmt.Errorf("read investigation %s: %w", inv.ID, err)
+		return investigation.Investigation{}, fmt.Errorf("read investigation %s: %w", inv.ID, err)
 	}
 	return full, nil
 }
 
-func (inv Investigation) read(ctx context.Context, full *flake.Investigation) error {
+func (inv Investigation) read(ctx context.Context, full *investigation.Investigation) error {
 	const mine = ` WHERE project_id = $1 AND investigation_id = $2`
 	db, key := inv.Snapshot.store.db, []any{inv.Snapshot.id, inv.id}
 
-	stages := map[flake.StageName]flake.Stage{}
-	var stage flake.Stage
+	stages := map[investigation.StageName]investigation.Stage{}
+	var stage investigation.Stage
 	var packed []byte
 	err := each(ctx, db, `SELECT name, status, reason, summary, provider, prompt, output FROM stages`+mine, key,
 		[]any{&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &stage.Provider, &stage.Prompt, &packed},
@@ -179,7 +180,7 @@ func (inv Investigation) read(ctx context.Context, full *flake.Investigation) er
 	if err != nil {
 		return err
 	}
-	for _, name := range flake.StageNames() {
+	for _, name := range investigation.StageNames() {
 		if stage, ok := stages[name]; ok {
 			full.Stages = append(full.Stages, stage)
 		}
@@ -193,7 +194,7 @@ func (inv Investigation) read(ctx context.Context, full *flake.Investigation) er
 		return err
 	}
 
-	var p flake.Provenance
+	var p investigation.Provenance
 	var providers string
 	return each(ctx, db, `SELECT started_by, rules, prompt, evidence_hash, providers FROM provenance`+mine+` AND turn = $3`,
 		append(key, inv.Turn), []any{&p.StartedBy, &p.Rules, &p.Prompt, &p.EvidenceHash, &providers},

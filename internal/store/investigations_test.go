@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 func (f *fixture) claim(change func(*Claim)) (Investigation, Origin) {
 	f.Helper()
-	c := Claim{Subject: flake.Subject{Run: "r1"}, Key: "key", Rules: "rules/1", StartedBy: "test", Now: epoch}
+	c := Claim{Subject: investigation.Subject{Run: "r1"}, Key: "key", Rules: "rules/1", StartedBy: "test", Now: epoch}
 	change(&c)
 	inv, origin, err := f.snapshot().Claim(f.Context(), c)
 	f.check(err)
@@ -20,8 +21,8 @@ func by(workflow string) func(*Claim) {
 	return func(c *Claim) { c.Owner = Owner{workflow, workflow + "-run"} }
 }
 
-func (f *fixture) saveStage(inv Investigation, name flake.StageName, out Output) error {
-	return inv.SaveStage(f.Context(), flake.Stage{Name: name, Status: flake.StageDone}, out, epoch)
+func (f *fixture) saveStage(inv Investigation, name investigation.StageName, out Output) error {
+	return inv.SaveStage(f.Context(), investigation.Stage{Name: name, Status: investigation.StageDone}, out, epoch)
 }
 
 func TestConcurrentClaimsGiveOneInvestigation(t *testing.T) {
@@ -30,7 +31,7 @@ func TestConcurrentClaimsGiveOneInvestigation(t *testing.T) {
 		for _, workflow := range []string{"a", "b", "c", "d", "e", "f"} {
 			s := must(must(f.connect().Project(f.Context(), defaultRef)).Snapshot(f.Context()))
 			claims.Go(func() {
-				if _, _, err := s.Claim(f.Context(), Claim{Subject: flake.Subject{Run: "r1"}, Key: "key", Owner: Owner{workflow, "run"}, Now: epoch}); err != nil {
+				if _, _, err := s.Claim(f.Context(), Claim{Subject: investigation.Subject{Run: "r1"}, Key: "key", Owner: Owner{workflow, "run"}, Now: epoch}); err != nil {
 					f.Error(err)
 				}
 			})
@@ -59,10 +60,10 @@ func TestANewKeyOrAskingAgainMakesALinkedRevision(t *testing.T) {
 func TestAQueuedInvestigationGoesToItsWorkflow(t *testing.T) {
 	conform(t, func(f *fixture) {
 		queued, _ := f.claim(func(*Claim) {})
-		want(f, "before", queued.Status, flake.StatusQueued)
+		want(f, "before", queued.Status, investigation.StatusQueued)
 		running, _ := f.claim(func(c *Claim) { c.Owner, c.Key = Owner{queued.WorkflowID, "run"}, "an upload came in between" })
 		want(f, "id", running.ID, queued.ID)
-		want(f, "after", running.Status, flake.StatusRunning)
+		want(f, "after", running.Status, investigation.StatusRunning)
 		want(f, "open", len(must(f.store.OpenInvestigations(f.Context()))), 1)
 	})
 }
@@ -82,16 +83,16 @@ func TestAnIdempotencyKeyRepeatsItsAnswerAndFitsOneRequest(t *testing.T) {
 func TestAFormerOwnerIsFencedOff(t *testing.T) {
 	conform(t, func(f *fixture) {
 		old, _ := f.claim(by("old"))
-		ended := must(old.End(f.Context(), flake.StatusTerminated, "gone", epoch))
+		ended := must(old.End(f.Context(), investigation.StatusTerminated, "gone", epoch))
 		taken := must(ended.TakeOver(f.Context(), Owner{"new", "run"}, "test"))
 		want(f, "a second taker", must(ended.TakeOver(f.Context(), Owner{"late", "run"}, "test")).WorkflowID, "new")
 
-		f.wantError(f.saveStage(old, flake.StageBrief, Output{}), flake.ErrConflict)
-		want(f, "the old owner's end", must(old.End(f.Context(), flake.StatusFailed, "", epoch)).Status, flake.StatusRunning)
-		done := must(taken.End(f.Context(), flake.StatusCompleted, "", epoch))
-		must(taken.End(f.Context(), flake.StatusCompleted, "", epoch))
+		f.wantError(f.saveStage(old, investigation.StageBrief, Output{}), flake.ErrConflict)
+		want(f, "the old owner's end", must(old.End(f.Context(), investigation.StatusFailed, "", epoch)).Status, investigation.StatusRunning)
+		done := must(taken.End(f.Context(), investigation.StatusCompleted, "", epoch))
+		must(taken.End(f.Context(), investigation.StatusCompleted, "", epoch))
 		want(f, "provenance rows", f.count("provenance"), 2)
-		want(f, "taking over a complete one", must(done.TakeOver(f.Context(), Owner{}, "test")).Status, flake.StatusCompleted)
+		want(f, "taking over a complete one", must(done.TakeOver(f.Context(), Owner{}, "test")).Status, investigation.StatusCompleted)
 	})
 }
 
@@ -100,20 +101,20 @@ func TestStagesRepeatSafelyAndEvidenceStaysFrozen(t *testing.T) {
 		inv, _ := f.claim(by("a"))
 		finding := flake.Finding{Test: flake.NewTest("", "s", "a"), Verdict: flake.Flaky, Evidence: []flake.Evidence{{ID: "e"}}}
 		for _, branch := range []string{"first", "second"} {
-			f.check(f.saveStage(inv, flake.StageBrief, Output{Brief: branch}))
-			f.check(f.saveStage(inv, flake.StageCollect, Output{Evidence: &flake.Window{DefaultBranch: branch}}))
-			f.check(f.saveStage(inv, flake.StageVerdict, Output{Findings: []flake.Finding{finding}}))
+			f.check(f.saveStage(inv, investigation.StageBrief, Output{Brief: branch}))
+			f.check(f.saveStage(inv, investigation.StageCollect, Output{Evidence: &flake.Window{DefaultBranch: branch}}))
+			f.check(f.saveStage(inv, investigation.StageVerdict, Output{Findings: []flake.Finding{finding}}))
 		}
-		full := must(must(inv.End(f.Context(), flake.StatusCompleted, "", epoch)).Read(f.Context()))
+		full := must(must(inv.End(f.Context(), investigation.StatusCompleted, "", epoch)).Read(f.Context()))
 
 		want(f, "evidence", must(inv.Evidence(f.Context())).DefaultBranch, "first")
 		want(f, "brief", full.Brief, "second")
-		want(f, "first stage", full.Stages[0].Name, flake.StageCollect)
+		want(f, "first stage", full.Stages[0].Name, investigation.StageCollect)
 		want(f, "verdicts with their rules", f.count("verdicts WHERE rules = 'rules/1' AND verdict = 'flaky'"), 1)
 		want(f, "a verdict's evidence", full.Tests[0].Evidence[0].ID, "e")
 		want(f, "hash length", len(full.Provenance.EvidenceHash), 64)
 
-		kept := []flake.StageName{flake.StageCollect, flake.StageVerdict}
+		kept := []investigation.StageName{investigation.StageCollect, investigation.StageVerdict}
 		fork := must(inv.Fork(f.Context(), Owner{"a", "reset"}, "test", kept, epoch))
 		want(f, "forking again", must(inv.Fork(f.Context(), Owner{"a", "reset"}, "test", kept, epoch)).ID, fork.ID)
 		forked := must(fork.Read(f.Context()))

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // recoverLogs gives a failure that release 1.0 stored with only an exit code the log

@@ -7,17 +7,20 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
-func memberColumns(m *flake.Member) []any { return []any{&m.Name, &m.Role, &m.Identity} }
+func memberColumns(m *access.Member) []any { return []any{&m.Name, &m.Role, &m.Identity} }
 
 // Members lists part of the org's members.
-func (o Org) Members(ctx context.Context, cursor string, limit int) (flake.Page[flake.Member], error) {
+func (o Org) Members(ctx context.Context, cursor string, limit int) (views.Page[access.Member], error) {
 	return page(ctx, o.store.db, `SELECT name, role, identity FROM members WHERE org_id = $3 AND name > $1 ORDER BY name`, memberColumns, cursor, limit, o.id)
 }
 
 // Member finds a member.
-func (o Org) Member(ctx context.Context, name string) (m flake.Member, err error) {
+func (o Org) Member(ctx context.Context, name string) (m access.Member, err error) {
 	ok, err := found(o.store.db.QueryRowContext(ctx, `SELECT name, role, identity FROM members WHERE org_id = $1 AND name = $2`, o.id, name).Scan(memberColumns(&m)...))
 	if err == nil && !ok {
 		err = noMember(name)
@@ -30,14 +33,14 @@ func noMember(name string) error {
 }
 
 // SetMember adds a member, or changes their role.
-func (o Org) SetMember(ctx context.Context, m flake.Member, act flake.Act) error {
-	return o.change(ctx, flake.SetMember, fmt.Sprintf("%s as %s", m.Name, m.Role), act, nil, `
+func (o Org) SetMember(ctx context.Context, m access.Member, note audit.Note) error {
+	return o.change(ctx, audit.SetMember, fmt.Sprintf("%s as %s", m.Name, m.Role), note, nil, `
 		INSERT INTO members (org_id, name, role, identity) VALUES ($1, $2, $3, '')
 		ON CONFLICT (org_id, name) DO UPDATE SET role = excluded.role WHERE members.role <> excluded.role`, m.Name, m.Role)
 }
 
 // RemoveMember removes a member and their bindings, and revokes their tokens.
-func (o Org) RemoveMember(ctx context.Context, name string, act flake.Act) error {
+func (o Org) RemoveMember(ctx context.Context, name string, note audit.Note) error {
 	return o.write(ctx, "remove the member", func(t *tx) error {
 		ok, err := changed(t.ExecContext(ctx, `DELETE FROM members WHERE org_id = $1 AND name = $2`, o.id, name))
 		if err == nil && !ok {
@@ -49,7 +52,7 @@ func (o Org) RemoveMember(ctx context.Context, name string, act flake.Act) error
 		if _, err := t.ExecContext(ctx, `UPDATE tokens SET revoked = TRUE WHERE org_id = $1 AND member = $2`, o.id, name); err != nil {
 			return err
 		}
-		return o.audit(ctx, t, flake.RemoveMember, name, act)
+		return o.audit(ctx, t, audit.RemoveMember, name, note)
 	})
 }
 
@@ -82,8 +85,8 @@ type Grant struct {
 	Org, Project string
 	// Member and Role are those of the person, if any, who is behind it.
 	Member string
-	Role   flake.Role
-	Scopes flake.Scopes
+	Role   access.Role
+	Scopes access.Scopes
 }
 
 func (s *Store) grants(ctx context.Context, query string, args ...any) (grants []Grant, err error) {
@@ -104,11 +107,11 @@ func (s *Store) SessionGrants(ctx context.Context, digest []byte, now time.Time)
 }
 
 // scopes scans a list of them.
-type scopes flake.Scopes
+type scopes access.Scopes
 
 func (s *scopes) Scan(src any) error {
 	text, ok := src.(string)
-	if *s = scopes(flake.ParseScopes(text)); !ok {
+	if *s = scopes(access.ParseScopes(text)); !ok {
 		return errors.New("scopes are not text")
 	}
 	return nil

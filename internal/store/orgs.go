@@ -6,18 +6,22 @@ import (
 	"fmt"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Org is an org that exists.
 type Org struct {
-	AIPolicy flake.AIPolicy
+	AIPolicy settings.AIPolicy
 	store    *Store
 	id       int64
 }
 
 // Org finds an org.
 func (s *Store) Org(ctx context.Context, name string) (Org, error) {
-	o := Org{AIPolicy: flake.DefaultAIPolicy(), store: s}
+	o := Org{AIPolicy: settings.DefaultAIPolicy(), store: s}
 	var policy []byte
 	ok, err := found(s.db.QueryRowContext(ctx, `SELECT id, ai_policy FROM orgs WHERE slug = $1`, name).Scan(&o.id, &policy))
 	switch {
@@ -47,7 +51,7 @@ func (o Org) write(ctx context.Context, operation string, fn func(*tx) error) er
 
 // change runs a statement whose $1 is the org, and audits it. If it affects no row,
 // it returns unchanged instead.
-func (o Org) change(ctx context.Context, action flake.Action, subject string, act flake.Act, unchanged error, statement string, args ...any) error {
+func (o Org) change(ctx context.Context, action audit.Action, subject string, note audit.Note, unchanged error, statement string, args ...any) error {
 	return o.write(ctx, string(action), func(t *tx) error {
 		switch ok, err := changed(t.ExecContext(ctx, statement, append([]any{o.id}, args...)...)); {
 		case err != nil:
@@ -55,14 +59,14 @@ func (o Org) change(ctx context.Context, action flake.Action, subject string, ac
 		case !ok:
 			return unchanged
 		}
-		return o.audit(ctx, t, action, subject, act)
+		return o.audit(ctx, t, action, subject, note)
 	})
 }
 
-func namedFields(n *flake.Named) []any { return []any{&n.Name} }
+func namedFields(n *access.Named) []any { return []any{&n.Name} }
 
 // Orgs lists part of the orgs.
-func (s *Store) Orgs(ctx context.Context, cursor string, limit int) (flake.Page[flake.Named], error) {
+func (s *Store) Orgs(ctx context.Context, cursor string, limit int) (views.Page[access.Named], error) {
 	return page(ctx, s.db, `SELECT slug FROM orgs WHERE slug > $1 ORDER BY slug`, namedFields, cursor, limit)
 }
 
@@ -79,20 +83,20 @@ func (s *Store) EnsureOrg(ctx context.Context, name string) (o Org, created bool
 }
 
 // Projects lists part of the org's projects.
-func (o Org) Projects(ctx context.Context, cursor string, limit int) (flake.Page[flake.Named], error) {
+func (o Org) Projects(ctx context.Context, cursor string, limit int) (views.Page[access.Named], error) {
 	return page(ctx, o.store.db, `SELECT slug FROM projects WHERE org_id = $3 AND slug > $1 ORDER BY slug`, namedFields, cursor, limit, o.id)
 }
 
 // AddProject creates a project, unless it exists.
-func (o Org) AddProject(ctx context.Context, name string, act flake.Act) error {
-	return o.change(ctx, flake.CreateProject, name, act, nil,
+func (o Org) AddProject(ctx context.Context, name string, note audit.Note) error {
+	return o.change(ctx, audit.CreateProject, name, note, nil,
 		`INSERT INTO projects (org_id, slug, signature_version) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, name, o.store.signatureVersion)
 }
 
 // ChangeAIPolicy edits the org's newest AI policy. A change goes in the audit log of each
 // of its projects, and in its own.
-func (o Org) ChangeAIPolicy(ctx context.Context, edit func(*flake.AIPolicy) error, act flake.Act) (flake.AIPolicy, error) {
-	policy := flake.DefaultAIPolicy()
+func (o Org) ChangeAIPolicy(ctx context.Context, edit func(*settings.AIPolicy) error, note audit.Note) (settings.AIPolicy, error) {
+	policy := settings.DefaultAIPolicy()
 	err := o.write(ctx, "change the AI policy", func(t *tx) error {
 		if old, err := editJSON(ctx, t, "orgs", "ai_policy", o.id, &policy, edit); old == nil || err != nil {
 			return err
@@ -107,11 +111,11 @@ func (o Org) ChangeAIPolicy(ctx context.Context, edit func(*flake.AIPolicy) erro
 			return err
 		}
 		for _, t.project = range projects {
-			if _, err := t.audit(ctx, flake.SetAIPolicy, policy.String(), act); err != nil {
+			if _, err := t.audit(ctx, audit.SetAIPolicy, policy.String(), note); err != nil {
 				return err
 			}
 		}
-		return o.audit(ctx, t, flake.SetAIPolicy, policy.String(), act)
+		return o.audit(ctx, t, audit.SetAIPolicy, policy.String(), note)
 	})
 	return policy, err
 }

@@ -7,13 +7,16 @@ import (
 	"fmt"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Project is a project that exists. Every read and write goes through one, which
 // is what keeps tenants apart.
 type Project struct {
 	flake.ProjectRef
-	Policy flake.Policy
+	Policy settings.Policy
 	store  *Store
 	id     int64
 }
@@ -24,7 +27,7 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 	if err := errors.Join(flake.CheckProject(ref.Project), flake.CheckLabel("org", ref.Org)); err != nil {
 		return Project{}, err
 	}
-	p := Project{ProjectRef: ref, Policy: flake.DefaultPolicy(), store: s}
+	p := Project{ProjectRef: ref, Policy: settings.DefaultPolicy(), store: s}
 	var policy []byte
 	var version int64
 	ok, err := found(s.db.QueryRowContext(ctx, `
@@ -48,6 +51,11 @@ func (s *Store) Project(ctx context.Context, ref flake.ProjectRef) (Project, err
 		return s.Project(ctx, ref) // its policy may have changed
 	}
 	return p, json.Unmarshal(policy, &p.Policy)
+}
+
+// Reload returns the project with its newest policy.
+func (p Project) Reload(ctx context.Context) (Project, error) {
+	return p.store.Project(ctx, p.ProjectRef)
 }
 
 // UpgradeProjects does for every project what its first use would.
@@ -81,38 +89,37 @@ func (s *Store) EnsureProject(ctx context.Context, ref flake.ProjectRef) (Projec
 }
 
 // ChangePolicy edits the project's newest policy, and audits any change.
-func (p Project) ChangePolicy(ctx context.Context, edit func(*flake.Policy) error, act flake.Act) (flake.Policy, error) {
-	policy := flake.DefaultPolicy()
+func (p Project) ChangePolicy(ctx context.Context, edit func(*settings.Policy) error, note audit.Note) (settings.Policy, error) {
+	policy := settings.DefaultPolicy()
 	err := p.write(ctx, "change the policy", func(t *tx) error {
 		old, err := editJSON(ctx, t, "projects", "policy", p.id, &policy, edit)
 		if old == nil || err != nil {
 			return err
 		}
-		_, err = t.audit(ctx, flake.SetPolicy, policy.Since(*old), act)
+		_, err = t.audit(ctx, audit.SetPolicy, policy.Since(*old), note)
 		return err
 	})
 	return policy, err
 }
 
-// DefaultBranch returns the configured branch, else main or master, else the
-// one with the most runs. Pull requests and merge queues have no say, and runs
-// without a branch count as one.
-func (p Project) DefaultBranch(ctx context.Context) (string, error) {
+// DefaultBranch returns the configured branch, or else the one that the rules find.
+func (p Project) DefaultBranch(ctx context.Context) (branch string, err error) {
 	if p.Policy.DefaultBranch != "" {
 		return p.Policy.DefaultBranch, nil
 	}
-	const runs = `SELECT branch FROM runs WHERE project_id = $1 AND pull_request = '' AND `
-	for _, query := range []string{
-		runs + `branch = 'main' LIMIT 1`,
-		runs + `branch = 'master' LIMIT 1`,
-		runs + `target_branch = '' AND branch NOT LIKE '%:%' GROUP BY branch ORDER BY COUNT(*) DESC, MIN(id) LIMIT 1`, // a colon marks a fork's, or none
-	} {
-		var branch string
-		if ok, err := found(p.store.db.QueryRowContext(ctx, query, p.id).Scan(&branch)); ok || err != nil {
-			return branch, err
-		}
+	has := func(name string) bool {
+		ok, unread := found(p.store.db.QueryRowContext(ctx,
+			`SELECT 1 FROM runs WHERE project_id = $1 AND pull_request = '' AND branch = $2 LIMIT 1`, p.id, name).Scan(new(int)))
+		err = errors.Join(err, unread)
+		return ok
 	}
-	return "", nil
+	branch = rules.DefaultBranch(has, func(yield func(flake.Run) bool) {
+		var run flake.Run
+		more := true
+		err = errors.Join(err, each(ctx, p.store.db, `SELECT branch, pull_request, target_branch FROM runs WHERE project_id = $1 ORDER BY id`,
+			[]any{p.id}, []any{&run.Branch, &run.PullRequest, &run.TargetBranch}, func() error { more = more && yield(run); return nil }))
+	})
+	return branch, err
 }
 
 // write runs fn as the project's only writer. An error that is not the caller's

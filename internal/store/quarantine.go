@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 // Entry is a test's row in the quarantine.
@@ -28,7 +29,7 @@ func (e Entry) Expired(now time.Time) bool { return e.ExpiresAt != nil && !now.B
 func (e Entry) Listed(now time.Time) bool { return !e.Released && !e.Expired(now) }
 
 // Quarantine returns every entry in order of its test's current name, even those that are no longer listed.
-func (s Snapshot) Quarantine(ctx context.Context) ([]Entry, error) {
+func (s Snapshot) Quarantine(ctx context.Context) (Entries, error) {
 	var entries []Entry
 	var ids []int64
 	var e Entry
@@ -74,8 +75,8 @@ func (e Entry) rank() int {
 // Move is one change to the quarantine.
 type Move struct {
 	Test   Test
-	Action flake.Action
-	flake.Act
+	Action audit.Action
+	audit.Note
 	// ExpiresAt is for a test that a person adds.
 	ExpiresAt time.Time
 	// ByPerson makes a release hold until the test flakes again.
@@ -87,7 +88,7 @@ const untilWord = " until "
 
 // ChangeQuarantine makes and audits all of the moves, or none. They were planned
 // at a Revision of the project, and it fails with flake.ErrConflict if that has passed.
-func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun time.Time, moves ...Move) (entries []flake.AuditEntry, err error) {
+func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun time.Time, moves ...Move) (entries []audit.AuditEntry, err error) {
 	err = p.write(ctx, "change the quarantine", func(t *tx) error {
 		if current, err := p.revision(ctx, t, ""); err != nil {
 			return err
@@ -103,10 +104,10 @@ func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun
 				return err
 			}
 			subject := m.Test.String()
-			if m.Action == flake.Add {
+			if m.Action == audit.Add {
 				subject += untilWord + flake.FormatTime(m.ExpiresAt)
 			}
-			entry, err := t.audit(ctx, m.Action, subject, m.Act)
+			entry, err := t.audit(ctx, m.Action, subject, m.Note)
 			if entries = append(entries, entry); err != nil {
 				return err
 			}
@@ -126,13 +127,13 @@ func (m Move) apply(ctx context.Context, t *tx, newestRun time.Time, renamed ali
 	if _, err := t.ExecContext(ctx, `DELETE FROM quarantine WHERE project_id = $1 AND test_id IN `+idList(names), t.project); err != nil {
 		return err
 	}
-	released := m.Action == flake.Release && m.ByPerson
-	if m.Action != flake.Admit && m.Action != flake.Add && !released {
+	released := m.Action == audit.Release && m.ByPerson
+	if m.Action != audit.Admit && m.Action != audit.Add && !released {
 		return nil
 	}
 	_, err := t.ExecContext(ctx, `
 		INSERT INTO quarantine (project_id, test_id, reason, added_by, added_at, expires_at, released, newest_run) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		t.project, m.Test.id, m.Why, m.Actor, m.At.UnixMicro(), sql.NullInt64{Int64: m.ExpiresAt.UnixMicro(), Valid: m.Action == flake.Add}, released, newestRun.UnixMicro())
+		t.project, m.Test.id, m.Why, m.Actor, m.At.UnixMicro(), sql.NullInt64{Int64: m.ExpiresAt.UnixMicro(), Valid: m.Action == audit.Add}, released, newestRun.UnixMicro())
 	return err
 }
 
@@ -159,4 +160,15 @@ func (s Snapshot) AddOverrides(ctx context.Context, w *flake.Window, now time.Ti
 		w.Histories[i].Override = overrides[h.Test.ID]
 	}
 	return err
+}
+
+// Entries are in the order of their tests' names.
+type Entries []Entry
+
+// Of returns a test's entry, if it has one.
+func (entries Entries) Of(test Test) (Entry, bool) {
+	if i, ok := slices.BinarySearchFunc(entries, test, func(e Entry, t Test) int { return e.Compare(t.Test) }); ok {
+		return entries[i], true
+	}
+	return Entry{}, false
 }

@@ -7,7 +7,8 @@ import (
 	"regexp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // remasker masks what an earlier release stored, by this one's rules.
@@ -54,8 +55,8 @@ func (t *tx) remask(ctx context.Context) (bool, error) {
 			return false, err
 		}
 	}
-	policy := flake.DefaultPolicy()
-	_, err := editJSON(ctx, t, "projects", "policy", t.project, &policy, func(p *flake.Policy) error {
+	policy := settings.DefaultPolicy()
+	_, err := editJSON(ctx, t, "projects", "policy", t.project, &policy, func(p *settings.Policy) error {
 		for i, pattern := range p.NeverExcuse {
 			p.NeverExcuse[i] = cmp.Or(m.replaced[pattern], secret.MaskPattern(pattern))
 		}

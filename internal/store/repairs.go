@@ -5,11 +5,14 @@ import (
 	"fmt"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // SaveRepair stores a repair as far as it has got. One that has ended keeps its
 // outcome and its patches, and can only gain a pull request.
-func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, error) {
+func (p Project) SaveRepair(ctx context.Context, r repairs.Repair) (repairs.Repair, error) {
 	err := p.write(ctx, "save the repair", func(t *tx) error {
 		old, ok, err := p.repair(ctx, t, r.ID)
 		if err != nil {
@@ -17,14 +20,14 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 		}
 		if old.PullRequest == "" && r.PullRequest != "" {
 			old.PullRequest = r.PullRequest
-			if _, err := t.audit(ctx, flake.OpenPullRequest, r.PullRequest, flake.Act{At: r.UpdatedAt, Actor: "repair " + r.ID, Why: "It has a patch that works."}); err != nil {
+			if _, err := t.audit(ctx, audit.OpenPullRequest, r.PullRequest, audit.Note{At: r.UpdatedAt, Actor: "repair " + r.ID, Why: "It has a patch that works."}); err != nil {
 				return err
 			}
 		}
 		if r.Review = nil; old.Outcome != "" {
 			r = old
-		} else if r.Outcome == flake.NeedsReview {
-			r.Review = &flake.Review{Kind: flake.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt}
+		} else if r.Outcome == repairs.NeedsReview {
+			r.Review = &audit.Review{Kind: audit.RepairReview, Subject: r.ID, Title: r.Test, Why: r.Why, CreatedAt: r.UpdatedAt}
 			if r.Review.ID, err = t.awaitReview(ctx, *r.Review); err != nil {
 				return err
 			}
@@ -34,7 +37,7 @@ func (p Project) SaveRepair(ctx context.Context, r flake.Repair) (flake.Repair, 
 	return r, err
 }
 
-func (t *tx) putRepair(ctx context.Context, r flake.Repair, exists bool) error {
+func (t *tx) putRepair(ctx context.Context, r repairs.Repair, exists bool) error {
 	packed, err := t.store.keys.packJSON(r)
 	switch {
 	case err != nil:
@@ -47,7 +50,7 @@ func (t *tx) putRepair(ctx context.Context, r flake.Repair, exists bool) error {
 }
 
 // noteRuling shows in a repair how its review has ended.
-func (p Project) noteRuling(ctx context.Context, t *tx, review flake.Review) error {
+func (p Project) noteRuling(ctx context.Context, t *tx, review audit.Review) error {
 	r, ok, err := p.repair(ctx, t, review.Subject)
 	if err != nil || !ok {
 		return err
@@ -57,7 +60,7 @@ func (p Project) noteRuling(ctx context.Context, t *tx, review flake.Review) err
 }
 
 // Repair finds a repair.
-func (p Project) Repair(ctx context.Context, id string) (flake.Repair, error) {
+func (p Project) Repair(ctx context.Context, id string) (repairs.Repair, error) {
 	r, ok, err := p.repair(ctx, p.store.db, id)
 	if err == nil && !ok {
 		err = flake.Errorf(flake.ErrNotFound, "project %q has no repair %q: `inquest repairs list` shows them", p.Project, id)
@@ -65,7 +68,7 @@ func (p Project) Repair(ctx context.Context, id string) (flake.Repair, error) {
 	return r, err
 }
 
-func (p Project) repair(ctx context.Context, q querier, id string) (r flake.Repair, ok bool, err error) {
+func (p Project) repair(ctx context.Context, q querier, id string) (r repairs.Repair, ok bool, err error) {
 	var packed []byte
 	if ok, err = found(q.QueryRowContext(ctx, `SELECT record FROM repairs WHERE project_id = $1 AND name = $2`, p.id, id).Scan(&packed)); ok {
 		err = p.store.keys.unpackJSON(packed, &r)
@@ -74,22 +77,22 @@ func (p Project) repair(ctx context.Context, q querier, id string) (r flake.Repa
 }
 
 // Repairs lists part of the project's repairs, newest first.
-func (p Project) Repairs(ctx context.Context, cursor string, limit int) (flake.Page[flake.Repair], error) {
+func (p Project) Repairs(ctx context.Context, cursor string, limit int) (views.Page[repairs.Repair], error) {
 	return p.repairs(ctx, cursor, limit, `TRUE`)
 }
 
 // RepairsOf lists a test's latest repairs, newest first.
-func (p Project) RepairsOf(ctx context.Context, test flake.Test, limit int) ([]flake.Repair, error) {
+func (p Project) RepairsOf(ctx context.Context, test flake.Test, limit int) ([]repairs.Repair, error) {
 	page, err := p.repairs(ctx, "", limit, `suite = $4 AND test_name = $5`, test.Suite, test.Name)
 	return page.Items, err
 }
 
-func (p Project) repairs(ctx context.Context, cursor string, limit int, condition string, args ...any) (flake.Page[flake.Repair], error) {
+func (p Project) repairs(ctx context.Context, cursor string, limit int, condition string, args ...any) (views.Page[repairs.Repair], error) {
 	before, err := position(cursor)
 	if err != nil {
-		return flake.Page[flake.Repair]{}, err
+		return views.Page[repairs.Repair]{}, err
 	}
-	page := flake.Page[flake.Repair]{Items: []flake.Repair{}}
+	page := views.Page[repairs.Repair]{Items: []repairs.Repair{}}
 	var id, last string
 	var packed []byte
 	err = each(ctx, p.store.db, `SELECT id, record FROM repairs WHERE project_id = $1 AND id < $2 AND `+condition+` ORDER BY id DESC LIMIT $3`,
@@ -98,7 +101,7 @@ func (p Project) repairs(ctx context.Context, cursor string, limit int, conditio
 				page.NextCursor = last
 				return nil
 			}
-			page.Items, last = append(page.Items, flake.Repair{}), id
+			page.Items, last = append(page.Items, repairs.Repair{}), id
 			return p.store.keys.unpackJSON(packed, &page.Items[len(page.Items)-1])
 		})
 	if err != nil {

@@ -4,14 +4,15 @@ import (
 	"testing"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
 
 func TestAnEndedRepairCanOnlyGainAPullRequest(t *testing.T) {
 	conform(t, func(f *fixture) {
-		for _, r := range []flake.Repair{
+		for _, r := range []repairs.Repair{
 			{ID: "rep-a", Why: "running"},
-			{ID: "rep-a", Outcome: flake.Verified, Why: "proved"},
-			{ID: "rep-a", Outcome: flake.NoPatch, Why: "rewritten", PullRequest: "first"},
+			{ID: "rep-a", Outcome: repairs.Verified, Why: "proved"},
+			{ID: "rep-a", Outcome: repairs.NoPatch, Why: "rewritten", PullRequest: "first"},
 			{ID: "rep-a", PullRequest: "second"},
 		} {
 			must(f.project.SaveRepair(f.Context(), r))
@@ -26,7 +27,7 @@ func TestAnEndedRepairCanOnlyGainAPullRequest(t *testing.T) {
 func TestRepairsArePagedNewestFirst(t *testing.T) {
 	conform(t, func(f *fixture) {
 		for _, id := range []string{"rep-a", "rep-b", "rep-c"} {
-			must(f.project.SaveRepair(f.Context(), flake.Repair{ID: id}))
+			must(f.project.SaveRepair(f.Context(), repairs.Repair{ID: id}))
 		}
 		first := must(f.project.Repairs(f.Context(), "", 2))
 		second := must(f.project.Repairs(f.Context(), first.NextCursor, 2))

@@ -14,8 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 	"github.com/inquest-ci/inquest/schema"
 )
 
@@ -179,7 +180,7 @@ func TestDefaultBranch(t *testing.T) {
 			f.save(with(upload(n, "a"), func(u *flake.Upload) { u.Run.Branch, u.Run.PullRequest = c.branch, c.pullRequest }))
 			want(f, fmt.Sprint("after run ", n), must(f.project.DefaultBranch(f.Context())), c.want)
 		}
-		_, err := f.project.ChangePolicy(f.Context(), func(p *flake.Policy) error { p.DefaultBranch = "trunk"; return nil }, act)
+		_, err := f.project.ChangePolicy(f.Context(), func(p *settings.Policy) error { p.DefaultBranch = "trunk"; return nil }, note)
 		f.check(err)
 		want(f, "configured", must(must(f.store.Project(f.Context(), defaultRef)).DefaultBranch(f.Context())), "trunk")
 	})
@@ -220,9 +221,9 @@ func TestConcurrentWritersAllSucceedOnce(t *testing.T) {
 	})
 }
 
-func TestOnlyARedRunWishesAndALaterUploadRenewsIt(t *testing.T) {
+func TestOnlyARedRunIsPendingAndALaterUploadRenewsIt(t *testing.T) {
 	conform(t, func(f *fixture) {
-		settled := func(since time.Time) []Wish { return must(f.store.SettledWishes(f.Context(), since)) }
+		settled := func(since time.Time) []PendingRun { return must(f.store.SettledRuns(f.Context(), since)) }
 		f.save(upload(1, "a"), upload(2, "a=boom"), with(upload(3, "a=boom"), func(u *flake.Upload) { u.Imported = true }))
 		wishes := settled(epoch)
 		if len(wishes) != 1 || wishes[0].Run != "r2" {
@@ -231,10 +232,10 @@ func TestOnlyARedRunWishesAndALaterUploadRenewsIt(t *testing.T) {
 
 		later := epoch.Add(time.Minute)
 		must(f.project.SaveUploads(f.Context(), []flake.Upload{upload(2, "b")}, later))
-		f.check(f.store.Grant(f.Context(), wishes[0]))
+		f.check(f.store.Dequeue(f.Context(), wishes[0]))
 		want(f, "before it settles again", len(settled(epoch)), 0)
-		f.check(f.store.Grant(f.Context(), settled(later)[0]))
-		want(f, "once granted", len(settled(farFuture)), 0)
+		f.check(f.store.Dequeue(f.Context(), settled(later)[0]))
+		want(f, "once dequeued", len(settled(farFuture)), 0)
 	})
 }
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
 // Pruned counts what retention has deleted.
@@ -103,7 +103,7 @@ func (s *Store) PruneExpired(ctx context.Context, now time.Time) error {
 		for statement, before := range map[string]time.Time{
 			`DELETE FROM sessions WHERE expires_at < $1`:       now,
 			`DELETE FROM bindings WHERE expires_at < $1`:       now,
-			`DELETE FROM stale_comments WHERE changed_at < $1`: now.Add(-commentPatience),
+			`DELETE FROM stale_comments WHERE changed_at < $1`: now.Add(-commentMaxAge),
 			`DELETE FROM beginnings WHERE began_at < $1`:       now.Add(-rules.WindowLength),
 			`DELETE FROM searches WHERE charged_at < $1`:       now.Add(-searchKept),
 		} {

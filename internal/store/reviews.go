@@ -5,10 +5,12 @@ import (
 	"fmt"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // awaitReview adds to the queue, in the transaction that makes what is to be reviewed.
-func (t *tx) awaitReview(ctx context.Context, r flake.Review) (int64, error) {
+func (t *tx) awaitReview(ctx context.Context, r audit.Review) (int64, error) {
 	packed, err := t.store.keys.packJSON(r)
 	if err != nil {
 		return 0, err
@@ -17,17 +19,17 @@ func (t *tx) awaitReview(ctx context.Context, r flake.Review) (int64, error) {
 }
 
 // Reviews lists part of those that wait, or of those that have ended, newest first.
-func (p Project) Reviews(ctx context.Context, waiting bool, cursor string, limit int) (flake.Page[flake.Review], error) {
+func (p Project) Reviews(ctx context.Context, waiting bool, cursor string, limit int) (views.Page[audit.Review], error) {
 	before, err := position(cursor)
 	if err != nil {
-		return flake.Page[flake.Review]{}, err
+		return views.Page[audit.Review]{}, err
 	}
 	reviews, err := p.reviews(ctx, p.store.db, `waiting = $2 AND id < $3 ORDER BY id DESC LIMIT $4`, waiting, before, limit+1)
-	return flake.PageOf(reviews, limit, func(r flake.Review) string { return fmt.Sprint(r.ID) }), err
+	return views.PageOf(reviews, limit, func(r audit.Review) string { return fmt.Sprint(r.ID) }), err
 }
 
-func (p Project) reviews(ctx context.Context, q querier, condition string, args ...any) ([]flake.Review, error) {
-	return records(ctx, p, q, "reviews", condition, args, func(r *flake.Review, id int64) { r.ID = id })
+func (p Project) reviews(ctx context.Context, q querier, condition string, args ...any) ([]audit.Review, error) {
+	return records(ctx, p, q, "reviews", condition, args, func(r *audit.Review, id int64) { r.ID = id })
 }
 
 // records reads the rows of a table that has an id and a record of JSON. The condition's arguments start at $2.
@@ -47,9 +49,9 @@ func records[T any](ctx context.Context, p Project, q querier, table, condition 
 }
 
 // Rule ends a review, once.
-func (p Project) Rule(ctx context.Context, id int64, ruling flake.Ruling) (r flake.Review, err error) {
+func (p Project) Rule(ctx context.Context, id int64, ruling audit.Ruling) (r audit.Review, err error) {
 	err = p.write(ctx, "end the review", func(t *tx) error {
-		if r, err = p.rule(ctx, t, id, ruling); err != nil || r.Kind != flake.RepairReview {
+		if r, err = p.rule(ctx, t, id, ruling); err != nil || r.Kind != audit.RepairReview {
 			return err
 		}
 		return p.noteRuling(ctx, t, r)
@@ -57,7 +59,7 @@ func (p Project) Rule(ctx context.Context, id int64, ruling flake.Ruling) (r fla
 	return r, err
 }
 
-func (p Project) rule(ctx context.Context, t *tx, id int64, ruling flake.Ruling) (r flake.Review, err error) {
+func (p Project) rule(ctx context.Context, t *tx, id int64, ruling audit.Ruling) (r audit.Review, err error) {
 	found, err := p.reviews(ctx, t, `id = $2`, id)
 	if err != nil {
 		return r, err
@@ -74,10 +76,10 @@ func (p Project) rule(ctx context.Context, t *tx, id int64, ruling flake.Ruling)
 	if _, err := t.ExecContext(ctx, `UPDATE reviews SET waiting = FALSE, record = $3 WHERE project_id = $1 AND id = $2`, p.id, id, packed); err != nil {
 		return r, err
 	}
-	action := flake.DismissReview
+	action := audit.DismissReview
 	if ruling.Approved {
-		action = flake.ApproveReview
+		action = audit.ApproveReview
 	}
-	_, err = t.audit(ctx, action, fmt.Sprintf("review %d, of the %s: %s", id, r.Kind, r.Title), ruling.Act)
+	_, err = t.audit(ctx, action, fmt.Sprintf("review %d, of the %s: %s", id, r.Kind, r.Title), ruling.Note)
 	return r, err
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
 // Upload is a stored upload, without its results.

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // ListRuns lists part of the runs, newest first.
-func (p Project) ListRuns(ctx context.Context, query flake.RunQuery, cursor string, limit int) (flake.Page[flake.ListedRun], error) {
-	page := flake.Page[flake.ListedRun]{Items: []flake.ListedRun{}}
+func (p Project) ListRuns(ctx context.Context, query views.RunQuery, cursor string, limit int) (views.Page[views.ListedRun], error) {
+	page := views.Page[views.ListedRun]{Items: []views.ListedRun{}}
 	started, id := int64(math.MaxInt64), int64(0)
 	if _, err := fmt.Sscanf(cursor, "%d_%d", &started, &id); cursor != "" && err != nil {
 		return page, badCursor(cursor)
@@ -18,7 +18,7 @@ func (p Project) ListRuns(ctx context.Context, query flake.RunQuery, cursor stri
 	const failures = `FROM uploads u CROSS JOIN attempts a
 		WHERE u.project_id = r.project_id AND u.run_id = r.id AND a.project_id = u.project_id AND a.upload_id = u.id AND a.text_id IS NOT NULL`
 	var r, last storedRun
-	var listed flake.ListedRun
+	var listed views.ListedRun
 	err := each(ctx, p.store.db, `
 		SELECT `+runColumns+`, (SELECT COUNT(*) FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id), (SELECT COUNT(DISTINCT a.test_id) `+failures+`)
 		FROM runs r WHERE project_id = $1 AND started_at <= $2 AND (started_at < $2 OR id < $3)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
 type storedRun struct {
@@ -168,10 +169,10 @@ func (s Snapshot) Runs(ctx context.Context, from, to time.Time) ([]RunSummary, e
 }
 
 // Exclude makes a run's results count for nothing, or count again.
-func (p Project) Exclude(ctx context.Context, run Run, excluded bool, act flake.Act) (entry flake.AuditEntry, err error) {
-	action, already := flake.ExcludeRun, "is already excluded"
+func (p Project) Exclude(ctx context.Context, run Run, excluded bool, note audit.Note) (entry audit.AuditEntry, err error) {
+	action, already := audit.ExcludeRun, "is already excluded"
 	if !excluded {
-		action, already = flake.IncludeRun, "is not excluded"
+		action, already = audit.IncludeRun, "is not excluded"
 	}
 	err = p.write(ctx, "exclude the run", func(t *tx) error {
 		ok, err := changed(t.ExecContext(ctx, `UPDATE runs SET excluded = $3 WHERE project_id = $1 AND id = $2 AND excluded <> $3`, p.id, run.id, excluded))
@@ -179,7 +180,7 @@ func (p Project) Exclude(ctx context.Context, run Run, excluded bool, act flake.
 			err = flake.Errorf(flake.ErrConflict, "run %q %s, so nothing changed", run.ID, already)
 		}
 		if err == nil {
-			entry, err = t.audit(ctx, action, run.ID, act)
+			entry, err = t.audit(ctx, action, run.ID, note)
 		}
 		return err
 	})
@@ -198,3 +199,6 @@ func (p Project) FirstIngested(ctx context.Context) (first time.Time, err error)
 	err = p.store.db.QueryRowContext(ctx, `SELECT MIN(started_at) FROM uploads WHERE project_id = $1 AND NOT imported`, p.id).Scan((*instant)(&first))
 	return first, err
 }
+
+// EndOfTime is later than every run.
+var EndOfTime = time.UnixMicro(math.MaxInt64)

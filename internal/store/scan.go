@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
 // scan finds some tests' outcomes in the packed uploads. It reads each env from
@@ -57,10 +57,10 @@ type scannedUpload struct {
 
 // room counts the results that one test has in one env so far.
 type room struct {
-	trunk, topic int
-	runs         []int64 // taken among those that start at this instant
-	instant      int64
-	full         bool
+	rules.Room
+	runs    []int64 // taken among those that start at this instant
+	instant int64
+	full    bool
 }
 
 func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time, depth Depth) (*scan, error) {
@@ -113,9 +113,7 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	sc.topics = slices.DeleteFunc(slices.Clone(sc.topics), func(topic string) bool { return topic == "" || topic == sc.defaultBranch })
-	slices.Sort(sc.topics)
-	sc.topics = slices.Compact(sc.topics)
+	sc.topics = rules.OwnRooms(sc.defaultBranch, sc.topics...)
 	for id, name := range names {
 		for _, sc.only = range slices.Concat(sc.topics, []string{""}) { // each such topic has room of its own
 			if err := sc.readEnv(ctx, id, name, slices.Clone(rooms[id])); err != nil {
@@ -273,21 +271,10 @@ func (sc *scan) take(upload *scannedUpload, rooms []room) error {
 // taken whole or not at all, so no chain is cut.
 func (r *room) admit(upload *scannedUpload, onTrunk bool) bool {
 	if upload.startedAt != r.instant {
-		r.full = r.trunk == rules.WindowResults
-		r.instant = upload.startedAt
-		r.runs = r.runs[:0]
+		r.full, r.instant, r.runs = r.Full(), upload.startedAt, r.runs[:0]
 	}
-	count := &r.topic
-	if onTrunk {
-		count = &r.trunk
+	if !slices.Contains(r.runs, upload.runID) && r.Take(onTrunk) {
+		r.runs = append(r.runs, upload.runID)
 	}
-	if slices.Contains(r.runs, upload.runID) {
-		return true
-	}
-	if *count == rules.WindowResults || r.trunk == rules.WindowResults {
-		return false
-	}
-	*count++
-	r.runs = append(r.runs, upload.runID)
-	return true
+	return slices.Contains(r.runs, upload.runID)
 }

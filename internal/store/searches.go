@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // SearchTurn says what to do about a query.
@@ -30,7 +30,7 @@ const (
 )
 
 // BeginSearch charges a query to the org's budget before it is made.
-func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn SearchTurn, sources []flake.Source, err error) {
+func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn SearchTurn, sources []investigation.Source, err error) {
 	key, today := o.store.keys.digest(query), now.UTC().Truncate(24*time.Hour)
 	err = o.write(ctx, "begin the search", func(t *tx) error {
 		var chargedAt, leasedUntil time.Time
@@ -65,7 +65,7 @@ func (o Org) BeginSearch(ctx context.Context, query string, now time.Time) (turn
 }
 
 // KeepSearch stores the results of a search that was begun.
-func (o Org) KeepSearch(ctx context.Context, query string, sources []flake.Source) error {
+func (o Org) KeepSearch(ctx context.Context, query string, sources []investigation.Source) error {
 	packed, err := o.store.keys.packJSON(sources)
 	if err != nil {
 		return err

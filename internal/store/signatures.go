@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // signer gives a failed attempt's signature.

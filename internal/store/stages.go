@@ -6,28 +6,29 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Output is what one stage adds to an investigation. Its JSON is stored, and is
-// part of flake.Investigation's.
+// part of investigation.Investigation's.
 type Output struct {
-	Evidence   *flake.Window      `json:"-"`
-	Findings   []flake.Finding    `json:"-"`
-	Failures   []flake.Failure    `json:"failures,omitempty"`
-	Answers    []flake.Answer     `json:"gate_answers,omitempty"`
-	Query      string             `json:"query,omitempty"`
-	Sources    []flake.Source     `json:"sources,omitempty"`
-	Captures   []flake.Capture    `json:"captures,omitempty"`
-	Rejections []flake.Rejection  `json:"rejections,omitempty"`
-	Hypotheses []flake.Hypothesis `json:"hypotheses,omitempty"`
-	Priorities []flake.Priority   `json:"priorities,omitempty"`
-	Brief      string             `json:"brief,omitempty"`
+	Evidence   *flake.Window              `json:"-"`
+	Findings   []flake.Finding            `json:"-"`
+	Failures   []flake.Failure            `json:"failures,omitempty"`
+	Answers    []flake.Answer             `json:"gate_answers,omitempty"`
+	Query      string                     `json:"query,omitempty"`
+	Sources    []investigation.Source     `json:"sources,omitempty"`
+	Captures   []investigation.Capture    `json:"captures,omitempty"`
+	Rejections []investigation.Rejection  `json:"rejections,omitempty"`
+	Hypotheses []investigation.Hypothesis `json:"hypotheses,omitempty"`
+	Priorities []investigation.Priority   `json:"priorities,omitempty"`
+	Brief      string                     `json:"brief,omitempty"`
 }
 
 // SaveStage stores a stage with its output, whole. Saving it again replaces it,
 // except that evidence, once frozen, stays. It fails with flake.ErrConflict if
 // this turn of the investigation is over.
-func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out Output, now time.Time) error {
+func (inv Investigation) SaveStage(ctx context.Context, stage investigation.Stage, out Output, now time.Time) error {
 	output, err := inv.Snapshot.store.keys.packJSON(out)
 	if err != nil {
 		return err
@@ -53,13 +54,13 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 				return err
 			}
 		}
-		if stage.Name == flake.StageVerdict && current.Rules != inv.Rules { // it was asked before an upgrade
+		if stage.Name == investigation.StageVerdict && current.Rules != inv.Rules { // it was asked before an upgrade
 			current.Rules = inv.Rules
 			if err := current.update(ctx, t); err != nil {
 				return err
 			}
 		}
-		if stage.Name == flake.StageVerdict {
+		if stage.Name == investigation.StageVerdict {
 			if err := inv.saveFindings(ctx, t, out.Findings); err != nil {
 				return err
 			}
@@ -76,18 +77,18 @@ func (inv Investigation) SaveStage(ctx context.Context, stage flake.Stage, out O
 }
 
 // Stage returns how a stage ended, without its output, or the zero stage if it has not.
-func (inv Investigation) Stage(ctx context.Context, name flake.StageName) (stage flake.Stage, err error) {
+func (inv Investigation) Stage(ctx context.Context, name investigation.StageName) (stage investigation.Stage, err error) {
 	_, err = found(inv.Snapshot.store.db.QueryRowContext(ctx, `
 		SELECT name, status, reason, summary, provider, prompt FROM stages WHERE project_id = $1 AND investigation_id = $2 AND name = $3`,
 		inv.Snapshot.id, inv.id, name).Scan(&stage.Name, &stage.Status, &stage.Reason, &stage.Summary, &stage.Provider, &stage.Prompt))
 	if err != nil {
-		return flake.Stage{}, fmt.Errorf("read stage %s: %w", name, err)
+		return investigation.Stage{}, fmt.Errorf("read stage %s: %w", name, err)
 	}
 	return stage, nil
 }
 
 // NoteCall records that a stage is about to call its provider.
-func (inv Investigation) NoteCall(ctx context.Context, stage flake.Stage) error {
+func (inv Investigation) NoteCall(ctx context.Context, stage investigation.Stage) error {
 	return inv.Snapshot.write(ctx, "note the provider's call", func(t *tx) error {
 		_, err := t.ExecContext(ctx, `INSERT INTO provider_calls (project_id, investigation_id, provider, prompt) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			t.project, inv.id, stage.Provider, stage.Prompt)

@@ -18,7 +18,7 @@ import (
 	"github.com/pressly/goose/v3/lock"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/signature"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 	"github.com/inquest-ci/inquest/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/rules"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
 // Test is a stored test.

@@ -10,6 +10,12 @@ import (
 	"testing"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/action"
+	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 const (
@@ -26,31 +32,31 @@ func (f *fixture) fill() {
 		u.Reports = []flake.ReportFile{{Name: "r.xml", Body: encoder().EncodeAll([]byte(private), nil)}}
 	}))
 	saw, owner := f.window(f.snapshot(), "a"), Owner{"workflow", "run"}
-	inv, _, err := f.snapshot().Claim(ctx, Claim{Subject: flake.Subject{Run: "r1"}, Owner: owner, Idempotency: Idempotency{Key: "k"}, Now: epoch})
+	inv, _, err := f.snapshot().Claim(ctx, Claim{Subject: investigation.Subject{Run: "r1"}, Owner: owner, Idempotency: Idempotency{Key: "k"}, Now: epoch})
 	f.check(err)
-	f.check(inv.NoteCall(ctx, flake.Stage{Provider: "model"}))
-	f.check(inv.SaveStage(ctx, flake.Stage{Name: flake.StageVerdict}, Output{Evidence: saw, Findings: []flake.Finding{{Signature: private}}, Brief: private}, epoch))
-	must(inv.End(ctx, flake.StatusCompleted, "", epoch))
+	f.check(inv.NoteCall(ctx, investigation.Stage{Provider: "model"}))
+	f.check(inv.SaveStage(ctx, investigation.Stage{Name: investigation.StageVerdict}, Output{Evidence: saw, Findings: []flake.Finding{{Signature: private}}, Brief: private}, epoch))
+	must(inv.End(ctx, investigation.StatusCompleted, "", epoch))
 	f.check(f.project.Begin(ctx, flake.Beginning{Run: "r1", Key: "k"}, epoch))
 	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, "", flake.GateRequest{}))
 	must(f.project.SaveCapture(ctx, []byte(private)))
-	must(f.project.SaveRepair(ctx, flake.Repair{ID: "rep-a", Why: private}))
-	must(f.project.ChangeDestinations(ctx, act, func(d *flake.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
-	must(f.snapshot().PlanTickets(ctx, epoch, func([]flake.Ticket, map[int64]bool) []flake.Ticket {
-		return []flake.Ticket{{Tests: []string{"a"}, Signature: private, Issue: flake.Permit{State: flake.Held, Why: private}}}
+	must(f.project.SaveRepair(ctx, repairs.Repair{ID: "rep-a", Why: private}))
+	must(f.project.ChangeDestinations(ctx, note, func(d *settings.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
+	must(f.snapshot().PlanTickets(ctx, epoch, func([]action.Ticket, map[int64]bool) []action.Ticket {
+		return []action.Ticket{{Tests: []string{"a"}, Signature: private, Issue: action.Permit{State: action.Held, Why: private}}}
 	}))
 	org.AIPolicy.DailySearches = 1
 	_, _, err = org.BeginSearch(ctx, "query", epoch)
 	f.check(err)
-	f.check(org.KeepSearch(ctx, "query", []flake.Source{{Title: private}}))
+	f.check(org.KeepSearch(ctx, "query", []investigation.Source{{Title: private}}))
 
 	tests := must(f.snapshot().Tests(ctx))
-	must(f.project.ChangeQuarantine(ctx, must(f.project.Revision(ctx, "")), epoch, Move{Test: tests[0], Action: flake.Admit, Act: act}))
-	must(f.project.Alias(ctx, tests[1], tests[0], act))
-	f.check(org.SetMember(ctx, flake.Member{Name: "m", Role: flake.RoleAdmin}, act))
-	f.check(org.AddToken(ctx, flake.Token{ID: "t"}, []byte("token")))
-	f.check(org.Bind(ctx, flake.Binding{ID: "b", Member: "m"}, act))
-	f.check(org.AllowRepository(ctx, flake.Repository{ID: "1"}, act))
+	must(f.project.ChangeQuarantine(ctx, must(f.project.Revision(ctx, "")), epoch, Move{Test: tests[0], Action: audit.Admit, Note: note}))
+	must(f.project.Alias(ctx, tests[1], tests[0], note))
+	f.check(org.SetMember(ctx, access.Member{Name: "m", Role: access.RoleAdmin}, note))
+	f.check(org.AddToken(ctx, access.Token{ID: "t"}, []byte("token")))
+	f.check(org.Bind(ctx, access.Binding{ID: "b", Member: "m"}, note))
+	f.check(org.AllowRepository(ctx, access.Repository{ID: "1"}, note))
 	must(f.store.StartSession(ctx, []byte("session"), "identity", []string{"m"}, epoch))
 }
 
@@ -244,8 +250,8 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 
 		must(f.project.SaveUploads(f.Context(), []flake.Upload{upload(450*day, "a=new"), upload(0, "a")}, epoch.AddDate(0, 0, 450)))
 		want(f, "once it has newer runs", prune(451), Pruned{Runs: 150})
-		f.check(f.store.Grant(f.Context(), must(f.store.SettledWishes(f.Context(), epoch))[0]))
-		want(f, "once its wish is granted", prune(451), Pruned{Runs: 1})
+		f.check(f.store.Dequeue(f.Context(), must(f.store.SettledRuns(f.Context(), epoch))[0]))
+		want(f, "once it is dequeued", prune(451), Pruned{Runs: 1})
 		want(f, "what is left", fmt.Sprint(f.count("runs"), f.count("attempts"), f.count("failure_texts"), f.count("signatures"), f.count("answers"), f.count("captures")), "2 1 1 2 1 1")
 		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
 		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)

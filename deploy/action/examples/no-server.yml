@@ -40,7 +40,7 @@ jobs:
           reports: junit.xml
           command: pytest --junitxml=junit.xml
           env: ${{ matrix.os }}
-          flags: --rerun pytest
+          flags: --rerun auto
 
       # After a failure too, since it learns from those. A pull request saves a cache that only
       # it can read, so that its failures in a row are counted.

@@ -49,7 +49,7 @@ jobs:
           reports: junit.xml
           command: pytest --junitxml=junit.xml
           env: ${{ matrix.os }}
-          flags: --rerun pytest
+          flags: --rerun auto
 
       # Only this pull request can read it. It is how its failures in a row are counted.
       - if: env.FORK == 'true' && !cancelled()

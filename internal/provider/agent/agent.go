@@ -15,10 +15,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/procgroup"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/provider"
-	"github.com/inquest-ci/inquest/internal/secret"
+	"github.com/inquest-ci/inquest/internal/repo/process"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Agent is one agent's command.
@@ -30,21 +31,21 @@ type Agent struct {
 
 // New returns the agent that a program's name stands for. Model may be empty.
 func New(s provider.Settings, program, model string, environ []string) *Agent {
-	return &Agent{provider.NewCaller(flake.Agent, s, "", 4*time.Minute), program, model, environ}
+	return &Agent{provider.NewCaller(settings.Agent, s, "", 4*time.Minute), program, model, environ}
 }
 
 // Name returns the provider's name and the agent's.
 func (a *Agent) Name() (string, string) { return a.caller.Name, a.program }
 
 // Ask returns the agent's last message.
-func (a *Agent) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
+func (a *Agent) Ask(ctx context.Context, prompt investigation.Prompt) (string, error) {
 	return provider.Call(ctx, a.caller, func(ctx context.Context) (string, error) {
 		d, ok := dialects[a.program]
 		if !ok {
-			return "", &provider.Error{Reason: flake.NotConfigured, What: "is not one that Inquest knows: set INQUEST_AGENT to claude, codex, gemini or kimi"}
+			return "", &provider.Error{Reason: investigation.NotConfigured, What: "is not one that Inquest knows: set INQUEST_AGENT to claude, codex, gemini or kimi"}
 		}
 		if _, err := exec.LookPath(a.program); err != nil {
-			return "", &provider.Error{Reason: flake.NotConfigured, What: a.program + " is not on the PATH: install it"}
+			return "", &provider.Error{Reason: investigation.NotConfigured, What: a.program + " is not on the PATH: install it"}
 		}
 		dir, err := os.MkdirTemp("", "inquest-agent-")
 		if err != nil {
@@ -79,15 +80,15 @@ func (a *Agent) run(ctx context.Context, d dialect, call invocation, dir string)
 		}
 	}
 
-	stdout, stderr := procgroup.Output{Limit: provider.LongestReply}, procgroup.Output{Limit: provider.LongestReply}
+	stdout, stderr := process.Output{Limit: provider.LongestReply}, process.Output{Limit: provider.LongestReply}
 	cmd := command(call.args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.stdin), &stdout, &stderr
-	if err := procgroup.Run(cmd); cmd.ProcessState == nil || ctx.Err() != nil {
+	if err := process.RunGroup(cmd); cmd.ProcessState == nil || ctx.Err() != nil {
 		return "", err
 	}
 
 	text, status := d.read(stdout.Bytes, dir)
-	e := &provider.Error{Reason: flake.ProviderFailed, What: fmt.Sprintf("%s exited with %d and no answer: `inquest doctor` shows what it says", a.program, cmd.ProcessState.ExitCode())}
+	e := &provider.Error{Reason: investigation.ProviderFailed, What: fmt.Sprintf("%s exited with %d and no answer: `inquest doctor` shows what it says", a.program, cmd.ProcessState.ExitCode())}
 	const temporaryFailure = 75
 	switch {
 	case status != 0:
@@ -107,9 +108,9 @@ var versionLine = regexp.MustCompile(`(?m)^(?:\S+ )?(\d+\.\d+)\.\d+\r?$`)
 // checkVersion refuses any release but the checked one, since another may have tools that nothing here turns off.
 // It is asked before each prompt, because agents update themselves.
 func (a *Agent) checkVersion(ctx context.Context, cmd *exec.Cmd, want release, scrub *strings.Replacer) error {
-	stdout, stderr := procgroup.Output{Limit: provider.LongestReply}, procgroup.Output{Limit: provider.LongestReply}
+	stdout, stderr := process.Output{Limit: provider.LongestReply}, process.Output{Limit: provider.LongestReply}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	err := procgroup.Run(cmd)
+	err := process.RunGroup(cmd)
 	if cmd.ProcessState == nil || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
 	}
@@ -117,7 +118,7 @@ func (a *Agent) checkVersion(ctx context.Context, cmd *exec.Cmd, want release, s
 		return nil
 	}
 	return &provider.Error{
-		Reason: flake.NotConfigured,
+		Reason: investigation.NotConfigured,
 		What: fmt.Sprintf("%s does not report version %s, the only one whose tools are known to be off: "+
 			"run `npm install -g %s@%[2]s`, or use INQUEST_MODEL_URL in place of INQUEST_AGENT", a.program, want.series, want.npmPackage),
 		Detail: scrub.Replace(string(stderr.Bytes) + string(stdout.Bytes)),

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/provider/agent"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Each agent is stood in for by a script, which notes how it was run: its arguments,
@@ -50,7 +50,7 @@ func TestEachAgentRunsWithItsToolsOffAndIsUnderstood(t *testing.T) {
 			}
 			t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 			environ := []string{"PATH=" + os.Getenv("PATH"), "ANTHROPIC_API_KEY=its-own-key", "INQUEST_TOKEN=ours", "SERPAPI_API_KEY=ours"}
-			got, err := agent.New(provider.Settings{Tries: 2}, c.program, "small", environ).Ask(t.Context(), flake.Prompt{System: "the rules", User: "the case", Schema: []byte(`{"x":1}`)})
+			got, err := agent.New(provider.Settings{Tries: 2}, c.program, "small", environ).Ask(t.Context(), investigation.Prompt{System: "the rules", User: "the case", Schema: []byte(`{"x":1}`)})
 			if failure, ok := errors.AsType[*provider.Error](err); ok {
 				got = failure.Reason
 			}
@@ -96,9 +96,9 @@ func TestAnUncheckedVersionIsGivenNoPrompt(t *testing.T) {
 		t.Run(c.program+" "+c.version, func(t *testing.T) {
 			asked := filepath.Join(t.TempDir(), "asked")
 			install(t, c.program, `[ "$1" = --version ] || : >'`+asked+"'\n"+c.version)
-			_, err := agent.New(provider.Settings{Tries: 2}, c.program, "", nil).Ask(t.Context(), flake.Prompt{})
+			_, err := agent.New(provider.Settings{Tries: 2}, c.program, "", nil).Ask(t.Context(), investigation.Prompt{})
 			failure, ok := errors.AsType[*provider.Error](err)
-			if _, missing := os.Stat(asked); missing == nil || !ok || failure.Reason != flake.NotConfigured || !strings.Contains(failure.What, "npm install") {
+			if _, missing := os.Stat(asked); missing == nil || !ok || failure.Reason != investigation.NotConfigured || !strings.Contains(failure.What, "npm install") {
 				t.Errorf("got %v; asked: %t", err, missing == nil)
 			}
 		})
@@ -126,7 +126,7 @@ func TestAnAgentGetsOnlyTheSignInFromItsUsersHomeAndLeavesNothing(t *testing.T) 
 				exec >'`+log+`'; find -L "$`+c.variable+`" -type f -exec cat {} +; echo "$@"; cat; echo report >"$TMPDIR/report"; exit 1`)
 			t.Setenv("TMPDIR", temp)
 			environ := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + temp}
-			_, err := agent.New(provider.Settings{Tries: 1}, program, "", environ).Ask(t.Context(), flake.Prompt{User: "@file"})
+			_, err := agent.New(provider.Settings{Tries: 1}, program, "", environ).Ask(t.Context(), investigation.Prompt{User: "@file"})
 			noted, _ := os.ReadFile(log)
 			if saw := string(noted); strings.Count(saw, "kept") != c.kept || strings.Contains(saw, "unwanted") || !strings.Contains(saw, `\u0040file`) {
 				t.Errorf("got %v, and it saw:\n%s", err, saw)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 var dialects = map[string]dialect{"claude": claude, "codex": codex, "gemini": gemini, "kimi": kimi}
@@ -36,7 +36,7 @@ const (
 
 // request is what one run is made from.
 type request struct {
-	prompt  flake.Prompt
+	prompt  investigation.Prompt
 	model   string // may be empty
 	dir     string // private, and removed after the run
 	environ []string

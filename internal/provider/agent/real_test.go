@@ -19,9 +19,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/provider/agent"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // TestMain runs nothing where an agent could call home.
@@ -217,7 +217,7 @@ func (a realAgent) ask(t *testing.T, model string, service *standIn) (got, renew
 		service.calls = append(service.calls, toolCall{call.name, fill(call.input)})
 	}
 
-	got, err = agent.New(provider.Settings{Tries: 1, Timeout: time.Minute}, a.program, model, environ).Ask(t.Context(), flake.Prompt{
+	got, err = agent.New(provider.Settings{Tries: 1, Timeout: time.Minute}, a.program, model, environ).Ask(t.Context(), investigation.Prompt{
 		System: "The rules.", User: fill(promptText + " @{home}/private.txt $private /private"), Schema: []byte(`{"type":"object"}`),
 	})
 	server.Close()

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/action"
 	"github.com/inquest-ci/inquest/internal/provider"
 )
 
@@ -23,7 +24,7 @@ func post(ctx context.Context, name string, r provider.Request) error {
 }
 
 // Webhook posts an alert as JSON. The signature covers the time too, so that a receiver can refuse a replay.
-func Webhook(ctx context.Context, url, secret string, a flake.Alert, now time.Time) error {
+func Webhook(ctx context.Context, url, secret string, a action.Alert, now time.Time) error {
 	body, err := json.Marshal(a)
 	if err != nil {
 		return err
@@ -53,9 +54,9 @@ type (
 )
 
 // Slack posts an alert to an incoming webhook.
-func Slack(ctx context.Context, url string, a flake.Alert) error {
+func Slack(ctx context.Context, url string, a action.Alert) error {
 	m := message{Text: "A new break in " + a.Project}
-	if a.Event == flake.TurnedEvent {
+	if a.Event == action.TurnedEvent {
 		m.Text = "A flaky test has really broken in " + a.Project
 	}
 	section := func(format string, args ...any) {

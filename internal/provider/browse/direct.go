@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Direct fetches pages itself, from public addresses only.
@@ -54,7 +54,7 @@ func pageError(status int) *provider.Error {
 	if status >= http.StatusMultipleChoices && status < http.StatusBadRequest {
 		return refused("was redirected by the page, and follows no redirect")
 	}
-	return &provider.Error{Reason: flake.PageRefused, What: fmt.Sprintf("got %d %s from the page", status, http.StatusText(status))}
+	return &provider.Error{Reason: investigation.PageRefused, What: fmt.Sprintf("got %d %s from the page", status, http.StatusText(status))}
 }
 
 func checkSize(page []byte) error {

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // largestPage bounds a capture, as Browserbase does.
@@ -20,11 +21,11 @@ const largestPage = 1 << 20
 // Allowed reports whether an address is plain https on exactly one of some hosts.
 func Allowed(address string, hosts []string) bool {
 	u, err := url.Parse(address)
-	return err == nil && u.Scheme == "https" && u.User == nil && slices.Contains(hosts, strings.ToLower(u.Host)) && flake.IsPublicHost(u.Host)
+	return err == nil && u.Scheme == "https" && u.User == nil && slices.Contains(hosts, strings.ToLower(u.Host)) && settings.IsPublicHost(u.Host)
 }
 
 func refused(what string) *provider.Error {
-	return &provider.Error{Reason: flake.PageRefused, What: what}
+	return &provider.Error{Reason: investigation.PageRefused, What: what}
 }
 
 // publicDialer checks each address as it is about to connect, after the name is

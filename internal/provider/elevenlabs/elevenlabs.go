@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // defaultVoice is one of those that every account has.
@@ -27,7 +27,7 @@ type Client struct {
 
 // New returns a client. Voice may be empty.
 func New(s provider.Settings, voice string) *Client {
-	return &Client{provider.NewCaller(flake.ElevenLabs, s, "https://api.elevenlabs.io", time.Minute), cmp.Or(voice, defaultVoice)}
+	return &Client{provider.NewCaller(settings.ElevenLabs, s, "https://api.elevenlabs.io", time.Minute), cmp.Or(voice, defaultVoice)}
 }
 
 // Speak returns an MP3 as it arrives. The caller closes it.

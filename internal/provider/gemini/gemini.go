@@ -14,8 +14,9 @@ import (
 
 	"google.golang.org/genai"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 const defaultModel = "gemma-4-31b-it"
@@ -28,7 +29,7 @@ type Model struct {
 
 // New returns a model, or if its name is empty the default one.
 func New(s provider.Settings, model string) *Model {
-	caller := provider.NewCaller(flake.Gemini, s, "https://generativelanguage.googleapis.com", 2*time.Minute)
+	caller := provider.NewCaller(settings.Gemini, s, "https://generativelanguage.googleapis.com", 2*time.Minute)
 	return &Model{provider.Prompter{Caller: caller, Unsupported: unsupported}, cmp.Or(model, defaultModel)}
 }
 
@@ -36,13 +37,13 @@ func New(s provider.Settings, model string) *Model {
 func (m *Model) Name() (string, string) { return m.prompter.Name, m.model }
 
 // Ask returns the model's reply, without its thoughts.
-func (m *Model) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
+func (m *Model) Ask(ctx context.Context, prompt investigation.Prompt) (string, error) {
 	return m.prompter.Ask(ctx, prompt, m.generate)
 }
 
 var unsupported = regexp.MustCompile(`(?i)developer instruction is not enabled|json mode is not enabled|(?:system.?instruction|schema).*not (?:enabled|supported)`)
 
-func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (_ string, err error) {
+func (m *Model) generate(ctx context.Context, prompt investigation.Prompt, plain bool) (_ string, err error) {
 	defer func() {
 		if recover() != nil { // the library takes a reply's shape on trust
 			err = provider.UnusualReply("")
@@ -54,7 +55,7 @@ func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (
 		HTTPOptions: genai.HTTPOptions{BaseURL: m.prompter.URL + "/", APIVersion: "v1beta"},
 	})
 	if err != nil { // its text would hold the whole configuration
-		return "", &provider.Error{Reason: flake.NotConfigured, What: "cannot be set up: check GEMINI_API_KEY"}
+		return "", &provider.Error{Reason: investigation.NotConfigured, What: "cannot be set up: check GEMINI_API_KEY"}
 	}
 	const roomToThink = 8192
 	text, config := prompt.Whole(), &genai.GenerateContentConfig{MaxOutputTokens: roomToThink}
@@ -72,7 +73,7 @@ func (m *Model) generate(ctx context.Context, prompt flake.Prompt, plain bool) (
 	case err != nil:
 		return "", err
 	case len(reply.Candidates) == 0 || reply.Candidates[0] == nil:
-		return "", &provider.Error{Reason: flake.ProviderRefused, What: "blocked the prompt"}
+		return "", &provider.Error{Reason: investigation.ProviderRefused, What: "blocked the prompt"}
 	}
 	return textOf(reply.Candidates[0])
 }
@@ -88,7 +89,7 @@ func textOf(c *genai.Candidate) (string, error) {
 	case c.FinishReason == genai.FinishReasonMaxTokens:
 		return "", provider.BadReply("ran out of tokens before it had answered")
 	case c.FinishReason != genai.FinishReasonStop:
-		return "", &provider.Error{Reason: flake.ProviderRefused, What: "stopped before it had answered", Detail: string(c.FinishReason)}
+		return "", &provider.Error{Reason: investigation.ProviderRefused, What: "stopped before it had answered", Detail: string(c.FinishReason)}
 	default:
 		return text.String(), nil
 	}

@@ -30,15 +30,15 @@ func (c *Client) Actions(ctx context.Context, name string, pause func(context.Co
 		return nil, err
 	}
 	a := &Actions{c, r, pause}
-	found, err := patiently(ctx, a, "find "+name, func(ctx context.Context) (*github.Repository, *github.Response, error) {
+	found, err := callWithinLimits(ctx, a, "find "+name, func(ctx context.Context) (*github.Repository, *github.Response, error) {
 		return c.api.Repositories.Get(ctx, a.Owner, a.Name)
 	})
 	a.DefaultBranch = found.GetDefaultBranch()
 	return a, err
 }
 
-// patiently is call, with the wait for a rate limit outside of its deadline.
-func patiently[T any](ctx context.Context, a *Actions, doing string, try func(context.Context) (T, *github.Response, error)) (T, error) {
+// callWithinLimits is call, with the wait for a rate limit outside of its deadline.
+func callWithinLimits[T any](ctx context.Context, a *Actions, doing string, try func(context.Context) (T, *github.Response, error)) (T, error) {
 	for {
 		var wait time.Duration
 		result, err := call(ctx, a.client, doing, func(ctx context.Context) (T, *github.Response, error) {
@@ -64,7 +64,7 @@ func limitedFor(reply *github.Response, err error) time.Duration {
 	}
 	switch {
 	case reply.Header.Get("Retry-After") != "":
-		return max(provider.StatusError(reply.StatusCode, reply.Header, "").Wait, time.Second)
+		return max(provider.RetryAfter(reply.Header), time.Second)
 	case reply.Header.Get("X-RateLimit-Remaining") == "0" && !reply.Rate.Reset.IsZero():
 		now, err := http.ParseTime(reply.Header.Get("Date")) // this machine's clock may be off
 		if err != nil {
@@ -145,7 +145,7 @@ func (a *Actions) runsBetween(ctx context.Context, from, to time.Time) (runs []W
 
 // paged also returns the number of the next page, or 0.
 func paged[T any](ctx context.Context, a *Actions, doing string, try func(context.Context) (T, *github.Response, error)) (page T, next int, err error) {
-	page, err = patiently(ctx, a, doing, func(ctx context.Context) (T, *github.Response, error) {
+	page, err = callWithinLimits(ctx, a, doing, func(ctx context.Context) (T, *github.Response, error) {
 		page, reply, err := try(ctx)
 		if err == nil {
 			next = reply.NextPage
@@ -175,7 +175,7 @@ func (a *Actions) workflowRun(r *github.WorkflowRun) WorkflowRun {
 // Reruns returns when each of a run's attempts after the first began. A time is zero if GitHub no longer knows it.
 func (a *Actions) Reruns(ctx context.Context, run WorkflowRun) (starts []time.Time, err error) {
 	for n := 2; n <= int(run.Attempts); n++ {
-		attempt, err := patiently(ctx, a, fmt.Sprintf("read attempt %d of run %d", n, run.ID), func(ctx context.Context) (*github.WorkflowRun, *github.Response, error) {
+		attempt, err := callWithinLimits(ctx, a, fmt.Sprintf("read attempt %d of run %d", n, run.ID), func(ctx context.Context) (*github.WorkflowRun, *github.Response, error) {
 			return orNothing(a.client.api.Actions.GetWorkflowRunAttempt(ctx, a.Owner, a.Name, run.ID, n, nil))
 		})
 		if err != nil {

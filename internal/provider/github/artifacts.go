@@ -80,7 +80,7 @@ func (a *Actions) Download(ctx context.Context, artifact Artifact, file *os.File
 
 // locate does not use go-github's DownloadArtifact, which drops the reason for a refusal.
 func (a *Actions) locate(ctx context.Context, artifact Artifact) (*url.URL, error) {
-	address, err := patiently(ctx, a, fmt.Sprintf("download artifact %d", artifact.ID), func(ctx context.Context) (*url.URL, *github.Response, error) {
+	address, err := callWithinLimits(ctx, a, fmt.Sprintf("download artifact %d", artifact.ID), func(ctx context.Context) (*url.URL, *github.Response, error) {
 		request, err := a.client.api.NewRequest(ctx, http.MethodGet, fmt.Sprintf("repos/%s/actions/artifacts/%d/zip", a, artifact.ID), nil)
 		if err != nil {
 			return nil, nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-github/v93/github"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/provider"
 )
 
 // Repository is one on GitHub.
@@ -71,7 +72,7 @@ func (c *Client) Own(ctx context.Context, name string) (Repository, error) {
 		} else if time.Now().After(deadline) {
 			return r, flake.Errorf(flake.ErrUnavailable, "GitHub is still making the fork %s: try again later", fork.GetFullName())
 		}
-		if err := flake.Pause(ctx, time.Second); err != nil {
+		if err := provider.Pause(ctx, time.Second); err != nil {
 			return r, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // Archive is the database that a URL names, or else the one called inquest.
@@ -31,7 +32,7 @@ func New(url string) (*Archive, error) {
 
 // Send writes each document under an id of its own, so a repeat replaces it with itself.
 // An investigation's verdicts are there before it is.
-func (a *Archive) Send(ctx context.Context, all []flake.Archived) error {
+func (a *Archive) Send(ctx context.Context, all []investigation.Archived) error {
 	var verdicts, investigations []mongo.WriteModel
 	for _, inv := range all {
 		investigations = append(investigations, upsert(inv, inv.Org, inv.Project, inv.ID))

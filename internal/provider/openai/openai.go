@@ -11,8 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Model is one model.
@@ -23,7 +24,7 @@ type Model struct {
 
 // New returns a model. The URL may be the server's, its API's, or the endpoint's own.
 func New(s provider.Settings, model string) *Model {
-	caller := provider.NewCaller(flake.OpenAI, s, "", 4*time.Minute) // a local one can be slow
+	caller := provider.NewCaller(settings.OpenAI, s, "", 4*time.Minute) // a local one can be slow
 	if u, err := url.Parse(caller.URL); err == nil {
 		if u.Path == "" {
 			u.Path = "/v1"
@@ -65,9 +66,9 @@ type reply struct {
 }
 
 // Ask returns the model's reply, without its thoughts.
-func (m *Model) Ask(ctx context.Context, prompt flake.Prompt) (string, error) {
+func (m *Model) Ask(ctx context.Context, prompt investigation.Prompt) (string, error) {
 	if m.model == "" {
-		return "", &provider.Error{Provider: m.prompter.Name, Reason: flake.NotConfigured, What: "needs a model's name: set INQUEST_MODEL"}
+		return "", &provider.Error{Provider: m.prompter.Name, Reason: investigation.NotConfigured, What: "needs a model's name: set INQUEST_MODEL"}
 	}
 	return m.prompter.Ask(ctx, prompt, m.complete)
 }
@@ -77,7 +78,7 @@ var (
 	thoughts    = regexp.MustCompile(`(?s)^.*?</think>`)
 )
 
-func (m *Model) complete(ctx context.Context, prompt flake.Prompt, plain bool) (string, error) {
+func (m *Model) complete(ctx context.Context, prompt investigation.Prompt, plain bool) (string, error) {
 	body := request{Model: m.model, Messages: []message{{"user", prompt.Whole()}}}
 	if !plain {
 		body.Messages, body.Format = []message{{"system", prompt.System}, {"user", prompt.User}}, &format{Type: "json_schema"}
@@ -103,7 +104,7 @@ func (m *Model) complete(ctx context.Context, prompt flake.Prompt, plain bool) (
 	case choice.FinishReason == "length":
 		return "", provider.BadReply("ran out of tokens before it had answered: give the model a longer context")
 	case choice.FinishReason == "content_filter" || choice.Message.Refusal != "":
-		return "", &provider.Error{Reason: flake.ProviderRefused, What: "refused the prompt"}
+		return "", &provider.Error{Reason: investigation.ProviderRefused, What: "refused the prompt"}
 	default:
 		return thoughts.ReplaceAllString(choice.Message.Content, ""), nil
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Client calls SerpApi.
@@ -19,7 +21,7 @@ type Client struct{ caller provider.Caller }
 
 // New returns a client.
 func New(s provider.Settings) *Client {
-	return &Client{provider.NewCaller(flake.SerpAPI, s, "https://serpapi.com", 45*time.Second)}
+	return &Client{provider.NewCaller(settings.SerpAPI, s, "https://serpapi.com", 45*time.Second)}
 }
 
 type results struct {
@@ -29,7 +31,7 @@ type results struct {
 }
 
 // Search returns the distinct https pages among a query's first results.
-func (c *Client) Search(ctx context.Context, query string) ([]flake.Source, error) {
+func (c *Client) Search(ctx context.Context, query string) ([]investigation.Source, error) {
 	found, err := provider.Call(ctx, c.caller, func(ctx context.Context) (results, error) {
 		found, err := provider.Fetch[results](ctx, provider.Request{
 			Method: http.MethodGet, URL: c.caller.URL + "/search.json?" + url.Values{"engine": {"google"}, "q": {query}, "api_key": {c.caller.Key}}.Encode(),
@@ -49,7 +51,7 @@ func (c *Client) Search(ctx context.Context, query string) ([]flake.Source, erro
 	})
 
 	const most = 10
-	sources, seen := []flake.Source{}, map[string]bool{}
+	sources, seen := []investigation.Source{}, map[string]bool{}
 	for _, text := range found.Organic {
 		var hit struct{ Title, Link, Snippet string }
 		_ = json.Unmarshal(text, &hit) // a field of another type is left empty
@@ -57,7 +59,7 @@ func (c *Client) Search(ctx context.Context, query string) ([]flake.Source, erro
 		key := strings.TrimSuffix(link, "/")
 		if ok && !seen[key] && len(sources) < most && c.caller.Scrub(link) == link {
 			seen[key] = true
-			sources = append(sources, flake.Source{URL: link, Title: flake.Clip(c.caller.Scrub(hit.Title), 300), Snippet: flake.Clip(c.caller.Scrub(hit.Snippet), 600)})
+			sources = append(sources, investigation.Source{URL: link, Title: flake.Clip(c.caller.Scrub(hit.Title), 300), Snippet: flake.Clip(c.caller.Scrub(hit.Snippet), 600)})
 		}
 	}
 	return sources, err

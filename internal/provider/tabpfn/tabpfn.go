@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Client calls TabPFN.
@@ -18,7 +18,7 @@ type Client struct{ caller provider.Caller }
 
 // New returns a client.
 func New(s provider.Settings) *Client {
-	return &Client{provider.NewCaller(flake.TabPFN, s, "https://api.priorlabs.ai", 5*time.Minute)}
+	return &Client{provider.NewCaller(settings.TabPFN, s, "https://api.priorlabs.ai", 5*time.Minute)}
 }
 
 // message has the fields of every request and reply, which share their names.
@@ -100,7 +100,7 @@ func (c *Client) fit(ctx context.Context, train [][]float64, labels []bool) (id 
 			return "", c.badReply("failed to fit the rows")
 		}
 		const shortestPause, longestPause = 0.2, 30
-		_ = flake.Pause(ctx, time.Duration(min(max(got.RetryIn, shortestPause), longestPause)*float64(time.Second))) // if it is cut short, the next call says why
+		_ = provider.Pause(ctx, time.Duration(min(max(got.RetryIn, shortestPause), longestPause)*float64(time.Second))) // if it is cut short, the next call says why
 		got, err = c.post(ctx, "get_fit_status", message{FittedID: id})
 	}
 	return id, err

@@ -1,0 +1,49 @@
+package brief_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/brief"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+)
+
+func TestAHeadlineDoesNotBlameTheDefaultBranchForAnotherTarget(t *testing.T) {
+	got := brief.Headline([]flake.Finding{{}}, []flake.Failure{{Decision: flake.Inherited, Reason: flake.ReasonOnTargetBranch}})
+	if !strings.HasPrefix(got, "This run fails only as its target branch does.") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestASummaryTellsWhereTheGatesLastWordDiffers(t *testing.T) {
+	failure := func(env string, decision flake.Decision) flake.Failure {
+		return flake.Failure{Test: flake.Test{ID: "t"}, Env: env, Decision: decision}
+	}
+	answers := []flake.Answer{
+		{Job: &flake.Job{}, Failures: []flake.Failure{failure("linux", flake.Blocking), failure("mac", flake.Excused)}},
+		{Job: &flake.Job{}, Failures: []flake.Failure{failure("linux", flake.Excused)}},
+		{Failures: []flake.Failure{failure("mac", flake.Blocking)}},
+	}
+	summary := func(now ...flake.Failure) string {
+		return brief.Summary(investigation.Investigation{Tests: []flake.Finding{{}}, Failures: now, Answers: answers})
+	}
+	if got := summary(failure("linux", flake.Excused), failure("ungated", flake.Blocking)); strings.Contains(got, "otherwise") {
+		t.Errorf("they agree, and got %q", got)
+	}
+	if got := summary(failure("mac", flake.Blocking)); !strings.HasSuffix(got, "decided 1 failure otherwise: 1 excused.") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheHeadlineCountsASharedErrorWithoutQuotingIt(t *testing.T) {
+	var failures []flake.Failure
+	for i := range 12 {
+		failures = append(failures, flake.Failure{Test: flake.NewTest("", "s", fmt.Sprint(i)), Decision: flake.Blocking, Signature: "disk full"})
+	}
+	got := brief.Headline([]flake.Finding{{Verdict: flake.Inconclusive}}, failures)
+	if !strings.Contains(got, "12 tests fail with one error") || strings.Contains(got, "disk") {
+		t.Errorf("got %s", got)
+	}
+}

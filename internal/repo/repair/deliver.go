@@ -1,0 +1,71 @@
+package repair
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/repairs"
+)
+
+// Conclude gives a file's record the outcome of its best patch. If that works and is
+// not the user's own, it goes on a new branch of the checkout.
+func (l *Lab) Conclude(ctx context.Context, f *CaseFile) (err error) {
+	r := &f.Record
+	if r.Outcome != "" {
+		return nil
+	}
+	chosen := -1
+	for _, outcome := range slices.Backward(repairs.Proofs()) {
+		if i := slices.IndexFunc(r.Patches, func(p repairs.Patch) bool { return p.Outcome == outcome }); i >= 0 {
+			chosen = i
+		}
+	}
+	outcome, why := repairs.NoPatch, "No rule has a patch for it."
+	if len(f.Reproducers) == 0 {
+		outcome, why = repairs.NotReproduced, f.Flake.Why
+	}
+	if chosen >= 0 {
+		patch := r.Patches[chosen]
+		if r.Chosen, outcome, why = chosen+1, patch.Outcome, patch.Why; outcome.Works() && patch.Cause != "" {
+			f.blame(patch.Cause)
+		}
+		if !outcome.Works() && outcome != repairs.NotReproduced && patch.Source != byUser {
+			why = fmt.Sprintf("It needs a person: no patch was proved to work, of %d tried.", len(r.Patches))
+		}
+	}
+	if !outcome.Works() && outcome != repairs.NotReproduced && f.Unasked != "" {
+		why += " " + f.Unasked
+	}
+	if outcome.Works() && r.Patches[chosen].Source != byUser {
+		if r.Branch, err = l.branch(ctx, f, f.Tries[chosen].Commit); err != nil {
+			return fmt.Errorf("put the patch on a branch: %w", err)
+		}
+	}
+	r.Outcome, r.Why = outcome, why
+	return nil
+}
+
+// GiveUp ends a repair that has not ended, and any patch that is not yet checked, as unproven.
+func (f *CaseFile) GiveUp(why string) {
+	r := &f.Record
+	if r.Outcome != "" {
+		return
+	}
+	r.Outcome, r.Why = repairs.CouldNotVerify, why
+	for i, patch := range r.Patches {
+		if patch.Outcome == "" {
+			r.Patches[i].Outcome, r.Patches[i].Why = repairs.CouldNotVerify, "Its checks did not end."
+		}
+	}
+}
+
+var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+func (l *Lab) branch(ctx context.Context, f *CaseFile, patch string) (string, error) {
+	name := "fix-" + strings.Trim(flake.Clip(notInBranch.ReplaceAllString(f.Flake.Name, "-"), 60), "-…")
+	return l.Checkout.AddBranch(ctx, l.Workspace, l.Base, patch, name, Subject(f.Record)+"\n\n"+Evidence(f.Record))
+}

@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// FirstRun is the run that reruns follow. Its tests have only a suite and a name.
+type FirstRun struct {
+	// Results are in the order in which they ran.
+	Results []flake.Result
+	Reports []Report
+	// Output is the start and the end of what its command printed, without colours.
+	Output string
+}
+
+// Report is one of its files.
+type Report struct {
+	// Path is where it was written, and Copy where no rerun writes over it.
+	Path, Copy string
+	WrittenAt  time.Time
+	Tests      []flake.Test
+}
+
+// NameOf returns a result's test as a runner knows it.
+func NameOf(r flake.Result) flake.Test { return flake.Test{Suite: r.Suite, Name: r.Name} }
+
+// split returns the tests that ran up to and with the last of some, and the rest.
+func (f FirstRun) split(tests []flake.Test) (upTo, later []flake.Test) {
+	var ran []flake.Test
+	end := 0
+	for _, r := range f.Results {
+		if r.RunError != 0 {
+			continue
+		}
+		if ran = append(ran, NameOf(r)); slices.Contains(tests, NameOf(r)) {
+			end = len(ran)
+		}
+	}
+	return ran[:end:end], ran[end:]
+}
+
+func (f FirstRun) passed(test flake.Test) bool {
+	return slices.ContainsFunc(f.Results, func(r flake.Result) bool { return NameOf(r) == test && r.Outcome.IsPass() })
+}
+
+// inSuitesOf returns every test of the suites that some are in.
+func (f FirstRun) inSuitesOf(tests []flake.Test) (all []flake.Test) {
+	for _, r := range f.Results {
+		if r.RunError == 0 && slices.ContainsFunc(tests, func(t flake.Test) bool { return t.Suite == r.Suite }) {
+			all = append(all, NameOf(r))
+		}
+	}
+	return all
+}
+
+func (f FirstRun) reportOf(test flake.Test) Report {
+	return f.Reports[max(0, slices.IndexFunc(f.Reports, func(r Report) bool { return slices.Contains(r.Tests, test) }))]
+}
+
+// beside returns the reports in the same folder as a test's: those of its module, in a build of several.
+func (f FirstRun) beside(test flake.Test) []Report {
+	dir := filepath.Dir(f.reportOf(test).Path)
+	return slices.DeleteFunc(slices.Clone(f.Reports), func(r Report) bool { return filepath.Dir(r.Path) != dir })
+}
+
+// head returns the start of a report.
+func (r Report) head() string {
+	file, err := os.Open(r.Copy)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 64<<10)) // what there is will do
+	return string(head)
+}

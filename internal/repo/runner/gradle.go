@@ -1,0 +1,66 @@
+package runner
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// gradle runs a task's classes in one JVM. An init script filters them, and keeps
+// a task that has passed from counting as up to date.
+type gradle struct{}
+
+var gradleSigns = Signs{Name: "gradle", Programs: []string{"gradle", "gradlew", "gradlew.bat"}}
+
+func (gradle) Signs() Signs { return gradleSigns }
+
+func (gradle) Template(command []string, _ int) []string {
+	return append(slices.Clip(command), testsWord)
+}
+
+// Again runs the tests' own tasks whole: their reports are all written at the end, and do not say for sure what ran first.
+func (g gradle) Again(c Call, tests []flake.Test) ([]Selection, error) {
+	r := Rerun{Tests: tests}
+	for _, test := range tests {
+		for _, report := range c.beside(test) {
+			r.Needed = append(r.Needed, report.Tests...)
+		}
+	}
+	return g.choose(c, r, []string{})
+}
+
+func (g gradle) Only(c Call, tests []flake.Test) ([]Selection, error) {
+	var classes []string
+	for _, test := range tests {
+		classes = append(classes, test.Suite)
+	}
+	return g.choose(c, Rerun{Tests: tests}, classes)
+}
+
+const gradleScript = `// Loaded by inquest gate --rerun.
+def selection = new groovy.json.JsonSlurper().parse(new File(System.getenv('RERUN_SELECTION')), 'UTF-8')
+allprojects {
+  tasks.withType(Test).configureEach { task ->
+    def folder = task.reports.junitXml.outputLocation
+    def wanted = { selection.folders.any { new File(it).canonicalFile == folder.get().asFile.canonicalFile } }
+    task.outputs.upToDateWhen { !wanted() }
+    task.outputs.cacheIf { !wanted() }
+    if (wanted()) selection.classes.each { task.filter.includeTestsMatching(it) }
+  }
+}
+`
+
+func (gradle) choose(c Call, r Rerun, classes []string) ([]Selection, error) {
+	input := struct {
+		Folders []string `json:"folders"`
+		Classes []string `json:"classes"`
+	}{Classes: classes}
+	for _, test := range r.Tests {
+		folder, _ := filepath.Abs(filepath.Dir(c.reportOf(test).Path)) // without it, the task is not run again
+		input.Folders = append(input.Folders, folder)
+	}
+	path, variable, err := c.hook("rerun.gradle", gradleScript, input)
+	r.Env = []string{variable}
+	return []Selection{{Rerun: r, args: []string{"--init-script", path}}}, err
+}

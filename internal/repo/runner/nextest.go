@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+// nextest runs each test in a process of its own.
+type nextest struct{}
+
+var nextestSigns = Signs{
+	Name: "nextest", Programs: []string{"nextest run", "nextest r"}, Report: regexp.MustCompile(`<testsuites name="nextest-run"`),
+	Stopped: line(`.*tests? (?:was|were) not run due to .*`),
+}
+
+func (nextest) Signs() Signs { return nextestSigns }
+
+func (nextest) Template(command []string, args int) []string {
+	own := flagsOnly(command[args:], func(word string) bool { return !named("partition E filterset filter-expr")(word) },
+		func(string) bool { return false }, strings.Fields("partition E filterset filter-expr"))
+	return slices.Concat(command[:args], []string{testsWord}, own)
+}
+
+func (n nextest) Again(c Call, tests []flake.Test) ([]Selection, error) { return n.Only(c, tests) }
+
+func (nextest) Only(_ Call, tests []flake.Test) ([]Selection, error) {
+	s, escape := Selection{Rerun: Rerun{Tests: tests}}, strings.NewReplacer(`\`, `\\`, `)`, `\)`, `,`, `\,`)
+	for _, t := range tests {
+		s.args = append(s.args, "-E", fmt.Sprintf("binary_id(=%s) & test(=%s)", escape.Replace(t.Suite), escape.Replace(t.Name)))
+	}
+	return []Selection{s}, nil
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/service/gate"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
+)
+
+// latestFew bounds the lists of what has been done about a run or a test.
+const latestFew = 10
+
+// Run judges a whole run as the gate would now, and stores nothing.
+func Run(ctx context.Context, project store.Project, id string, now time.Time) (views.RunReport, error) {
+	snapshot, err := project.Snapshot(ctx)
+	if err != nil {
+		return views.RunReport{}, err
+	}
+	run, err := snapshot.Run(ctx, id)
+	if err != nil {
+		return views.RunReport{}, err
+	}
+	c := rules.GateInput{GateRequest: flake.GateRequest{Run: id}}
+	w, err := gate.LoadInput(ctx, project, &c, now)
+	if err != nil {
+		return views.RunReport{}, err
+	}
+
+	answer := rules.Gate(c)
+	r := views.RunReport{
+		Run: run.Run, Excluded: run.Excluded, Pass: answer.Pass, Summary: answer.Summary, Problems: answer.Problems, Warnings: answer.Warnings,
+		Groups: groupFailures(answer.Failures, rules.Judge(w, run.Topic(w.DefaultBranch))), Jobs: []views.JobResult{},
+	}
+	for _, u := range c.Uploads {
+		r.Jobs = append(r.Jobs, views.JobResult{Job: u.Job, Tests: u.Tests, Red: u.Failed > 0})
+	}
+	if err := addAttempts(ctx, snapshot, w, &r); err != nil {
+		return views.RunReport{}, err
+	}
+	r.Investigations, err = snapshot.InvestigationsOf(ctx, investigation.Subject{Run: id}, latestFew)
+	return r, err
+}
+
+// groupFailures groups failures by error, worst decision and then worst verdict first.
+// Those of unjudged tests, whose errors were not read, make one group.
+func groupFailures(failures []flake.Failure, findings []flake.Finding) []views.FailureGroup {
+	slices.SortFunc(findings, rules.WorstFirst)
+	rank, judged := map[string]int{}, map[string]flake.Finding{}
+	for i, f := range findings {
+		rank[f.ID], judged[f.ID] = i-len(findings), f // so the unjudged come last
+	}
+	slices.SortStableFunc(failures, func(a, b flake.Failure) int { return cmp.Or(a.Decision.Compare(b.Decision), rank[a.ID]-rank[b.ID]) })
+	groups := []views.FailureGroup{}
+	for _, alike := range flake.GroupFailures(failures, 1, func(flake.Failure) string { return "" }) {
+		g := views.FailureGroup{Signature: alike[0].Signature}
+		g.Tests, _ = flake.Spread(alike)
+		for _, f := range alike {
+			g.Failures = append(g.Failures, views.FailureInFull{Failure: f, Verdict: judged[f.ID].Verdict, Traits: judged[f.ID].Traits})
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+type testInEnv struct{ test, env string }
+
+// addAttempts gives a run's failures their chains, from the window that it was judged in.
+func addAttempts(ctx context.Context, snapshot store.Snapshot, w *flake.Window, r *views.RunReport) error {
+	const textsInGroup, textsInAll = 10, 200
+	index := slices.IndexFunc(w.Runs, func(run flake.Run) bool { return run.ID == r.ID })
+	chains := map[testInEnv][]flake.Link{}
+	for _, h := range w.Histories {
+		for _, chain := range w.ChainsIn(&h, index) {
+			chains[testInEnv{h.Test.ID, chain.Env}] = chain.Links
+		}
+	}
+
+	wanted, texts, given := map[int64][]*flake.Example{}, map[*views.AttemptInFull]*flake.Example{}, 0
+	for _, group := range r.Groups {
+		for i := range group.Failures {
+			f := &group.Failures[i]
+			links := chains[testInEnv{f.ID, f.Env}]
+			f.Attempts = make([]views.AttemptInFull, len(links))
+			withText := i < textsInGroup && given < textsInAll
+			if withText {
+				given++
+			}
+			for n, link := range links {
+				if f.Attempts[n] = (views.AttemptInFull{Outcome: link.Outcome, Seconds: link.Duration.Seconds()}); withText {
+					texts[&f.Attempts[n]] = new(flake.Example)
+					wanted[link.Text] = append(wanted[link.Text], texts[&f.Attempts[n]])
+				}
+			}
+		}
+	}
+	err := snapshot.ReadTexts(ctx, wanted)
+	for attempt, example := range texts {
+		attempt.Text = example.Text()
+	}
+	return err
+}

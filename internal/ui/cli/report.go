@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/ui/cli/console"
+	"github.com/inquest-ci/inquest/internal/wire/views"
+)
+
+func reportCommand(c *console.Console) *cobra.Command {
+	var view client.View
+	var all bool
+	var budget budgetFlag
+	cmd := &cobra.Command{
+		Use:     "report",
+		Short:   "List the tests that are broken or flaky, worst first",
+		Example: "  inquest report\n  inquest report --all --as-of 2026-01-31 --format json\n  inquest report --budget=2",
+		Args:    budget.args,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				progress := c.Progress("Judging", -1)
+				report, err := api.Report(cmd.Context(), view, all)
+				progress.Done()
+				if err != nil {
+					return err
+				}
+				if err := c.Show(report, func(p *console.Page) { drawReport(p, report, all, !view.AsOf.IsZero()) }); err != nil {
+					return err
+				}
+				return budget.check(c, report.Health)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "also list stable and retired tests")
+	budget.bind(cmd)
+	bindView(cmd, &view)
+	return cmd
+}
+
+func bindView(cmd *cobra.Command, view *client.View) {
+	cmd.Flags().Var(console.TimeFlag{Time: &view.AsOf, EndOfDay: true}, "as-of", "judge as it stood then, leaving out later runs")
+	cmd.Flags().StringVar(&view.Branch, "branch", "", "judge as seen from this `branch`, not the default one")
+}
+
+func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
+	switch {
+	case r.AsOf == nil && timeGiven:
+		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
+		return
+	case r.AsOf == nil:
+		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Check --org, --project and --data, or send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
+		return
+	}
+	p.Line(0, console.Bold.Text(reportHeadline(r)))
+	p.Line(0, console.Dim.Sprintf("Project %s, %s on %s up to %s, %s.", r.Project, flake.Plural(r.Runs, "run"), cmp.Or(r.Branch, "the default branch"), flake.FormatTime(*r.AsOf), r.Rules))
+	if r.OtherRuns > r.Runs {
+		p.Line(0, console.Yellow.Sprintf("Another %s on other branches or uncommitted changes: see a branch with --branch.", flake.Plural(r.OtherRuns, "run")))
+	}
+
+	if r.Observed != nil {
+		drawObservation(p, *r.Observed)
+	}
+	drawIncidents(p, r)
+	if !all {
+		r.Tests = withoutLargeIncidents(r)
+	}
+	for start := 0; start < len(r.Tests); {
+		title, style := sectionOf(r.Tests[start])
+		end := start + 1
+		for ; end < len(r.Tests); end++ {
+			if next, _ := sectionOf(r.Tests[end]); next != title {
+				break
+			}
+		}
+		p.Heading(style.Sprintf("%s (%d)", title, end-start))
+		for _, f := range r.Tests[start:end] {
+			p.Line(1, slices.Concat(strip(f.Recent, stripWidth), []console.Span{console.Plain.Text("  ")}, nameAndTraits(f))...)
+			if f.Reason != "no_failures" {
+				p.Line(2, console.Plain.Text(f.Why))
+			}
+			if f.Verdict == flake.Flaky {
+				drawFlakiness(p, 2, f)
+			}
+		}
+		start = end
+	}
+	drawHealth(p, r.Health)
+	if len(r.Tests) > 0 {
+		p.Gap()
+		p.Line(0, console.Dim.Text(stripLegend))
+		p.Line(0, console.Dim.Text("For the evidence and likely causes: "), console.Name.Text("inquest explain TEST"))
+	}
+}
+
+func reportHeadline(r views.Report) string {
+	var breaks, flakes, doubts int
+	for _, f := range r.Tests {
+		switch {
+		case f.Has(flake.Retired) || len(f.Evidence) == 0:
+		case f.Verdict.IsBreak():
+			breaks++
+		case f.Verdict == flake.Flaky:
+			flakes++
+		case f.Verdict == flake.Inconclusive:
+			doubts++
+		}
+	}
+	if breaks+flakes+doubts == 0 {
+		return "Nothing needs attention among " + flake.Plural(r.Known, "test") + "."
+	}
+	return fmt.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", flake.Plural(r.Known, "test"), breaks, flakes, doubts)
+}
+
+// sectionOf titles the part of the report that a finding is in. Worst first keeps
+// each part together.
+func sectionOf(f flake.Finding) (string, console.Style) {
+	switch {
+	case f.Has(flake.Retired):
+		return "RETIRED", console.Dim
+	case f.Has(flake.WasFlaky):
+		return "WAS FLAKY, NOW REALLY FAILING", console.Red
+	case f.Verdict == flake.Inconclusive && len(f.Evidence) == 0:
+		return "INCONCLUSIVE, WITH NO RESULT THAT COUNTS", console.Dim
+	case f.Verdict == flake.Inconclusive && len(f.FailingEnvs) > 0:
+		return "INCONCLUSIVE, FAILING NOW", console.Cyan
+	default:
+		return strings.ToUpper(strings.ReplaceAll(string(f.Verdict), "_", " ")), verdictStyle(f.Verdict)
+	}
+}
