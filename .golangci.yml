@@ -19,154 +19,132 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["**/internal/flake/*.go", "**/internal/procgroup/*.go", "**/internal/markdown/*.go", "**/schema/*.go", "!$test"]
+          files: ["**/internal/flake/*.go", "**/schema/*.go", "!$test"]
           allow: [$gostd]
-        secret:
-          files: ["**/internal/secret/*.go", "!$test"]
-          allow: [$gostd, github.com/BurntSushi/toml, github.com/zricethezav/gitleaks/v8/config]
         starter:
           files: ["**/starter/*.go", "!$test"]
           allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
         pure:
-          files: ["**/internal/rules/*.go", "**/internal/signature/*.go", "**/internal/hypothesis/*.go", "**/internal/ranking/*.go", "**/internal/action/*.go", "!$test"]
+          files: ["**/internal/logic/**", "**/internal/wire/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, gonum.org, github.com/hashicorp/golang-lru/v2, github.com/inquest-ci/inquest/internal/flake, github.com/inquest-ci/inquest/internal/markdown, github.com/inquest-ci/inquest/internal/secret, github.com/inquest-ci/inquest/internal/signature]
           deny: [{pkg: database/sql}, {pkg: net/http}, {pkg: os/exec}, {pkg: math/rand}]
-        leaves:
-          files: ["**/internal/formats/*.go", "**/internal/client/*.go", "**/internal/loopback/*.go", "**/internal/demo/*.go", "**/internal/engine/*.go", "**/internal/runner/*.go", "!$test"]
+          allow:
+            - $gostd
+            - gonum.org
+            - github.com/BurntSushi/toml
+            - github.com/hashicorp/golang-lru/v2
+            - github.com/zricethezav/gitleaks/v8/config
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/wire
+        formats-and-measures:
+          files: ["**/internal/formats/**", "**/internal/measure/**", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/inquest-ci/inquest, desc: that is a higher layer}]
           allow:
             - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/internal/loopback
-            - github.com/inquest-ci/inquest/internal/secret
-            - github.com/inquest-ci/inquest/internal/signature
+            - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/measure
+            - github.com/inquest-ci/inquest/internal/wire
         providers:
           files: ["**/internal/provider/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/internal/procgroup
+            - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider
-            - github.com/inquest-ci/inquest/internal/secret
-        repair:
-          files: ["**/internal/repair/**", "!$test"]
+            - github.com/inquest-ci/inquest/internal/repo/process
+            - github.com/inquest-ci/inquest/internal/wire
+        repo:
+          files: ["**/internal/repo/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/internal/procgroup
-            - github.com/inquest-ci/inquest/internal/repair
-            - github.com/inquest-ci/inquest/internal/secret
-            - github.com/inquest-ci/inquest/starter
-        no-repository-code-in-the-server:
-          files: ["**/api/*.go"]
-          deny: [{pkg: github.com/inquest-ci/inquest/internal/repair, desc: the server never runs a repository's code}]
+            - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/repo
+            - github.com/inquest-ci/inquest/internal/wire
         store:
-          files: ["**/internal/store/*.go", "!$test"]
+          files: ["**/internal/store/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
-            - github.com/inquest-ci/inquest/internal/rules
-            - github.com/inquest-ci/inquest/internal/secret
-            - github.com/inquest-ci/inquest/internal/signature
+            - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/wire
             - github.com/inquest-ci/inquest/schema
-        auth:
-          files: ["**/internal/auth/*.go", "!$test"]
+        service:
+          files: ["**/internal/service/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/internal/store
-        measures:
-          files: ["**/internal/backtest/*.go", "**/internal/eval/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/inquest-ci/inquest/internal/backtest
-            - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/internal/hypothesis
-            - github.com/inquest-ci/inquest/internal/ranking
-            - github.com/inquest-ci/inquest/internal/rules
-            - github.com/inquest-ci/inquest/internal/signature
-        use-cases:
-          files: ["**/internal/triage/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/inquest-ci/inquest/internal/action
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
-            - github.com/inquest-ci/inquest/internal/hypothesis
+            - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider
-            - github.com/inquest-ci/inquest/internal/ranking
-            - github.com/inquest-ci/inquest/internal/rules
-            - github.com/inquest-ci/inquest/internal/secret
-            - github.com/inquest-ci/inquest/internal/signature
+            - github.com/inquest-ci/inquest/internal/service
             - github.com/inquest-ci/inquest/internal/store
+            - github.com/inquest-ci/inquest/internal/wire
             - github.com/inquest-ci/inquest/starter
-        callers:
-          files: ["**/api/*.go", "**/activities/*.go", "!$test"]
+        api: # the server never runs a repository's code
+          files: ["**/api/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/api/internal
-            - github.com/inquest-ci/inquest/internal/auth
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
-            - github.com/inquest-ci/inquest/internal/loopback
-            - github.com/inquest-ci/inquest/internal/provider/github
-            - github.com/inquest-ci/inquest/internal/repair
-            - github.com/inquest-ci/inquest/internal/secret
+            - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/service
             - github.com/inquest-ci/inquest/internal/store
-            - github.com/inquest-ci/inquest/internal/triage
-            - github.com/inquest-ci/inquest/starter
-        workflows:
-          files: ["**/workflows/*.go", "!$test"]
+            - github.com/inquest-ci/inquest/internal/wire
+        temporal:
+          files: ["**/activities/*.go", "**/workflows/*.go", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/activities
             - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/starter
-        wiring:
-          files: ["**/worker/*.go", "**/internal/app/*.go"]
-          deny:
-            - {pkg: github.com/inquest-ci/inquest/internal/cli$, desc: that is a higher layer}
-            - {pkg: github.com/inquest-ci/inquest/internal/cli/, desc: that is a higher layer}
-        web: # all that they show comes from the API
-          files: ["**/internal/web/*.go", "**/internal/mcp/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/inquest-ci/inquest/internal/client
-            - github.com/inquest-ci/inquest/internal/flake
-        feeders: # they send reports through the API
-          files: ["**/internal/backfill/*.go", "**/internal/watch/*.go", "**/internal/layout/*.go", "**/internal/ledger/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/inquest-ci/inquest/internal/client
-            - github.com/inquest-ci/inquest/internal/flake
-            - github.com/inquest-ci/inquest/internal/formats
-            - github.com/inquest-ci/inquest/internal/layout
-            - github.com/inquest-ci/inquest/internal/ledger
+            - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider/github
-        ci-commands: # they link neither a database nor Temporal
-          files: ["**/internal/cli/ci/*.go", "**/internal/cli/console/*.go", "!$test"]
+            - github.com/inquest-ci/inquest/internal/repo
+            - github.com/inquest-ci/inquest/internal/service
+            - github.com/inquest-ci/inquest/internal/store
+            - github.com/inquest-ci/inquest/internal/wire
+            - github.com/inquest-ci/inquest/starter
+        client: # all that they know comes from the API
+          files: ["**/internal/client/**", "**/internal/ui/web/**", "**/internal/ui/mcp/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/inquest-ci/inquest/internal/cli/console
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/formats
-            - github.com/inquest-ci/inquest/internal/markdown
-            - github.com/inquest-ci/inquest/internal/runner
-            - github.com/inquest-ci/inquest/internal/secret
+            - github.com/inquest-ci/inquest/internal/logic/action
+            - github.com/inquest-ci/inquest/internal/provider
+            - github.com/inquest-ci/inquest/internal/wire
+        ci-commands: # they link neither a database nor Temporal
+          files: ["**/internal/ui/cli/ci/**", "**/internal/ui/cli/console/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow:
+            - github.com/inquest-ci/inquest/internal/client
+            - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/repo/rerun
+            - github.com/inquest-ci/inquest/internal/repo/runner
+            - github.com/inquest-ci/inquest/internal/ui/cli/console
+            - github.com/inquest-ci/inquest/internal/wire
+        wiring:
+          files: ["**/worker/*.go", "**/internal/app/**"]
+          deny: [{pkg: github.com/inquest-ci/inquest/internal/ui/cli, desc: that is a higher layer}]
         temporal-server:
-          files: ["!**/internal/engine/*.go"]
-          deny: [{pkg: go.temporal.io/server, desc: only internal/engine links the server}]
+          files: ["!**/internal/app/engine/*.go"]
+          deny: [{pkg: go.temporal.io/server, desc: only the engine links the server}]
+        temporal-sdk:
+          files: ["**/internal/repo/**", "**/internal/store/**", "**/internal/provider/**", "**/internal/client/**"]
+          deny: [{pkg: go.temporal.io, desc: only workflows and what starts them know Temporal}]

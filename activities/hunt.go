@@ -25,7 +25,7 @@ type Detected struct {
 
 // Detect runs the suite many times, and stores the results as the attempts of one
 // run. As runs of their own, a few unlucky orders in a row would look like a break.
-// A repair that the action gate started stores none, or the gate would feed on its own runs.
+// A repair that the planner started stores none, or it would feed on its own runs.
 func (a *Repair) Detect(ctx context.Context, bench Bench) (Detected, error) {
 	return inLab(ctx, a, bench, func(lab *repair.Lab) (Detected, error) {
 		found := Detected{Runner: lab.Name(), Suspects: []string{}}

@@ -20,7 +20,7 @@ func (a *Repair) PullRequest(ctx context.Context, s Suspect) (string, error) {
 		r := &f.Record
 		repository, base, err := a.target(ctx, s.Bench)
 		if err == nil && s.Request.Issue != "" {
-			err = a.checkMandate(ctx, repository, s.Request.Issue)
+			err = a.checkStillAllowed(ctx, repository, s.Request.Issue)
 		}
 		if err == nil {
 			err = a.Checkout.Push(ctx, checkout.Remote{URL: repository.CloneURL, Token: a.GitHub.Token()}, r.Branch)
@@ -34,8 +34,8 @@ func (a *Repair) PullRequest(ctx context.Context, s Suspect) (string, error) {
 	})
 }
 
-// checkMandate holds a repair that the action gate started to what that may write now.
-func (a *Repair) checkMandate(ctx context.Context, r github.Repository, issue string) error {
+// checkStillAllowed holds a repair that the planner started to what that may write now.
+func (a *Repair) checkStillAllowed(ctx context.Context, r github.Repository, issue string) error {
 	name, number, _ := strings.Cut(issue, "#")
 	if _, err := strconv.ParseUint(number, 10, 31); err != nil || !strings.EqualFold(name, r.String()) {
 		return flake.Errorf(flake.ErrConflict, "%q is no issue of %s, which this checkout is of: connect the project to the right repair queue", issue, r)

@@ -16,7 +16,7 @@ import (
 func (s *server) actionRoutes() {
 	const destinations = projectPath + "/destinations"
 	projectRoute(s, readers, huma.Operation{
-		Method: http.MethodPost, Path: "/actions/plan", OperationID: "plan-actions", Summary: "Say what the action gate would write under a policy", Description: "It is a dry run: nothing changes. A setting that is left out is the project's own.",
+		Method: http.MethodPost, Path: "/actions/plan", OperationID: "plan-actions", Summary: "Say what the planner would write under a policy", Description: "It is a dry run: nothing changes. A setting that is left out is the project's own.",
 	}, s.planActions)
 	projectRoute(s, admins, get("/destinations", "get-destinations", "Show where the project's writes go"), s.destinations)
 	route(s, operators, huma.Operation{

@@ -23,7 +23,7 @@ type RepairRequest struct {
 	Fix bool `json:"fix,omitempty"`
 	// PullRequest has each such branch pushed, and a pull request opened for it.
 	PullRequest bool `json:"pull_request,omitempty"`
-	// Issue, as OWNER/REPO#NUMBER, is the action gate's issue that the repair is for. Then only a
+	// Issue, as OWNER/REPO#NUMBER, is the planner's issue that the repair is for. Then only a
 	// verified patch gets a pull request: a draft that links to it, while the policy still allows fixes.
 	Issue string `json:"issue,omitempty"`
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // project is a small real project from testdata/reruns. Each line of its comment is "needs PROGRAM...",
-// or a report's path and a command that writes it. Its tests do what the variable MODE says:
+// or a report's path and a command that writes it. Its tests do what the variable TROUBLE says:
 //
 //	flake    one with an awkward name fails once
 //	pollute  one leaves state behind that fails "victim"
@@ -63,7 +63,7 @@ func (p *project) gate(mode, line string, flags ...string) (flake.Answer, string
 	args := []string{"gate", words[0], "--rerun", "auto", "--format", "json", "--data", filepath.Join(p.TempDir(), "data"), "--run", fmt.Sprint(p.runs)}
 	cmd := exec.CommandContext(p.Context(), "inquest", slices.Concat(args, flags, []string{"--"}, words[1:])...)
 	var printed bytes.Buffer
-	cmd.Dir, cmd.Stderr, cmd.Env = p.dir, &printed, slices.Concat(toolchainEnv(), []string{"MODE=" + mode, "SHOP=" + p.dir})
+	cmd.Dir, cmd.Stderr, cmd.Env = p.dir, &printed, slices.Concat(toolchainEnv(), []string{"TROUBLE=" + mode, "SHOP=" + p.dir})
 	out, _ := cmd.Output() // the answer says whether it passed
 	var answer flake.Answer
 	if err := json.Unmarshal(out, &answer); err != nil || answer.Pass != cmd.ProcessState.Success() {
@@ -98,7 +98,7 @@ func newProject(t testing.TB, archive *txtar.Archive) (p *project, commands []st
 	return p, commands
 }
 
-func reasons(a flake.Answer) string {
+func reasonsOf(a flake.Answer) string {
 	var all []string
 	for _, f := range a.Failures {
 		all = append(all, f.Reason)
@@ -106,7 +106,7 @@ func reasons(a flake.Answer) string {
 	for _, p := range a.Problems {
 		all = append(all, p.Reason)
 	}
-	return strings.Join(all, " ")
+	return strings.Join(slices.Compact(all), " ")
 }
 
 func TestRerunsWithEachRealRunner(t *testing.T) {
@@ -117,15 +117,15 @@ func TestRerunsWithEachRealRunner(t *testing.T) {
 			for _, line := range commands {
 				line, isWhole := strings.CutSuffix(line, " (whole)")
 				answer, printed := p.gate("flake", line)
-				later := bytes.Count(must(os.ReadFile(filepath.Join(p.dir, "ran"))), []byte("\n"))
-				if !answer.Pass || reasons(answer) != "recovered" || (later == 2) != isWhole || strings.Contains(printed, "did not settle") {
-					t.Errorf("%s: a flake gave %q, and the later test ran %d times\n%s", line, reasons(answer), later, printed)
+				later := p.laterRuns()
+				if !answer.Pass || reasonsOf(answer) != "recovered" || (later == 2) != isWhole || strings.Contains(printed, "did not settle") {
+					t.Errorf("%s: a flake gave %q, and the later test ran %d times\n%s", line, reasonsOf(answer), later, printed)
 				}
 				if checkout.Exists(filepath.Join(p.dir, "pwned")) {
 					t.Fatalf("%s: a shell has read a test's name", line)
 				}
 				answer, printed = p.gate("pollute", line, "--rerun-limit=1")
-				if got := reasons(answer); answer.Pass || got != "passes_only_alone" && (got != "no_flake_history" || line == commands[0] && !strings.Contains(path, "nextest")) {
+				if got := reasonsOf(answer); answer.Pass || got != "passes_only_alone" && (got != "no_flake_history" || line == commands[0] && !strings.Contains(path, "nextest")) {
 					t.Errorf("%s: a polluter gave %q\n%s", line, got, printed)
 				}
 			}
@@ -135,9 +135,14 @@ func TestRerunsWithEachRealRunner(t *testing.T) {
 			p.git("commit", "-am", "second")
 			first := strings.TrimSuffix(commands[0], " (whole)")
 			answer, printed := p.gate("burn", first, "--burn-in", "--burn-in-runs=10")
-			if reasons(answer) != "new_flake" || len(answer.Repeated) != 1 || answer.Repeated[0].Runs != 10 || strings.Count(string(must(os.ReadFile(filepath.Join(p.dir, "ran")))), "\n") != 1 {
-				t.Errorf("the burn-in gave %q from %+v\n%s", reasons(answer), answer.Repeated, printed)
+			if reasonsOf(answer) != "new_flake" || len(answer.Repeated) != 1 || answer.Repeated[0].Runs != 10 || p.laterRuns() != 1 {
+				t.Errorf("the burn-in gave %q from %+v\n%s", reasonsOf(answer), answer.Repeated, printed)
 			}
 		})
 	}
+}
+
+func (p *project) laterRuns() int {
+	ran, _ := os.ReadFile(filepath.Join(p.dir, "ran")) // it may never have run
+	return bytes.Count(ran, []byte("\n"))
 }

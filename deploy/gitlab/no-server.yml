@@ -22,6 +22,8 @@ test:
     paths: [history.csv]
     when: always
     expire_in: 1 day # GitLab keeps the newest successful pipeline's for longer
+  before_script:
+    - curl -fsSL -o /usr/local/bin/inquest https://github.com/OWNER/inquest/releases/latest/download/inquest-linux-amd64 && chmod +x /usr/local/bin/inquest
   script:
     - |
       if [ ! -d .inquest ]; then

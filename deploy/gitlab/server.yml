@@ -10,4 +10,5 @@ workflow:
 
 test:
   script:
-    - inquest-ci gate junit.xml --rerun auto -- pytest --junitxml=junit.xml
+    - curl -fsS "$INQUEST_SERVER/v1/clients/install.sh" | sh
+    - ~/.local/bin/inquest-ci gate junit.xml --rerun auto -- pytest --junitxml=junit.xml

@@ -112,7 +112,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 		return serveHTTP(ctx, listener, api.Handler(a.service, access, config.Config), drain, config.Log)
 	})
 	group.Go(func() error { return a.dispatch(ctx, config, time.Second, a.service.Investigations.Dispatch) })
-	// A round of the action gate may have to judge whole projects.
+	// A round of the planner may have to judge whole projects.
 	group.Go(func() error {
 		return a.dispatch(ctx, config, min(max(config.Settle, time.Second), time.Minute), a.service.Outbound.Dispatch)
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
-// PlanActions says what the action gate would write under a policy.
+// PlanActions says what the planner would write under a policy.
 func (c *Client) PlanActions(ctx context.Context, policy settings.ActionPolicy) (action.ActionPlan, error) {
 	return post[action.ActionPlan](ctx, c, "/actions/plan", policy)
 }

@@ -45,6 +45,7 @@ type GateRequest struct {
 	NotRerun       []string   `json:"not_rerun,omitempty" doc:"Ids of tests that a rerun was asked to run, and did not."`
 	Edits          []TestEdit `json:"edits,omitempty" doc:"What the change does to the tests that failed or were repeated, and those that it renames."`
 	Repeated       []Repeated `json:"repeated,omitempty" doc:"How tests did when they were run again and again. Those runs are not stored."`
+	Branched       bool       `json:"branched,omitempty" doc:"Git shows that the commit is not on the main line, whichever branch the project has seen most."`
 	Observe        bool       `json:"observe,omitempty" doc:"The caller will not act on the answer."`
 	ChangedFiles   []string   `json:"changed_files,omitempty" doc:"Paths from the repository's root. They show what a failure has to do with the change, and whether it can have removed tests."`
 	DeletedFiles   []string   `json:"deleted_files,omitempty" doc:"Those of them that the change deletes. Their tests are not missed."`

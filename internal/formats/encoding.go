@@ -23,13 +23,13 @@ var (
 	declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 )
 
-// openText returns a file, plain or gzipped, as UTF-8. It fails at a byte that is not, and past limit.
-func openText(r io.Reader, limit int64) (*bufio.Reader, error) {
+// openText returns a file, plain or gzipped, as UTF-8. It fails past limit.
+func openText(r io.Reader, limit int64, stray transform.Transformer) (*bufio.Reader, error) {
 	in, head, err := inflate(r, new(int64), limit)
 	if err != nil {
 		return nil, err
 	}
-	return decode(in, head, noStrayBytes{encoding.UTF8Validator})
+	return decode(in, head, stray)
 }
 
 // decode returns as UTF-8 a text that starts with head: by its byte order mark, or else by its XML
@@ -48,8 +48,8 @@ func decode(r io.Reader, head []byte, stray transform.Transformer) (*bufio.Reade
 	if len(text) > 3 && text[0] != text[1] && (text[0] == 0 && text[2] == 0 || text[1] == 0 && text[3] == 0) {
 		err = flake.Errorf(flake.ErrInvalid, "line 1: every other byte is NUL, as in UTF-16 without its byte order mark: save the file as UTF-8")
 	}
-	if err == nil { // the declaration has done its job
-		_, err = in.Discard(len(xmlDeclaration.Find(text)))
+	if n := len(xmlDeclaration.Find(text)); err == nil && len(bytes.TrimSpace(text[n:])) > 0 { // the declaration has done its job
+		_, err = in.Discard(n)
 	}
 	return in, err
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
@@ -77,7 +79,7 @@ func ReadHistory(name string, r io.Reader, now time.Time) (History, error) {
 }
 
 func readHistory(r io.Reader, now time.Time) (History, error) {
-	in, err := openText(r, MaxHistoryBytes)
+	in, err := openText(r, MaxHistoryBytes, noStrayBytes{encoding.UTF8Validator})
 	if err != nil {
 		return History{}, err
 	}

@@ -16,7 +16,7 @@ import (
 // writes it. Paths come out with forward slashes.
 func ReadPaths(name string, r io.Reader) ([]string, error) {
 	const limit = 16 << 20
-	in, err := openText(r, limit)
+	in, err := openText(r, limit, new(strayBytes)) // a path that is not UTF-8 then explains nothing
 	var text []byte
 	if err == nil {
 		text, err = io.ReadAll(in)

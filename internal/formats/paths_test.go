@@ -12,7 +12,7 @@ func TestAListOfPathsReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, text := range []string{
 		"a/b c.py\né.py",
 		"\uFEFF./a/b c.py \r\n\r\ne\u0301.py\r\n",
-		"a\\b c.py\r\xe9.py\r",
+		"a\\b c.py\ré.py\r",
 		"a/b c.py\x00é.py\x00",
 		"a/b c.py\n\"\\303\\251.py\"\n",
 	} {

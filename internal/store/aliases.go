@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
@@ -97,32 +98,61 @@ func (p Project) Alias(ctx context.Context, old, next Test, note audit.Note) (en
 	return entry, err
 }
 
-// Join is Alias for a rename that a run shows. The two go by the old name until the change
-// has been merged, as it may never be. It does nothing that a person has undone.
-func (p Project) Join(ctx context.Context, old, next Test, merged bool, note audit.Note) error {
+// Join is Alias for a rename that a run shows. The two go by the old name until AdoptNames,
+// as the change may never be merged. It does nothing that a person has undone.
+func (p Project) Join(ctx context.Context, old, next Test, note audit.Note) error {
 	return p.write(ctx, "save the alias", func(t *tx) error {
 		renamed, err := readAliases(ctx, t, p.id)
-		if err != nil {
+		if err != nil || renamed[next.id] != 0 || renamed.current(old.id) == next.id {
 			return err
 		}
+		subject := fmt.Sprintf("%s → %s", old, next)
 		undone, err := found(t.QueryRowContext(ctx, `SELECT 1 FROM audit_log WHERE project_id = $1 AND action = $2 AND subject IN ($3, $4) LIMIT 1`,
-			p.id, string(audit.UnaliasTest), fmt.Sprintf("%s → %s", old, next), fmt.Sprintf("%s → %s", next, old)).Scan(new(int)))
-		from, to := renamed.current(next.id), renamed.current(old.id)
-		if err != nil || undone || from == to && (!merged || to == next.id) || from != to && from != next.id {
+			p.id, string(audit.UnaliasTest), subject, fmt.Sprintf("%s → %s", next, old)).Scan(new(int)))
+		if err != nil || undone {
 			return err
 		}
-		if merged { // the new name leads, whichever did before
-			from, to = to, next.id
-			if _, err := t.ExecContext(ctx, `DELETE FROM aliases WHERE project_id = $1 AND old_test_id = $2`, p.id, next.id); err != nil {
-				return err
-			}
-		}
-		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, from, to); err != nil {
+		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, next.id, old.id); err != nil {
 			return err
 		}
-		_, err = t.audit(ctx, audit.AliasTest, fmt.Sprintf("%s → %s", old, next), note)
+		_, err = t.audit(ctx, audit.AliasTest, subject, note)
 		return err
 	})
+}
+
+// AdoptNames has each joined test go by its new name, if a run of the default branch has that and not the old one.
+func (s Snapshot) AdoptNames(ctx context.Context, u Upload, note audit.Note) error {
+	seen, err := readAliases(ctx, s.store.db, s.id)
+	if err != nil || len(seen) == 0 {
+		return err
+	}
+	ids, err := readRoster(ctx, s.store.db, s.id, u.roster)
+	ran := rules.Roster(slices.Sorted(slices.Values(ids)))
+	isDue := func(renamed aliases, next int64) bool {
+		old := renamed[next]
+		return old != 0 && renamed[old] == 0 && ran.Has(next) && !ran.Has(old)
+	}
+	for _, next := range slices.Sorted(maps.Keys(seen)) {
+		if err != nil || !isDue(seen, next) {
+			continue
+		}
+		var tests map[int64]Test
+		if tests, err = s.testsByID(ctx, []int64{seen[next], next}); err != nil || tests[next].firstUpload <= tests[seen[next]].firstUpload {
+			continue // a person has named the newer one already
+		}
+		err = s.write(ctx, "save the alias", func(t *tx) error {
+			renamed, err := readAliases(ctx, t, s.id)
+			if err != nil || !isDue(renamed, next) {
+				return err
+			}
+			_, err = t.ExecContext(ctx, `UPDATE aliases SET old_test_id = new_test_id, new_test_id = old_test_id WHERE project_id = $1 AND old_test_id = $2`, s.id, next)
+			if err == nil {
+				_, err = t.audit(ctx, audit.AliasTest, fmt.Sprintf("%s → %s", tests[renamed[next]], tests[next]), note)
+			}
+			return err
+		})
+	}
+	return err
 }
 
 // Unalias parts the histories that Alias joined.

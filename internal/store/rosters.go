@@ -106,6 +106,11 @@ func (r *RosterReader) Roster(ctx context.Context, u Upload) rules.Roster {
 	return r.rosters[u.roster]
 }
 
+// Has reports whether a roster has a test, under whichever name.
+func (r *RosterReader) Has(roster rules.Roster, test Test) bool {
+	return roster.Has(r.renamed.current(test.id))
+}
+
 func (r *RosterReader) union(ctx context.Context, uploads []Upload) rules.Roster {
 	var rosters []rules.Roster
 	seen := map[int64]bool{}

@@ -16,9 +16,6 @@ type Test struct {
 	id, firstUpload int64
 }
 
-// Number is what stands for the test in a roster.
-func (t Test) Number() int64 { return t.id }
-
 // tests returns the snapshot's tests that meet a condition, whose arguments
 // start at $3.
 func (s Snapshot) tests(ctx context.Context, condition string, args ...any) ([]Test, error) {

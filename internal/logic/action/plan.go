@@ -1,4 +1,4 @@
-// Package action is the action gate: it decides what may be written outside Inquest, and
+// Package action is the planner: it decides what may be written outside Inquest, and
 // words it. It is pure. It decides by verdicts, the policy and people's rulings alone, so
 // nothing that a model says can cause a write.
 package action

@@ -5,7 +5,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
-// ActionPlan is what the action gate would do now under some policy.
+// ActionPlan is what the planner would do now under some policy.
 type ActionPlan struct {
 	Policy   settings.ActionPolicy `json:"policy"`
 	Steps    []PlannedStep         `json:"steps" doc:"For each incident that has not recovered, and each write that has yet to be made."`

@@ -6,7 +6,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
-// Ticket is the action gate's memory of one incident: a break or a flake, of one test
+// Ticket is the planner's memory of one incident: a break or a flake, of one test
 // or of several. It outlasts changes to which tests those are.
 type Ticket struct {
 	ID        int64  `json:"-"`
@@ -61,7 +61,7 @@ func (t *Ticket) Due(w settings.Write) bool {
 	return t.Permit(w).State == Due || w == settings.WriteIssue && t.Issue.State == Done && t.Filed.Says != t.Wanted
 }
 
-// Permit is the action gate's answer on one write.
+// Permit is the planner's answer on one write.
 type Permit struct {
 	State PermitState `json:"state,omitempty"`
 	Why   string      `json:"why,omitempty"`

@@ -91,7 +91,8 @@ func trace(fresh []*traced, gone []definition) {
 			if i < 0 {
 				return false
 			}
-			t.kind, t.was, gone = flake.TestRenamed, gone[i], slices.Delete(gone, i, i+1)
+			t.kind, t.was = flake.TestRenamed, gone[i]
+			gone = slices.Delete(gone, i, i+1)
 			t.certain = sameBody(t.definition, t.was) &&
 				!slices.ContainsFunc(rivals, func(other *traced) bool { return other != t && sign(other.definition, t.was) }) &&
 				!slices.ContainsFunc(candidates, func(other definition) bool { return !other.samePlace(t.was) && sign(t.definition, other) })
@@ -146,6 +147,8 @@ func (d definition) fits(test flake.Test) bool {
 		rest := afterTitle.ReplaceAllString(test.Name, "")
 		return d.template != nil || slices.ContainsFunc(d.scopes, placeholder.MatchString) || strings.Contains(both, strings.Join(append(slices.Clone(d.scopes), d.title), " ")) &&
 			(len(d.scopes) > 0 || rest == d.title)
+	case path.Ext(d.file) == ".php" || path.Ext(d.file) == ".cs": // their namespaces need not be folders
+		return len(d.scopes) > 0
 	default:
 		return rules.MayDefine(d.file, test)
 	}

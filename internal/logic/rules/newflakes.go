@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 const (
@@ -26,7 +27,7 @@ type NewFlake struct {
 
 // FindNewFlakes looks among a job's excused failures and its repeated tests, all of which the
 // window must have. Retried reports whether the runner's own retry made a test pass.
-func (c *GateInput) FindNewFlakes(w *flake.Window, policy flake.NewFlakes, retried func(testID string) bool) {
+func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retried func(testID string) bool) {
 	index := indexOf(w, c.Run)
 	if index < 0 {
 		return
@@ -49,18 +50,20 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy flake.NewFlakes, retri
 		}
 		h.Chains, h.Packed = w.ChainsOf(&h), nil
 		t := testContext{runContext: run, past: run.timelineOf(&h)}
+		// In a new project, the first branch to be seen counts as the default one.
+		isChange := !t.isOnTarget() || c.Branched && policy.DefaultBranch == "" && w.DefaultBranch != "main" && w.DefaultBranch != "master"
 		before := t.past.trunk
 		if t.past.target != "" {
 			before = slices.Concat(before, t.past.onTarget())
 		}
 		past := flake.Repeated{Runs: len(before), Failures: len(filter(before, point.hasFailure))}
 		hidden := at >= 0 && more.Failures == 0 && retried(f.ID)
-		if at >= 0 && !hidden && !t.isOnTarget() {
+		if at >= 0 && !hidden && isChange {
 			c.Failures[at].LongClean = past.Runs >= longClean && past.Failures == 0
 		}
 		if f.Why = c.whyNew(edits[f.ID], past, more); f.Why != "" {
 			f.Decision, f.Reason, f.Checks = flake.Blocking, flake.ReasonNewFlake, 0
-			blocks := !t.isOnTarget() && policy != flake.WarnOfNewFlakes && (!hidden || policy == flake.BlockRetriedFlakes)
+			blocks := isChange && policy.NewFlakes != flake.WarnOfNewFlakes && (!hidden || policy.NewFlakes == flake.BlockRetriedFlakes)
 			c.NewFlakes = append(c.NewFlakes, NewFlake{f, blocks})
 		}
 	}

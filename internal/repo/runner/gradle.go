@@ -40,13 +40,14 @@ func (g gradle) Only(c Call, tests []flake.Test) ([]Selection, error) {
 
 const gradleScript = `// Loaded by inquest gate --rerun.
 def selection = new groovy.json.JsonSlurper().parse(new File(System.getenv('RERUN_SELECTION')), 'UTF-8')
-allprojects {
-  tasks.withType(Test).configureEach { task ->
-    def folder = task.reports.junitXml.outputLocation
-    def wanted = { selection.folders.any { new File(it).canonicalFile == folder.get().asFile.canonicalFile } }
-    task.outputs.upToDateWhen { !wanted() }
-    task.outputs.cacheIf { !wanted() }
-    if (wanted()) selection.classes.each { task.filter.includeTestsMatching(it) }
+gradle.taskGraph.whenReady { graph ->
+  graph.allTasks.findAll { it instanceof Test }.each { task ->
+    def folder = task.reports.junitXml.outputLocation.get().asFile.canonicalFile
+    if (selection.folders.any { new File(it).canonicalFile == folder }) {
+      task.outputs.upToDateWhen { false }
+      task.outputs.cacheIf { false }
+      selection.classes.each { task.filter.includeTestsMatching(it) }
+    }
   }
 }
 `

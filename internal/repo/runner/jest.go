@@ -54,7 +54,7 @@ func (jest) choose(c Call, tests []flake.Test, titles []string, pattern string) 
 	s := Selection{Rerun: Rerun{Tests: tests}, last: []string{"--coverage=false"}} // part of a suite would miss its threshold
 	if s.args = filesOf(tests); s.args == nil && !slices.ContainsFunc(tests, c.passed) {
 		for _, match := range failedFile.FindAllStringSubmatch(c.Output, -1) {
-			s.args = append(s.args, match[1])
+			s.args = append(s.args, strings.TrimPrefix(match[1], "./"))
 		}
 	}
 	slices.Sort(s.args)

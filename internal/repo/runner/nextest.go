@@ -20,9 +20,13 @@ var nextestSigns = Signs{
 func (nextest) Signs() Signs { return nextestSigns }
 
 func (nextest) Template(command []string, args int) []string {
-	own := flagsOnly(command[args:], func(word string) bool { return !named("partition E filterset filter-expr")(word) },
-		func(string) bool { return false }, strings.Fields("partition E filterset filter-expr"))
-	return slices.Concat(command[:args], []string{testsWord}, own)
+	own, rest := command[args:], []string(nil)
+	if end := slices.Index(own, "--"); end >= 0 {
+		own, rest = own[:end], own[end:]
+	}
+	const choosing = "partition E filterset filter-expr"
+	own = flagsOnly(own, func(word string) bool { return !named(choosing)(word) }, func(string) bool { return false }, strings.Fields(choosing))
+	return slices.Concat(command[:args], []string{testsWord}, own, rest)
 }
 
 func (n nextest) Again(c Call, tests []flake.Test) ([]Selection, error) { return n.Only(c, tests) }

@@ -35,8 +35,8 @@ func (g loader) decideJob(ctx context.Context, tests []store.Test) (*flake.Windo
 		return w, err
 	}
 	passed := g.rosters.Passed(ctx, upload)
-	g.in.FindNewFlakes(w, g.Policy.NewFlakes, func(id string) bool {
-		return slices.ContainsFunc(tests, func(t store.Test) bool { return t.ID == id && passed.Has(t.Number()) })
+	g.in.FindNewFlakes(w, g.Policy, func(id string) bool {
+		return slices.ContainsFunc(tests, func(t store.Test) bool { return t.ID == id && g.rosters.Has(passed, t) })
 	})
 	return w, g.rosters.Err()
 }
@@ -56,18 +56,18 @@ func (g loader) followRenames(ctx context.Context, upload store.Upload) error {
 		if err = errors.Join(unread, alsoUnread); len(old) == 0 || len(now) == 0 {
 			continue
 		}
-		if has := g.rosters.Roster(ctx, upload); has.Has(old[0].Number()) || !has.Has(now[0].Number()) {
-			continue
+		if has := g.rosters.Roster(ctx, upload); g.rosters.Has(has, old[0]) || !g.rosters.Has(has, now[0]) {
+			continue // they are joined already, or are two tests
 		}
-		var joined []store.Test
-		switch joined, err = g.Current(ctx, []store.Test{old[0], now[0]}); {
-		case err != nil:
-		case edit.Certain && !g.run.Dirty:
-			err = g.Join(ctx, old[0], now[0], g.run.Topic(defaultBranch) == "", note)
-		case len(joined) > 1 && len(g.in.Notes) < mostAdvised:
+		if edit.Certain && !g.run.Dirty {
+			err = g.Join(ctx, old[0], now[0], note)
+		} else if len(g.in.Notes) < mostAdvised {
 			command := quote.Command([]string{"inquest", "tests", "alias", old[0].ID, now[0].ID, "--project", g.Project.Project, "--reason", "renamed"})
 			g.in.Notes = append(g.in.Notes, fmt.Sprintf("%s may be %s under a new name. If so, keep its history with: %s", now[0], old[0], command))
 		}
+	}
+	if note.Why = "the default branch now runs it under the new name"; err == nil && g.run.Topic(defaultBranch) == "" && !g.run.Dirty {
+		err = g.AdoptNames(ctx, upload, note)
 	}
 	return err
 }

@@ -121,7 +121,7 @@ func (g loader) oneJob(ctx context.Context) ([]store.Test, error) {
 	before, err := g.FailedInUploads(ctx, earlier...)
 	passed := g.rosters.Passed(ctx, upload)
 	for _, t := range before {
-		if !passed.Has(t.Number()) && !slices.ContainsFunc(tests, func(other store.Test) bool { return other.ID == t.ID }) {
+		if !g.rosters.Has(passed, t) && !slices.ContainsFunc(tests, func(other store.Test) bool { return other.ID == t.ID }) {
 			tests = append(tests, t)
 		}
 	}

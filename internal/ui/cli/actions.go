@@ -30,7 +30,7 @@ func actionsCommand(c *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "actions",
 		Short: "Show or change what is written to GitHub, Slack and webhooks",
-		Long: `Show or change what the action gate may write, and list each write with where it stands.
+		Long: `Show or change what the planner may write, and list each write with where it stands.
 Nothing is written until it is allowed here, has somewhere to go, and "inquest serve" is up.`,
 		Example: `  inquest actions connect --repository acme/shop
   inquest actions --allow comment,issue --dry-run
@@ -97,7 +97,7 @@ func (c *actionsChange) draw(p *console.Page, plan action.ActionPlan) {
 	if c.dryRun {
 		p.Line(0, console.Cyan.Text("A dry run: nothing was changed."))
 	}
-	p.Line(0, console.Plain.Sprintf("The action gate may write: %s.", plan.Policy))
+	p.Line(0, console.Plain.Sprintf("The planner may write: %s.", plan.Policy))
 	for _, state := range []action.PermitState{action.Due, action.Held, action.Done, action.Dismissed} {
 		steps := slices.DeleteFunc(slices.Clone(plan.Steps), func(step action.PlannedStep) bool { return step.State != state })
 		if len(steps) > 0 {

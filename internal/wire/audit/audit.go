@@ -44,7 +44,7 @@ const (
 	SendAlert       Action = "write_alert"
 )
 
-// Planner is the actor of those that no person has asked for.
+// Planner is the actor of those that no person has asked for. Logs already hold this name.
 const Planner = "action gate"
 
 // The actions in an org's own log.

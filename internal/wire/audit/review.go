@@ -5,7 +5,7 @@ import "time"
 // Review is something that waits for a person, or once did.
 type Review struct {
 	ID        int64     `json:"id"`
-	Kind      string    `json:"kind" doc:"repair, for a patch that works and that the verifier cannot vouch for; or the write that the action gate holds: issue, fix or alert."`
+	Kind      string    `json:"kind" doc:"repair, for a patch that works and that the verifier cannot vouch for; or the write that the planner holds: issue, fix or alert."`
 	Subject   string    `json:"subject" doc:"The id of the repair, or of the worst test."`
 	Title     string    `json:"title"`
 	Why       string    `json:"why" doc:"Why it needs a person."`

@@ -23,7 +23,7 @@ const (
 // Writes lists them all.
 func Writes() []Write { return []Write{WriteComment, WriteIssue, WriteFix, WriteAlert} }
 
-// ActionPolicy says what the action gate may write for a project.
+// ActionPolicy says what the planner may write for a project.
 type ActionPolicy struct {
 	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix and alert; at first, none."`
 	MinFlakyRuns int     `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; at first, 5."`

@@ -26,11 +26,6 @@ import (
 	"math/rand"
 	"testing"
 	"time"
-
-	"github.com/inquest-ci/inquest/internal/repo/checkout"
-	"github.com/inquest-ci/inquest/internal/repo/repair"
-	"github.com/inquest-ci/inquest/internal/repo/repair/golang"
-	"github.com/inquest-ci/inquest/internal/testenv"
 )
 
 var stock = 3
@@ -72,7 +67,7 @@ func TestEachCauseGetsAPatchThatKeepsTheAssertions(t *testing.T) {
 		units[unit.Name] = unit
 	}
 	for _, c := range []struct{ test, cause, want string }{
-		{"TestDraws", repair.Randomness, "rand.NewSource("},
+		{"TestDraws", repair.Randomness, "rand.Seed("},
 		{"TestWaits", repair.FixedSleep, ".Wait()"},
 		{"TestCounts", repair.SharedState, "t.Cleanup("},
 		{"TestCounts", repair.LiveClock, ""},

@@ -52,17 +52,16 @@ func deletedOf(ctx context.Context, changed []string) []string {
 }
 
 // baseOf returns the commit that the change under test starts from, or nothing if the checkout
-// cannot tell, as a shallow one often cannot.
-func baseOf(ctx context.Context, run flake.Run) string {
+// cannot tell, as a shallow one often cannot. Branched means that it is not on its target yet.
+func baseOf(ctx context.Context, run flake.Run) (base string, branched bool) {
 	head := git(ctx, ".", "rev-parse", "--verify", "HEAD")
 	if !flake.SameCommit(head, run.Commit) {
-		return ""
+		return "", false
 	}
 	targets := []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
 	if target := cmp.Or(run.TargetBranch, flake.QueueTarget(run.Branch)); target != "" {
 		targets = []string{"refs/remotes/origin/" + target, "refs/heads/" + target}
 	}
-	base := ""
 	for _, target := range targets {
 		if base = git(ctx, ".", "merge-base", target, "HEAD"); base != "" {
 			break
@@ -70,9 +69,9 @@ func baseOf(ctx context.Context, run flake.Run) string {
 	}
 	mergedByCI := run.PullRequest != "" && run.HeadCommit != "" && !flake.SameCommit(run.HeadCommit, head)
 	if mergedByCI || base == head && !run.Dirty {
-		return git(ctx, ".", "rev-parse", "--verify", "HEAD^")
+		return git(ctx, ".", "rev-parse", "--verify", "HEAD^"), mergedByCI
 	}
-	return base
+	return base, base != "" && base != head
 }
 
 // changedSince returns the files of the change under test.

@@ -67,7 +67,9 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 	if err != nil {
 		return flake.Answer{}, j.giveUp(ctx, flake.ReasonUnreadableReport, err)
 	}
-	base, failed := baseOf(ctx, j.origin.Run), receipt.Failed > 0
+	base, branched := baseOf(ctx, j.origin.Run)
+	j.request.Branched = branched
+	failed := receipt.Failed > 0
 	if j.changedFiles == "" {
 		j.request.ChangedFiles = changedSince(ctx, base, j.origin.Run)
 		j.request.DeletedFiles = deletedOf(ctx, j.request.ChangedFiles)
