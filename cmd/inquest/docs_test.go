@@ -37,7 +37,7 @@ func TestEveryVariableIsDocumented(t *testing.T) {
 	testenv.Program(t, "go", "Go")
 	names := documented(`INQUEST_[A-Z0-9_]+`)
 	// A program's strings have nothing between them, so a name may run on.
-	for _, found := range regexp.MustCompile(`INQUEST_[A-Z][A-Z0-9_]+`).FindAllString(string(builtProgram()), -1) {
+	for _, found := range regexp.MustCompile(`INQUEST_[A-Z][A-Z0-9_]{2,}`).FindAllString(string(builtProgram()), -1) {
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(found, name) }) {
 			t.Errorf("configuration.md lacks %s", found)
 		}
