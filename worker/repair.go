@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"time"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
@@ -14,7 +15,7 @@ import (
 // StartRepair polls one checkout's task queue until stop is called. It runs one
 // activity at a time, since tests that share a machine can fail one another.
 func StartRepair(c client.Client, taskQueue string, a *activities.Repair) (stop func(), err error) {
-	options := options()
+	options := options(time.Hour)
 	options.MaxConcurrentActivityExecutionSize = 1
 	w := worker.New(c, taskQueue, options)
 	registerWorkflow(w, starter.RepairWorkflow, workflows.Repair)

@@ -35,7 +35,7 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	if err := EnsureSearchAttributes(ctx, c, namespace); err != nil {
 		return nil, err
 	}
-	options, failed := options(), make(chan error, 1)
+	options, failed := options(6*time.Hour), make(chan error, 1)
 	options.OnFatalError = func(err error) { failed <- fmt.Errorf("the worker has stopped: %w", err) }
 	options.Interceptors = append(options.Interceptors, &faults{report: func(fault flake.Fault) { s.OnFault(fault) }})
 	w := worker.New(c, taskQueue, options)
@@ -65,11 +65,12 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	return &Running{w.Stop, failed}, nil
 }
 
-func options() worker.Options {
+// options stop an activity that shows no progress for some time.
+func options(silence time.Duration) worker.Options {
 	return worker.Options{
 		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
 		WorkerStopTimeout:            5 * time.Second,
-		Interceptors:                 []interceptor.WorkerInterceptor{&heartbeats{every: time.Second, silence: time.Hour}},
+		Interceptors:                 []interceptor.WorkerInterceptor{&heartbeats{every: time.Second, silence: silence}},
 	}
 }
 

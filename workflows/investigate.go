@@ -69,7 +69,8 @@ func (inv *investigating) collect(ctx workflow.Context) (*starter.Result, error)
 	if err := inv.index(ctx, nil); err != nil {
 		return nil, err
 	}
-	const longestWait = 15 * time.Second
+	const longestWait, mostWaiting = 15 * time.Second, 3 * time.Hour
+	began := workflow.Now(ctx)
 	for awaited, wait := "", 250*time.Millisecond; ; wait = min(2*wait, longestWait) {
 		var collected activities.Collected
 		err := execute(ctx, string(investigation.StageCollect), "Claim the investigation and freeze its evidence", essentialAttempts, &collected, inv.req, awaited)
@@ -79,6 +80,9 @@ func (inv *investigating) collect(ctx workflow.Context) (*starter.Result, error)
 		if awaited = collected.Await; awaited == "" {
 			inv.ref = collected.Claim
 			return collected.Answer, nil
+		}
+		if workflow.Now(ctx).Sub(began) > mostWaiting {
+			return nil, errors.New("investigation " + awaited + " of the same uploads has not ended in 3 hours: cancel it, and ask again")
 		}
 		timer := workflow.TimerOptions{Summary: "Wait for the workflow that is investigating the same uploads"}
 		if err := workflow.NewTimerWithOptions(ctx, wait, timer).Get(ctx, nil); err != nil {

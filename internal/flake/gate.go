@@ -46,6 +46,8 @@ type GateRequest struct {
 	Edits          []TestEdit `json:"edits,omitempty" doc:"What the change does to the tests that failed or were repeated, and those that it renames."`
 	Repeated       []Repeated `json:"repeated,omitempty" doc:"How tests did when they were run again and again. Those runs are not stored."`
 	Branched       bool       `json:"branched,omitempty" doc:"Git shows that the commit is not on the main line, whichever branch the project has seen most."`
+	RemovedTitles  []string   `json:"removed_titles,omitempty" doc:"The functions and titles that the change takes out of test files. Their tests are not missed."`
+	Tree           string     `json:"tree,omitempty" maxLength:"100" doc:"Git's id of the files under test. A new flake goes on blocking until they change."`
 	Observe        bool       `json:"observe,omitempty" doc:"The caller will not act on the answer."`
 	ChangedFiles   []string   `json:"changed_files,omitempty" doc:"Paths from the repository's root. They show what a failure has to do with the change, and whether it can have removed tests."`
 	DeletedFiles   []string   `json:"deleted_files,omitempty" doc:"Those of them that the change deletes. Their tests are not missed."`
@@ -120,6 +122,7 @@ type Answer struct {
 	ExitCode       *int       `json:"exit_code,omitempty" doc:"The test command's, if the gate ran it."`
 	AllowInherited bool       `json:"allow_inherited"`
 	DeletedFiles   []string   `json:"deleted_files,omitempty" doc:"Those that explain tests which the job lacks."`
+	Tree           string     `json:"tree,omitempty" doc:"Git's id of the files under test, if it found a new flake."`
 	Observed       bool       `json:"observed,omitempty" doc:"The job did not act on it."`
 	Repeated       []Repeated `json:"repeated,omitempty" doc:"The tests that were run again and again."`
 	Rules          string     `json:"rules"`

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -92,67 +93,64 @@ func (p Project) Alias(ctx context.Context, old, next Test, note audit.Note) (en
 		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, old.id, next.id); err != nil {
 			return err
 		}
-		entry, err = t.audit(ctx, audit.AliasTest, fmt.Sprintf("%s → %s", old, next), note)
+		entry, err = t.audit(ctx, audit.AliasTest, renaming(old, next), note)
 		return err
 	})
 	return entry, err
 }
 
-// Join is Alias for a rename that a run shows. The two go by the old name until AdoptNames,
-// as the change may never be merged. It does nothing that a person has undone.
-func (p Project) Join(ctx context.Context, old, next Test, note audit.Note) error {
-	return p.write(ctx, "save the alias", func(t *tx) error {
+// Join is Alias for the renames that a run shows, each as an old and a new name. The two go by the
+// old one until AdoptNames, as the change may never be merged. It does nothing that a person has undone.
+func (p Project) Join(ctx context.Context, renames [][2]Test, note audit.Note) (joined int, _ error) {
+	err := p.write(ctx, "save the aliases", func(t *tx) error {
 		renamed, err := readAliases(ctx, t, p.id)
-		if err != nil || renamed[next.id] != 0 || renamed.current(old.id) == next.id {
-			return err
+		undone, subject := map[string]bool{}, ""
+		err = errors.Join(err, each(ctx, t, `SELECT subject FROM audit_log WHERE project_id = $1 AND action = $2`,
+			[]any{p.id, string(audit.UnaliasTest)}, []any{&subject}, func() error { undone[subject] = true; return nil }))
+		for _, names := range renames {
+			old, next := names[0], names[1]
+			if err != nil || renamed[next.id] != 0 || renamed.current(old.id) == next.id || undone[renaming(old, next)] || undone[renaming(next, old)] {
+				continue
+			}
+			renamed[next.id], joined = old.id, joined+1
+			if _, err = t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, next.id, old.id); err == nil {
+				_, err = t.audit(ctx, audit.AliasTest, renaming(old, next), note)
+			}
 		}
-		subject := fmt.Sprintf("%s → %s", old, next)
-		undone, err := found(t.QueryRowContext(ctx, `SELECT 1 FROM audit_log WHERE project_id = $1 AND action = $2 AND subject IN ($3, $4) LIMIT 1`,
-			p.id, string(audit.UnaliasTest), subject, fmt.Sprintf("%s → %s", next, old)).Scan(new(int)))
-		if err != nil || undone {
-			return err
-		}
-		if _, err := t.ExecContext(ctx, `INSERT INTO aliases (project_id, old_test_id, new_test_id) VALUES ($1, $2, $3)`, p.id, next.id, old.id); err != nil {
-			return err
-		}
-		_, err = t.audit(ctx, audit.AliasTest, subject, note)
 		return err
 	})
+	return joined, err
 }
 
-// AdoptNames has each joined test go by its new name, if a run of the default branch has that and not the old one.
+func renaming(old, next Test) string { return fmt.Sprintf("%s → %s", old, next) }
+
+// AdoptNames has each joined test go by its new name, if an upload of the default branch has that and not the old one.
 func (s Snapshot) AdoptNames(ctx context.Context, u Upload, note audit.Note) error {
-	seen, err := readAliases(ctx, s.store.db, s.id)
-	if err != nil || len(seen) == 0 {
+	due, err := readAliases(ctx, s.store.db, s.id)
+	if err != nil || len(due) == 0 {
 		return err
 	}
 	ids, err := readRoster(ctx, s.store.db, s.id, u.roster)
-	ran := rules.Roster(slices.Sorted(slices.Values(ids)))
-	isDue := func(renamed aliases, next int64) bool {
-		old := renamed[next]
-		return old != 0 && renamed[old] == 0 && ran.Has(next) && !ran.Has(old)
+	ran, all := rules.Roster(slices.Sorted(slices.Values(ids))), maps.Clone(due)
+	maps.DeleteFunc(due, func(next, old int64) bool { return all[old] != 0 || !ran.Has(next) || ran.Has(old) })
+	tests, unread := s.testsByID(ctx, slices.AppendSeq(slices.Collect(maps.Keys(due)), maps.Values(due)))
+	// An alias that leads to the newer name is a person's.
+	maps.DeleteFunc(due, func(next, old int64) bool { return tests[next].firstUpload <= tests[old].firstUpload })
+	if err := errors.Join(err, unread); err != nil || len(due) == 0 {
+		return err
 	}
-	for _, next := range slices.Sorted(maps.Keys(seen)) {
-		if err != nil || !isDue(seen, next) {
-			continue
-		}
-		var tests map[int64]Test
-		if tests, err = s.testsByID(ctx, []int64{seen[next], next}); err != nil || tests[next].firstUpload <= tests[seen[next]].firstUpload {
-			continue // a person has named the newer one already
-		}
-		err = s.write(ctx, "save the alias", func(t *tx) error {
-			renamed, err := readAliases(ctx, t, s.id)
-			if err != nil || !isDue(renamed, next) {
-				return err
+	return s.write(ctx, "save the aliases", func(t *tx) error {
+		renamed, err := readAliases(ctx, t, s.id)
+		for _, next := range slices.Sorted(maps.Keys(due)) {
+			if old := due[next]; err == nil && renamed[next] == old && renamed[old] == 0 {
+				renamed[next], renamed[old] = 0, next
+				if _, err = t.ExecContext(ctx, `UPDATE aliases SET old_test_id = $2, new_test_id = $3 WHERE project_id = $1 AND old_test_id = $3`, s.id, old, next); err == nil {
+					_, err = t.audit(ctx, audit.AliasTest, renaming(tests[old], tests[next]), note)
+				}
 			}
-			_, err = t.ExecContext(ctx, `UPDATE aliases SET old_test_id = new_test_id, new_test_id = old_test_id WHERE project_id = $1 AND old_test_id = $2`, s.id, next)
-			if err == nil {
-				_, err = t.audit(ctx, audit.AliasTest, fmt.Sprintf("%s → %s", tests[renamed[next]], tests[next]), note)
-			}
-			return err
-		})
-	}
-	return err
+		}
+		return err
+	})
 }
 
 // Unalias parts the histories that Alias joined.
@@ -163,7 +161,7 @@ func (p Project) Unalias(ctx context.Context, old, next Test, note audit.Note) (
 			err = flake.Errorf(flake.ErrNotFound, "there is no alias from %s to %s: `inquest audit` shows those that were made", old, next)
 		}
 		if err == nil {
-			entry, err = t.audit(ctx, audit.UnaliasTest, fmt.Sprintf("%s → %s", old, next), note)
+			entry, err = t.audit(ctx, audit.UnaliasTest, renaming(old, next), note)
 		}
 		return err
 	})

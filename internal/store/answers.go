@@ -78,6 +78,11 @@ func (p Project) Answers(ctx context.Context, run string) ([]flake.Answer, error
 	return p.answers(ctx, `run_name = $2`, run)
 }
 
+// AnswersOnBranch returns what the gate has said of a run, and of the one before it on its branch.
+func (p Project) AnswersOnBranch(ctx context.Context, run Run) ([]flake.Answer, error) {
+	return p.answers(ctx, fmt.Sprint(`run_name IN (SELECT name FROM runs WHERE project_id = $1 AND branch = $2 AND id <= `, run.id, ` ORDER BY id DESC LIMIT 2)`), run.Branch)
+}
+
 // ObservedAnswers returns the latest answers that no job acted on, oldest first.
 func (p Project) ObservedAnswers(ctx context.Context, most int) ([]flake.Answer, error) {
 	return p.answers(ctx, `id IN (SELECT id FROM answers WHERE project_id = $1 AND observed ORDER BY id DESC LIMIT $2)`, most)

@@ -113,11 +113,12 @@ func (p Project) DefaultBranch(ctx context.Context) (branch string, err error) {
 		err = errors.Join(err, unread)
 		return ok
 	}
-	branch = rules.DefaultBranch(has, func(yield func(flake.Run) bool) {
+	branch = rules.DefaultBranch(has, func(yield func(flake.Run, int) bool) {
 		var run flake.Run
-		more := true
-		err = errors.Join(err, each(ctx, p.store.db, `SELECT branch, pull_request, target_branch FROM runs WHERE project_id = $1 ORDER BY id`,
-			[]any{p.id}, []any{&run.Branch, &run.PullRequest, &run.TargetBranch}, func() error { more = more && yield(run); return nil }))
+		count, more := 0, true
+		err = errors.Join(err, each(ctx, p.store.db, `
+			SELECT branch, pull_request, target_branch, COUNT(*) FROM runs WHERE project_id = $1 GROUP BY 1, 2, 3 ORDER BY MIN(id)`,
+			[]any{p.id}, []any{&run.Branch, &run.PullRequest, &run.TargetBranch, &count}, func() error { more = more && yield(run, count); return nil }))
 	})
 	return branch, err
 }

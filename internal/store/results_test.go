@@ -225,14 +225,14 @@ func TestOnlyARedRunIsPendingAndALaterUploadRenewsIt(t *testing.T) {
 	conform(t, func(f *fixture) {
 		settled := func(since time.Time) []PendingRun { return must(f.store.SettledRuns(f.Context(), since)) }
 		f.save(upload(1, "a"), upload(2, "a=boom"), with(upload(3, "a=boom"), func(u *flake.Upload) { u.Imported = true }))
-		wishes := settled(epoch)
-		if len(wishes) != 1 || wishes[0].Run != "r2" {
-			f.Fatalf("got %+v", wishes)
+		pending := settled(epoch)
+		if len(pending) != 1 || pending[0].Run != "r2" {
+			f.Fatalf("got %+v", pending)
 		}
 
 		later := epoch.Add(time.Minute)
 		must(f.project.SaveUploads(f.Context(), []flake.Upload{upload(2, "b")}, later))
-		f.check(f.store.Dequeue(f.Context(), wishes[0]))
+		f.check(f.store.Dequeue(f.Context(), pending[0]))
 		want(f, "before it settles again", len(settled(epoch)), 0)
 		f.check(f.store.Dequeue(f.Context(), settled(later)[0]))
 		want(f, "once dequeued", len(settled(farFuture)), 0)

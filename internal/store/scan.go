@@ -57,7 +57,7 @@ type scannedUpload struct {
 
 // room counts the results that one test has in one env so far.
 type room struct {
-	rules.Room
+	rules.Quota
 	runs    []int64 // taken among those that start at this instant
 	instant int64
 	full    bool
@@ -113,7 +113,7 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	sc.topics = rules.OwnRooms(sc.defaultBranch, sc.topics...)
+	sc.topics = rules.OwnQuotas(sc.defaultBranch, sc.topics...)
 	for id, name := range names {
 		for _, sc.only = range slices.Concat(sc.topics, []string{""}) { // each such topic has room of its own
 			if err := sc.readEnv(ctx, id, name, slices.Clone(rooms[id])); err != nil {

@@ -26,7 +26,7 @@ type Saved struct {
 
 // SaveUploads stores all of the uploads or none. One that is already stored
 // changes nothing. A run keeps what it was first told of itself. A red run that
-// is not imported is left with a wish to be investigated.
+// is not imported is marked as pending, to be investigated.
 func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now time.Time) (Saved, error) {
 	return p.SaveEach(ctx, slices.Values(uploads), now)
 }
@@ -161,7 +161,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 			return err
 		}
 	}
-	return w.wish(ctx, run.id, id)
+	return w.markPending(ctx, run.id, id)
 }
 
 // run returns the stored run, adding it if it is new.
@@ -302,9 +302,9 @@ func (w *uploadWriter) findClashes(ctx context.Context, u *flake.Upload, id, run
 	return err
 }
 
-// wish asks for the run to be investigated if it is red, or restarts the wait if
+// markPending asks for the run to be investigated if it is red, or restarts the wait if
 // that was already asked.
-func (w *uploadWriter) wish(ctx context.Context, run, upload int64) error {
+func (w *uploadWriter) markPending(ctx context.Context, run, upload int64) error {
 	_, err := w.ExecContext(ctx, `
 		INSERT INTO wishes (project_id, run_id, upload_id, uploaded_at)
 		SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), CAST($3 AS BIGINT), CAST($4 AS BIGINT) WHERE EXISTS (

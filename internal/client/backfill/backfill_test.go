@@ -170,8 +170,8 @@ func TestOnlyABranchsOwnRunsCountAsItsAndNothingIsSetOff(t *testing.T) {
 		t.Errorf("got %+v", r.Run)
 	}
 	project := must(w.store.Project(t.Context(), flake.ProjectRef{Org: flake.DefaultOrg, Project: "shop"}))
-	if wishes, comments := must(w.store.SettledRuns(t.Context(), time.Now())), must(project.StaleComments(t.Context(), time.Now())); len(wishes)+len(comments) > 0 {
-		t.Errorf("queued %v and %v", wishes, comments)
+	if pending, comments := must(w.store.SettledRuns(t.Context(), time.Now())), must(project.StaleComments(t.Context(), time.Now())); len(pending)+len(comments) > 0 {
+		t.Errorf("queued %v and %v", pending, comments)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // definition is where a test's source is.
@@ -101,6 +102,12 @@ func extent(lines []string, at int) (from, to int) {
 // samePlace reports whether two definitions give their tests one name.
 func (d definition) samePlace(other definition) bool {
 	return d.file == other.file && d.title == other.title && slices.Equal(d.scopes, other.scopes)
+}
+
+// uses reports whether the body names one of some values.
+func (d definition) uses(values []string) bool {
+	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return len(values) > 0 && slices.ContainsFunc(strings.FieldsFunc(strings.Join(d.body, " "), isSeparator), func(word string) bool { return slices.Contains(values, word) })
 }
 
 // likeness is the share of two bodies' lines that both have. Lines of mere brackets say nothing.

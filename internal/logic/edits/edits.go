@@ -31,7 +31,10 @@ func MayHoldTests(path string) bool { return testFile.MatchString(path) }
 
 // Change is a change's files, as far as tests are concerned.
 type Change struct {
-	files []File
+	// added has the lines that it adds.
+	added string
+	// Removed has the titles of the tests that it deletes, renames or moves.
+	Removed []string
 	// byTitle has the definitions that there are now. Those with placeholders are under no title.
 	byTitle map[string][]*traced
 }
@@ -46,17 +49,19 @@ type traced struct {
 
 // Read compares each file's two sides.
 func Read(files []File) Change {
-	c := Change{files: files, byTitle: map[string][]*traced{}}
+	c := Change{byTitle: map[string][]*traced{}}
 	var fresh []*traced
 	var gone []definition
+	var added strings.Builder
 	for _, file := range files {
+		tables := addLines(&added, file)
 		before := definitionsIn(file.Path, file.Before)
 		for _, d := range definitionsIn(file.Path, file.After) {
 			t, key := &traced{definition: d, kind: flake.TestAdded}, d.title
 			if i := slices.IndexFunc(before, d.samePlace); i < 0 {
 				fresh = append(fresh, t)
 			} else {
-				if t.kind = flake.TestEdited; slices.Equal(before[i].body, d.body) {
+				if t.kind = flake.TestEdited; slices.Equal(before[i].body, d.body) && !d.uses(tables) {
 					t.kind = flake.TestUntouched
 				}
 				before = slices.Delete(before, i, i+1)
@@ -68,12 +73,41 @@ func Read(files []File) Change {
 		}
 		gone = append(gone, before...)
 	}
+	for _, d := range gone {
+		c.Removed = append(c.Removed, d.title)
+	}
 	trace(fresh, gone)
+	c.added = added.String()
 	return c
 }
 
+// variable matches the start of a value at the top of a file, such as a table of cases.
+var variable = regexp.MustCompile(`^(?:(?:export|var|const|let)\s+)*(\w+)(?::[^=]*)?\s*=`)
+
+// addLines writes a file's new lines, and returns the names of the values that they are part of.
+func addLines(to *strings.Builder, file File) (values []string) {
+	before, within := map[string]bool{}, ""
+	for line := range strings.Lines(file.Before) {
+		before[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(file.After) {
+		text := strings.TrimSpace(line)
+		if match := variable.FindStringSubmatch(line); match != nil {
+			within = match[1]
+		} else if indentOf(line) == 0 && text != "" && !closing.MatchString(text) {
+			within = ""
+		}
+		if text != "" && !before[text] {
+			if to.WriteString(line); within != "" && !slices.Contains(values, within) {
+				values = append(values, within)
+			}
+		}
+	}
+	return values
+}
+
 // trace finds for new definitions those that have gone, by ever weaker signs. A match is
-// certain only if the body is the same, and neither has another like it.
+// certain only if the body is the same, and the title or the place too, and neither has another like it.
 func trace(fresh []*traced, gone []definition) {
 	sameBody := func(a, b definition) bool { return slices.Equal(a.body, b.body) }
 	for _, sign := range []func(now, then definition) bool{
@@ -81,7 +115,9 @@ func trace(fresh []*traced, gone []definition) {
 			return now.title == then.title && slices.Equal(now.scopes, then.scopes) && sameBody(now, then)
 		},
 		func(now, then definition) bool { return now.title == then.title && sameBody(now, then) },
-		sameBody,
+		func(now, then definition) bool {
+			return sameBody(now, then) && (now.file == then.file || len(now.body) > 4)
+		},
 		func(now, then definition) bool { return now.title == then.title },
 		func(now, then definition) bool { return now.file == then.file && now.likeness(then) > 0.5 },
 	} {
@@ -93,7 +129,8 @@ func trace(fresh []*traced, gone []definition) {
 			}
 			t.kind, t.was = flake.TestRenamed, gone[i]
 			gone = slices.Delete(gone, i, i+1)
-			t.certain = sameBody(t.definition, t.was) &&
+			inPlace := t.file == t.was.file && slices.Equal(t.scopes, t.was.scopes)
+			t.certain = sameBody(t.definition, t.was) && (inPlace || t.title == t.was.title) &&
 				!slices.ContainsFunc(rivals, func(other *traced) bool { return other != t && sign(other.definition, t.was) }) &&
 				!slices.ContainsFunc(candidates, func(other definition) bool { return !other.samePlace(t.was) && sign(t.definition, other) })
 			return true
@@ -107,7 +144,7 @@ var (
 	afterTitle   = regexp.MustCompile(`(?: #\d+| \[[^\]]*\]|\(\))+$`)
 )
 
-// Of says what the change does to a test. It is zero if that cannot be told.
+// Of says what the change does to a test. It is zero if no definition fits, and yet a new line mentions the test.
 func (c Change) Of(test flake.Test) Edit {
 	title, name := afterTitle.ReplaceAllString(test.Name, ""), ""
 	if match := functionName.FindStringSubmatch(test.Name); match != nil {
@@ -123,7 +160,7 @@ func (c Change) Of(test flake.Test) Edit {
 	found = slices.DeleteFunc(found, func(t *traced) bool { return !t.fits(test) })
 	if len(found) == 0 {
 		mentioned := cmp.Or(name, title[strings.LastIndex(title, " ")+1:])
-		if slices.ContainsFunc(c.files, func(f File) bool { return strings.Contains(f.After, mentioned) }) {
+		if strings.Contains(c.added, mentioned) {
 			return Edit{}
 		}
 		return Edit{Kind: flake.TestUntouched}

@@ -26,7 +26,7 @@ func (g *gate) checkCompleteness(r flake.Completeness) {
 	}
 	missing := filter(r.Missing, func(t flake.Test) bool {
 		wasEdited := r.Skipped[t.ID] && len(changed.of(t)) > 0 || !c.stoppedRun && slices.ContainsFunc(changed.of(t), func(file string) bool { return editedAndRun[file] })
-		return !wasEdited && !renamed[t.ID] && !c.wasMoved(t) && !g.wasDeleted(t, c, deleted)
+		return !wasEdited && !renamed[t.ID] && !g.removes(t, changed) && !c.wasMoved(t) && !g.wasDeleted(t, c, deleted)
 	})
 	if len(missing) == 0 {
 		return
@@ -178,4 +178,12 @@ func (c count) isMuchShorter(missing []flake.Test) bool {
 		}
 	}
 	return lost > 0 && 2*lost >= c.Expected || lost >= fewest && oneIn*lost >= c.Expected
+}
+
+// removes reports whether the change takes a test's function or title out of its file.
+func (g *gate) removes(t flake.Test, changed fileSet) bool {
+	return slices.ContainsFunc(g.RemovedTitles, func(title string) bool {
+		rest, isFunction := strings.CutPrefix(t.Name, title)
+		return t.Name == title || isFunction && strings.ContainsAny(rest[:1], "[(/") || strings.HasSuffix(t.Name, " "+title) || strings.HasSuffix(t.Name, "::"+title)
+	}) && len(changed.of(t)) > 0
 }

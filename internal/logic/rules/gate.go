@@ -19,6 +19,8 @@ type GateInput struct {
 	Completeness []flake.Completeness
 	// UsualFailures says how many tests typically fail in the job, or in the whole run, by env and component.
 	UsualFailures map[flake.Job]int
+	// StandingFlakes says why, by test id, the job was blocked for a new flake on these very files.
+	StandingFlakes map[string]string
 	// NewFlakes are FindNewFlakes's, and Notes any other warnings. Only a job has them.
 	NewFlakes []NewFlake
 	Notes     []string

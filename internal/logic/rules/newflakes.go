@@ -45,7 +45,8 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 		if at >= 0 {
 			f = c.Failures[at]
 		}
-		if h.Override != nil || h.Test.RunError || at >= 0 && f.Decision != flake.Excused || at < 0 && more.Failures == 0 {
+		earlier, stands := c.StandingFlakes[h.Test.ID]
+		if h.Override != nil || h.Test.RunError || at >= 0 && f.Decision != flake.Excused || at < 0 && more.Failures == 0 && !stands {
 			continue
 		}
 		h.Chains, h.Packed = w.ChainsOf(&h), nil
@@ -57,13 +58,16 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 			before = slices.Concat(before, t.past.onTarget())
 		}
 		past := flake.Repeated{Runs: len(before), Failures: len(filter(before, point.hasFailure))}
-		hidden := at >= 0 && more.Failures == 0 && retried(f.ID)
-		if at >= 0 && !hidden && isChange {
+		byRunner := at >= 0 && more.Failures == 0 && retried(f.ID)
+		if at >= 0 && !byRunner && isChange {
 			c.Failures[at].LongClean = past.Runs >= longClean && past.Failures == 0
 		}
-		if f.Why = c.whyNew(edits[f.ID], past, more); f.Why != "" {
+		if f.Why = c.whyNew(edits[f.ID], past, more); stands {
+			f.Why, byRunner = earlier, false
+		}
+		if f.Why != "" {
 			f.Decision, f.Reason, f.Checks = flake.Blocking, flake.ReasonNewFlake, 0
-			blocks := isChange && policy.NewFlakes != flake.WarnOfNewFlakes && (!hidden || policy.NewFlakes == flake.BlockRetriedFlakes)
+			blocks := isChange && policy.NewFlakes != flake.WarnOfNewFlakes && (!byRunner || policy.NewFlakes == flake.BlockRetriedFlakes)
 			c.NewFlakes = append(c.NewFlakes, NewFlake{f, blocks})
 		}
 	}
@@ -118,6 +122,9 @@ func chanceOfSoMany(past, later flake.Repeated) (chance float64) {
 // applyNewFlake puts one in the place of its test's excuse, or beside it if the test passed.
 func (g *gate) applyNewFlake(n NewFlake) {
 	at := slices.IndexFunc(g.answer.Failures, func(f flake.Failure) bool { return f.ID == n.ID && f.Env == n.Env })
+	if n.Blocks {
+		g.answer.Tree = g.Tree
+	}
 	switch {
 	case !n.Blocks:
 		g.answer.Warnings = append(g.answer.Warnings, fmt.Sprintf("%s: %s. %s", flake.ReasonNewFlake, n.Test, n.Why))

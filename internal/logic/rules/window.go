@@ -8,18 +8,18 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// Room counts one test's results in one env as a window is filled, from the newest run back to
+// Quota counts one test's results in one env as a window is filled, from the newest run back to
 // WindowLength before its end. The default branch can fill it, and the other branches share
-// one allowance until it has. Each of OwnRooms is counted in a Room of its own.
-type Room struct{ trunk, topics int }
+// one allowance until it has. Each of OwnQuotas is counted in a Quota of its own.
+type Quota struct{ trunk, topics int }
 
 // Take reports whether there is room for one more run's result, and if so counts it.
-func (r *Room) Take(onDefaultBranch bool) bool {
-	count := &r.topics
+func (q *Quota) Take(onDefaultBranch bool) bool {
+	count := &q.topics
 	if onDefaultBranch {
-		count = &r.trunk
+		count = &q.trunk
 	}
-	if r.Full() || *count == WindowResults {
+	if q.Full() || *count == WindowResults {
 		return false
 	}
 	*count++
@@ -27,28 +27,28 @@ func (r *Room) Take(onDefaultBranch bool) bool {
 }
 
 // Full reports whether no older result can be taken.
-func (r *Room) Full() bool { return r.trunk == WindowResults }
+func (q *Quota) Full() bool { return q.trunk == WindowResults }
 
-// OwnRooms returns those of the branches that a window is seen from which no others can crowd out.
-func OwnRooms(defaultBranch string, seenFrom ...string) []string {
+// OwnQuotas returns those of the branches that a window is seen from which no others can crowd out.
+func OwnQuotas(defaultBranch string, seenFrom ...string) []string {
 	own := slices.DeleteFunc(slices.Clone(seenFrom), func(branch string) bool { return branch == "" || branch == defaultBranch })
 	slices.Sort(own)
 	return slices.Compact(own)
 }
 
 // DefaultBranch finds a project's when it has set none: main, else master, else the first branch
-// to have the most runs. Pull requests, merge queues and forks have no say. Runs are oldest
-// first, and has reports whether a branch has a run that is no pull request's.
-func DefaultBranch(has func(branch string) bool, runs iter.Seq[flake.Run]) string {
+// to have the most runs. Pull requests, merge queues and forks have no say. Runs come oldest
+// first, each with a count of those like it, and has reports whether a branch has a run that is no pull request's.
+func DefaultBranch(has func(branch string) bool, runs iter.Seq2[flake.Run, int]) string {
 	for _, name := range []string{"main", "master"} {
 		if has(name) {
 			return name
 		}
 	}
 	counts, branches := map[string]int{}, []string{}
-	for run := range runs {
+	for run, n := range runs {
 		if run.PullRequest == "" && run.TargetBranch == "" && !strings.Contains(run.Branch, ":") {
-			if counts[run.Branch]++; counts[run.Branch] == 1 {
+			if counts[run.Branch] += n; counts[run.Branch] == n {
 				branches = append(branches, run.Branch)
 			}
 		}

@@ -52,7 +52,10 @@ func Remember(uploads []flake.Upload, defaultBranch string) *Memory {
 	}
 	m.defaultBranch = cmp.Or(defaultBranch, rules.DefaultBranch(func(branch string) bool {
 		return slices.ContainsFunc(m.runs, func(run flake.Run) bool { return run.Branch == branch && run.PullRequest == "" })
-	}, slices.Values(m.runs)))
+	}, func(yield func(flake.Run, int) bool) {
+		for i := 0; i < len(m.runs) && yield(m.runs[i], 1); i++ {
+		}
+	}))
 	return m
 }
 
@@ -197,14 +200,14 @@ func (m *Memory) between(h *flake.History, oldest, newest int) flake.History {
 	}
 	kept := make([]flake.Chain, 0, len(chains))
 	type place struct{ env, ownBranch string }
-	rooms, own := map[place]rules.Room{}, rules.OwnRooms(m.defaultBranch, m.runs[newest].Branch, m.runs[newest].TargetBranch)
+	quotas, own := map[place]rules.Quota{}, rules.OwnQuotas(m.defaultBranch, m.runs[newest].Branch, m.runs[newest].TargetBranch)
 	for _, chain := range slices.Backward(chains) {
 		run, at := m.runs[chain.Run], place{env: chain.Env}
 		if slices.Contains(own, run.Branch) {
 			at.ownBranch = run.Branch
 		}
-		if room := rooms[at]; room.Take(run.Topic(m.defaultBranch) == "") {
-			rooms[at], kept = room, append(kept, chain)
+		if quota := quotas[at]; quota.Take(run.Topic(m.defaultBranch) == "") {
+			quotas[at], kept = quota, append(kept, chain)
 		}
 	}
 	slices.Reverse(kept)

@@ -67,7 +67,7 @@ type Try struct {
 }
 
 // test run returns one of a tally's runs. Where there is no order to keep, each has its own seed.
-func (f *CaseFile) trial(r Tally, run int) TestRun {
+func (f *CaseFile) testRun(r Tally, run int) TestRun {
 	if len(r.Units) == 1 {
 		r.Seed = f.FirstSeed + int64(run)
 	}

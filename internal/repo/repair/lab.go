@@ -29,7 +29,7 @@ type Lab struct {
 	timeout time.Duration
 }
 
-// run runs a test run on the files as they are committed, so that no test run depends on the one before.
+// run runs tests on the files as they are committed, so that no run depends on the one before.
 func (l *Lab) run(ctx context.Context, t TestRun) (Outcome, error) {
 	l.Expect(ctx, l.timeout)
 	if err := l.Workspace.Reset(ctx, l.current()); err != nil {

@@ -71,7 +71,7 @@ func (v *verification) reaches(ctx context.Context, commit string, n Negation, r
 	anyFailure := commit != v.Base && v.Test.Subtest == ""
 	for run := 0; err == nil && run < runs; run++ {
 		var outcome Outcome
-		outcome, err = v.run(ctx, v.trial(passing, run))
+		outcome, err = v.run(ctx, v.testRun(passing, run))
 		if slices.ContainsFunc(outcome.of(Test{Unit: v.Test.Unit}), func(r Result) bool { return r.Failed && (anyFailure || strings.Contains(r.Output, Negated)) }) {
 			return true, nil
 		}

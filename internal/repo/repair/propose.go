@@ -154,7 +154,7 @@ func (l *Lab) screen(ctx context.Context, f *CaseFile, commit string) (promising
 	}
 	for _, r := range f.Reproducers {
 		for run := range runs {
-			outcome, err := l.run(ctx, f.trial(r, run))
+			outcome, err := l.run(ctx, f.testRun(r, run))
 			if _, unrunnable := errors.AsType[*Unrunnable](err); err != nil && !unrunnable {
 				return false, false, err
 			}

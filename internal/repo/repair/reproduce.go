@@ -90,7 +90,7 @@ func (s *study) after(units []Unit, as Sighting) TestRun {
 func (s *study) repeat(t Tally, runs int) Tally {
 	for s.err == nil && t.Runs < runs {
 		var outcome Outcome
-		outcome, s.err = s.run(s.ctx, s.trial(t, t.Runs))
+		outcome, s.err = s.run(s.ctx, s.testRun(t, t.Runs))
 		results := outcome.of(s.Test)
 		if len(results) == 0 {
 			break

@@ -69,7 +69,7 @@ func (v *verification) passesProlonged(ctx context.Context) (finding, error) {
 	for _, r := range v.Reproducers {
 		r.Race = false // to which no sleep is long enough
 		for run := range r.sureRuns() {
-			if found, err := v.passesOnce(ctx, v.trial(r, run), "a run"); err != nil || found.outcome != "" {
+			if found, err := v.passesOnce(ctx, v.testRun(r, run), "a run"); err != nil || found.outcome != "" {
 				return found, err
 			}
 		}

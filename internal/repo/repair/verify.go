@@ -117,7 +117,7 @@ func (v *verification) reproduceAgain(ctx context.Context) (repairs.Check, error
 			if run == rounds*r.sureRuns() {
 				return repairs.Check{Summary: fmt.Sprintf("Without a patch, it no longer fails in %d runs%s.", run, r.setting(v.Test))}, nil
 			}
-			outcome, err := v.run(ctx, v.trial(r, run))
+			outcome, err := v.run(ctx, v.testRun(r, run))
 			if err != nil {
 				return repairs.Check{}, err
 			}
@@ -209,7 +209,7 @@ func (v *verification) passes(ctx context.Context) (finding, error) {
 	for _, r := range v.Reproducers {
 		runs, said := rounds*r.sureRuns(), time.Now()
 		for run := range runs {
-			if found, err := v.passesOnce(ctx, v.trial(r, run), fmt.Sprintf("run %d of %d", run+1, runs)); err != nil || found.outcome != "" {
+			if found, err := v.passesOnce(ctx, v.testRun(r, run), fmt.Sprintf("run %d of %d", run+1, runs)); err != nil || found.outcome != "" {
 				return found, err
 			}
 			if time.Since(said) > 10*time.Second {

@@ -19,14 +19,14 @@ type Count struct{ Runs, Failures int }
 // They run by themselves, which is quickest. One that does not pass so may need the tests
 // before it, and starts afresh with those.
 func (s *Session) Repeat(ctx context.Context, tests []flake.Test, fewest, most int) (map[flake.Test]Count, error) {
-	const triesAlone = 3
-	counts, alone, accompanied := map[flake.Test]Count{}, slices.Clone(tests), []flake.Test(nil)
+	const triesAlone = 5
+	counts, alone, withOthers := map[flake.Test]Count{}, slices.Clone(tests), []flake.Test(nil)
 	s.Say(fmt.Sprintf("running %s %d times more", names(tests), fewest))
-	for len(alone)+len(accompanied) > 0 {
+	for len(alone)+len(withOthers) > 0 {
 		missed, err := s.count(ctx, counts, alone, s.Planner.Only)
-		var lost []flake.Test
+		var unrunnable []flake.Test
 		if err == nil {
-			lost, err = s.count(ctx, counts, accompanied, s.Planner.WithPredecessors)
+			unrunnable, err = s.count(ctx, counts, withOthers, s.Planner.WithPredecessors)
 		}
 		if errors.Is(err, errNoTime) {
 			for _, test := range alone { // it is not yet known to pass alone
@@ -38,21 +38,26 @@ func (s *Session) Repeat(ctx context.Context, tests []flake.Test, fewest, most i
 		} else if err != nil {
 			return nil, err
 		}
-		if _, ok := s.Planner.Whole(lost); ok && len(lost) > 0 && !s.whole {
-			s.whole, lost = true, nil
+		if s.Planner.HasCommand() && len(unrunnable) > 0 && !s.whole {
+			s.whole, unrunnable = true, nil
 		}
 		alone = slices.DeleteFunc(alone, func(test flake.Test) bool {
 			if c := counts[test]; !slices.Contains(missed, test) && (c.Runs < triesAlone || c.Failures < c.Runs) {
 				return false
 			}
-			counts[test], accompanied = Count{}, append(accompanied, test)
+			if c := counts[test]; c.Failures == c.Runs {
+				if counts[test] = (Count{}); c.Runs > 0 {
+					s.Warn(fmt.Sprintf("%s failed %d times by itself, so it is run after the tests before it", test, c.Runs))
+				}
+			}
+			withOthers = append(withOthers, test)
 			return true
 		})
 		ended := func(test flake.Test) bool {
 			c := counts[test]
-			return c.Runs >= most || c.Runs >= fewest && c.Failures == 0 || slices.Contains(lost, test)
+			return c.Runs >= most || c.Runs >= fewest && c.Failures == 0 || slices.Contains(unrunnable, test)
 		}
-		alone, accompanied = slices.DeleteFunc(alone, ended), slices.DeleteFunc(accompanied, ended)
+		alone, withOthers = slices.DeleteFunc(alone, ended), slices.DeleteFunc(withOthers, ended)
 	}
 	return counts, nil
 }
@@ -83,6 +88,8 @@ func (s *Session) count(ctx context.Context, counts map[flake.Test]Count, tests 
 				counts[test] = Count{c.Runs + 1, c.Failures + 1}
 			case r.Outcome == flake.Passed:
 				counts[test] = Count{c.Runs + 1, c.Failures}
+			case c.Runs > c.Failures && (ran.Code != 0 || err != nil): // it has passed so before, and has now crashed
+				counts[test] = Count{c.Runs + 1, c.Failures + 1}
 			default:
 				missed = append(missed, test)
 			}

@@ -28,7 +28,10 @@ type Job interface {
 // ErrInterrupted is a job's error for a command that a signal has stopped. It ends the session.
 var ErrInterrupted = errors.New("a rerun was stopped by a signal, so nothing is excused: the job's own results are stored")
 
-var errNoTime = errors.New("the time for reruns is used up: raise --rerun-budget")
+var (
+	errNoTime     = errors.New("the time for reruns is used up: raise --rerun-budget")
+	errOthersFail = errors.New("the command never got to its end, as other tests kept failing")
+)
 
 // Execution is what came of one command.
 type Execution struct {
@@ -43,12 +46,12 @@ type Session struct {
 	// Budget is the time that is left, and FirstTook how long the job's own command took.
 	Budget, FirstTook time.Duration
 
-	// Recovered passed a rerun. Spent failed all of theirs, and of those PassAlone pass by themselves.
-	Recovered, Spent, PassAlone []flake.Test
+	// Recovered passed a rerun. StillFailing failed all of theirs, and of those PassAlone pass by themselves.
+	Recovered, StillFailing, PassAlone []flake.Test
 	// NotRerun were not given all of their reruns.
 	NotRerun []flake.Test
-	// Hidden says what else a rerun showed to be wrong, once the failed tests had passed.
-	Hidden string
+	// OtherFailure says what else a rerun showed to be wrong, once the failed tests had passed.
+	OtherFailure string
 
 	// whole is set once a selection has not worked, as when a wrapper overrules it.
 	whole bool
@@ -57,7 +60,7 @@ type Session struct {
 // Prove reruns each failing test, after the tests that ran before it, until it passes or has had as
 // many reruns as its limit. What still fails then runs alone, which proves no flake but points to a polluter.
 func (s *Session) Prove(ctx context.Context, failing []flake.Test, limits map[flake.Test]int) error {
-	for round := 1; len(failing) > 0 && s.Hidden == ""; round++ {
+	for round := 1; len(failing) > 0 && s.OtherFailure == ""; round++ {
 		s.Say(fmt.Sprintf("rerunning %s (try %d)", flake.Plural(len(failing), "failure"), round))
 		var again []flake.Test
 		commands, err := s.plan(failing, s.Planner.WithPredecessors)
@@ -74,7 +77,7 @@ func (s *Session) Prove(ctx context.Context, failing []flake.Test, limits map[fl
 			if round < limits[test] {
 				failing = append(failing, test)
 			} else {
-				s.Spent = append(s.Spent, test)
+				s.StillFailing = append(s.StillFailing, test)
 			}
 		}
 	}
@@ -82,17 +85,20 @@ func (s *Session) Prove(ctx context.Context, failing []flake.Test, limits map[fl
 }
 
 func (s *Session) plan(tests []flake.Test, choose func([]flake.Test) ([]runner.Rerun, error)) ([]runner.Rerun, error) {
-	if whole, ok := s.Planner.Whole(tests); ok && s.whole {
-		return []runner.Rerun{whole}, nil
+	if s.whole {
+		return []runner.Rerun{s.Planner.Whole(tests)}, nil
 	}
 	return choose(tests)
 }
 
 // attempt runs one command, records how its tests ended, and returns those that failed.
 func (s *Session) attempt(ctx context.Context, command runner.Rerun) (failed []flake.Test, _ error) {
-	ran, err := s.run(ctx, command)
+	ran, err := s.runToEnd(ctx, command)
 	if errors.Is(err, ErrInterrupted) {
 		return nil, err
+	} else if errors.Is(err, errOthersFail) {
+		s.notRerun(command.Tests, err)
+		return nil, nil
 	}
 	by := map[flake.Outcome][]flake.Test{}
 	for _, test := range command.Tests {
@@ -100,12 +106,12 @@ func (s *Session) attempt(ctx context.Context, command runner.Rerun) (failed []f
 		by[outcome] = append(by[outcome], test)
 	}
 	failed, passed, missed := by[flake.Failed], by[flake.Passed], by[0]
-	other := s.otherFailure(ran)
+	other := s.failureBesides(ran)
 	// Part of a suite may fail a check, such as of coverage, that all of it passes.
-	if whole, ok := s.Planner.Whole(command.Tests); ok && !command.Whole && !errors.Is(err, errNoTime) && (len(missed) > 0 || other != "") {
+	if s.Planner.HasCommand() && !command.Whole && !errors.Is(err, errNoTime) && (len(missed) > 0 || other != "") {
 		s.Say("that did not settle it, so running the whole command again")
 		s.whole = true
-		return s.attempt(ctx, whole)
+		return s.attempt(ctx, s.Planner.Whole(command.Tests))
 	}
 
 	if len(missed) > 0 {
@@ -113,7 +119,7 @@ func (s *Session) attempt(ctx context.Context, command runner.Rerun) (failed []f
 		s.notRerun(missed, cmp.Or(err, errors.New(lacks)))
 	}
 	if len(missed) < len(command.Tests) {
-		s.Hidden = cmp.Or(s.Hidden, other)
+		s.OtherFailure = cmp.Or(s.OtherFailure, other)
 	}
 	settled := failed
 	if command.Confirm == nil {
@@ -132,6 +138,28 @@ func (s *Session) attempt(ctx context.Context, command runner.Rerun) (failed []f
 	return append(failed, more...), err
 }
 
+// runToEnd runs a command again if it may have more steps, and what kept it from those was
+// not its own tests but another that flaked.
+func (s *Session) runToEnd(ctx context.Context, command runner.Rerun) (Execution, error) {
+	const tries = 3
+	failedFirst := map[flake.Test]bool{}
+	for _, r := range s.Planner.Results {
+		failedFirst[runner.NameOf(r)] = r.Outcome.IsFailure() && !slices.Contains(s.Recovered, runner.NameOf(r))
+	}
+	for try := 1; ; try++ {
+		ran, err := s.run(ctx, command)
+		failed := slices.DeleteFunc(slices.Clone(ran.Results), func(r flake.Result) bool { return !r.Outcome.IsFailure() })
+		if err != nil || !command.HasSteps || len(failed) == 0 || s.failureBesides(ran) != "" ||
+			slices.ContainsFunc(failed, func(r flake.Result) bool { return failedFirst[runner.NameOf(r)] }) {
+			return ran, err
+		}
+		if try == tries {
+			return ran, fmt.Errorf("%w, lately %s", errOthersFail, runner.NameOf(failed[0]))
+		}
+		s.Say(runner.NameOf(failed[0]).String() + " has failed instead, so running that again")
+	}
+}
+
 // run begins no whole run that the budget has no room for, and stops any command when that is used up.
 func (s *Session) run(ctx context.Context, command runner.Rerun) (Execution, error) {
 	if s.Budget <= 0 || command.Whole && s.Budget < s.FirstTook {
@@ -147,12 +175,12 @@ func (s *Session) run(ctx context.Context, command runner.Rerun) (Execution, err
 	return ran, err
 }
 
-// otherFailure says how a command failed other than by a test of the first run, if it did. A
+// failureBesides says how a command failed other than by a test of the first run, if it did. A
 // package's leak check, for one, runs only when its tests have passed; and so does a script's next step.
-func (s *Session) otherFailure(e Execution) string {
+func (s *Session) failureBesides(e Execution) string {
 	ranFirst := map[flake.Test]bool{}
 	for _, r := range s.Planner.Results {
-		ranFirst[runner.NameOf(r)] = true
+		ranFirst[runner.NameOf(r)] = r.Outcome != flake.Skipped
 	}
 	for _, r := range e.Results {
 		switch test := runner.NameOf(r); {
@@ -183,10 +211,10 @@ func names(tests []flake.Test) string {
 	return flake.Some(all, 3)
 }
 
-// alone runs each of the first few spent tests by itself, unless it has just run so. It records nothing.
+// alone runs each of the first few tests that still fail by itself, unless it has just run so. It records nothing.
 func (s *Session) alone(ctx context.Context) error {
 	const most = 10
-	for _, test := range s.Spent[:min(most, len(s.Spent))] {
+	for _, test := range s.StillFailing[:min(most, len(s.StillFailing))] {
 		only, err := s.plan([]flake.Test{test}, s.Planner.Only)
 		again, _ := s.plan([]flake.Test{test}, s.Planner.WithPredecessors) // it has been planned before
 		if err != nil || only[0].Whole || test == runner.NameOf(s.Planner.Results[0]) && len(s.Planner.Reports) == 1 ||

@@ -76,3 +76,14 @@ func isPath(word string) bool {
 
 // longestArgument is well within what every system allows.
 const longestArgument = 30_000
+
+// within returns as many of some words as one argument has room for.
+func within(words []string) []string {
+	size := 0
+	for i, word := range words {
+		if size += len(word) + 1; size > longestArgument {
+			return words[:i]
+		}
+	}
+	return words
+}

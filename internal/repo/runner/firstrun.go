@@ -63,10 +63,21 @@ func (f FirstRun) reportOf(test flake.Test) Report {
 	return f.Reports[max(0, slices.IndexFunc(f.Reports, func(r Report) bool { return slices.Contains(r.Tests, test) }))]
 }
 
-// beside returns the reports in the same folder as a test's: those of its module, in a build of several.
-func (f FirstRun) beside(test flake.Test) []Report {
-	dir := filepath.Dir(f.reportOf(test).Path)
-	return slices.DeleteFunc(slices.Clone(f.Reports), func(r Report) bool { return filepath.Dir(r.Path) != dir })
+// besideAny returns the reports in the same folders as some tests': those of their modules, in a build of several.
+func (f FirstRun) besideAny(tests []flake.Test) []Report {
+	dirs := map[string]bool{}
+	for _, test := range tests {
+		dirs[filepath.Dir(f.reportOf(test).Path)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(f.Reports), func(r Report) bool { return !dirs[filepath.Dir(r.Path)] })
+}
+
+// inModulesOf returns the tests of those reports.
+func (f FirstRun) inModulesOf(tests []flake.Test) (all []flake.Test) {
+	for _, report := range f.besideAny(tests) {
+		all = append(all, report.Tests...)
+	}
+	return all
 }
 
 // head returns the start of a report.

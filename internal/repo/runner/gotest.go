@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -52,7 +53,11 @@ func (goTest) Template(command []string, args int) []string {
 func (g goTest) Again(c Call, tests []flake.Test) (selections []Selection, _ error) {
 	for _, inPackage := range groupBy(tests, suiteOf) {
 		started, seed := goStarts(c.reportOf(inPackage[0]).Copy, inPackage)
-		if seed == "" && (slices.Contains(allWords(c.command), "-shuffle=on") || strings.Contains(c.Output, "-test.shuffle")) {
+		asked := findIn(c.Getenv("GOFLAGS")+" "+strings.Join(c.command, " "), goShuffle)
+		if asked != "on" {
+			seed = cmp.Or(seed, asked)
+		}
+		if seed == "" && (asked == "on" || strings.Contains(c.Output, "-test.shuffle")) {
 			return nil, errors.New("the tests were shuffled, and only a report from go test -json keeps the seed")
 		}
 		var needed []flake.Test
@@ -64,6 +69,9 @@ func (g goTest) Again(c Call, tests []flake.Test) (selections []Selection, _ err
 			}
 		}
 		s := g.choose(c, inPackage, "^(?:"+strings.Join(names, "|")+")$", seed)
+		if c.reach != direct { // a variable would select in the wrapper's later steps too
+			s.Env, s.Whole = []string{c.adding("GOFLAGS", " ", "-shuffle="+cmp.Or(seed, "off"))}, true
+		}
 		s.Needed = needed
 		selections = append(selections, s)
 	}
@@ -115,6 +123,8 @@ func goPattern(name string) string {
 	}
 	return strings.Join(levels, "/")
 }
+
+var goShuffle = regexp.MustCompile(`-shuffle[= ](on|-?\d+)`)
 
 var goSeed = regexp.MustCompile(`^-test\.shuffle (-?\d+)\n$`)
 

@@ -21,13 +21,7 @@ func (gradle) Template(command []string, _ int) []string {
 
 // Again runs the tests' own tasks whole: their reports are all written at the end, and do not say for sure what ran first.
 func (g gradle) Again(c Call, tests []flake.Test) ([]Selection, error) {
-	r := Rerun{Tests: tests}
-	for _, test := range tests {
-		for _, report := range c.beside(test) {
-			r.Needed = append(r.Needed, report.Tests...)
-		}
-	}
-	return g.choose(c, r, []string{})
+	return g.choose(c, Rerun{Tests: tests, Needed: c.inModulesOf(tests), HasSteps: true}, []string{})
 }
 
 func (g gradle) Only(c Call, tests []flake.Test) ([]Selection, error) {

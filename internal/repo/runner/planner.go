@@ -92,11 +92,10 @@ func (p *Planner) plan(tests []flake.Test, choose func(Runner, Call, []flake.Tes
 	if len(rest) == 0 {
 		return reruns, nil
 	}
-	whole, ok := p.Whole(rest)
-	if !ok {
+	if !p.HasCommand() {
 		return nil, cmp.Or(err, errors.New("they cannot be selected, and the gate has no command to run again: give it after --"))
 	}
-	return append(reruns, whole), nil
+	return append(reruns, p.Whole(rest)), nil
 }
 
 func (p *Planner) runnerOf(test flake.Test) Runner {
@@ -109,16 +108,16 @@ func (p *Planner) runnerOf(test flake.Test) Runner {
 
 var shuffled = regexp.MustCompile(`(?im)shuffle|randomi[sz]|random(?:ly)?[ _-](?:order|seed)|order[ =]rand|with seed|--seed|^Seed:`)
 
-// Whole returns the job's own command as a rerun of some tests, if it has one. Where that
-// shuffles them, a pass counts only if it happens to follow the same tests.
-func (p *Planner) Whole(tests []flake.Test) (Rerun, bool) {
-	r := Rerun{Args: p.command, Whole: true, Tests: tests, Ordered: shuffled.MatchString(strings.Join(p.command, " ") + "\n" + p.Output)}
-	for _, test := range tests {
-		for _, report := range p.beside(test) { // a build may pass over the modules that are up to date
-			r.Needed = append(r.Needed, report.Tests...)
-		}
+// HasCommand reports whether the job has a command of its own.
+func (p *Planner) HasCommand() bool { return len(p.command) > 0 }
+
+// Whole returns that command as a rerun of some tests. Where it shuffles them, a pass counts
+// only if it happens to follow the same tests.
+func (p *Planner) Whole(tests []flake.Test) Rerun {
+	return Rerun{
+		Args: p.command, Whole: true, HasSteps: true, Tests: tests, Needed: p.inModulesOf(tests), // a build may pass over the other modules
+		Ordered: shuffled.MatchString(strings.Join(p.command, " ") + "\n" + p.Output),
 	}
-	return r, len(p.command) > 0
 }
 
 // groupBy keeps the order in which tests and keys first come.

@@ -12,7 +12,8 @@ type playwright struct{}
 
 var playwrightSigns = Signs{
 	Name: "playwright", Programs: []string{"playwright test"},
-	Report: regexp.MustCompile(`<testsuites id="[^"]*" name="[^"]*" tests="\d+" failures="\d+" skipped=|"forbidOnly":`),
+	Report:   regexp.MustCompile(`<testsuites id="[^"]*" name="[^"]*" tests="\d+" failures="\d+" skipped=|"forbidOnly":`),
+	FailFast: regexp.MustCompile(`^-x$`), Stopped: line(`\s*(?:Testing stopped early after .*|\d+ did not run)`),
 }
 
 func (playwright) Signs() Signs { return playwrightSigns }

@@ -42,7 +42,7 @@ var pytestShortFlags = regexp.MustCompile(`^-(?:[vqsxl]+|[a-zA-Z].+)$`)
 
 func (p pytest) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	upTo, later := c.split(tests)
-	return p.choose(c, tests, upTo, later)
+	return p.choose(c, tests, upTo, append([]flake.Test{}, later...))
 }
 
 func (p pytest) Only(c Call, tests []flake.Test) ([]Selection, error) {
@@ -58,7 +58,8 @@ var pytestPlugin string
 
 var xdistOutput = regexp.MustCompile(`(?m)^(?:\d+ workers? \[|gw0 |bringing up nodes)`)
 
-// choose runs the needed tests in one process and in their order: by node id, or behind a wrapper by a plugin.
+// choose runs the needed tests in one process and in their order: by node id, or behind a wrapper by a
+// plugin. That also runs the tests that the first run never reached, unless later is nil.
 func (p pytest) choose(c Call, tests, needed, later []flake.Test) ([]Selection, error) {
 	s := Selection{Rerun: Rerun{Tests: tests, Needed: needed, Ordered: true}}
 	if c.reach == direct {
@@ -67,11 +68,18 @@ func (p pytest) choose(c Call, tests, needed, later []flake.Test) ([]Selection, 
 		}
 		return []Selection{s}, nil
 	}
-	names := make([][2]string, len(needed))
-	for i, t := range needed {
-		names[i] = [2]string{t.Suite, t.Name}
+	names := func(tests []flake.Test) [][2]string {
+		pairs := make([][2]string, len(tests))
+		for i, t := range tests {
+			pairs[i] = [2]string{t.Suite, t.Name}
+		}
+		return pairs
 	}
-	_, variable, err := c.hook("inquest_rerun.py", pytestPlugin, names)
+	_, variable, err := c.hook("inquest_rerun.py", pytestPlugin, struct {
+		Run  [][2]string `json:"run"`
+		Drop [][2]string `json:"drop"`
+		Only bool        `json:"only"`
+	}{names(needed), names(later), later == nil})
 	s.Env = []string{variable, c.adding("PYTEST_PLUGINS", ",", "inquest_rerun"), c.adding("PYTHONPATH", string(os.PathListSeparator), c.Scratch), "RERUN_SERIAL="}
 	if xdistOutput.MatchString(c.Output) {
 		s.serial.Env = []string{"RERUN_SERIAL=1"}

@@ -1,8 +1,13 @@
 # Loaded by `inquest gate --rerun`: leaves examples out by their full descriptions, in the first run's order.
+require "fileutils"
 require "json"
 require "set"
 
-selection = JSON.parse(File.read(ENV.fetch("RERUN_SELECTION"), encoding: "UTF-8"))
+path = ENV.fetch("RERUN_SELECTION")
+return unless File.exist?(path)
+
+selection = JSON.parse(File.read(path, encoding: "UTF-8"))
+FileUtils.rm_f(path) unless selection["keep"] # a wrapper's later steps run whole
 listed = selection["titles"].to_set
 
 RSpec.configure do |config|

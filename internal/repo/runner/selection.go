@@ -48,7 +48,8 @@ func (c Call) write(name, content string) (string, error) {
 }
 
 // hook writes a script for a runner to load, and returns its path and a variable by which it
-// finds its input. Each call has its own, as several commands may be planned at once.
+// finds its input. Each call has its own, as several commands may be planned at once. A script
+// that leaves tests out deletes its input when it is done, so that a wrapper's later steps run whole.
 func (c Call) hook(name, source string, input any) (path, variable string, err error) {
 	text, err := json.Marshal(input)
 	list, unwritten := c.write(fmt.Sprintf("%.8x.json", sha256.Sum256(text)), string(text))
@@ -83,7 +84,12 @@ func leaveOut(upTo, later []flake.Test, spellings func(flake.Test) []string) []s
 // repeatNumber is what Inquest adds to a title that an earlier test has too.
 var repeatNumber = regexp.MustCompile(` #\d+$`)
 
-func titleOf(t flake.Test) string { return repeatNumber.ReplaceAllString(t.Name, "") }
+func titleOf(t flake.Test) string {
+	if !strings.Contains(t.Name, " #") {
+		return t.Name
+	}
+	return repeatNumber.ReplaceAllString(t.Name, "")
+}
 
 // Selection is what a runner makes of some tests.
 type Selection struct {
@@ -99,8 +105,10 @@ type Rerun struct {
 	Args, Env []string
 	// ToStdout means that the command's standard output is its report.
 	ToStdout bool
-	// Whole means that it is the job's own command, unchanged.
+	// Whole means that it runs all of the job's tests.
 	Whole bool
+	// HasSteps means that a failed test may keep later steps from running, as in a script or a build.
+	HasSteps bool
 	// Tests are those that it is for, and Needed all that it must run.
 	Tests, Needed []flake.Test
 	// Ordered means that the report's order is the order that matters.
@@ -116,7 +124,7 @@ func (c Call) fill(s Selection) (_ Rerun, ok bool) {
 	if c.reach == hidden && len(extra) > 0 || c.reach == byScript && slices.ContainsFunc(extra, func(arg string) bool { return !safeInScript.MatchString(arg) }) {
 		return Rerun{}, false
 	}
-	if c.reach == hidden {
+	if s.HasSteps = s.HasSteps || c.reach != direct; c.reach == hidden {
 		s.Args = slices.Clone(c.command)
 	}
 	for _, word := range c.template {
@@ -131,7 +139,9 @@ func (c Call) fill(s Selection) (_ Rerun, ok bool) {
 	}
 	if len(s.serial.Args)+len(s.serial.Env) > 0 {
 		parallel := s.Rerun
-		parallel.Ordered = false
+		if parallel.Ordered = false; len(c.command) > 0 { // fewer tests would be dealt to the workers in another way
+			parallel.Args, parallel.Env, parallel.Whole, parallel.HasSteps = c.command, nil, true, true
+		}
 		s.Args, s.Env, s.Confirm = slices.Concat(s.Args, s.serial.Args), slices.Concat(s.Env, s.serial.Env), &parallel
 	}
 	return s.Rerun, true
@@ -147,6 +157,13 @@ func (r Rerun) Outcome(test flake.Test, first, again []flake.Result) flake.Outco
 	}
 	if again[at].Outcome.IsFailure() {
 		return flake.Failed
+	}
+	// Tests with one title are told apart by their order, which a rerun may change.
+	isNamesake := func(result flake.Result) bool {
+		return result.Suite == test.Suite && titleOf(NameOf(result)) == titleOf(test)
+	}
+	if count(again, isNamesake) < count(first, isNamesake) || slices.ContainsFunc(again, func(r flake.Result) bool { return isNamesake(r) && r.Outcome.IsFailure() }) {
+		return 0
 	}
 
 	due := map[flake.Test]bool{}
@@ -167,4 +184,13 @@ func (r Rerun) Outcome(test flake.Test, first, again []flake.Result) flake.Outco
 		}
 	}
 	return flake.Passed
+}
+
+func count(results []flake.Result, wanted func(flake.Result) bool) (n int) {
+	for _, r := range results {
+		if wanted(r) {
+			n++
+		}
+	}
+	return n
 }

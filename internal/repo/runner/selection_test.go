@@ -41,6 +41,17 @@ func TestARerunsPassCountsOnlyAfterTheTestsThatRanBefore(t *testing.T) {
 	}
 }
 
+func TestANamesakesPassDoesNotCount(t *testing.T) {
+	first := []flake.Result{{Name: "a", Outcome: flake.Passed}, {Name: "a #2", Outcome: flake.Failed}}
+	swapped := []flake.Result{{Name: "a", Outcome: flake.Failed}, {Name: "a #2", Outcome: flake.Passed}}
+	if got := (Rerun{}).Outcome(flake.Test{Name: "a #2"}, first, swapped); got != 0 {
+		t.Errorf("after they changed places, got %v", got)
+	}
+	if got := (Rerun{}).Outcome(flake.Test{Name: "a"}, swapped, first[:1]); got != 0 {
+		t.Errorf("when only one ran, got %v", got)
+	}
+}
+
 func TestOnlyPlainPathsPassThroughAScript(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("package.json", []byte(`{"scripts": {"test": "tsc && vitest run", "all": "vitest run && eslint ."}}`), 0o600); err != nil {

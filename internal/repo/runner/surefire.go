@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -21,7 +22,6 @@ var surefireSigns = Signs{
 
 func (surefire) Signs() Signs { return surefireSigns }
 
-// Template needs to drop no -Dtest, as the last one counts.
 func (surefire) Template(command []string, _ int) []string {
 	return append(slices.Clip(command), testsWord)
 }
@@ -35,27 +35,42 @@ var (
 // classOf returns the top-level class of a report. Failsafe's have none: -Dtest would run them in the wrong phase.
 func classOf(r Report) string { return findIn(filepath.ToSlash(r.Path), surefireReport) }
 
-// Again selects the classes of each test's module that ended no later than its own.
+// Again leaves out the classes that cannot have affected the tests: those of other modules, and those
+// that ended later. So any that the first run never reached runs now.
 func (s surefire) Again(c Call, tests []flake.Test) ([]Selection, error) {
-	r := Rerun{Tests: tests}
+	r := Rerun{Tests: tests, HasSteps: true}
+	if c.reach != direct && c.seed == "" { // a variable would select in the wrapper's later steps too
+		return nil, nil
+	}
 	if c.seed != "" { // the order of some classes would be another
+		r.Needed = c.inModulesOf(tests)
 		return []Selection{s.with(c, r, "-Dsurefire.runOrder.random.seed="+c.seed)}, nil
 	}
-	var classes []string
+	needed, until := map[string]bool{}, map[string]time.Time{}
 	for _, test := range tests {
-		own, reports := c.reportOf(test), c.beside(test)
-		pom, _ := os.ReadFile(filepath.Join(filepath.Dir(own.Path), "../../pom.xml")) // without it, classes may share a JVM
-		isolated := ownJVM.MatchString(string(pom) + strings.Join(c.command, " "))
-		slices.SortStableFunc(reports, func(a, b Report) int { return a.WrittenAt.Compare(b.WrittenAt) })
-		for _, report := range reports {
-			if class := classOf(report); class == "" {
-				return nil, nil
-			} else if class == classOf(own) || !isolated && !report.WrittenAt.After(own.WrittenAt) {
-				classes, r.Needed = append(classes, class, class+"$*"), append(r.Needed, report.Tests...)
-			}
+		own := c.reportOf(test)
+		dir := filepath.Dir(own.Path)
+		pom, _ := os.ReadFile(filepath.Join(dir, "../../pom.xml")) // without it, classes may share a JVM
+		if needed[classOf(own)] = true; !ownJVM.MatchString(string(pom)+strings.Join(c.command, " ")) && own.WrittenAt.After(until[dir]) {
+			until[dir] = own.WrittenAt
 		}
 	}
-	return s.choose(c, r, classes), nil
+	if needed[""] {
+		return nil, nil
+	}
+	for _, report := range c.Reports {
+		needed[classOf(report)] = needed[classOf(report)] || !report.WrittenAt.After(until[filepath.Dir(report.Path)])
+	}
+	var others []string
+	for _, report := range c.Reports {
+		if class := classOf(report); needed[class] && class != "" {
+			r.Needed = append(r.Needed, report.Tests...)
+		} else if path := strings.ReplaceAll(class, ".", "/"); class != "" {
+			others = append(others, path+".java")
+		}
+	}
+	// The first is what Surefire leaves out by default.
+	return []Selection{s.with(c, r, "-Dsurefire.excludes="+strings.Join(within(append([]string{"**/*$*"}, others...)), ","))}, nil
 }
 
 func (s surefire) Only(c Call, tests []flake.Test) ([]Selection, error) {
@@ -71,16 +86,11 @@ func (s surefire) Only(c Call, tests []flake.Test) ([]Selection, error) {
 			patterns = append(patterns, class+"#"+method)
 		}
 	}
-	return s.choose(c, Rerun{Tests: tests}, patterns), nil
-}
-
-func (s surefire) choose(c Call, r Rerun, patterns []string) []Selection {
-	seen := map[string]bool{}
-	list := strings.Join(slices.DeleteFunc(patterns, func(p string) bool { had := seen[p]; seen[p] = true; return had }), ",")
+	list := strings.Join(patterns, ",")
 	if len(list) > longestArgument {
-		return nil
+		return nil, nil
 	}
-	return []Selection{s.with(c, r, "-Dtest="+list, "-Dsurefire.failIfNoSpecifiedTests=false")}
+	return []Selection{s.with(c, Rerun{Tests: tests}, "-Dtest="+list, "-Dsurefire.failIfNoSpecifiedTests=false")}, nil
 }
 
 // with sets properties. They hold only the names of classes and methods, since mvn is a shell script.

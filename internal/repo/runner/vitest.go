@@ -16,7 +16,7 @@ type vitest struct{}
 var vitestSigns = Signs{
 	Name: "vitest", Programs: []string{"vitest", "vitest.mjs"},
 	Report:       regexp.MustCompile(`<testsuites name="vitest tests"|"numTotalTestSuites"`), // Jest's JSON has been ruled out
-	OtherFailure: line(`ERROR: Coverage for .*`),
+	OtherFailure: line(`ERROR: Coverage for .*`, `Vitest caught \d+ unhandled error.*`),
 	Seed:         regexp.MustCompile(`Running tests with seed "(\d+)"`),
 }
 
@@ -26,7 +26,9 @@ func (vitest) Template(command []string, args int) []string {
 	return slices.Concat(command[:args], without(command[args:], "run coverage no-isolate silent", "shard", "coverage", "coverage.enabled"), []string{testsWord})
 }
 
-var sharesModules = regexp.MustCompile(`(?i)no-isolate|isolate["']?\s*[:=]\s*false|single(?:Thread|Fork)["']?\s*[:=]\s*true`)
+// needsAllFiles matches settings by which files share their modules, or by which a failure keeps
+// other tests, or the check of coverage, from running.
+var needsAllFiles = regexp.MustCompile(`(?i)\bbail\b|thresholds|no-isolate|isolate["']?\s*[:=]\s*false|single(?:Thread|Fork)["']?\s*[:=]\s*true`)
 
 func (vitest) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	settings := strings.Join(c.command, " ")
@@ -37,7 +39,8 @@ func (vitest) Again(c Call, tests []flake.Test) ([]Selection, error) {
 			settings += string(text)
 		}
 	}
-	if sharesModules.MatchString(settings) {
+	// Its JSON does not tell of errors outside tests, which only a whole run's exit code would.
+	if needsAllFiles.MatchString(settings) || strings.HasPrefix(c.reportOf(tests[0]).head(), "{") {
 		return nil, nil
 	}
 	selections := byFile(tests, c.inSuitesOf(tests), "--coverage.enabled=false")

@@ -1,5 +1,5 @@
-// Package gate records results, and says whether a job or a run may pass. What may create a
-// project takes its name, and creates it only once the request has been found good.
+// Package gate records results, and says whether a job or a run may pass. A function that can create
+// a project takes the store and a name, so that a refused request creates none.
 package gate
 
 import (

@@ -13,7 +13,7 @@ import (
 // observation sums up the answers that no job acted on, of the runs in the survey's window.
 // It is nil if there are none.
 func (s *Survey) observation(ctx context.Context) (*views.Observation, error) {
-	const mostAnswers = 20_000
+	const mostAnswers = 5000
 	answers, err := s.From.ObservedAnswers(ctx, mostAnswers)
 	if err != nil || len(answers) == 0 {
 		return nil, err

@@ -68,6 +68,9 @@ func baseOf(ctx context.Context, run flake.Run) (base string, branched bool) {
 		}
 	}
 	mergedByCI := run.PullRequest != "" && run.HeadCommit != "" && !flake.SameCommit(run.HeadCommit, head)
+	if base == "" && run.PullRequest != "" && run.HeadCommit == "" {
+		mergedByCI = git(ctx, ".", "rev-parse", "--verify", "HEAD^2") != ""
+	}
 	if mergedByCI || base == head && !run.Dirty {
 		return git(ctx, ".", "rev-parse", "--verify", "HEAD^"), mergedByCI
 	}

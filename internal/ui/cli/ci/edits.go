@@ -2,6 +2,7 @@ package ci
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,9 @@ func (j *job) noteEdits(ctx context.Context, base string, failed bool) {
 	paths := slices.DeleteFunc(slices.Clone(j.request.ChangedFiles), func(path string) bool { return !edits.MayHoldTests(path) })
 	if base == "" && j.changedFiles == "" && j.burnIn {
 		j.c.Warn("nothing was burnt in, as git cannot tell what the change is: fetch its base, as with fetch-depth: 2, or give --changed-files")
+	}
+	if len(paths) > mostFiles && j.burnIn {
+		j.c.Warn(fmt.Sprintf("nothing was burnt in, as the change has more than %d test files", mostFiles))
 	}
 	if len(paths) == 0 || base == "" && !j.burnIn || len(paths) > mostFiles {
 		return
@@ -39,13 +43,16 @@ func (j *job) noteEdits(ctx context.Context, base string, failed bool) {
 	}
 	upload, _ := j.reports.read(formats.Masking{RawNames: true}) // the server has read them
 	change := edits.Read(files)
+	for i := 0; failed && i < len(change.Removed); i++ {
+		j.request.RemovedTitles = append(j.request.RemovedTitles, masking().Name(change.Removed[i]))
+	}
 	for _, r := range upload.Results {
 		test := runner.NameOf(r)
 		edit := change.Of(test)
 		if base == "" && edit.Kind == flake.TestAdded { // with only a list of files, any of their tests may have changed
 			edit.Kind = flake.TestEdited
 		}
-		changed := edit.Kind == flake.TestAdded || edit.Kind == flake.TestEdited || edit.Kind == flake.TestRenamed && !edit.Certain
+		changed := edit.Kind != flake.TestUntouched && !edit.Certain
 		if changed && j.burnIn && r.RunError == 0 && r.Outcome != flake.Skipped {
 			j.toBurnIn = append(j.toBurnIn, test)
 		}

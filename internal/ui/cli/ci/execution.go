@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
@@ -21,7 +22,11 @@ import (
 // Run runs one command, and reads its report: from where it was told to write it,
 // or else from its standard output or the job's own paths.
 func (r *reruns) Run(ctx context.Context, command runner.Rerun) (e rerun.Execution, err error) {
-	r.Say("running " + flake.Clip(masking().Name(quote.Command(command.Args)), 400))
+	shown := quote.Command(command.Args)
+	if unescaped := strings.ReplaceAll(strings.Join(command.Args, " "), `\`, ""); masking().Name(unescaped) != unescaped {
+		shown = masking().Name(unescaped) // escapes would hide a secret from the mask
+	}
+	r.Say("running " + flake.Clip(shown, 400))
 	before := watchReports(slices.DeleteFunc(slices.Clone(r.paths), func(path string) bool { return path == stdin }))
 	var exit runner.Exit
 	stream := filepath.Join(r.scratch, "rerun-stream")

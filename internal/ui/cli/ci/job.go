@@ -68,7 +68,9 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 		return flake.Answer{}, j.giveUp(ctx, flake.ReasonUnreadableReport, err)
 	}
 	base, branched := baseOf(ctx, j.origin.Run)
-	j.request.Branched = branched
+	if j.request.Branched = branched; base != "" && !j.origin.Run.Dirty {
+		j.request.Tree = git(ctx, ".", "rev-parse", "--verify", "--quiet", "--end-of-options", j.origin.Run.Head()+"^{tree}")
+	}
 	failed := receipt.Failed > 0
 	if j.changedFiles == "" {
 		j.request.ChangedFiles = changedSince(ctx, base, j.origin.Run)

@@ -14,31 +14,31 @@ const fewestRepeats, mostRepeats = 10, 20
 
 // repeat runs again and again the tests that could be new flakes.
 func (j *job) repeat(ctx context.Context, s *rerun.Session) error {
-	if len(s.Spent)+len(s.NotRerun) > 0 { // the job is blocked already
+	if len(s.StillFailing)+len(s.NotRerun) > 0 { // the job is blocked already
 		return nil
 	}
-	var doubted []flake.Test
+	var longClean []flake.Test
 	if len(s.Recovered) > 0 {
 		j.request.Preview = true
 		preview, err := j.ask(ctx)
 		if j.request.Preview = false; err != nil {
 			return err
 		}
-		doubted = slices.DeleteFunc(slices.Clone(s.Recovered), func(test flake.Test) bool {
+		longClean = slices.DeleteFunc(slices.Clone(s.Recovered), func(test flake.Test) bool {
 			return !slices.ContainsFunc(preview.Failures, func(f flake.Failure) bool { return f.ID == j.id(test) && f.LongClean && f.Decision == flake.Excused })
 		})
 	}
 	if j.burnIn {
-		doubted = slices.DeleteFunc(doubted, func(test flake.Test) bool { return slices.Contains(j.toBurnIn, test) })
+		longClean = slices.DeleteFunc(longClean, func(test flake.Test) bool { return slices.Contains(j.toBurnIn, test) })
 	}
-	if _, err := j.count(ctx, s, doubted, fewestRepeats, mostRepeats); err != nil || !j.burnIn || len(j.toBurnIn) == 0 {
+	if _, err := j.count(ctx, s, longClean, fewestRepeats, mostRepeats); err != nil || !j.burnIn || len(j.toBurnIn) == 0 {
 		return err
 	}
 
 	fewest, err := j.count(ctx, s, j.toBurnIn, j.burnInRuns, j.burnInRuns)
 	told := fmt.Sprintf("the burn-in ran %s at least %s", flake.Plural(len(j.toBurnIn), "test"), flake.Plural(fewest, "time"))
 	if fewest > 0 {
-		told += fmt.Sprintf(", which would show, 19 times in 20, a test that fails %s of runs or more", flake.Percent(flake.Catches(fewest)))
+		told += fmt.Sprintf(", which would show, 19 times in 20, a test that fails %s of runs or more by itself", flake.Percent(flake.Catches(fewest)))
 	}
 	if fewest < fewestRepeats {
 		s.Warn(told + ": that is too few, so raise --rerun-budget, or check that the command can run them again")

@@ -39,7 +39,7 @@ func (j *job) runAgain(ctx context.Context, failed bool) (err error) {
 	defer func() { err = errors.Join(err, restore()) }()
 	s := &rerun.Session{Job: &reruns{job: j}, Planner: j.planner, Budget: cmp.Or(j.rerunBudget, max(usualBudget, 3*j.took)), FirstTook: j.took}
 	if failed && j.rerun != "" {
-		if err := j.prove(ctx, s, preview); err != nil || s.Hidden != "" {
+		if err := j.prove(ctx, s, preview); err != nil || s.OtherFailure != "" {
 			return err
 		}
 	}
@@ -60,10 +60,10 @@ func (j *job) prove(ctx context.Context, s *rerun.Session, preview flake.Answer)
 		}
 	}
 	err := s.Prove(ctx, failing, limits)
-	j.request.FailedReruns = j.ids(slices.DeleteFunc(slices.Clone(s.Spent), func(test flake.Test) bool { return !checked[test] }))
+	j.request.FailedReruns = j.ids(slices.DeleteFunc(slices.Clone(s.StillFailing), func(test flake.Test) bool { return !checked[test] }))
 	j.request.NotRerun, j.request.PassAlone = j.ids(s.NotRerun), j.ids(s.PassAlone)
-	if s.Hidden != "" {
-		j.problem(flake.ReasonUnexplainedExit, "The rerun showed that a failed test was hiding another failure: %s.", s.Hidden)
+	if s.OtherFailure != "" {
+		j.problem(flake.ReasonUnexplainedExit, "The rerun showed that a failed test was hiding another failure: %s.", s.OtherFailure)
 	}
 	return err
 }
