@@ -109,7 +109,7 @@ func TestTheGitLabRecipeSeedsABranchAndCountsItsFailures(t *testing.T) {
 			fmt.Sprint("CI_PIPELINE_ID=", pipeline), fmt.Sprint("CI_COMMIT_SHA=c", pipeline), "CI_JOB_NAME=test", "CI_JOB_TOKEN=token", "CI_PROJECT_ID=1", "CI_API_V4_URL=" + gitLab.URL,
 		}
 		put(filepath.Join(r.temp, "pytest"), fmt.Sprintf("#!/bin/sh\necho '%s' > junit.xml\n! grep -q failure junit.xml", reportOf(mark)))
-		r.run(step{Run: strings.ReplaceAll(strings.Join(recipe.Test.Script, "\n"), "--rerun pytest", "")}, code, want)
+		r.run(step{Run: strings.ReplaceAll(strings.Join(recipe.Test.Script, "\n"), "--rerun auto", "")}, code, want)
 		r.run(step{Run: strings.Join(recipe.Test.After, "\n")}, 0, "")
 	}
 	for i, mark := range payFails {

@@ -24,7 +24,7 @@ def report_name(node_id: str, prefix: str) -> Tuple[str, str]:
     return ".".join(suite), re.sub(r"@[^\]]*$", "", "".join(names[-1:]) + bracket + parameters)
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
 def pytest_load_initial_conftests(early_config: Any, args: List[str]) -> Generator[None, None, None]:
     if IS_SELECTING:
         # Part of a suite would miss a coverage threshold, and write over the whole run's figures.
@@ -37,7 +37,7 @@ def pytest_load_initial_conftests(early_config: Any, args: List[str]) -> Generat
     yield
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[misc]  # pluggy has no types
 def pytest_collection_modifyitems(config: Any, items: List[pytest.Item]) -> Generator[None, None, None]:
     yield  # to the plugins that shuffle
     prefix = config.getoption("junitprefix", "") or ""
