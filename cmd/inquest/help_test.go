@@ -51,7 +51,7 @@ func TestTheShellIsOfferedWhatFits(t *testing.T) {
 		"inquest investigations ca":      "cancel\tStop an investigation, keeping what it has stored\n" + nothingElse,
 		"inquest report --format ":       "text\njson\nmd\n" + nothingElse,
 		"inquest quarantine export p":    "pytest\n" + nothingElse,
-		"inquest-ci gate --rerun p":      "pytest\nplaywright\nphpunit\n" + nothingElse,
+		"inquest-ci gate --rerun ":       "auto\npytest\ngo\njest\nvitest\nplaywright\nmocha\nsurefire\ngradle\nrspec\nnextest\nphpunit\n" + nothingElse,
 		"inquest gate --env ":            nothingElse,
 		"inquest explain ":               nothingElse,
 		"inquest ingest ":                files,
