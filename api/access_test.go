@@ -39,7 +39,7 @@ func (s *server) otherOrg(operator, project string) string {
 func TestEveryRouteIsGuarded(t *testing.T) {
 	needs := map[string]string{}
 	for scopes, operations := range map[string]string{
-		"public":      "health readiness sign-in finish-sign-in sign-out",
+		"public":      "health readiness sign-in finish-sign-in sign-out get-client",
 		"any":         "whoami",
 		"upload":      "ingest rerun import gate begin save-repair",
 		"read upload": "list-quarantine",

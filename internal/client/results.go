@@ -30,7 +30,8 @@ type File struct {
 // Ingest streams reports as one upload.
 func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flake.Receipt, error) {
 	query := values("run", o.Run.ID, "commit", o.Run.Commit, "head_commit", o.Run.HeadCommit, "branch", o.Run.Branch,
-		"pull_request", o.Run.PullRequest, "target_branch", o.Run.TargetBranch, "started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
+		"pull_request", o.Run.PullRequest, "target_branch", o.Run.TargetBranch, "author", o.Run.Author,
+		"started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
 		"attempt", strconv.FormatInt(max(o.Attempt, 1), 10), "job", o.Job, "shard", o.Shard, "env", o.Env, "component", o.Component)
 	if o.Imported {
 		query.Set("imported", "true")

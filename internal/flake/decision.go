@@ -28,7 +28,7 @@ type Failure struct {
 	Reason     string     `json:"reason"`
 	Why        string     `json:"why"`
 	Signature  string     `json:"signature"`
-	Rerunnable bool       `json:"rerunnable,omitempty" doc:"It blocks only for want of history, so a rerun could still prove it a flake."`
+	Rerunnable bool       `json:"rerunnable,omitempty" doc:"It is not excused only for want of history, so a rerun could still prove it a flake."`
 	Checks     int        `json:"checks,omitempty" doc:"History excuses it, unless it also fails this many reruns."`
 	LongClean  bool       `json:"long_clean,omitempty" doc:"The test had never failed in many runs, so more runs could show that this change makes it flake."`
 	Touched    string     `json:"touched,omitempty" doc:"What the change touches, if the changed files are known: test, stack_trace or neither."`
@@ -43,6 +43,7 @@ const (
 	ReasonQuarantined     = "quarantined"
 	ReasonOnDefaultBranch = "failing_on_default_branch"
 	ReasonOnTargetBranch  = "failing_on_target_branch"
+	ReasonOnOtherBranches = "failing_on_other_branches"
 	ReasonRunError        = "run_error"
 	ReasonNeverExcused    = "never_excused"
 	ReasonNoFlakeHistory  = "no_flake_history"

@@ -18,6 +18,17 @@ type Flakiness struct {
 
 	RedRuns      int     `json:"red_runs" doc:"Runs in which it flaked."`
 	RerunMinutes float64 `json:"rerun_minutes" doc:"Test time to get past its flakes: the whole job's where it failed the job, else its failed attempts'."`
+
+	Rise *Rise `json:"rise,omitempty" doc:"Present if the test is flaky, and its rate jumped within the window."`
+}
+
+// Rise is a jump in how often a test flakes.
+type Rise struct {
+	Since          string   `json:"since" doc:"The run in which it most likely began."`
+	Before         float64  `json:"rate_before" doc:"The share of earlier runs in which the test flaked."`
+	After          float64  `json:"rate_after"`
+	LastGoodCommit string   `json:"last_good_commit"`
+	Commits        []string `json:"commits" doc:"Oldest first: the tested commits after that one, of which one is the first bad with a chance of 95%."`
 }
 
 // EnvFlakes counts a test's flakes in one env.

@@ -19,6 +19,8 @@ type Run struct {
 	// TargetBranch is what a pull request or a merge queue is to be merged into.
 	// Empty means the default branch.
 	TargetBranch string `json:"target_branch,omitempty"`
+	// Author is whose change it is. A fork's run has none, nor has one that tests several changes.
+	Author string `json:"author,omitempty"`
 	// Dirty marks a local checkout with uncommitted changes to tracked files.
 	Dirty     bool      `json:"dirty,omitempty"`
 	StartedAt time.Time `json:"started_at"`
@@ -70,6 +72,7 @@ func (o Origin) Within(proved Origin) Origin {
 	said := o.Run
 	o.Run, o.Attempt, o.Imported = proved.Run, proved.Attempt, false
 	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
+	o.Run.Author = said.Author
 	if o.Run.StartedAt = said.StartedAt; said.Commit != "" && !SameCommit(said.Commit, o.Run.Commit) && o.Run.PullRequest == "" {
 		o.Run = o.Run.OfCheckout(said.Commit, o.Job)
 	}
@@ -105,7 +108,7 @@ func (o Origin) Check() error {
 	}
 	labels := [][2]string{
 		{"run", o.Run.ID}, {"commit", o.Run.Commit}, {"head commit", o.Run.HeadCommit},
-		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest}, {"target branch", o.Run.TargetBranch},
+		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest}, {"target branch", o.Run.TargetBranch}, {"author", o.Run.Author},
 		{"job", o.Job}, {"shard", o.Shard}, {"env", o.Env}, {"component", o.Component},
 	}
 	for name, value := range o.Tags {

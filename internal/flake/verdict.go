@@ -52,6 +52,7 @@ type Finding struct {
 	FirstBadRange  []string `json:"first_bad_range,omitempty" doc:"Oldest first: the commits that may be the first bad one, when the first failures may have been flakes."`
 
 	FailingSince string     `json:"failing_since,omitempty" doc:"The run in which the failures that have not ended began."`
+	OtherBreaks  []Break    `json:"other_breaks,omitempty" doc:"Breaks in other envs, each with another error and an onset of its own. The verdict is about the newest."`
 	Flakiness    *Flakiness `json:"flakiness,omitempty" doc:"Present if the test is known to flake."`
 
 	Results      int        `json:"results" doc:"Chains in the window that passed or failed."`
@@ -62,6 +63,17 @@ type Finding struct {
 	Recent       []Outcome  `json:"recent" doc:"The worst outcome of each recent run, oldest first."`
 
 	Evidence []Evidence `json:"evidence"`
+}
+
+// Break is a test's failures with one cause, which have not ended.
+type Break struct {
+	Verdict        Verdict  `json:"verdict"`
+	Why            string   `json:"why"`
+	Signature      string   `json:"signature"`
+	Envs           []string `json:"envs"`
+	FailingSince   string   `json:"failing_since"`
+	LastGoodCommit string   `json:"last_good_commit"`
+	FirstBadCommit string   `json:"first_bad_commit"`
 }
 
 // Has reports whether the finding has the trait.
@@ -119,7 +131,7 @@ func (e Evidence) QuotesFailure() bool {
 
 // Incident is failures that share a cause.
 type Incident struct {
-	Kind      string    `json:"kind" doc:"shared_error; shared_onset: tests that began failing in one run, with several errors; or outage: many tests of one job failed alike and it was gone by the next run."`
+	Kind      string    `json:"kind" doc:"shared_error; shared_onset: tests that began failing in one run, with several errors or none that says anything; or outage: many tests of one job failed alike and it was gone by the next run."`
 	Signature string    `json:"signature" doc:"The commonest among its tests."`
 	Since     string    `json:"since,omitempty" doc:"The run in which all of its tests began failing, if they share one."`
 	Open      bool      `json:"open"`

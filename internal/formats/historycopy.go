@@ -19,6 +19,7 @@ type copiedOrigin struct {
 	HeadCommit   string            `json:"head_commit,omitempty"`
 	PullRequest  string            `json:"pull_request,omitempty"`
 	TargetBranch string            `json:"target_branch,omitempty"`
+	Author       string            `json:"author,omitempty"`
 	CutShort     string            `json:"cut_short,omitempty"`
 	Extent       flake.Extent      `json:"extent,omitempty"`
 	Tags         map[string]string `json:"tags,omitempty"`
@@ -34,7 +35,7 @@ type copiedResult struct {
 func originCell(u flake.Upload) string {
 	o := copiedOrigin{
 		Exact: u.Exact, Rerun: uint16(u.Rerun), HeadCommit: u.Run.HeadCommit, PullRequest: u.Run.PullRequest, TargetBranch: u.Run.TargetBranch,
-		CutShort: u.CutShort, Extent: u.Extent, Tags: u.Tags,
+		Author: u.Run.Author, CutShort: u.CutShort, Extent: u.Extent, Tags: u.Tags,
 	}
 	if u.Digest != [16]byte{} {
 		o.Digest = hex.EncodeToString(u.Digest[:])
@@ -76,6 +77,7 @@ func (u *historyUpload) readOrigin(cell string) error {
 	}
 	run := &u.run.Run
 	run.HeadCommit, run.PullRequest, run.TargetBranch = cmp.Or(run.HeadCommit, o.HeadCommit), cmp.Or(run.PullRequest, o.PullRequest), cmp.Or(run.TargetBranch, o.TargetBranch)
+	run.Author = cmp.Or(run.Author, o.Author)
 	u.Run, u.Exact, u.Rerun, u.CutShort, u.Extent, u.Tags = *run, o.Exact, int64(o.Rerun), cleanName(o.CutShort), flake.Extent(cleanName(string(o.Extent))), o.Tags
 	return u.Check()
 }

@@ -134,3 +134,33 @@ func TestABacktestHasTheStoresWindowAtItsCaps(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowProjectRemembersAFlakeByRunsAndABusyOneByDays(t *testing.T) {
+	for runs, want := range map[int]flake.Decision{60: flake.Excused, 3 * rules.WindowResults: flake.Blocking} {
+		// The test runs 60 times in 300 days. In the busy project, another test runs in between.
+		history := "run,attempt,commit,started_at,test,outcome,message\n"
+		for i := range runs + 1 {
+			started := time.Date(2025, 1, 1, i*300*24/runs, 0, 0, 0, time.UTC).Format(time.RFC3339)
+			row := func(attempt int, test, outcome string) {
+				history += fmt.Sprintf("%d,%d,c%[1]dx,%[3]s,%s,%s,timeout\n", i, attempt, started, test, outcome)
+			}
+			switch {
+			case i == 0:
+				row(1, "a", "failed")
+				row(2, "a", "passed")
+			case i == runs:
+				row(1, "a", "failed")
+			case i%(runs/60) == 0:
+				row(1, "a", "passed")
+			default:
+				row(1, "b", "passed")
+			}
+		}
+		s := newService(t)
+		must(s.Import(t.Context(), project, "history", strings.NewReader(history)))
+		stored, replayed := investigate(t, s, fmt.Sprint(runs)).Failures, replay(t, history, false)[runs].Failures
+		if diff := cmp.Diff(stored, replayed); diff != "" || stored[0].Decision != want {
+			t.Errorf("in %d runs: got %+v (-investigation +backtest):\n%s", runs, stored, diff)
+		}
+	}
+}

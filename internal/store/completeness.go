@@ -25,7 +25,7 @@ func (r *RosterReader) earlier(ctx context.Context, like Upload, where, branch s
 		u.env_id = $3 AND u.started_at BETWEEN $4 AND $5 AND u.run_id <> $6 AND u.rerun = 0 AND NOT r.dirty AND NOT r.excluded AND u.component = $7
 		AND CAST($8 AS TEXT) || CAST($9 AS TEXT) || CAST($10 AS TEXT) IS NOT NULL AND `+where+` AND (NOT $11 OR u.job = $12 AND u.shard = $13) AND u.extent <> $14
 		ORDER BY u.started_at DESC, u.run_id DESC, u.id DESC LIMIT $15`,
-		like.env, r.run.StartedAt.Add(-rules.WindowLength).UnixMicro(), r.run.StartedAt.UnixMicro(), r.run.id, like.Component,
+		like.env, r.run.StartedAt.Add(-rules.ShortestWindow).UnixMicro(), r.run.StartedAt.UnixMicro(), r.run.id, like.Component,
 		branch, r.defaultBranch, r.run.PullRequest, sameJob, like.Name, like.Shard, flake.Subset, limit)
 	if oldest := len(uploads) - 1; len(uploads) == limit && uploads[0].run.id != uploads[oldest].run.id { // that run may have more
 		cut := uploads[oldest].run.id

@@ -67,12 +67,16 @@ func (s Snapshot) latestOfBranches(ctx context.Context) ([]Upload, error) {
 	if err != nil {
 		return nil, err
 	}
+	start, err := s.WindowStart(ctx, newest)
+	if err != nil {
+		return nil, err
+	}
 	latest := func(branch, limit string) string {
 		return `u.run_id IN (SELECT id FROM runs WHERE project_id = $1 AND started_at >= $3 AND NOT dirty AND NOT excluded AND pull_request || '' = '' AND branch || '' ` +
 			branch + ` ('', $4) ORDER BY started_at DESC LIMIT ` + limit + `)`
 	}
 	return s.uploads(ctx, `(`+latest("IN", "$5")+` OR `+latest("NOT IN", "$6")+`) ORDER BY u.started_at DESC, u.id DESC`,
-		newest.Add(-rules.WindowLength).UnixMicro(), defaultBranch, rules.WindowResults, runsOfOtherBranches)
+		start.UnixMicro(), defaultBranch, rules.WindowResults, runsOfOtherBranches)
 }
 
 // failedTests returns the tests with a failed attempt in some uploads, under their old ids and their current ones.

@@ -84,14 +84,15 @@ type packedUpload struct {
 func (s Snapshot) packedUploads(ctx context.Context, condition string, after int64) (all []packedUpload, err error) {
 	var u packedUpload
 	err = each(ctx, s.store.db, `
-		SELECT u.id, r.name, r.commit_id, r.head_commit, r.branch, r.pull_request, r.target_branch, r.started_at, u.attempt, u.job, u.shard, e.name, u.component,
+		SELECT u.id, r.name, r.commit_id, r.head_commit, r.branch, r.pull_request, r.target_branch, r.author, r.started_at, u.attempt, u.job, u.shard, e.name, u.component,
 		u.rerun, u.cut_short, u.extent, u.exact OR NOT u.imported, u.digest, u.tags, o.tests, u.outcomes, u.details
 		FROM uploads u CROSS JOIN runs r CROSS JOIN envs e CROSS JOIN rosters o
 		WHERE u.project_id = $1 AND u.id > $2 AND u.id <= $3 AND r.project_id = $1 AND r.id = u.run_id AND NOT r.dirty AND NOT r.excluded
 		AND e.project_id = $1 AND e.id = u.env_id AND o.project_id = $1 AND o.id = u.roster_id AND `+condition+` ORDER BY u.id LIMIT 100`,
 		[]any{s.id, after, s.Through},
 		[]any{
-			&u.id, &u.Run.ID, &u.Run.Commit, &u.Run.HeadCommit, &u.Run.Branch, &u.Run.PullRequest, &u.Run.TargetBranch, (*instant)(&u.Run.StartedAt), &u.Attempt, &u.Job, &u.Shard, &u.Env, &u.Component,
+			&u.id, &u.Run.ID, &u.Run.Commit, &u.Run.HeadCommit, &u.Run.Branch, &u.Run.PullRequest, &u.Run.TargetBranch, &u.Run.Author, (*instant)(&u.Run.StartedAt),
+			&u.Attempt, &u.Job, &u.Shard, &u.Env, &u.Component,
 			&u.Rerun, &u.CutShort, &u.Extent, &u.Exact, &u.digest, &u.tags, &u.roster, &u.outcomes, &u.details,
 		},
 		func() error { all = append(all, u); return nil })

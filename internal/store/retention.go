@@ -104,7 +104,7 @@ func (s *Store) PruneExpired(ctx context.Context, now time.Time) error {
 			`DELETE FROM sessions WHERE expires_at < $1`:       now,
 			`DELETE FROM bindings WHERE expires_at < $1`:       now,
 			`DELETE FROM stale_comments WHERE changed_at < $1`: now.Add(-commentMaxAge),
-			`DELETE FROM beginnings WHERE began_at < $1`:       now.Add(-rules.WindowLength),
+			`DELETE FROM beginnings WHERE began_at < $1`:       now.Add(-rules.ShortestWindow),
 			`DELETE FROM searches WHERE charged_at < $1`:       now.Add(-searchKept),
 		} {
 			if _, err := t.ExecContext(ctx, statement, before.UnixMicro()); err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
@@ -20,10 +21,10 @@ type storedRun struct {
 	isNew    bool             // in this transaction
 }
 
-const runColumns = `id, name, commit_id, head_commit, branch, pull_request, target_branch, dirty, started_at, excluded`
+const runColumns = `id, name, commit_id, head_commit, branch, pull_request, target_branch, author, dirty, started_at, excluded`
 
 func (r *storedRun) columns() []any {
-	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.TargetBranch, &r.Dirty, (*instant)(&r.StartedAt), &r.excluded}
+	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.TargetBranch, &r.Author, &r.Dirty, (*instant)(&r.StartedAt), &r.excluded}
 }
 
 // instant scans a time. NULL is the zero time.
@@ -130,6 +131,20 @@ func (s Snapshot) Newest(ctx context.Context, limit time.Time) (time.Time, error
 		AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
 		ORDER BY started_at DESC LIMIT 1`, s.id, s.Through, limit.UnixMicro(), s.judged).Scan((*instant)(&newest)))
 	return newest, err
+}
+
+// WindowStart returns how far back the window reaches that ends at a time.
+func (s Snapshot) WindowStart(ctx context.Context, end time.Time) (time.Time, error) {
+	defaultBranch, err := s.DefaultBranch(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	var oldest time.Time
+	err = s.store.db.QueryRowContext(ctx, `
+		SELECT MIN(started_at) FROM (
+			SELECT started_at FROM runs WHERE project_id = $1 AND started_at <= $2 AND pull_request || '' = '' AND branch || '' IN ('', $3)
+			ORDER BY started_at DESC LIMIT $4) newest`, s.id, end.UnixMicro(), defaultBranch, rules.WindowResults).Scan((*instant)(&oldest))
+	return rules.WindowStart(end, oldest), err
 }
 
 // RunSummary is a run, and the components and envs that it has results of.

@@ -19,7 +19,7 @@ import (
 type scan struct {
 	Snapshot
 	tests         []Test
-	asOf          time.Time
+	start, asOf   time.Time
 	depth         Depth
 	defaultBranch string
 	only          string // the topic that is being read, or nothing for all other branches
@@ -76,6 +76,9 @@ func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time, depth 
 
 func (sc *scan) readAll(ctx context.Context) (err error) {
 	if sc.defaultBranch, err = sc.DefaultBranch(ctx); err != nil {
+		return err
+	}
+	if sc.start, err = sc.WindowStart(ctx, sc.asOf); err != nil {
 		return err
 	}
 	if sc.others, err = sc.otherNames(ctx, sc.tests); err != nil {
@@ -177,7 +180,7 @@ func (sc *scan) readPage(ctx context.Context, env int64, before *scannedUpload, 
 		SELECT id, run_id, roster_id, started_at, attempt, rerun, job, shard, imported AND NOT exact, tags, outcomes, `+details+` FROM uploads
 		WHERE project_id = $1 AND `+where+` AND started_at BETWEEN $3 AND $4 AND (started_at < $4 OR id < $5)
 		AND id + 0 BETWEEN $6 AND $7 ORDER BY started_at DESC, id DESC LIMIT $8`,
-		[]any{sc.id, env, sc.asOf.Add(-rules.WindowLength).UnixMicro(), before.startedAt, before.id, floor, sc.Through, limit, sc.only},
+		[]any{sc.id, env, sc.start.UnixMicro(), before.startedAt, before.id, floor, sc.Through, limit, sc.only},
 		[]any{&u.id, &u.runID, &u.rosterID, &u.startedAt, &u.attempt, &u.rerun, &u.job, &u.shard, &u.imported, &tags, &u.outcomes, &u.details},
 		func() error {
 			if _, ok := sc.runs[u.runID]; !ok {

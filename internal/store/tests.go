@@ -149,28 +149,45 @@ func (s Snapshot) FailedBetween(ctx context.Context, from, to time.Time) ([]Test
 	return s.Current(ctx, tests)
 }
 
+// FailedInWindow returns the tests that failed in the window that ends at a time.
+func (s Snapshot) FailedInWindow(ctx context.Context, end time.Time) ([]Test, error) {
+	start, err := s.WindowStart(ctx, end)
+	if err != nil {
+		return nil, err
+	}
+	return s.FailedBetween(ctx, start, end)
+}
+
 // FailedBeside returns the tests that failed in the most uploads with a test, in
 // the window that ends at asOf, as far as rules.BesideTests and rules.FewestCoincidences ask.
 func (s Snapshot) FailedBeside(ctx context.Context, test Test, asOf time.Time) ([]Test, error) {
+	start, err := s.WindowStart(ctx, asOf)
+	if err != nil {
+		return nil, err
+	}
 	return s.tests(ctx, `id IN (
 		SELECT b.test_id FROM attempts a CROSS JOIN uploads u CROSS JOIN attempts b
 		WHERE a.project_id = $1 AND a.test_id = $3 AND a.upload_id <= $2 AND a.position = 0 AND a.peers < $4
 		AND u.project_id = $1 AND u.id = a.upload_id AND u.started_at BETWEEN $5 AND $6
 		AND b.project_id = $1 AND b.upload_id = a.upload_id AND b.position = 0 AND b.test_id <> $3
 		GROUP BY b.test_id HAVING COUNT(*) >= $7 ORDER BY COUNT(*) DESC, b.test_id LIMIT $8)`,
-		test.id, rules.OutageSize, asOf.Add(-rules.WindowLength).UnixMicro(), asOf.UnixMicro(), rules.FewestCoincidences, rules.BesideTests)
+		test.id, rules.OutageSize, start.UnixMicro(), asOf.UnixMicro(), rules.FewestCoincidences, rules.BesideTests)
 }
 
 // FailedWith returns the tests that last failed with a signature before a run,
 // within its window, up to limit.
 func (s Snapshot) FailedWith(ctx context.Context, signature string, before Run, limit int) ([]Test, error) {
+	start, err := s.WindowStart(ctx, before.StartedAt)
+	if err != nil {
+		return nil, err
+	}
 	key := s.store.keys.digest(signature)
 	return s.tests(ctx, `id IN (
 		SELECT a.test_id FROM attempts a JOIN uploads u ON u.project_id = a.project_id AND u.id = a.upload_id
 		WHERE a.project_id = $1 AND a.signature_id = (SELECT id FROM signatures WHERE project_id = $1 AND digest = $3)
 		AND a.upload_id <= $2 AND u.started_at BETWEEN $4 AND $5 AND u.run_id <> $6
 		GROUP BY a.test_id ORDER BY MAX(u.started_at) DESC, a.test_id LIMIT $7)`,
-		key[:], before.StartedAt.Add(-rules.WindowLength).UnixMicro(), before.StartedAt.UnixMicro(), before.id, limit)
+		key[:], start.UnixMicro(), before.StartedAt.UnixMicro(), before.id, limit)
 }
 
 // within returns the tests of the package or module that a run error is about.

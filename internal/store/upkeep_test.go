@@ -266,7 +266,7 @@ func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 9;
 			DROP INDEX attempts_by_errors; ALTER TABLE attempts DROP COLUMN errors_id; ALTER TABLE failure_texts DROP COLUMN parted;
 			DROP TABLE beginnings; ALTER TABLE uploads DROP COLUMN extent; ALTER TABLE uploads DROP COLUMN exact;
-			DROP INDEX answers_observed; ALTER TABLE answers DROP COLUMN observed`))
+			DROP INDEX answers_observed; ALTER TABLE answers DROP COLUMN observed; ALTER TABLE runs DROP COLUMN author`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)

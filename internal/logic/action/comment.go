@@ -63,7 +63,7 @@ func (p PullRequest) Comment(site Site) string {
 		entries       [][]flake.Failure
 	}{
 		{"Yours: nothing excuses these", " open", yours},
-		{"Inherited: the target branch fails these too", "", inherited},
+		{"Inherited: other branches fail these too", "", inherited},
 		{"Excused: known flakes, and tests in quarantine", "", excused},
 	} {
 		if len(section.entries) == 0 {

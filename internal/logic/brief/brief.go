@@ -55,7 +55,7 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	case decisions[flake.Blocking] > 0:
 		answer = "This run needs attention."
 	case decisions[flake.Inherited] > 0:
-		answer = "This run fails only as its target branch does."
+		answer = "This run fails only as other branches do."
 	}
 	if _, tests := sharedError(failures); tests > 0 {
 		headline += fmt.Sprintf(" %d tests fail with one error, so look for one cause first.", tests)

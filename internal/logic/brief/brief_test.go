@@ -12,7 +12,7 @@ import (
 
 func TestAHeadlineDoesNotBlameTheDefaultBranchForAnotherTarget(t *testing.T) {
 	got := brief.Headline([]flake.Finding{{}}, []flake.Failure{{Decision: flake.Inherited, Reason: flake.ReasonOnTargetBranch}})
-	if !strings.HasPrefix(got, "This run fails only as its target branch does.") {
+	if !strings.HasPrefix(got, "This run fails only as other branches do.") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,167 +2,112 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
-// lastingStreaks returns the open streaks that flakes cannot explain, each
-// trimmed to where the break begins.
-func (j *judgement) lastingStreaks() []streak {
-	var lasting, almost []streak
+// outbreak is open streaks with one cause: one for each env, oldest first.
+type outbreak []streak
+
+// breaks returns the outbreaks that flakes cannot explain. One that followed a pass
+// tells more than one that did not, and so comes first; then the newest does.
+func (j *judgement) breaks() []outbreak {
+	var unexplained []streak
 	for _, s := range j.open {
-		known := j.record.knows(last(s.failures))
-		if known && j.record.chanceOfStreak(s.failures[0].Env, len(s.failures)) >= breakChance {
-			continue
-		}
-		if !known {
-			whole := s
-			// Flakes just before a new error are not part of its break.
-			for j.record.knows(s.failures[0]) {
-				s = streak{before: s.before[:len(s.before)+1], failures: s.failures[1:]}
-			}
-			if len(s.failures) < lastingStreak && j.record.chanceOfStreak(s.failures[0].Env, len(whole.failures)) < breakChance {
-				s = whole
-			}
-		}
-		switch {
-		case len(s.failures) >= lastingStreak:
-			lasting = append(lasting, s)
-		case len(s.failures) == lastingStreak-1:
-			almost = append(almost, s)
+		if !j.record.knows(last(s.failures)) {
+			unexplained = append(unexplained, j.withoutFlakes(s))
+		} else if j.record.chanceOfStreak(s.failures[0].Env, len(s.failures)) < breakChance {
+			unexplained = append(unexplained, s)
 		}
 	}
-	// Envs that fail together vouch for one another, which saves a run of waiting.
-	if len(lasting)+len(almost) >= 2 {
-		return append(lasting, almost...)
-	}
-	return lasting
-}
+	slices.SortStableFunc(unexplained, func(a, b streak) int { return byRun(a.failures[0], b.failures[0]) })
 
-// broke judges a test that keeps failing.
-func (j *judgement) broke(lasting []streak) {
-	// An env that has passed tells more than one that never did; then the oldest leads.
-	slices.SortStableFunc(lasting, func(a, b streak) int {
-		return cmp.Or(cmp.Compare(min(len(b.before), 1), min(len(a.before), 1)), byRun(a.failures[0], b.failures[0]))
+	var outbreaks []outbreak
+	for _, s := range unexplained {
+		if i := slices.IndexFunc(outbreaks, func(o outbreak) bool { return o.spreadTo(s) }); i >= 0 {
+			outbreaks[i] = append(outbreaks[i], s)
+		} else {
+			outbreaks = append(outbreaks, outbreak{s})
+		}
+	}
+	outbreaks = filter(outbreaks, func(o outbreak) bool { return o.hasLasted() || j.isSudden(o) })
+	slices.SortStableFunc(outbreaks, func(a, b outbreak) int {
+		return cmp.Or(first(slices.ContainsFunc(a, streak.followsResult), slices.ContainsFunc(b, streak.followsResult)), byRun(b[0].failures[0], a[0].failures[0]))
 	})
-	lead := lasting[0]
-	known := j.record.knows(lead.failures[0])
-	if known {
-		lead = j.sharedOnset(lasting)
-	}
-	onset, newest := lead.failures[0], last(lead.failures)
-	j.FailingSince = onset.run.ID
-	var envs []string
-	for _, s := range lasting {
-		envs = append(envs, s.failures[0].Env)
-	}
-	slices.Sort(envs)
-	inARow := fmt.Sprintf("%d in a row%s", len(lead.failures), j.where(envs))
-
-	switch passed := passOnOnsetCommit(lasting, onset); {
-	case len(lead.before) == 0:
-		j.conclude(flake.Broken, "never_passed", "Failed %s, with no pass there in its window.", inARow)
-		j.cite(flake.EvidenceOnset, &onset, "Its first result in the window%s, run %s on %s, already failed.", in(onset.Env), onset.run.ID, date(onset))
-	case passed != nil:
-		commit := flake.ShortCommit(passed.run.Commit)
-		j.conclude(flake.EnvironmentBreak, "same_commit_passed", "Failing since %s (%s), though commit %s had passed before: something outside the code changed.",
-			date(onset), inARow, commit)
-		j.cite(flake.EvidenceOnset, &onset, "Commit %s passed%s in run %s on %s; failures began in run %s on %s.",
-			commit, in(passed.Env), passed.run.ID, date(*passed), onset.run.ID, date(onset))
-	default:
-		j.regressed(lead, known, inARow)
-	}
-
-	if j.record.established() && j.record.flakes[0].Run < onset.Run {
-		j.Traits = append(j.Traits, flake.WasFlaky)
-		j.Why += " It was flaky, but this is no flake."
-		j.citeRate()
-	}
-	if spared := j.sparedEnvs(onset); len(spared) > 0 {
-		j.Traits = append(j.Traits, flake.PlatformSpecific)
-		j.citeCorrelation(flake.ByEnv, envs, "It keeps failing in %s, and has gone on passing in %s.", envList(envs), envList(spared))
-	}
-	j.citeFailure(newest)
+	return outbreaks
 }
 
-func (j *judgement) regressed(lead streak, mayBeFlakes bool, inARow string) {
-	onset, good := lead.failures[0], last(lead.before)
-	for _, p := range slices.Backward(lead.before) {
-		if !p.failed() {
-			good = p
-			break
-		}
-	}
-	j.FirstBadCommit, j.LastGoodCommit = onset.run.Commit, good.run.Commit
+func (s streak) followsResult() bool { return len(s.before) > 0 }
 
-	since := "run " + onset.run.ID
-	if j.FirstBadCommit != "" {
-		since = "commit " + flake.ShortCommit(j.FirstBadCommit)
+// withoutFlakes trims the flakes that came just before a new error, unless only with them has it lasted.
+func (j *judgement) withoutFlakes(whole streak) streak {
+	s := whole
+	for j.record.knows(s.failures[0]) {
+		s = streak{before: s.before[:len(s.before)+1], failures: s.failures[1:]}
 	}
-	if mayBeFlakes && j.FirstBadCommit != "" {
-		var suspects []string
-		for i, p := range lead.failures { // the break began here if the i before were flakes
-			if j.record.chanceOfStreak(p.Env, i) >= ordinaryChance {
-				suspects = append(suspects, p.run.Commit)
-			}
-		}
-		if suspects = slices.Compact(suspects); len(suspects) > 1 {
-			j.FirstBadRange = suspects
-			since += " or soon after"
-		}
+	if len(s.failures) < lastingStreak && j.record.chanceOfStreak(s.failures[0].Env, len(whole.failures)) < breakChance {
+		return whole
 	}
-	j.conclude(flake.Regression, "keeps_failing", "Failing since %s (%s).", since, inARow)
-	j.cite(flake.EvidenceOnset, &onset, "Last passed%s in %s; failing from %s.", in(onset.Env), describeRun(good), describeRun(onset))
+	return s
 }
 
-// sharedOnset finds where a break began when its error is also the test's flake.
-// One env's streak may start early by chance, so the break starts only after the
-// last pass in any env that it hit.
-func (j *judgement) sharedOnset(lasting []streak) streak {
-	lead := lasting[0]
-	for _, s := range lasting[1:] {
-		if len(s.before) == 0 {
-			continue
-		}
-		early := len(filter(lead.failures, func(p point) bool { return p.Run <= last(s.before).Run }))
-		if early < len(lead.failures) && j.record.chanceOfStreak(lead.failures[0].Env, early) >= breakChance {
-			lead = streak{before: lead.before[:len(lead.before)+early], failures: lead.failures[early:]}
-		}
+// spreadTo reports whether a streak began with the outbreak, or with an error that the outbreak already had.
+func (o outbreak) spreadTo(s streak) bool {
+	began := s.failures[0]
+	if onset := o[0].failures[0]; onset.Run == began.Run || occasionOf(onset) == occasionOf(began) {
+		return true
 	}
-	return lead
+	earlier := filter(o.failures(), func(p point) bool { return p.Run < began.Run })
+	return slices.ContainsFunc(s.failures[:min(len(s.failures), lastingStreak)], resembling(earlier))
 }
 
-// passOnOnsetCommit returns a pass, from before the onset and in an env that now
-// fails, of the very commit on which the failures began.
-func passOnOnsetCommit(lasting []streak, onset point) *point {
-	for _, s := range lasting {
-		for _, p := range slices.Backward(s.before) {
-			if p.Run < onset.Run && !p.failed() && flake.SameCommit(p.run.Commit, onset.run.Commit) {
-				return &p
-			}
-		}
+func (o outbreak) failures() (all []point) {
+	for _, s := range o {
+		all = append(all, s.failures...)
 	}
-	return nil
+	return all
 }
 
-// sparedEnvs returns the envs that have kept passing since a break began.
-func (j *judgement) sparedEnvs(onset point) []string {
-	var spared []string
-	for _, lane := range j.lanes {
-		passes := filter(lane, func(p point) bool { return p.Run >= onset.Run && !p.failed() })
-		if len(passes) >= lastingStreak && !last(lane).failed() {
-			spared = append(spared, lane[0].Env)
-		}
+func (o outbreak) envs() []string { return distinct(o.failures(), envOf) }
+
+// resembling returns a test of whether a point failed much as one of some failures did.
+func resembling(failures []point) func(point) bool {
+	texts := distinct(failures, point.signature)
+	return func(p point) bool {
+		return p.hasFailure() && slices.ContainsFunc(texts, func(text string) bool { return signature.Resemble(text, p.signature()) })
 	}
-	return spared
 }
 
-// where names the envs of a break, unless there is only the one.
-func (j *judgement) where(envs []string) string {
-	if len(j.lanes) == 1 {
-		return ""
+// repeated returns the streaks of more than one failure.
+func (o outbreak) repeated() outbreak {
+	return filter(o, func(s streak) bool { return len(s.failures) > 1 })
+}
+
+// hasLasted lets envs that fail together vouch for one another, which saves a run of waiting.
+func (o outbreak) hasLasted() bool {
+	return len(o.repeated()) > 1 || slices.ContainsFunc(o, func(s streak) bool { return len(s.failures) >= lastingStreak })
+}
+
+// isSudden reports whether a new error has at once failed as often as a break must: in most
+// envs, or in every attempt of a test that had never failed. A crowd may still be an outage.
+func (j *judgement) isSudden(o outbreak) bool {
+	failures := o.failures()
+	if slices.ContainsFunc(failures, j.record.knows) || !j.RunError && slices.ContainsFunc(failures, point.inCrowd) {
+		return false
 	}
-	return ", in " + someEnvs(envs, len(j.lanes))
+	tested := filter(j.line, func(p point) bool { return occasionOf(p) == occasionOf(last(failures)) })
+	if len(o) >= lastingStreak && 2*len(o) >= len(distinct(tested, envOf)) {
+		return true
+	}
+	wasClean := !slices.ContainsFunc(j.line, func(p point) bool { return p.Run < failures[0].Run && p.hasFailure() })
+	return wasClean && slices.ContainsFunc(o, func(s streak) bool { return s.followsResult() && s.attempts() >= lastingStreak })
+}
+
+// attempts counts those that failed.
+func (s streak) attempts() (n int) {
+	for _, p := range s.failures {
+		n += len(p.failures())
+	}
+	return n
 }

@@ -164,6 +164,7 @@ func (h *failureDecision) weigh() {
 	}
 	if !h.knownFlake() && !h.knownError() && !h.quarantined() && !h.inherited() {
 		h.Rerunnable = h.inARow < lastingStreak && slices.Contains([]string{flake.ReasonNoFlakeHistory, flake.ReasonNewError, flake.ReasonNoErrorText}, h.Reason)
+		h.onOtherBranches() // it may well be a flake, so a rerun is still of use
 	}
 	switch h.Reason {
 	case flake.ReasonKnownFlake:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
 // member is one test's part in an incident.
@@ -34,7 +35,7 @@ func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
 		if f.NeedsAttention() && f.LastFailedAt != nil {
 			m := member{f.ID, f.Signature, f.FailingSince, *f.LastFailedAt}
 			// A flake has no onset, and that of a test which never passed is only the window's edge.
-			if f.Verdict == flake.Flaky || f.Verdict == flake.Broken {
+			if f.Verdict == flake.Flaky || f.Verdict == flake.Broken && !signature.IsGeneric(f.Signature) {
 				m.since = ""
 			}
 			byOnset[m.since] = append(byOnset[m.since], m)
@@ -52,12 +53,15 @@ func Incidents(w *flake.Window, findings []flake.Finding) []flake.Incident {
 	}
 	bySignature := map[string][]member{}
 	for since, members := range byOnset {
-		if since != "" && slices.ContainsFunc(members, func(m member) bool { return m.signature != members[0].signature || m.signature == "" }) {
+		switch text := members[0].signature; {
+		case since != "" && (signature.SaysNothing(text) || slices.ContainsFunc(members, func(m member) bool { return m.signature != text })):
 			add(flake.SharedOnset, members, 2)
-			continue
-		}
-		for _, m := range filter(members, func(m member) bool { return m.signature != "" }) {
-			bySignature[m.signature] = append(bySignature[m.signature], m)
+		case since != "" && signature.IsGeneric(text): // it does not tie them to a break that began at another time
+			add(flake.SharedError, members, 2)
+		default:
+			for _, m := range filter(members, func(m member) bool { return !signature.SaysNothing(m.signature) }) {
+				bySignature[m.signature] = append(bySignature[m.signature], m)
+			}
 		}
 	}
 	for _, members := range bySignature {

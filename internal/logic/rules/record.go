@@ -170,8 +170,10 @@ func (r *record) results() []point { return slices.Concat(r.flakes, r.passes) }
 
 // occasions counts separate commits, as one bad commit can fail several envs.
 func occasions(points []point) int {
-	return len(distinct(points, func(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }))
+	return len(distinct(points, occasionOf))
 }
+
+func occasionOf(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }
 
 // knows reports whether the test is known to flake with the errors that a point ended in.
 func (r *record) knows(p point) bool {

@@ -13,12 +13,12 @@ func Predate(version string) bool {
 	return len(Version) < len(version) || len(Version) == len(version) && Version < version
 }
 
-// A window reaches this far back from its newest result, and holds at most this
+// A window reaches at least this far back from its newest result, and holds at most this
 // many of a test's results in each env: as many on the default branch, and again
 // on all topic branches together.
 const (
-	WindowLength  = 180 * day
-	WindowResults = 500
+	ShortestWindow = 180 * day
+	WindowResults  = 500
 )
 
 const (

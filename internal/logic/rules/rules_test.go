@@ -15,7 +15,7 @@ import (
 // history draws one test's results, a string for each env and a character for
 // each run: '.' passed, 'f' failed with the usual error, 'n' with a new one, 'o'
 // with twenty other tests, 'r' recovered, 'O' recovered with twenty others,
-// 's' skipped, 'c' cached, 'u' failed through a subtest, ' ' absent.
+// 'N' with a new one in three attempts, 's' skipped, 'c' cached, 'u' failed through a subtest, ' ' absent.
 type history struct {
 	envs []string
 	// runs draws the runs: '=' has the commit of the one before, a letter is on
@@ -63,6 +63,7 @@ var (
 		'u': {Outcome: flake.SubtestFailed, Links: []flake.Link{{Outcome: flake.SubtestFailed}}},
 		'f': {Outcome: flake.Failed, Links: []flake.Link{usual}},
 		'n': {Outcome: flake.Failed, Links: []flake.Link{{Outcome: flake.Failed, Signature: "KeyError", Peers: 1}}},
+		'N': {Outcome: flake.Failed, Links: slices.Repeat([]flake.Link{{Outcome: flake.Failed, Signature: "KeyError", Peers: 1}}, 3)},
 		'o': {Outcome: flake.Failed, Links: []flake.Link{crowd}},
 		'r': {Outcome: flake.Recovered, Links: []flake.Link{usual, {Outcome: flake.Passed}}},
 		'O': {Outcome: flake.Recovered, Links: []flake.Link{crowd, {Outcome: flake.Passed}}},
@@ -106,6 +107,16 @@ func TestVerdicts(t *testing.T) {
 		"skips do not end a streak":     {results("...fsfcf"), "regression keeps_failing c3"},
 		"two envs need only two":        {results("...ff", "...ff"), "regression keeps_failing c3"},
 		"a break outranks a flake":      {results("...nnn", ".r..r."), "regression keeps_failing was_flaky platform_specific c3"},
+		"most envs at once":             {results("...n", "...n", "...n", "...."), "regression keeps_failing c3"},
+		"a few of many are not":         {results("..n", "..n", "..n", "...", "...", "...", "..."), "inconclusive new_failure"},
+		"nor a crowd in every env":      {results("...o", "...o", "...o"), "inconclusive possible_outage"},
+		"every attempt, after passes":   {results("...N"), "regression keeps_failing c3"},
+		"but not after other failures":  {results(".f.N"), "inconclusive new_failure"},
+		"one env fails early":           {results("..nnnn", ".....n", ".....n").on("=="), "environment_break same_commit_passed"},
+		"and the rest on a new commit":  {results("..nnnn", ".....n", ".....n"), "regression keeps_failing c2"},
+		"it comes and goes on a commit": {results("..nnnn", "...n.n", "...n.n").on("=="), "regression keeps_failing c2"},
+		"first seen in another env":     {results("...nn", "...nn", "..n.n"), "regression keeps_failing c2"},
+		"but not before a clean commit": {results("...nn", "...nn", ".n..n"), "regression keeps_failing c3"},
 		"environment break":             {results("...fff").on("=  "), "environment_break same_commit_passed"},
 		"never passed":                  {results("fff"), "broken never_passed"},
 		"never passed in one env":       {results("fff", "..."), "broken never_passed platform_specific"},
@@ -142,6 +153,102 @@ func TestAFlakyPastBlursTheFirstBadCommit(t *testing.T) {
 	f := rules.Judge(results(flaky+"ffffff").window(), "")[0]
 	if f.LastGoodCommit != "c39" || !slices.Equal(f.FirstBadRange, []string{"c40", "c41"}) {
 		t.Errorf("last good %s, range %v", f.LastGoodCommit, f.FirstBadRange)
+	}
+}
+
+func TestAnotherErrorInOtherEnvsIsAnotherBreak(t *testing.T) {
+	for _, first := range []string{".fffffff", ".ffffnnn"} {
+		f := rules.Judge(results(first, ".....nnn", ".....nnn").window(), "")[0]
+		if f.Signature != "KeyError" || f.FirstBadCommit != "c5" || len(f.OtherBreaks) != 1 {
+			t.Fatalf("%s: %+v", first, f)
+		}
+		if b := f.OtherBreaks[0]; b.Verdict != flake.Regression || b.LastGoodCommit != "c0" || b.FirstBadCommit != "c1" || !slices.Equal(b.Envs, []string{"env0"}) {
+			t.Errorf("%s: the earlier break is %+v", first, b)
+		}
+	}
+	if f := rules.Judge(results(".nnnnnnn", ".....nnn").window(), "")[0]; f.FirstBadCommit != "c1" || f.OtherBreaks != nil {
+		t.Errorf("one error that spread: %+v", f)
+	}
+}
+
+func TestAJumpInAFlakesRateIsFoundAndASteadyRateHasNone(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	draw := func(n int, rate float64) (drawn string) {
+		for range n {
+			drawn += map[bool]string{true: "r", false: "."}[random.Float64() < rate]
+		}
+		return drawn
+	}
+	rise := func(drawn string) *flake.Rise {
+		if f := rules.Judge(results(drawn).window(), "")[0]; f.Flakiness != nil {
+			return f.Flakiness.Rise
+		}
+		return nil
+	}
+	const trials = 200
+	var placed, imagined int
+	for range trials {
+		if r := rise(draw(150, 0.02) + draw(60, 0.35)); r != nil && slices.Contains(r.Commits, "c150") && r.After > 3*r.Before {
+			placed++
+		}
+		if rise(draw(210, 0.1)) != nil {
+			imagined++
+		}
+	}
+	if placed < trials*85/100 || imagined > trials/100 {
+		t.Errorf("of %d, %d jumps were in their range of commits, and %d steady rates jumped", trials, placed, imagined)
+	}
+}
+
+func TestAFailureIsInheritedFromOtherPeoplesBranches(t *testing.T) {
+	// Each run after the passes is a branch, with any author after @ and any target after >.
+	for name, c := range map[string]struct {
+		results, runs string
+		inherited     bool
+	}{
+		"three authors":              {"nnnn", "a@ann b@bo c@cy d@di", true},
+		"named by their branches":    {"nnnn", "ann/a bo/b users/cy/c d", true},
+		"two, and the default":       {"nnn.nnn", "main main main main ann/a ann/b d", true},
+		"two branches":               {"nnnn", "a@ann b@bo b@bo d@di", false},
+		"one author's stack":         {"nnnn", "a@ann b@ann c@Ann d@di", false},
+		"the author's own":           {"nnnn", "a@ann b@di c@di d@di", false},
+		"authors that are not known": {"nnnn", "feat/a fix/b chore/c d", false},
+		"stacked on one another":     {"nnnn", "a@ann b@bo>a c@cy>b d@di", false},
+		"forks":                      {"nnnn", "ann:a@ann bo:b@bo cy:c@cy d@di", false},
+		"a merge queue":              {"nnnn", "a@ann gh-readonly-queue/main/pr-2-abc@bo gh-readonly-queue/main/pr-3-abc@cy d@di", false},
+		"another error":              {"fffn", "a@ann b@bo c@cy d@di", false},
+		"the default branch's own":   {"nnnn", "a@ann b@bo c@cy main", false},
+		"long ago":                   {"nnn" + passes(60) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 60) + "d@di", false},
+		"a rare failure, once":       {"nnn" + passes(50) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 50) + "d@di", true},
+		"but not in every attempt":   {"nnn" + passes(50) + "N", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 50) + "d@di", false},
+	} {
+		w := results(".." + c.results).window()
+		for i, text := range strings.Fields(c.runs) {
+			run := &w.Runs[2+i]
+			text, run.TargetBranch, _ = strings.Cut(text, ">")
+			run.Branch, run.Author, _ = strings.Cut(text, "@")
+		}
+		f := rules.Decide(w, w.Runs[len(w.Runs)-1].ID)[0]
+		if c.inherited && (f.Reason != flake.ReasonOnOtherBranches || f.Decision != flake.Inherited || !f.Rerunnable) || !c.inherited && f.Decision != flake.Blocking {
+			t.Errorf("%s: got %s %s (%s)", name, f.Decision, f.Reason, f.Why)
+		}
+	}
+}
+
+func TestAnErrorThatSaysLittleDoesNotJoinBreaksOfTwoOnsets(t *testing.T) {
+	for text, want := range map[string]int{"Failed": 2, "AssertionError": 2, "assert False": 2, "KeyError: 'price'": 1} {
+		w := results("........").window()
+		w.Histories = nil
+		for i, drawn := range []string{".nnnnnnn", ".nnnnnnn", ".....nnn", ".....nnn"} {
+			chains := results(drawn).window().Histories[0].Chains
+			for c := strings.IndexByte(drawn, 'n'); c < len(chains); c++ {
+				chains[c].Links = []flake.Link{{Outcome: flake.Failed, Signature: text, Peers: 2}}
+			}
+			w.Histories = append(w.Histories, flake.History{Test: flake.NewTest("", "cart", fmt.Sprint(i)), Chains: chains})
+		}
+		if got := rules.Incidents(w, rules.Judge(w, "")); len(got) != want {
+			t.Errorf("%s: got %+v, want %d incidents", text, got, want)
+		}
 	}
 }
 
@@ -304,7 +411,7 @@ func TestAnyHistoryGetsAVerdictAndASentence(t *testing.T) {
 		n := 1 + random.IntN(25)
 		h := history{runs: draw("      ==abA*", n-1)}
 		for range 1 + random.IntN(3) {
-			h.envs = append(h.envs, draw([]string{"....ffnorOscu ", "..fffn", "fn"}[random.IntN(3)], n))
+			h.envs = append(h.envs, draw([]string{"....ffnNorOscu ", "..fffn", "fn"}[random.IntN(3)], n))
 		}
 		w := h.window()
 		findings := rules.Judge(w, draw("az", 1))

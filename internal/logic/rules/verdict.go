@@ -21,6 +21,9 @@ func Judge(w *flake.Window, topic string) []flake.Finding {
 		if j.record.established() {
 			j.Flakiness = j.record.flakiness()
 		}
+		if j.Verdict == flake.Flaky {
+			j.findRise()
+		}
 		j.summarise(w.DefaultBranch)
 		return j.Finding
 	})
@@ -67,9 +70,9 @@ func judge(w *flake.Window, h *flake.History, topic string) *judgement {
 		topicProof = new(last(newRecord(nil, elsewhere[0]).proofs))
 	}
 
-	switch lasting := j.lastingStreaks(); {
-	case len(lasting) > 0:
-		j.broke(lasting)
+	switch breaks := j.breaks(); {
+	case len(breaks) > 0:
+		j.broke(breaks)
 	case len(j.open) > 0:
 		j.failing()
 	case j.record.established():

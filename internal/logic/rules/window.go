@@ -4,12 +4,22 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
+// WindowStart is how far back a window reaches, given the start of the oldest of the default branch's
+// last WindowResults runs. A slow project so remembers a rare flake for as many runs as a busy one.
+func WindowStart(end, oldestRun time.Time) time.Time {
+	if start := end.Add(-ShortestWindow); oldestRun.IsZero() || start.Before(oldestRun) {
+		return start
+	}
+	return oldestRun
+}
+
 // Quota counts one test's results in one env as a window is filled, from the newest run back to
-// WindowLength before its end. The default branch can fill it, and the other branches share
+// its start. The default branch can fill it, and the other branches share
 // one allowance until it has. Each of OwnQuotas is counted in a Quota of its own.
 type Quota struct{ trunk, topics int }
 

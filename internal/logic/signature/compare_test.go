@@ -200,3 +200,34 @@ func FuzzAFailureIsKnownOnceItIsAdded(f *testing.F) {
 		knownOf(whole("Error: another")).Difference(linkOf(texts))
 	})
 }
+
+func TestACountDoesNotMakeAnErrorNewAndOtherNumbersDo(t *testing.T) {
+	for _, c := range []struct {
+		known, now string
+		same       bool
+	}{
+		{"IllegalStateException: leaks = 4", "IllegalStateException: leaks = 5", true},
+		{"IllegalStateException: open.size=12 > 0", "IllegalStateException: open.size=3 > 0", true},
+		{"gave up on Client$$Lambda$356/622043416", "gave up on Client$$Lambda$365/120279008", true},
+		{"IllegalStateException: rows = 4", "IllegalStateException: rows = 0", false},
+		{"HTTPError: status = 503", "HTTPError: status = 403", false},
+		{"HTTPError: code=503, retries=2", "HTTPError: code=403, retries=3", false},
+		{"assert Order(cents=1650) == Order(cents=1200)", "assert Order(cents=9) == Order(cents=1200)", false},
+		{"expected size = 3 but was size = 2", "expected size = 3 but was size = 7", false},
+	} {
+		if got := knownOf(whole(c.known)).Has(linkOf(whole(c.now))); got != c.same {
+			t.Errorf("%q is the same error as %q: %t", c.now, c.known, got)
+		}
+	}
+}
+
+func TestAThreadDumpIsNoPartOfAnError(t *testing.T) {
+	failure := func(thread, method string) Texts {
+		return whole(fmt.Sprintf("java.util.concurrent.TimeoutException: still waiting\n\n\"%s\" daemon prio=5 tid=23 timed_waiting\n"+
+			"java.lang.Thread.State: TIMED_WAITING\n        at com.shop.%[1]s.run(%[1]s.java:4)\n\n\tat com.shop.CartTest.%s(CartTest.java:9)", thread, method))
+	}
+	known := knownOf(failure("Mailer", "adds"))
+	if !known.Has(linkOf(failure("Sweeper", "adds"))) || known.Has(linkOf(failure("Mailer", "setUp"))) {
+		t.Error("only the stack after the dump should tell two errors apart")
+	}
+}

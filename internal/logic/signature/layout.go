@@ -66,6 +66,15 @@ func SaysNothing(message string) bool {
 	return len(message) < longest && status.MatchString(strings.TrimSpace(message))
 }
 
+// IsGeneric reports whether failures that have nothing in common may well have a signature:
+// it is only a status, a type, or a check that names no value.
+func IsGeneric(text string) bool {
+	e := fromText(text)
+	return SaysNothing(text) || e.Detail == "" && bareCheck.MatchString(e.Message)
+}
+
+var bareCheck = regexp.MustCompile(`(?i)^(?:assert(?:ion failed:?)?(?: false| none| 0)?|should be (?:true|false)|(?:expected\W*(?:true|false)\W*(?:but was|to be)\W*(?:true|false)\W*))?$`)
+
 // ErrorsOnly returns an output without what the test printed, unless its errors are read from that.
 func ErrorsOnly(message, output string) string {
 	errors, captured := part(message, output)

@@ -32,6 +32,9 @@ var (
 	// callLog matches how Playwright lists, and counts, the steps of a wait.
 	callLog = regexp.MustCompile(`^(?:- |\d+ × )+`)
 
+	// javaThread matches the first line of one thread in a dump of all, which says nothing of the error.
+	javaThread = regexp.MustCompile(`^".*" .*\bprio=\d+ .*\btid=\w+`)
+
 	rustPanic    = regexp.MustCompile(`^thread '.*' (?:\(\d+\) )?panicked at (?:'(.*)', )?(\S+?):\d+:\d+:?$`)
 	rustFunction = regexp.MustCompile(`^\d+: +(?:0x\w+ - )?(\S.*)$`)
 	rustFile     = regexp.MustCompile(`^at (.+?):\d+(?::\d+)?$`)
@@ -51,6 +54,7 @@ type lineReader struct {
 	// diffIndent is the column of the signs in a diff, or negative outside one.
 	diffIndent int
 	inCallLog  bool
+	inThread   bool // of a thread dump, up to the next empty line
 	// inBacktrace is set within Rust's, where function is the name whose file comes next.
 	inBacktrace bool
 	function    string
@@ -76,7 +80,7 @@ func readLines(text string) []*draft {
 func (r *lineReader) read(raw string) {
 	raw = r.python.outOfGroup(raw)
 	line := strings.TrimSpace(raw)
-	if line == "" {
+	if r.inThread = line != "" && (r.inThread || line[0] == '"' && javaThread.MatchString(line)); r.inThread || line == "" {
 		return
 	}
 	indent := indentOf(raw)

@@ -34,6 +34,7 @@ var (
 		// What is left of an id that the runner cut short.
 		{regexp.MustCompile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`), "<id>...", "..."},
 		{regexp.MustCompile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>", "..."},
+		{regexp.MustCompile(`\$\$Lambda[$/][\w/]+`), "$$$$Lambda", "$$Lambda"}, // Java numbers these as it loads them
 		{regexp.MustCompile(`0x[[:xdigit:]]{5,}`), "<address>", "0x"},
 		{regexp.MustCompile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>", "@"},
 		{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>", ""},

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
 // value is a part of an error that may vary: a list, a quoted string, or a word with
@@ -30,11 +32,33 @@ func sameShape(a, b string) bool {
 	return x == y
 }
 
+// Resemble reports whether two signatures start with one line, but for its values.
+// That is enough to count failures together, and never to excuse one.
+func Resemble(a, b string) bool { return sameShape(flake.FirstLine(a), flake.FirstLine(b)) }
+
+var (
+	// count matches a number above zero that is named as a size or by a plural: leaks = 4, but not status = 503.
+	count = regexp.MustCompile(`((?i:size|count|length|[a-z][^\Wsu]s) ?= ?)[1-9]\d*\b`)
+	// comparison matches a text that sets values against each other, and so in which all of them matter.
+	comparison = regexp.MustCompile(`(?im)expect|actual|received|\b(?:assert|want|got)\b|^[-+] `)
+)
+
+// withoutCounts masks how many there were of something that should not have been there at all.
+var withoutCounts = remembered(func(text string) string {
+	if !strings.Contains(text, "=") || comparison.MatchString(text) {
+		return text
+	}
+	return count.ReplaceAllString(text, "$1<count>")
+})
+
 // matchesAny reports whether a text is one of the known ones, or differs from
-// them only in where it was cut, or in values that already vary among them.
+// them only in counts, in where it was cut, or in values that already vary among them.
 func matchesAny(text string, known []string) bool {
 	if slices.Contains(known, text) || slices.ContainsFunc(known, func(k string) bool { return sameAroundCut(k, text) }) {
 		return true
+	}
+	if bare := withoutCounts(text); bare != text {
+		return matchesAny(bare, each(known, withoutCounts))
 	}
 	if len(known) < 2 {
 		return false

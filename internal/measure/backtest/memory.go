@@ -155,7 +155,7 @@ func partsOf(u flake.Upload, histories map[testKey]*flake.History, stoppedBy map
 // Window returns what is known when a run is judged.
 func (m *Memory) Window(run int) *flake.Window {
 	w := &flake.Window{AsOf: m.runs[run].StartedAt, DefaultBranch: m.defaultBranch, Runs: m.runs[:run+1]}
-	oldest, _ := slices.BinarySearchFunc(m.runs, w.AsOf.Add(-rules.WindowLength), func(r flake.Run, t time.Time) int { return r.StartedAt.Compare(t) })
+	oldest, _ := slices.BinarySearchFunc(m.runs, m.windowStart(run), func(r flake.Run, t time.Time) int { return r.StartedAt.Compare(t) })
 	for _, h := range m.failing[run] {
 		w.Histories = append(w.Histories, m.between(h, oldest, run))
 	}
@@ -175,6 +175,16 @@ func (m *Memory) Window(run int) *flake.Window {
 		w.Related = append(w.Related, m.between(h, oldest, run))
 	}
 	return w
+}
+
+func (m *Memory) windowStart(run int) time.Time {
+	var oldest time.Time
+	for i, n := run, 0; i >= 0 && n < rules.WindowResults; i-- {
+		if m.runs[i].Topic(m.defaultBranch) == "" {
+			oldest, n = m.runs[i].StartedAt, n+1
+		}
+	}
+	return rules.WindowStart(m.runs[run].StartedAt, oldest)
 }
 
 // Runs returns the runs, oldest first.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/ranking"
-	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
@@ -63,7 +62,7 @@ func (s *Service) chancesOfLasting(ctx context.Context, inv store.Investigation,
 	if len(rows) < 2 {
 		return nil, setback{investigation.NothingToDo, "There is no order for a model to find"}, nil
 	}
-	failed, err := inv.Snapshot.FailedBetween(ctx, w.AsOf.Add(-rules.WindowLength), w.AsOf)
+	failed, err := inv.Snapshot.FailedInWindow(ctx, w.AsOf)
 	if err != nil {
 		return nil, setback{}, err
 	}

@@ -92,6 +92,6 @@ func (v Viewpoint) beside(ctx context.Context, w *flake.Window, tests []store.Te
 		return nil, 0, err
 	}
 	slices.SortFunc(beside, store.CompareTests)
-	all, err := v.FailedBetween(ctx, v.AsOf.Add(-rules.WindowLength), v.AsOf)
+	all, err := v.FailedInWindow(ctx, v.AsOf)
 	return slices.DeleteFunc(slices.Compact(beside), func(t store.Test) bool { return slices.Contains(tests, t) }), len(all), err
 }

@@ -44,7 +44,11 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 	if v.AsOf, err = snapshot.Newest(ctx, view.AsOf); err != nil {
 		return v, err
 	}
-	runs, err := snapshot.Runs(ctx, v.AsOf.Add(-rules.WindowLength), v.AsOf)
+	start, err := snapshot.WindowStart(ctx, v.AsOf)
+	if err != nil {
+		return v, err
+	}
+	runs, err := snapshot.Runs(ctx, start, v.AsOf)
 	if err != nil {
 		return v, err
 	}

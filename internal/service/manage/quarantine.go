@@ -146,7 +146,7 @@ func SyncQuarantine(ctx context.Context, project store.Project, dryRun bool, not
 }
 
 func (q quarantine) plan(ctx context.Context, note audit.Note) ([]store.Move, error) {
-	tests, err := q.FailedBetween(ctx, q.newest.Add(-rules.WindowLength), q.newest)
+	tests, err := q.FailedInWindow(ctx, q.newest)
 	if err != nil {
 		return nil, err
 	}

@@ -95,7 +95,7 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view evidence.View)
 	if s.Known, err = v.CountTests(ctx); err != nil {
 		return nil, err
 	}
-	failed, err := v.FailedBetween(ctx, v.AsOf.Add(-rules.WindowLength), v.AsOf)
+	failed, err := v.FailedInWindow(ctx, v.AsOf)
 	if err != nil {
 		return nil, err
 	}

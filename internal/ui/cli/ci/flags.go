@@ -29,6 +29,7 @@ func BindOrigin(cmd *cobra.Command) func() (flake.Origin, error) {
 	flags.StringVar(&given.Run.PullRequest, "pull-request", "", "the pull request's `number`, which makes this a topic branch")
 	flags.StringVar(&given.Run.HeadCommit, "head-commit", "", "the `id` of the pull request's own commit, where --commit is a merge")
 	flags.StringVar(&given.Run.TargetBranch, "target-branch", "", "the `branch` that the change is to be merged into (default: the default branch)")
+	flags.StringVar(&given.Run.Author, "author", "", "the `login` of whoever made the change; leave it out for a fork's")
 	flags.Var(console.TimeFlag{Time: &given.Run.StartedAt}, "started-at", "when the run started (default: now)")
 	flags.StringArrayVar(&tags, "tag", nil, "a fact about the job, as `name=value`; repeatable")
 

@@ -27,7 +27,7 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	}
 	if o.Run.Branch == "" || o.Run.Branch == system.Run.Branch {
 		o.Run.Branch, o.Run.PullRequest = system.Run.Branch, cmp.Or(o.Run.PullRequest, system.Run.PullRequest)
-		o.Run.TargetBranch = cmp.Or(o.Run.TargetBranch, system.Run.TargetBranch)
+		o.Run.TargetBranch, o.Run.Author = cmp.Or(o.Run.TargetBranch, system.Run.TargetBranch), cmp.Or(o.Run.Author, system.Run.Author)
 	}
 	if given.Run.Commit != "" && o.Run.Branch != "" {
 		return o

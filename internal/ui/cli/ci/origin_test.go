@@ -70,6 +70,30 @@ func TestOriginFromEachCISystem(t *testing.T) {
 	}
 }
 
+func TestOnlyOnePersonsOwnChangeHasAnAuthor(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, head := range map[string]string{"own": "1", "fork": "2"} {
+		write(t, name, `{"pull_request":{"number":7,"user":{"login":"ann"},"head":{"repo":{"id":`+head+`}},"base":{"repo":{"id":1}}}}`)
+	}
+	// Each system's variables, and those that make the run a fork's or a merge queue's.
+	for own, others := range map[string]string{
+		"GITHUB_ACTIONS=true GITHUB_EVENT_NAME=push GITHUB_ACTOR=ann":                                                                "GITHUB_EVENT_NAME=merge_group",
+		"GITHUB_ACTIONS=true GITHUB_EVENT_NAME=pull_request GITHUB_ACTOR=bo GITHUB_EVENT_PATH=own":                                   "GITHUB_EVENT_PATH=fork",
+		"GITLAB_CI=true GITLAB_USER_LOGIN=ann":                                                                                       "CI_MERGE_REQUEST_EVENT_TYPE=merge_train",
+		"GITLAB_CI=true GITLAB_USER_LOGIN=ann CI_MERGE_REQUEST_PROJECT_ID=1 CI_MERGE_REQUEST_SOURCE_PROJECT_ID=1":                    "CI_MERGE_REQUEST_SOURCE_PROJECT_ID=2",
+		"BUILDKITE=true BUILDKITE_BUILD_AUTHOR=ann BUILDKITE_REPO=git@host:o/p.git BUILDKITE_PULL_REQUEST_REPO=https://host/o/p.git": "BUILDKITE_PULL_REQUEST_REPO=https://host/ann/p.git",
+		"CIRCLECI=true CIRCLE_USERNAME=ann":                                                                                          "CIRCLE_PR_NUMBER=7",
+		"JENKINS_URL=u CHANGE_AUTHOR=ann":                                                                                            "CHANGE_FORK=ann",
+		"TF_BUILD=True BUILD_REQUESTEDFOR=ann SYSTEM_PULLREQUEST_ISFORK=False":                                                       "SYSTEM_PULLREQUEST_ISFORK=True",
+	} {
+		for variables, want := range map[string]string{own: "ann", own + " " + others: ""} {
+			if got := DetectOrigin(t.Context(), flake.Origin{}, environment(variables), ".").Run.Author; got != want {
+				t.Errorf("%s: got %q, want %q", variables, got, want)
+			}
+		}
+	}
+}
+
 func TestTheTargetBranchFromEachCISystem(t *testing.T) {
 	for _, variables := range []string{
 		"GITHUB_ACTIONS=true GITHUB_BASE_REF=release/2",

@@ -36,9 +36,18 @@ func (env variables) number(name string) int64 {
 	return n
 }
 
+// author reads whose change a run tests, unless it is a fork's or holds the changes of several people.
+func (env variables) author(name string, isOthers bool) string {
+	if isOthers {
+		return ""
+	}
+	return env(name)
+}
+
 func gitHub(env variables) flake.Origin {
 	run := flake.Run{ID: env("GITHUB_RUN_ID"), Commit: env("GITHUB_SHA"), Branch: cmp.Or(env("GITHUB_HEAD_REF"), env("GITHUB_REF_NAME")), TargetBranch: env("GITHUB_BASE_REF")}
 	ref, trigger := env("GITHUB_REF"), env("GITHUB_EVENT_NAME")
+	run.Author = env.author("GITHUB_ACTOR", trigger != "push")
 	switch pull, isPull := strings.CutPrefix(ref, "refs/pull/"); {
 	case isPull:
 		run.PullRequest, _, _ = strings.Cut(pull, "/")
@@ -56,6 +65,7 @@ func gitHub(env variables) flake.Origin {
 	var event struct {
 		PullRequest *struct {
 			Number     json.Number
+			User       struct{ Login string }
 			Head, Base side
 		} `json:"pull_request"`
 	}
@@ -65,21 +75,28 @@ func gitHub(env variables) flake.Origin {
 		run.Branch, run.TargetBranch = cmp.Or(pr.Head.Ref, run.Branch), cmp.Or(run.TargetBranch, pr.Base.Ref)
 		if pr.Head.Repo != pr.Base.Repo { // "owner:branch", since two forks can each have a patch-1
 			run.Branch = cmp.Or(pr.Head.Label, run.Branch)
+		} else {
+			run.Author = pr.User.Login
 		}
 	}
 	return flake.Origin{Run: run, Attempt: env.number("GITHUB_RUN_ATTEMPT"), Job: env("GITHUB_JOB")}
 }
 
 func gitLab(env variables) flake.Origin {
+	isFork := env("CI_MERGE_REQUEST_SOURCE_PROJECT_ID") != env("CI_MERGE_REQUEST_PROJECT_ID")
 	return flake.Origin{
 		Run: flake.Run{
 			ID: env("CI_PIPELINE_ID"), Commit: env("CI_COMMIT_SHA"), HeadCommit: env("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
 			Branch: env("CI_COMMIT_REF_NAME"), PullRequest: env("CI_MERGE_REQUEST_IID"), TargetBranch: env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+			Author: env.author("GITLAB_USER_LOGIN", isFork || env("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train"),
 		},
 		// GitLab does not count retries, but each has a higher job id, and only the order matters.
 		Attempt: env.number("CI_JOB_ID"), Job: env("CI_JOB_NAME"),
 	}
 }
+
+// repositoryName matches the owner and name at the end of an address, whatever its scheme.
+var repositoryName = regexp.MustCompile(`[^/:]+/[^/]+$`)
 
 func buildkite(env variables) flake.Origin {
 	unless := func(name, placeholder string) string {
@@ -88,10 +105,13 @@ func buildkite(env variables) flake.Origin {
 		}
 		return env(name)
 	}
+	source := env("BUILDKITE_PULL_REQUEST_REPO")
+	isFork := source != "" && repositoryName.FindString(source) != repositoryName.FindString(env("BUILDKITE_REPO"))
 	return flake.Origin{
 		Run: flake.Run{
 			ID: env("BUILDKITE_BUILD_ID"), Commit: unless("BUILDKITE_COMMIT", "HEAD"),
 			Branch: env("BUILDKITE_BRANCH"), PullRequest: unless("BUILDKITE_PULL_REQUEST", "false"), TargetBranch: env("BUILDKITE_PULL_REQUEST_BASE_BRANCH"),
+			Author: env.author("BUILDKITE_BUILD_AUTHOR", isFork),
 		},
 		Attempt: env.number("BUILDKITE_RETRY_COUNT") + 1, Shard: env("BUILDKITE_PARALLEL_JOB"),
 		// A step's id is new in each build, and a job's in each retry.
@@ -117,6 +137,7 @@ func circleCI(env variables) flake.Origin {
 		Run: flake.Run{ID: cmp.Or(env("CIRCLE_WORKFLOW_WORKSPACE_ID"), env("CIRCLE_WORKFLOW_ID")), Commit: env("CIRCLE_SHA1"), Branch: cmp.Or(env("CIRCLE_BRANCH"), env("CIRCLE_TAG"))},
 		Job: env("CIRCLE_JOB"), Attempt: triesOfStep * env.number("CIRCLE_BUILD_NUM"),
 	}
+	o.Run.Author = env.author("CIRCLE_USERNAME", env("CIRCLE_PR_NUMBER") != "") // only a fork's has that
 	// It names any pull request that the commit is in, and one may be open from a long-lived branch.
 	if url := env("CIRCLE_PULL_REQUEST"); url != "" && !longLived.MatchString(o.Run.Branch) {
 		o.Run.PullRequest = path.Base(url)
@@ -133,6 +154,7 @@ func jenkins(env variables) flake.Origin {
 		branch = strings.TrimPrefix(branch, prefix)
 	}
 	run := flake.Run{ID: env("BUILD_TAG"), Commit: env("GIT_COMMIT"), Branch: branch, PullRequest: env("CHANGE_ID"), TargetBranch: env("CHANGE_TARGET")}
+	run.Author = env.author("CHANGE_AUTHOR", env("CHANGE_FORK") != "")
 	job := env("JOB_NAME")
 	if env("BRANCH_NAME") != "" && strings.Contains(job, "/") { // a multibranch pipeline has a job for each branch
 		job = path.Dir(job)
@@ -147,6 +169,7 @@ func azure(env variables) flake.Origin {
 			Branch:       strings.TrimPrefix(cmp.Or(env("SYSTEM_PULLREQUEST_SOURCEBRANCH"), env("BUILD_SOURCEBRANCH")), "refs/heads/"),
 			PullRequest:  cmp.Or(env("SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"), env("SYSTEM_PULLREQUEST_PULLREQUESTID")),
 			TargetBranch: strings.TrimPrefix(env("SYSTEM_PULLREQUEST_TARGETBRANCH"), "refs/heads/"),
+			Author:       env.author("BUILD_REQUESTEDFOR", strings.EqualFold(env("SYSTEM_PULLREQUEST_ISFORK"), "true")),
 		},
 		Attempt: env.number("SYSTEM_JOBATTEMPT"), Job: env("SYSTEM_JOBDISPLAYNAME"),
 	}
