@@ -72,7 +72,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
 	must(shop.SaveRepair(t.Context(), repairs.Repair{ID: "rep-acme", Outcome: repairs.NeedsReview}))
 	ids := strings.NewReplacer(
-		"{project}", "shop", "{test}", "acme-test", "{provider}", "github", "{sha256}", must(shop.SaveCapture(t.Context(), []byte("acme"))),
+		"{project}", "shop", "{name}", "install.sh", "{test}", "acme-test", "{provider}", "github", "{sha256}", must(shop.SaveCapture(t.Context(), []byte("acme"))),
 		"investigations/{id}", "investigations/"+must(shop.Investigations(t.Context(), "", 1))[0].ID, "runs/{id}", "runs/acme-run", "reviews/{id}", "reviews/1", "repairs/{id}", "repairs/rep-acme", "members/{id}", "members/github:ann",
 		"tokens/{id}", "tokens/"+s.token(operator, `"scopes":["read"]`).ID,
 		"agents/{id}", "agents/"+decode[access.Binding](s.as(operator, "POST /v1/agents", `{"agent":"acme-bot","member":"github:ann","subject":"s","scopes":["read"]}`, 200, "")).ID,
