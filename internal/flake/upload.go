@@ -72,7 +72,9 @@ func (o Origin) Within(proved Origin) Origin {
 	said := o.Run
 	o.Run, o.Attempt, o.Imported = proved.Run, proved.Attempt, false
 	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
-	o.Run.Author = said.Author
+	if !strings.Contains(said.Branch, ":") { // a fork's is "owner:branch"
+		o.Run.Author = said.Author
+	}
 	if o.Run.StartedAt = said.StartedAt; said.Commit != "" && !SameCommit(said.Commit, o.Run.Commit) && o.Run.PullRequest == "" {
 		o.Run = o.Run.OfCheckout(said.Commit, o.Job)
 	}

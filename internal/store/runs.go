@@ -142,8 +142,9 @@ func (s Snapshot) WindowStart(ctx context.Context, end time.Time) (time.Time, er
 	var oldest time.Time
 	err = s.store.db.QueryRowContext(ctx, `
 		SELECT MIN(started_at) FROM (
-			SELECT started_at FROM runs WHERE project_id = $1 AND started_at <= $2 AND pull_request || '' = '' AND branch || '' IN ('', $3)
-			ORDER BY started_at DESC LIMIT $4) newest`, s.id, end.UnixMicro(), defaultBranch, rules.WindowResults).Scan((*instant)(&oldest))
+			SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $2 AND pull_request || '' = '' AND branch || '' IN ('', $3) AND NOT dirty AND NOT excluded
+			AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = $1 AND u.run_id = r.id AND u.id + 0 <= $5)
+			ORDER BY started_at DESC LIMIT $4) newest`, s.id, end.UnixMicro(), defaultBranch, rules.WindowResults, s.Through).Scan((*instant)(&oldest))
 	return rules.WindowStart(end, oldest), err
 }
 

@@ -16,6 +16,9 @@ import (
 // in its name, so a name that has one is a topic.
 func runOf(r github.WorkflowRun) flake.Run {
 	run := flake.Run{ID: strconv.FormatInt(r.ID, 10), StartedAt: r.CreatedAt}
+	if !r.Fork && (r.Event == "push" || r.PullRequest != "") {
+		run.Author = r.Actor
+	}
 	switch {
 	case r.Event == "pull_request":
 		// What it tested is a merge, which GitHub does not name. One head may pass on

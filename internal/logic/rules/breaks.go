@@ -16,8 +16,8 @@ func (j *judgement) breaks() []outbreak {
 	var unexplained []streak
 	for _, s := range j.open {
 		if !j.record.knows(last(s.failures)) {
-			unexplained = append(unexplained, j.withoutFlakes(s))
-		} else if j.record.chanceOfStreak(s.failures[0].Env, len(s.failures)) < breakChance {
+			unexplained = append(unexplained, byError(j.withoutFlakes(s))...)
+		} else if j.record.chanceOfStreak(s.failures[0].Env, max(len(s.failures), failedRuns(j.line))) < breakChance {
 			unexplained = append(unexplained, s)
 		}
 	}
@@ -52,9 +52,25 @@ func (j *judgement) withoutFlakes(whole streak) streak {
 	return s
 }
 
+// byError splits a streak where an error that it had not had began to last. Too few failures before that are dropped.
+func byError(s streak) []streak {
+	at := slices.IndexFunc(s.failures, resembling([]point{last(s.failures)}))
+	if at == 0 || len(s.failures)-at < lastingStreak || !s.followsResult() || slices.ContainsFunc(s.failures[at:], resembling(s.failures[:at])) {
+		return []streak{s}
+	}
+	later := streak{before: s.before[:len(s.before)+at], failures: s.failures[at:]}
+	if at < lastingStreak {
+		return []streak{later}
+	}
+	return []streak{{before: s.before, failures: s.failures[:at]}, later}
+}
+
 // spreadTo reports whether a streak began with the outbreak, or with an error that the outbreak already had.
 func (o outbreak) spreadTo(s streak) bool {
 	began := s.failures[0]
+	if slices.Contains(o.envs(), began.Env) {
+		return false
+	}
 	if onset := o[0].failures[0]; onset.Run == began.Run || occasionOf(onset) == occasionOf(began) {
 		return true
 	}
@@ -90,7 +106,7 @@ func (o outbreak) hasLasted() bool {
 }
 
 // isSudden reports whether a new error has at once failed as often as a break must: in most
-// envs, or in every attempt of a test that had never failed. A crowd may still be an outage.
+// envs, or in every attempt of a test that never did so before. A crowd may still be an outage.
 func (j *judgement) isSudden(o outbreak) bool {
 	failures := o.failures()
 	if slices.ContainsFunc(failures, j.record.knows) || !j.RunError && slices.ContainsFunc(failures, point.inCrowd) {
@@ -100,8 +116,11 @@ func (j *judgement) isSudden(o outbreak) bool {
 	if len(o) >= lastingStreak && 2*len(o) >= len(distinct(tested, envOf)) {
 		return true
 	}
-	wasClean := !slices.ContainsFunc(j.line, func(p point) bool { return p.Run < failures[0].Run && p.hasFailure() })
-	return wasClean && slices.ContainsFunc(o, func(s streak) bool { return s.followsResult() && s.attempts() >= lastingStreak })
+	isAlike := resembling(failures)
+	isFirst := !slices.ContainsFunc(j.line, func(p point) bool {
+		return p.Run < failures[0].Run && (isAlike(p) || len(p.failures()) >= lastingStreak)
+	})
+	return isFirst && slices.ContainsFunc(o, func(s streak) bool { return s.followsResult() && s.attempts() >= lastingStreak })
 }
 
 // attempts counts those that failed.

@@ -123,6 +123,9 @@ func (t testContext) decide(p point) flake.Failure {
 	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
 	inEnv := func(q point) bool { return q.Env == p.Env }
 	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
+	if !slices.ContainsFunc(t.run, func(q point) bool { return !q.failed() }) {
+		h.inARow = max(h.inARow, failedRuns(t.past.line())+1)
+	}
 	if target := openStreak(filter(t.past.onTarget(), inEnv)).failures; !t.isOnTarget() && len(target) > 0 && failedAlike(last(target), p) {
 		// The branch may be older than those failures.
 		h.onTarget, h.inARow = target, max(h.inARow, len(target)+1)

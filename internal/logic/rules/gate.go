@@ -108,7 +108,7 @@ func (g *gate) applyFindings(job *flake.Job, ids map[string][]string) {
 	} {
 		g.block(job, finding.reason, func(f flake.Failure) string {
 			saysMore := finding.reason == flake.ReasonNotRerun || finding.reason == flake.ReasonPassesOnlyAlone // than any other reason to block
-			if slices.Contains(ids[finding.reason], f.ID) && (saysMore || f.Decision == flake.Excused) {
+			if slices.Contains(ids[finding.reason], f.ID) && (saysMore || f.Decision == flake.Excused || f.Reason == flake.ReasonOnOtherBranches) {
 				return finding.why
 			}
 			return ""

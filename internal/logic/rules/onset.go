@@ -65,7 +65,7 @@ func (j *judgement) describe(o outbreak) (onset, newest point) {
 		j.cite(flake.EvidenceOnset, &onset, "Commit %s passed%s in run %s on %s; failures began in run %s on %s.",
 			commit, in(passed.Env), passed.run.ID, date(*passed), failed.run.ID, date(failed))
 	default:
-		j.regressed(lead, onset, mayBeFlakes, extent)
+		j.regressed(lead, o.lastGood(lead, onset), onset, mayBeFlakes, extent)
 	}
 	return onset, last(lead.failures)
 }
@@ -113,7 +113,8 @@ func (j *judgement) firstAppearance(o outbreak, lead streak) (point, bool) {
 	return onset, true
 }
 
-func (j *judgement) regressed(lead streak, onset point, mayBeFlakes bool, extent string) {
+// lastGood is the newest pass before an onset, in the leading env or in another that has only failed since.
+func (o outbreak) lastGood(lead streak, onset point) point {
 	good := last(lead.before)
 	for _, p := range slices.Backward(lead.before) {
 		if !p.failed() && p.Run < onset.Run {
@@ -121,6 +122,15 @@ func (j *judgement) regressed(lead streak, onset point, mayBeFlakes bool, extent
 			break
 		}
 	}
+	for _, s := range filter(o, streak.followsResult) {
+		if p := last(s.before); !p.failed() && p.Run > good.Run && p.Run < onset.Run {
+			good = p
+		}
+	}
+	return good
+}
+
+func (j *judgement) regressed(lead streak, good, onset point, mayBeFlakes bool, extent string) {
 	j.FirstBadCommit, j.LastGoodCommit = onset.run.Commit, good.run.Commit
 
 	since := "run " + onset.run.ID

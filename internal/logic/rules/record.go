@@ -138,7 +138,7 @@ func recurringBursts(streaks []streak) map[string]bool {
 }
 
 // widespreadRuns finds the runs in which the test failed in all of several envs,
-// or in three and at least half. A break that was quickly mended looks like that.
+// or in three and at least half, or in three runs in a row across envs. A break that was quickly mended looks like that.
 func widespreadRuns(points []point) map[int]bool {
 	widespread := map[int]bool{}
 	for start := 0; start < len(points); {
@@ -152,6 +152,13 @@ func widespreadRuns(points []point) map[int]bool {
 			widespread[points[start].Run] = true
 		}
 		start += ran
+	}
+	for _, s := range streaksOf(points) {
+		if runs := len(distinct(s.failures, runOf)); runs >= lastingStreak && runs == len(s.failures) && len(distinct(s.failures, envOf)) > 1 {
+			for _, p := range s.failures {
+				widespread[p.Run] = true
+			}
+		}
 	}
 	return widespread
 }

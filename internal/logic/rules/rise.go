@@ -19,8 +19,8 @@ type tally struct {
 }
 
 // tallyOf counts a run once however many of its envs flaked, since they often do so together.
-func tallyOf(r *record) tally {
-	t := tally{runs: r.results(), flaked: []int{0}}
+func tallyOf(results []point) tally {
+	t := tally{runs: results, flaked: []int{0}}
 	slices.SortStableFunc(t.runs, func(a, b point) int { return a.Run - b.Run }) // a run's flakes stay first
 	t.runs = slices.CompactFunc(t.runs, func(a, b point) bool { return a.Run == b.Run })
 	for i, p := range t.runs {
@@ -71,7 +71,13 @@ func (j *judgement) findRise() {
 	if len(j.record.flakes) < recurrences {
 		return
 	}
-	t := tallyOf(j.record)
+	t := tallyOf(filter(j.record.results(), func(p point) bool { // other branches are in the record only if they flaked
+		topic := p.run.Topic(j.window.DefaultBranch)
+		return (topic == "" || topic == j.timeline.topic) && !p.isOfHunt()
+	}))
+	if len(t.runs) == 0 {
+		return
+	}
 	at, earliest, latest, found := t.changePoint()
 	if !found {
 		return

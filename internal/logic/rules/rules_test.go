@@ -15,7 +15,8 @@ import (
 // history draws one test's results, a string for each env and a character for
 // each run: '.' passed, 'f' failed with the usual error, 'n' with a new one, 'o'
 // with twenty other tests, 'r' recovered, 'O' recovered with twenty others,
-// 'N' with a new one in three attempts, 's' skipped, 'c' cached, 'u' failed through a subtest, ' ' absent.
+// 'N' with a new one in three attempts, 'v' with one much like that,
+// 's' skipped, 'c' cached, 'u' failed through a subtest, ' ' absent.
 type history struct {
 	envs []string
 	// runs draws the runs: '=' has the commit of the one before, a letter is on
@@ -64,6 +65,7 @@ var (
 		'f': {Outcome: flake.Failed, Links: []flake.Link{usual}},
 		'n': {Outcome: flake.Failed, Links: []flake.Link{{Outcome: flake.Failed, Signature: "KeyError", Peers: 1}}},
 		'N': {Outcome: flake.Failed, Links: slices.Repeat([]flake.Link{{Outcome: flake.Failed, Signature: "KeyError", Peers: 1}}, 3)},
+		'v': {Outcome: flake.Failed, Links: []flake.Link{{Outcome: flake.Failed, Signature: "KeyError\nof another kind", Errors: []flake.ErrorParts{{Type: "KeyError", Message: "price"}}, Peers: 1}}},
 		'o': {Outcome: flake.Failed, Links: []flake.Link{crowd}},
 		'r': {Outcome: flake.Recovered, Links: []flake.Link{usual, {Outcome: flake.Passed}}},
 		'O': {Outcome: flake.Recovered, Links: []flake.Link{crowd, {Outcome: flake.Passed}}},
@@ -71,6 +73,17 @@ var (
 )
 
 func passes(n int) string { return strings.Repeat(".", n) }
+
+// turns deals results to some envs, one for each run.
+func turns(drawn string, envs int) []string {
+	dealt := make([]string, envs)
+	for i, mark := range drawn {
+		for env := range dealt {
+			dealt[env] += map[bool]string{true: string(mark), false: " "}[i%envs == env]
+		}
+	}
+	return dealt
+}
 
 // flaky is forty results with one flake in ten.
 var flaky = strings.Repeat(".....f....", 4)
@@ -80,61 +93,65 @@ func TestVerdicts(t *testing.T) {
 		history
 		want string // verdict, reason, traits, first bad commit
 	}{
-		"never failed":                  {results("...."), "stable no_failures"},
-		"only skipped or cached":        {results("scsc"), "inconclusive not_run"},
-		"a parent takes no blame":       {results(".uuuu"), "stable no_failures"},
-		"one failure and nothing else":  {results("f"), "inconclusive insufficient_history"},
-		"first failure":                 {results("....f"), "inconclusive new_failure"},
-		"one lone failure":              {results("..f.."), "inconclusive lone_failure"},
-		"one lone failure, long ago":    {results("..f" + passes(10)), "stable mended"},
-		"two with different errors":     {results("..f..n.."), "inconclusive lone_failure"},
-		"two with one error":            {results("..f..f.."), "flaky lone_failures"},
-		"a retry proves it at once":     {results("r"), "flaky recovered retry_masked"},
-		"so does a pass on its commit":  {results("..f.").on("=="), "flaky same_commit"},
-		"a pass in another env doesn't": {results("f", "."), "inconclusive new_failure"},
-		"flaky for months":              {results(flaky + flaky), "flaky lone_failures chronic"},
-		"flaky in one env":              {results(flaky+"f..f..f.", passes(48), passes(48)), "flaky lone_failures platform_specific"},
-		"too few flakes to blame one":   {results("..f..f..", passes(8)), "flaky lone_failures"},
-		"skips are not clean runs":      {results(flaky + strings.Repeat("s", 200)), "flaky lone_failures"},
-		"a flake that stopped":          {results(flaky + passes(50)), "stable flake_stopped"},
-		"a streak that its rate allows": {results(flaky + "fff"), "flaky lone_failures"},
-		"a streak that it does not":     {results(flaky + "ffffff"), "regression keeps_failing was_flaky c40"},
-		"a new error needs only three":  {results(flaky + "nnn"), "regression keeps_failing was_flaky c40"},
-		"a flake before the new error":  {results(flaky + "fnnn"), "regression keeps_failing was_flaky c41"},
-		"a flake before a shared onset": {results(flaky+"fffffff", flaky[3:]+"....ffffff"), "regression keeps_failing was_flaky c41"},
-		"every env at once":             {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "inconclusive too_many_failures"},
-		"regression":                    {results("...fff"), "regression keeps_failing c3"},
-		"skips do not end a streak":     {results("...fsfcf"), "regression keeps_failing c3"},
-		"two envs need only two":        {results("...ff", "...ff"), "regression keeps_failing c3"},
-		"a break outranks a flake":      {results("...nnn", ".r..r."), "regression keeps_failing was_flaky platform_specific c3"},
-		"most envs at once":             {results("...n", "...n", "...n", "...."), "regression keeps_failing c3"},
-		"a few of many are not":         {results("..n", "..n", "..n", "...", "...", "...", "..."), "inconclusive new_failure"},
-		"nor a crowd in every env":      {results("...o", "...o", "...o"), "inconclusive possible_outage"},
-		"every attempt, after passes":   {results("...N"), "regression keeps_failing c3"},
-		"but not after other failures":  {results(".f.N"), "inconclusive new_failure"},
-		"one env fails early":           {results("..nnnn", ".....n", ".....n").on("=="), "environment_break same_commit_passed"},
-		"and the rest on a new commit":  {results("..nnnn", ".....n", ".....n"), "regression keeps_failing c2"},
-		"it comes and goes on a commit": {results("..nnnn", "...n.n", "...n.n").on("=="), "regression keeps_failing c2"},
-		"first seen in another env":     {results("...nn", "...nn", "..n.n"), "regression keeps_failing c2"},
-		"but not before a clean commit": {results("...nn", "...nn", ".n..n"), "regression keeps_failing c3"},
-		"environment break":             {results("...fff").on("=  "), "environment_break same_commit_passed"},
-		"never passed":                  {results("fff"), "broken never_passed"},
-		"never passed in one env":       {results("fff", "..."), "broken never_passed platform_specific"},
-		"mended breaks are no flakes":   {results("..fffff...ffff.."), "stable mended"},
-		"nor quick ones in every env":   {results("..f...f..", "..f...f.."), "stable mended"},
-		"unless they keep coming back":  {results(strings.Repeat("fff.", 4)), "flaky lone_failures"},
-		"or come and go on one commit":  {results(".fff.fff.", ".fff.fff.").on("========"), "flaky same_commit"},
-		"once on one commit is a break": {results(".fff.").on("===="), "stable mended"},
-		"nor outages":                   {results("..o..o..O."), "stable outage"},
-		"an outage, or not":             {results("...o"), "inconclusive possible_outage"},
-		"a crowd that lasts":            {results("...ooo"), "regression keeps_failing c3"},
-		"nor work in progress":          {results(".f..f..").on("aa bb "), "stable no_failures"},
-		"nor uncommitted changes":       {results(".r.fff").on("* ***"), "stable no_failures"},
-		"flaked on one topic branch":    {results("..r.").on("a "), "inconclusive flaked_on_topic_branch"},
-		"flaked on two":                 {results("..rf..").on("abB "), "flaky recovered retry_masked"},
-		"an env that was dropped":       {results(".fff"+strings.Repeat(" ", 10), passes(14)), "stable env_retired"},
-		"a test that was removed":       {results(".fff" + strings.Repeat(" ", 10)), "regression keeps_failing retired c1"},
-		"a nightly test is not":         {results(strings.Repeat("f"+strings.Repeat(" ", 20), 3)), "broken never_passed"},
+		"never failed":                    {results("...."), "stable no_failures"},
+		"only skipped or cached":          {results("scsc"), "inconclusive not_run"},
+		"a parent takes no blame":         {results(".uuuu"), "stable no_failures"},
+		"one failure and nothing else":    {results("f"), "inconclusive insufficient_history"},
+		"first failure":                   {results("....f"), "inconclusive new_failure"},
+		"one lone failure":                {results("..f.."), "inconclusive lone_failure"},
+		"one lone failure, long ago":      {results("..f" + passes(10)), "stable mended"},
+		"two with different errors":       {results("..f..n.."), "inconclusive lone_failure"},
+		"two with one error":              {results("..f..f.."), "flaky lone_failures"},
+		"a retry proves it at once":       {results("r"), "flaky recovered retry_masked"},
+		"so does a pass on its commit":    {results("..f.").on("=="), "flaky same_commit"},
+		"a pass in another env doesn't":   {results("f", "."), "inconclusive new_failure"},
+		"flaky for months":                {results(flaky + flaky), "flaky lone_failures chronic"},
+		"flaky in one env":                {results(flaky+"f..f..f.", passes(48), passes(48)), "flaky lone_failures platform_specific"},
+		"too few flakes to blame one":     {results("..f..f..", passes(8)), "flaky lone_failures"},
+		"skips are not clean runs":        {results(flaky + strings.Repeat("s", 200)), "flaky lone_failures"},
+		"a flake that stopped":            {results(flaky + passes(50)), "stable flake_stopped"},
+		"a streak that its rate allows":   {results(flaky + "fff"), "flaky lone_failures"},
+		"a streak that it does not":       {results(flaky + "ffffff"), "regression keeps_failing was_flaky c40"},
+		"a new error needs only three":    {results(flaky + "nnn"), "regression keeps_failing was_flaky c40"},
+		"a flake before the new error":    {results(flaky + "fnnn"), "regression keeps_failing was_flaky c41"},
+		"a flake before a shared onset":   {results(flaky+"fffffff", flaky[3:]+"....ffffff"), "regression keeps_failing was_flaky c41"},
+		"every env at once":               {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "inconclusive too_many_failures"},
+		"regression":                      {results("...fff"), "regression keeps_failing c3"},
+		"skips do not end a streak":       {results("...fsfcf"), "regression keeps_failing c3"},
+		"two envs need only two":          {results("...ff", "...ff"), "regression keeps_failing c3"},
+		"a break outranks a flake":        {results("...nnn", ".r..r."), "regression keeps_failing was_flaky platform_specific c3"},
+		"most envs at once":               {results("...n", "...n", "...n", "...."), "regression keeps_failing c3"},
+		"a few of many are not":           {results("..n", "..n", "..n", "...", "...", "...", "..."), "inconclusive new_failure"},
+		"nor a crowd in every env":        {results("...o", "...o", "...o"), "inconclusive possible_outage"},
+		"every attempt, after passes":     {results("...N"), "regression keeps_failing c3"},
+		"or after other errors":           {results(".f.N"), "regression keeps_failing c3"},
+		"but not after the same":          {results(".n.N"), "inconclusive new_failure"},
+		"another error on an old commit":  {results("..fnnn").on("=   "), "regression keeps_failing c3"},
+		"envs take turns: a mended break": {results(". f f . ", " . f f ."), "stable mended"},
+		"and one with a flake's error":    {results(turns(flaky+"ffffff", 3)...), "regression keeps_failing was_flaky c40"},
+		"one env fails early":             {results("..nnnn", ".....n", ".....n").on("=="), "environment_break same_commit_passed"},
+		"and the rest on a new commit":    {results("..nnnn", ".....n", ".....n"), "regression keeps_failing c2"},
+		"it comes and goes on a commit":   {results("..nnnn", "...n.n", "...n.n").on("=="), "regression keeps_failing c2"},
+		"first seen in another env":       {results("...nn", "...nn", "..n.n"), "regression keeps_failing c2"},
+		"but not before a clean commit":   {results("...nn", "...nn", ".n..n"), "regression keeps_failing c3"},
+		"environment break":               {results("...fff").on("=  "), "environment_break same_commit_passed"},
+		"never passed":                    {results("fff"), "broken never_passed"},
+		"never passed in one env":         {results("fff", "..."), "broken never_passed platform_specific"},
+		"mended breaks are no flakes":     {results("..fffff...ffff.."), "stable mended"},
+		"nor quick ones in every env":     {results("..f...f..", "..f...f.."), "stable mended"},
+		"unless they keep coming back":    {results(strings.Repeat("fff.", 4)), "flaky lone_failures"},
+		"or come and go on one commit":    {results(".fff.fff.", ".fff.fff.").on("========"), "flaky same_commit"},
+		"once on one commit is a break":   {results(".fff.").on("===="), "stable mended"},
+		"nor outages":                     {results("..o..o..O."), "stable outage"},
+		"an outage, or not":               {results("...o"), "inconclusive possible_outage"},
+		"a crowd that lasts":              {results("...ooo"), "regression keeps_failing c3"},
+		"nor work in progress":            {results(".f..f..").on("aa bb "), "stable no_failures"},
+		"nor uncommitted changes":         {results(".r.fff").on("* ***"), "stable no_failures"},
+		"flaked on one topic branch":      {results("..r.").on("a "), "inconclusive flaked_on_topic_branch"},
+		"flaked on two":                   {results("..rf..").on("abB "), "flaky recovered retry_masked"},
+		"an env that was dropped":         {results(".fff"+strings.Repeat(" ", 10), passes(14)), "stable env_retired"},
+		"a test that was removed":         {results(".fff" + strings.Repeat(" ", 10)), "regression keeps_failing retired c1"},
+		"a nightly test is not":           {results(strings.Repeat("f"+strings.Repeat(" ", 20), 3)), "broken never_passed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := rules.Judge(c.window(), "")[0]
@@ -165,6 +182,12 @@ func TestAnotherErrorInOtherEnvsIsAnotherBreak(t *testing.T) {
 		if b := f.OtherBreaks[0]; b.Verdict != flake.Regression || b.LastGoodCommit != "c0" || b.FirstBadCommit != "c1" || !slices.Equal(b.Envs, []string{"env0"}) {
 			t.Errorf("%s: the earlier break is %+v", first, b)
 		}
+	}
+	if f := rules.Judge(results(".ffffnnn").window(), "")[0]; f.FirstBadCommit != "c5" || len(f.OtherBreaks) != 1 {
+		t.Errorf("two errors in one env: %+v", f)
+	}
+	if f := rules.Judge(results(turns("......nnnnnn", 3)...).window(), "")[0]; f.LastGoodCommit != "c5" || f.FirstBadCommit != "c6" {
+		t.Errorf("envs that take turns: %+v", f)
 	}
 	if f := rules.Judge(results(".nnnnnnn", ".....nnn").window(), "")[0]; f.FirstBadCommit != "c1" || f.OtherBreaks != nil {
 		t.Errorf("one error that spread: %+v", f)
@@ -206,25 +229,35 @@ func TestAFailureIsInheritedFromOtherPeoplesBranches(t *testing.T) {
 		results, runs string
 		inherited     bool
 	}{
-		"three authors":              {"nnnn", "a@ann b@bo c@cy d@di", true},
-		"named by their branches":    {"nnnn", "ann/a bo/b users/cy/c d", true},
-		"two, and the default":       {"nnn.nnn", "main main main main ann/a ann/b d", true},
-		"two branches":               {"nnnn", "a@ann b@bo b@bo d@di", false},
-		"one author's stack":         {"nnnn", "a@ann b@ann c@Ann d@di", false},
-		"the author's own":           {"nnnn", "a@ann b@di c@di d@di", false},
-		"authors that are not known": {"nnnn", "feat/a fix/b chore/c d", false},
-		"stacked on one another":     {"nnnn", "a@ann b@bo>a c@cy>b d@di", false},
-		"forks":                      {"nnnn", "ann:a@ann bo:b@bo cy:c@cy d@di", false},
-		"a merge queue":              {"nnnn", "a@ann gh-readonly-queue/main/pr-2-abc@bo gh-readonly-queue/main/pr-3-abc@cy d@di", false},
-		"another error":              {"fffn", "a@ann b@bo c@cy d@di", false},
-		"the default branch's own":   {"nnnn", "a@ann b@bo c@cy main", false},
-		"long ago":                   {"nnn" + passes(60) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 60) + "d@di", false},
-		"a rare failure, once":       {"nnn" + passes(50) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 50) + "d@di", true},
-		"but not in every attempt":   {"nnn" + passes(50) + "N", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 50) + "d@di", false},
+		"three authors":                  {"nnnn", "a@ann b@bo c@cy d@di", true},
+		"named by their branches":        {"nnnn", "ann/a bo/b users/cy/c d", true},
+		"three branches of two":          {"nnnn", "ann/a ann/b bo/c di/d", true},
+		"of which one may be this one's": {"nnnn", "ann/a ann/b bo/c d", false},
+		"built on this one":              {"nnnnn", "d@di a@ann b@bo c@cy d@di", false},
+		"another merge queue":            {"nnnn", "a@ann mergify/merge-queue/1@bo trunk-merge/2@cy d@di", false},
+		"weeks ago":                      {"nnn" + passes(20) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 20) + "d@di", false},
+		"mended on the default branch":   {"nnnnn.n", "a@ann b@bo main main main main d@di", false},
+		"others had another value":       {"vvnn", "a@ann b@bo c@cy d@di", false},
+		"tickets for names":              {"nnnn", "SHOP-1/a SHOP-2/b SHOP-3/c d", false},
+		"two branches":                   {"nnnn", "a@ann b@bo b@bo d@di", false},
+		"one author's stack":             {"nnnn", "a@ann b@ann c@Ann d@di", false},
+		"the author's own":               {"nnnn", "a@ann b@di c@di d@di", false},
+		"authors that are not known":     {"nnnn", "feat/a fix/b chore/c d", false},
+		"stacked on one another":         {"nnnn", "a@ann b@bo>a c@cy>b d@di", false},
+		"forks":                          {"nnnn", "ann:a@ann bo:b@bo cy:c@cy d@di", false},
+		"a merge queue":                  {"nnnn", "a@ann gh-readonly-queue/main/pr-2-abc@bo gh-readonly-queue/main/pr-3-abc@cy d@di", false},
+		"another error":                  {"fffn", "a@ann b@bo c@cy d@di", false},
+		"the default branch's own":       {"nnnn", "a@ann b@bo c@cy main", false},
+		"long ago":                       {"nnn" + passes(60) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 60) + "d@di", false},
+		"a rare failure, once":           {"nnn" + passes(50) + "n", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 50) + "d@di", true},
+		"but not in every attempt":       {"nnn" + passes(50) + "N", "a@ann b@bo c@cy " + strings.Repeat("e@ed ", 50) + "d@di", false},
 	} {
 		w := results(".." + c.results).window()
 		for i, text := range strings.Fields(c.runs) {
 			run := &w.Runs[2+i]
+			if name != "weeks ago" {
+				run.StartedAt = w.Runs[1].StartedAt.Add(time.Duration(i) * time.Hour)
+			}
 			text, run.TargetBranch, _ = strings.Cut(text, ">")
 			run.Branch, run.Author, _ = strings.Cut(text, "@")
 		}
@@ -294,6 +327,7 @@ func TestDecisionsOnTheLastRun(t *testing.T) {
 		"but never four":                     {results(strings.Repeat("f.", 20) + "ffff"), "blocking too_many_failures"},
 		"new error":                          {results(flaky + "n"), "blocking new_error"},
 		"too many in a row":                  {results(flaky + "ffff"), "blocking too_many_failures"},
+		"in a row, in envs that take turns":  {results(turns(flaky+"ffff", 6)...), "blocking too_many_failures"},
 		"too many at once":                   {results("f.........f", "..f.......f", "....f.....f", "......f...f"), "blocking too_many_failures"},
 		"inherited":                          {results("..nnn").on("a"), "inherited failing_on_default_branch"},
 		"on a branch older than the break":   {results(flaky + ".fffffff").on("a      a"), "inherited failing_on_default_branch"},

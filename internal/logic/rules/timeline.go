@@ -231,6 +231,13 @@ func openStreak(lane []point) streak {
 	return streak{failures: lane[start:], before: lane[:start]}
 }
 
+// failedRuns counts the runs at the end of some results in which every env failed. Where each
+// run has another env, that is a streak which no env shows by itself.
+func failedRuns(points []point) int {
+	open := openStreak(points)
+	return len(distinct(filter(open.failures, func(p point) bool { return !open.followsResult() || p.Run > last(open.before).Run }), runOf))
+}
+
 // currentLanes splits points by env, without the envs that have stopped running.
 func currentLanes(points []point) [][]point {
 	if len(points) == 0 {

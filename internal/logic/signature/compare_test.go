@@ -213,6 +213,11 @@ func TestACountDoesNotMakeAnErrorNewAndOtherNumbersDo(t *testing.T) {
 		{"HTTPError: status = 503", "HTTPError: status = 403", false},
 		{"HTTPError: code=503, retries=2", "HTTPError: code=403, retries=3", false},
 		{"assert Order(cents=1650) == Order(cents=1200)", "assert Order(cents=9) == Order(cents=1200)", false},
+		{"AssertionError: Order(cents=1650) != Order(cents=1200)", "AssertionError: Order(cents=9) != Order(cents=1200)", false},
+		{"ValueError: discount=15 on axis=1", "ValueError: discount=95 on axis=1", false},
+		{"leaked 4 connections", "leaked 5 connections", true},
+		{"HealthError: payments=503", "HealthError: payments=403", false},
+		{"rows = 9 but should be 10", "rows = 1 but should be 10", false},
 		{"expected size = 3 but was size = 2", "expected size = 3 but was size = 7", false},
 	} {
 		if got := knownOf(whole(c.known)).Has(linkOf(whole(c.now))); got != c.same {

@@ -33,7 +33,8 @@ var (
 	callLog = regexp.MustCompile(`^(?:- |\d+ × )+`)
 
 	// javaThread matches the first line of one thread in a dump of all, which says nothing of the error.
-	javaThread = regexp.MustCompile(`^".*" .*\bprio=\d+ .*\btid=\w+`)
+	javaThread   = regexp.MustCompile(`^".*" .*\bprio=\d+ .*\btid=\w+`)
+	inJavaThread = regexp.MustCompile(`^(?:at |- (?:lock|park|wait)|java\.lang\.Thread\.State: )`)
 
 	rustPanic    = regexp.MustCompile(`^thread '.*' (?:\(\d+\) )?panicked at (?:'(.*)', )?(\S+?):\d+:\d+:?$`)
 	rustFunction = regexp.MustCompile(`^\d+: +(?:0x\w+ - )?(\S.*)$`)
@@ -54,7 +55,7 @@ type lineReader struct {
 	// diffIndent is the column of the signs in a diff, or negative outside one.
 	diffIndent int
 	inCallLog  bool
-	inThread   bool // of a thread dump, up to the next empty line
+	inThread   bool // of a thread dump
 	// inBacktrace is set within Rust's, where function is the name whose file comes next.
 	inBacktrace bool
 	function    string
@@ -80,7 +81,8 @@ func readLines(text string) []*draft {
 func (r *lineReader) read(raw string) {
 	raw = r.python.outOfGroup(raw)
 	line := strings.TrimSpace(raw)
-	if r.inThread = line != "" && (r.inThread || line[0] == '"' && javaThread.MatchString(line)); r.inThread || line == "" {
+	r.inThread = r.inThread && inJavaThread.MatchString(line) || strings.HasPrefix(line, `"`) && javaThread.MatchString(line)
+	if r.inThread || line == "" {
 		return
 	}
 	indent := indentOf(raw)

@@ -37,18 +37,20 @@ func sameShape(a, b string) bool {
 func Resemble(a, b string) bool { return sameShape(flake.FirstLine(a), flake.FirstLine(b)) }
 
 var (
-	// count matches a number above zero that is named as a size or by a plural: leaks = 4, but not status = 503.
-	count = regexp.MustCompile(`((?i:size|count|length|[a-z][^\Wsu]s) ?= ?)[1-9]\d*\b`)
+	// count matches a number above zero that is named as a size, or one below 100 that goes with a plural:
+	// leaks = 4 and 4 leaks, but not status = 5 or payments = 503.
+	count = regexp.MustCompile(`((?:(?:\b|_)(?i:size|count|length)|Size|Count|Length) ?[=:] ?)[1-9]\d*\b|` +
+		`((?i:[a-z][^\Wisu]s) ?[=:] ?)[1-9]\d?\b|( )[1-9]\d?( [a-z]{2,}[^\Wisu]s\b)`)
 	// comparison matches a text that sets values against each other, and so in which all of them matter.
-	comparison = regexp.MustCompile(`(?im)expect|actual|received|\b(?:assert|want|got)\b|^[-+] `)
+	comparison = regexp.MustCompile(`(?im)expect|actual|received|should|equal|mismatch|\b(?:assert(?:ion)?|want|got)\b|!=|[)\]}] ==|^[-+] `)
 )
 
 // withoutCounts masks how many there were of something that should not have been there at all.
 var withoutCounts = remembered(func(text string) string {
-	if !strings.Contains(text, "=") || comparison.MatchString(text) {
+	if !hasDigit(text) || comparison.MatchString(text) {
 		return text
 	}
-	return count.ReplaceAllString(text, "$1<count>")
+	return count.ReplaceAllString(text, "$1$2$3<count>$4")
 })
 
 // matchesAny reports whether a text is one of the known ones, or differs from

@@ -89,6 +89,8 @@ type WorkflowRun struct {
 	// HeadOwner has the repository that the branch and commit are from.
 	HeadOwner, HeadBranch, HeadCommit string
 	Fork                              bool
+	// Actor is who set it off.
+	Actor string
 	// PullRequest and its base are empty if GitHub does not say, as for forks and those that are closed.
 	PullRequest, BaseBranch string
 }
@@ -158,7 +160,7 @@ func paged[T any](ctx context.Context, a *Actions, doing string, try func(contex
 func (a *Actions) workflowRun(r *github.WorkflowRun) WorkflowRun {
 	run := WorkflowRun{
 		ID: r.GetID(), Attempts: max(int64(r.GetRunAttempt()), 1), Workflow: r.GetName(), Event: r.GetEvent(), Completed: r.GetStatus() == "completed",
-		CreatedAt: r.GetCreatedAt().Time, HeadBranch: r.GetHeadBranch(), HeadCommit: r.GetHeadSHA(),
+		CreatedAt: r.GetCreatedAt().Time, HeadBranch: r.GetHeadBranch(), HeadCommit: r.GetHeadSHA(), Actor: r.GetActor().GetLogin(),
 	}
 	head := r.GetHeadRepository().GetFullName() // a fork may have been deleted
 	run.HeadOwner, _, _ = strings.Cut(head, "/")

@@ -18,7 +18,11 @@ func (s *Survey) observation(ctx context.Context) (*views.Observation, error) {
 	if err != nil || len(answers) == 0 {
 		return nil, err
 	}
-	runs, err := s.From.Runs(ctx, s.From.AsOf.Add(-rules.ShortestWindow), s.From.AsOf)
+	start, err := s.From.WindowStart(ctx, s.From.AsOf)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := s.From.Runs(ctx, start, s.From.AsOf)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ for any reason but its tests. With --run and no PATH it judges a whole run.`,
 	}
 	origin := BindOrigin(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch has too")
+	flags.BoolVar(&o.allowInherited, "allow-inherited", false, "pass failures that the target branch, or other people's, have too")
 	flags.BoolVar(&o.subset, "subset", false, "only some of the job's tests are meant to run, so miss none")
 	flags.StringVar(&o.changedFiles, "changed-files", "", "a `file` that lists the change's files, one to a line (default: ask git)")
 	flags.StringVar(&o.rerun, "rerun", "", "rerun failures that may be flakes: auto, "+strings.Join(runner.Names(), ", ")+", or a `command` with {tests} in it")
