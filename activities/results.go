@@ -3,6 +3,7 @@ package activities
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/brief"
@@ -23,6 +24,15 @@ func publicResult(inv investigation.Investigation) starter.Result {
 		Summary: brief.Summary(inv),
 		ID:      inv.ID, Revision: inv.Revision, WorkflowID: inv.WorkflowID, Status: string(inv.Status), Rules: inv.Rules,
 		Verdicts: countVerdicts(inv.Tests), Tests: publicTests(inv.Tests, inv.Failures), GateAnswers: publicAnswers(inv.Answers),
+	}
+	result.Excused, result.MoreExcused = publicExcuses(inv)
+	if inv.Brief != "" {
+		result.Brief = strings.Split(brief.WithoutOutput(inv), "\n")[1:] // the first line is the summary
+	}
+	for _, h := range inv.Hypotheses {
+		if i := slices.IndexFunc(result.Tests, func(t starter.Test) bool { return t.ID == h.Test }); i >= 0 {
+			result.Tests[i].Causes = append(result.Tests[i].Causes, h.Cause)
+		}
 	}
 	if inv.Status != investigation.StatusCompleted {
 		result.Summary = fmt.Sprintf("Recorded as %s, after %s.", inv.Status, flake.Plural(len(inv.Stages), "stage"))

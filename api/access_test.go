@@ -39,10 +39,11 @@ func (s *server) otherOrg(operator, project string) string {
 func TestEveryRouteIsGuarded(t *testing.T) {
 	needs := map[string]string{}
 	for scopes, operations := range map[string]string{
-		"public":      "health readiness sign-in finish-sign-in sign-out get-client",
-		"any":         "whoami",
-		"upload":      "ingest rerun import gate begin save-repair",
-		"read upload": "list-quarantine",
+		"public":             "health readiness sign-in finish-sign-in sign-out get-client",
+		"any":                "whoami",
+		"upload":             "ingest rerun import gate begin save-repair",
+		"upload investigate": "save-sources",
+		"read upload":        "list-quarantine",
 		"read": `metrics list-projects export report explain list-gate-answers get-policy list-audit-log list-investigations get-investigation
 			get-ai-policy get-capture list-repairs get-repair overview list-tests list-incidents profile-test list-runs get-run list-reviews list-providers plan-actions`,
 		"investigate": "investigate cancel-investigation explain-with-model speak-investigation end-review",

@@ -72,6 +72,7 @@ func (s *server) routes() http.Handler {
 
 	s.healthRoutes()
 	s.clientRoutes()
+	s.sourceRoutes()
 	s.signInRoutes()
 	s.orgRoutes()
 	s.credentialRoutes()

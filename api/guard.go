@@ -25,15 +25,16 @@ type admission struct {
 }
 
 var (
-	public        = admission{public: true}
-	anyCaller     = admission{jobs: true}
-	readers       = admission{scopes: access.Scopes{access.ScopeRead}}
-	uploaders     = admission{scopes: access.Scopes{access.ScopeUpload}}
-	ciJobs        = admission{scopes: access.Scopes{access.ScopeUpload}, jobs: true}
-	readersAndCI  = admission{scopes: access.Scopes{access.ScopeRead, access.ScopeUpload}, jobs: true}
-	investigators = admission{scopes: access.Scopes{access.ScopeInvestigate}}
-	admins        = admission{scopes: access.Scopes{access.ScopeAdmin}}
-	operators     = admission{scopes: access.Scopes{access.ScopeOperator}}
+	public               = admission{public: true}
+	anyCaller            = admission{jobs: true}
+	readers              = admission{scopes: access.Scopes{access.ScopeRead}}
+	uploaders            = admission{scopes: access.Scopes{access.ScopeUpload}}
+	ciJobs               = admission{scopes: access.Scopes{access.ScopeUpload}, jobs: true}
+	readersAndCI         = admission{scopes: access.Scopes{access.ScopeRead, access.ScopeUpload}, jobs: true}
+	investigators        = admission{scopes: access.Scopes{access.ScopeInvestigate}}
+	jobsAndInvestigators = admission{scopes: access.Scopes{access.ScopeUpload, access.ScopeInvestigate}, jobs: true}
+	admins               = admission{scopes: access.Scopes{access.ScopeAdmin}}
+	operators            = admission{scopes: access.Scopes{access.ScopeOperator}}
 )
 
 var securitySchemes = map[string]*huma.SecurityScheme{

@@ -58,6 +58,7 @@ type ingestRequest struct {
 	PullRequest string    `query:"pull_request"`
 	Target      string    `query:"target_branch" doc:"What a pull request is to be merged into, and so may inherit failures from. By default the default branch, or the one that a merge queue's branch names."`
 	Author      string    `query:"author" doc:"Whose change it is. Leave it out for a fork's, since runs with an author can show that a failure is inherited."`
+	Link        string    `query:"link" doc:"The address of the run's page on the CI system."`
 	Dirty       bool      `query:"dirty" doc:"The checkout has uncommitted changes, so the results are no evidence."`
 	StartedAt   time.Time `query:"started_at" doc:"When the run started; by default, now."`
 	Tags        []string  `query:"tag,explode" doc:"name=value"`
@@ -68,7 +69,7 @@ func (s *server) ingest(ctx context.Context, in *ingestRequest) (*reply[flake.Re
 	origin := flake.Origin{
 		Run: flake.Run{
 			ID: in.Run, Commit: in.Commit, HeadCommit: in.HeadCommit, Branch: in.Branch,
-			PullRequest: in.PullRequest, TargetBranch: in.Target, Author: in.Author, Dirty: in.Dirty, StartedAt: in.StartedAt,
+			PullRequest: in.PullRequest, TargetBranch: in.Target, Author: in.Author, Link: in.Link, Dirty: in.Dirty, StartedAt: in.StartedAt,
 		},
 		Attempt: in.Attempt, Job: in.Job, Shard: in.Shard, Env: in.Env, Component: in.Component, Imported: in.Imported,
 	}

@@ -49,6 +49,12 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 type Result struct {
 	// Summary says in plain words what was decided.
 	Summary string `json:"summary"`
+	// Brief is the brief for on-call, a line to an item, with no error quoted.
+	Brief []string `json:"brief,omitempty"`
+	// Excused has every failure that the gate or this investigation let through, as far as a
+	// history has room. MoreExcused counts the rest.
+	Excused     []Excuse `json:"excused,omitempty"`
+	MoreExcused int      `json:"more_excused,omitempty"`
 	// Tests has the worst twenty.
 	Tests []Test `json:"tests"`
 	// GateAnswers has what the gate said of the run, oldest first. Of more than twenty
@@ -80,6 +86,21 @@ type Test struct {
 	DecisionReason string `json:"decision_reason,omitempty"`
 	DecisionWhy    string `json:"decision_why,omitempty"`
 	ID             string `json:"id"`
+	// Causes are what may be behind it, likeliest first, such as timeout.
+	Causes []string `json:"causes,omitempty"`
+}
+
+// Excuse is why one test's failures were let through.
+type Excuse struct {
+	Test string   `json:"test"`
+	ID   string   `json:"id"`
+	Envs []string `json:"envs,omitempty"`
+	// Reason is the rule, such as known_flake, and Why says it in a sentence.
+	Reason   string   `json:"reason"`
+	Why      string   `json:"why"`
+	Evidence []string `json:"evidence,omitempty"`
+	// ByGate means that the gate told CI so. Otherwise only this investigation says it.
+	ByGate bool `json:"by_gate"`
 }
 
 // GateAnswer is what the gate told CI at the time.

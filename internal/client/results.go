@@ -30,11 +30,18 @@ type File struct {
 // Ingest streams reports as one upload.
 func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flake.Receipt, error) {
 	query := values("run", o.Run.ID, "commit", o.Run.Commit, "head_commit", o.Run.HeadCommit, "branch", o.Run.Branch,
-		"pull_request", o.Run.PullRequest, "target_branch", o.Run.TargetBranch, "author", o.Run.Author,
+		"pull_request", o.Run.PullRequest, "target_branch", o.Run.TargetBranch, "author", o.Run.Author, "link", o.Run.Link,
 		"started_at", timeValue(o.Run.StartedAt), "dirty", strconv.FormatBool(o.Run.Dirty),
 		"attempt", strconv.FormatInt(max(o.Attempt, 1), 10), "job", o.Job, "shard", o.Shard, "env", o.Env, "component", o.Component)
 	if o.Imported {
 		query.Set("imported", "true")
+	}
+	if len(o.Packages) > 0 {
+		receipt, err := c.SaveSources(ctx, flake.Sources{Packages: o.Packages})
+		if err != nil {
+			return flake.Receipt{}, err
+		}
+		query.Add("tag", receipt.Tag)
 	}
 	for name, value := range o.Tags {
 		query.Add("tag", name+"="+value)
@@ -160,4 +167,10 @@ func segment(text string) string { return strings.ReplaceAll(url.PathEscape(text
 func (c *Client) IngestFile(ctx context.Context, origin flake.Origin, path string) error {
 	_, err := c.Ingest(ctx, origin, []File{{Name: filepath.Base(path), Open: func() (io.ReadCloser, error) { return os.Open(path) }}})
 	return err
+}
+
+// SaveSources stores commits, or a job's packages.
+func (c *Client) SaveSources(ctx context.Context, s flake.Sources) (flake.SourcesReceipt, error) {
+	r := request{method: http.MethodPost, path: "/sources"}
+	return retry(ctx, c, func() (flake.SourcesReceipt, error) { return callJSON[flake.SourcesReceipt](ctx, c, r, s) })
 }

@@ -27,6 +27,8 @@ type Window struct {
 	// were due: clean runs of the default branch, oldest first. Only telling
 	// whether a test is retired needs them.
 	Clocks map[string][]time.Time `json:"clocks,omitempty"`
+	// Changes has what changed at each onset of these tests, by its Key.
+	Changes map[string]Changes `json:"changes,omitempty"`
 	// Unjudged are tests that failed in the run in question, but did not fit.
 	Unjudged []Test `json:"unjudged,omitempty"`
 }

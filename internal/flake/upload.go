@@ -2,6 +2,7 @@ package flake
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 	"time"
 	"unicode"
@@ -21,6 +22,8 @@ type Run struct {
 	TargetBranch string `json:"target_branch,omitempty"`
 	// Author is whose change it is. A fork's run has none, nor has one that tests several changes.
 	Author string `json:"author,omitempty"`
+	// Link is the address of its page on the CI system.
+	Link string `json:"link,omitempty"`
 	// Dirty marks a local checkout with uncommitted changes to tracked files.
 	Dirty     bool      `json:"dirty,omitempty"`
 	StartedAt time.Time `json:"started_at"`
@@ -62,6 +65,8 @@ type Origin struct {
 	Env        string
 	Component  string
 	Tags       map[string]string
+	// Packages are sent before the upload, which gets PackagesTag for them.
+	Packages Packages
 	// Imported marks results from the past. They are history, and set nothing off.
 	Imported bool
 }
@@ -72,7 +77,7 @@ func (o Origin) Within(proved Origin) Origin {
 	said := o.Run
 	o.Run, o.Attempt, o.Imported = proved.Run, proved.Attempt, false
 	o.Run.Commit, o.Run.HeadCommit, o.Run.Dirty = cmp.Or(proved.Run.Commit, said.Commit), said.HeadCommit, said.Dirty
-	if !strings.Contains(said.Branch, ":") { // a fork's is "owner:branch"
+	if o.Run.Link = said.Link; !strings.Contains(said.Branch, ":") { // a fork's is "owner:branch"
 		o.Run.Author = said.Author
 	}
 	if o.Run.StartedAt = said.StartedAt; said.Commit != "" && !SameCommit(said.Commit, o.Run.Commit) && o.Run.PullRequest == "" {
@@ -102,6 +107,9 @@ const (
 
 // Check refuses labels that could not be stored or shown.
 func (o Origin) Check() error {
+	if link, err := url.Parse(o.Run.Link); o.Run.Link != "" && (err != nil || link.Scheme != "https" && link.Scheme != "http" || link.User != nil) {
+		return Errorf(ErrInvalid, "the link is not a web address without a password: give one such as https://ci.example/runs/7")
+	}
 	if o.Attempt < 0 {
 		return Errorf(ErrInvalid, "attempt %d is negative: attempts count from 1", o.Attempt)
 	}
@@ -110,7 +118,7 @@ func (o Origin) Check() error {
 	}
 	labels := [][2]string{
 		{"run", o.Run.ID}, {"commit", o.Run.Commit}, {"head commit", o.Run.HeadCommit},
-		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest}, {"target branch", o.Run.TargetBranch}, {"author", o.Run.Author},
+		{"branch", o.Run.Branch}, {"pull request", o.Run.PullRequest}, {"target branch", o.Run.TargetBranch}, {"author", o.Run.Author}, {"link", o.Run.Link},
 		{"job", o.Job}, {"shard", o.Shard}, {"env", o.Env}, {"component", o.Component},
 	}
 	for name, value := range o.Tags {

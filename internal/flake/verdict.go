@@ -52,6 +52,7 @@ type Finding struct {
 	FirstBadRange  []string `json:"first_bad_range,omitempty" doc:"Oldest first: the commits that may be the first bad one, when the first failures may have been flakes."`
 
 	FailingSince string     `json:"failing_since,omitempty" doc:"The run in which the failures that have not ended began."`
+	Onset        *Onset     `json:"onset,omitempty" doc:"Where those failures began, if the test had passed before."`
 	OtherBreaks  []Break    `json:"other_breaks,omitempty" doc:"Breaks in other envs, each with another error and an onset of its own. The verdict is about the newest."`
 	Flakiness    *Flakiness `json:"flakiness,omitempty" doc:"Present if the test is known to flake."`
 
@@ -94,6 +95,7 @@ const (
 	EvidenceRate        EvidenceKind = "rate"
 	EvidenceOutage      EvidenceKind = "outage"
 	EvidenceDifference  EvidenceKind = "difference"
+	EvidenceEnvironment EvidenceKind = "environment"
 	EvidenceChange      EvidenceKind = "change"
 )
 

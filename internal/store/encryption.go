@@ -25,6 +25,7 @@ var sealedColumns = []column{
 	{"verdicts", "project_id, investigation_id, position", "finding"},
 	{"answers", "project_id, id", "answer"},
 	{"answers", "project_id, id", "evidence"},
+	{"sources", "project_id, kind, name", "body"},
 	{"captures", "project_id, sha256", "body"},
 	{"searches", "org_id, digest", "sources"},
 	{"repairs", "project_id, id", "record"},

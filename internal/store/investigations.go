@@ -154,6 +154,7 @@ func (inv Investigation) Read(ctx context.Context) (investigation.Investigation,
 	full := investigation.Investigation{
 		InvestigationSummary: inv.InvestigationSummary,
 		Stages:               []investigation.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{}, Answers: []flake.Answer{},
+		Incidents: []investigation.IncidentEntry{},
 		Advice: investigation.Advice{
 			Sources: []investigation.Source{}, Captures: []investigation.Capture{}, Hypotheses: []investigation.Hypothesis{}, Rejections: []investigation.Rejection{}, Priorities: []investigation.Priority{},
 		},

@@ -55,6 +55,12 @@ func (p Project) pruneRuns(ctx context.Context, now time.Time, days int) (int, e
 		`DELETE FROM answers WHERE project_id = $1 AND run_name IN (SELECT name FROM runs WHERE project_id = $1 AND id IN %s) AND id + 0 < `+greatestID("answers"),
 		`DELETE FROM uploads WHERE project_id = $1 AND run_id IN %s`,
 		`DELETE FROM runs WHERE project_id = $1 AND id IN %s`)
+	if err == nil {
+		err = p.write(ctx, "apply retention", func(t *tx) error {
+			_, err := t.ExecContext(ctx, `DELETE FROM sources WHERE project_id = $1 AND sent_at < $2`, p.id, newest.AddDate(0, 0, -days).UnixMicro())
+			return err
+		})
+	}
 	for _, d := range []struct{ table, unused string }{
 		{"failure_texts", noAttemptHas("text_id")},
 		{"signatures", noAttemptHas("signature_id") + " AND " + noAttemptHas("errors_id")},

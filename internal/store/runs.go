@@ -21,10 +21,10 @@ type storedRun struct {
 	isNew    bool             // in this transaction
 }
 
-const runColumns = `id, name, commit_id, head_commit, branch, pull_request, target_branch, author, dirty, started_at, excluded`
+const runColumns = `id, name, commit_id, head_commit, branch, pull_request, target_branch, author, link, dirty, started_at, excluded`
 
 func (r *storedRun) columns() []any {
-	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.TargetBranch, &r.Author, &r.Dirty, (*instant)(&r.StartedAt), &r.excluded}
+	return []any{&r.id, &r.ID, &r.Commit, &r.HeadCommit, &r.Branch, &r.PullRequest, &r.TargetBranch, &r.Author, &r.Link, &r.Dirty, (*instant)(&r.StartedAt), &r.excluded}
 }
 
 // instant scans a time. NULL is the zero time.

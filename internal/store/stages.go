@@ -12,17 +12,18 @@ import (
 // Output is what one stage adds to an investigation. Its JSON is stored, and is
 // part of investigation.Investigation's.
 type Output struct {
-	Evidence   *flake.Window              `json:"-"`
-	Findings   []flake.Finding            `json:"-"`
-	Failures   []flake.Failure            `json:"failures,omitempty"`
-	Answers    []flake.Answer             `json:"gate_answers,omitempty"`
-	Query      string                     `json:"query,omitempty"`
-	Sources    []investigation.Source     `json:"sources,omitempty"`
-	Captures   []investigation.Capture    `json:"captures,omitempty"`
-	Rejections []investigation.Rejection  `json:"rejections,omitempty"`
-	Hypotheses []investigation.Hypothesis `json:"hypotheses,omitempty"`
-	Priorities []investigation.Priority   `json:"priorities,omitempty"`
-	Brief      string                     `json:"brief,omitempty"`
+	Evidence   *flake.Window                 `json:"-"`
+	Findings   []flake.Finding               `json:"-"`
+	Failures   []flake.Failure               `json:"failures,omitempty"`
+	Answers    []flake.Answer                `json:"gate_answers,omitempty"`
+	Incidents  []investigation.IncidentEntry `json:"incidents,omitempty"`
+	Query      string                        `json:"query,omitempty"`
+	Sources    []investigation.Source        `json:"sources,omitempty"`
+	Captures   []investigation.Capture       `json:"captures,omitempty"`
+	Rejections []investigation.Rejection     `json:"rejections,omitempty"`
+	Hypotheses []investigation.Hypothesis    `json:"hypotheses,omitempty"`
+	Priorities []investigation.Priority      `json:"priorities,omitempty"`
+	Brief      string                        `json:"brief,omitempty"`
 }
 
 // SaveStage stores a stage with its output, whole. Saving it again replaces it,

@@ -38,6 +38,7 @@ func (f *fixture) fill() {
 	f.check(inv.SaveStage(ctx, investigation.Stage{Name: investigation.StageVerdict}, Output{Evidence: saw, Findings: []flake.Finding{{Signature: private}}, Brief: private}, epoch))
 	must(inv.End(ctx, investigation.StatusCompleted, "", epoch))
 	f.check(f.project.Begin(ctx, flake.Beginning{Run: "r1", Key: "k"}, epoch))
+	f.check(f.project.SaveSources(ctx, flake.Sources{Commits: []flake.Commit{{ID: "c", Subject: private}}}, epoch))
 	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, "", flake.GateRequest{}))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, repairs.Repair{ID: "rep-a", Why: private}))
@@ -266,7 +267,8 @@ func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 		must(f.store.db.ExecContext(f.Context(), `DELETE FROM schema_versions WHERE version_id >= 9;
 			DROP INDEX attempts_by_errors; ALTER TABLE attempts DROP COLUMN errors_id; ALTER TABLE failure_texts DROP COLUMN parted;
 			DROP TABLE beginnings; ALTER TABLE uploads DROP COLUMN extent; ALTER TABLE uploads DROP COLUMN exact;
-			DROP INDEX answers_observed; ALTER TABLE answers DROP COLUMN observed; ALTER TABLE runs DROP COLUMN author`))
+			DROP INDEX answers_observed; ALTER TABLE answers DROP COLUMN observed; ALTER TABLE runs DROP COLUMN author;
+			ALTER TABLE runs DROP COLUMN link; DROP TABLE sources`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)

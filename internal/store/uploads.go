@@ -79,7 +79,7 @@ type uploadWriter struct {
 
 func newUploadWriter(t *tx, now time.Time) *uploadWriter {
 	w := &uploadWriter{tx: t, now: now, runsByName: map[string]*storedRun{}, envsByName: map[string]*storedEnv{}, testsByHash: map[int64]int64{}, rosterIDs: map[digest][]int64{}}
-	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target_branch author dirty started_at")
+	w.runs = t.table("runs", "id name commit_id head_commit branch pull_request target_branch author link dirty started_at")
 	w.envs = t.table("envs", "id name tests")
 	w.tests = t.table("tests", testColumns)
 	w.rosters = t.dictionary("rosters", "tests")
@@ -180,7 +180,7 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 			return nil, err
 		}
 		run = &storedRun{Run: given, id: id, isNew: true, digests: map[digest]int64{}}
-		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.TargetBranch, given.Author, given.Dirty, given.StartedAt.UnixMicro())
+		err = w.runs.add(ctx, id, given.ID, given.Commit, given.HeadCommit, given.Branch, given.PullRequest, given.TargetBranch, given.Author, given.Link, given.Dirty, given.StartedAt.UnixMicro())
 		if err != nil {
 			return nil, err
 		}

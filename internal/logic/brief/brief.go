@@ -5,101 +5,157 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
-// Write gives the brief, from whatever an investigation's stages have left.
+// Write gives the brief, from whatever an investigation's stages have left. It fits one screen.
 func Write(inv investigation.Investigation) string {
-	const briefed = 3
+	const mostProblems, mostIncidents = 3, 4
 	lines := []string{Summary(inv)}
-	if signature, _ := sharedError(inv.Failures); signature != "" {
-		lines = append(lines, "That error: "+flake.Clip(flake.FirstLine(signature), 200))
-	}
-	ranked := inv.Ranked()
-	for i, f := range ranked[:min(briefed, len(ranked))] {
-		line := fmt.Sprintf("%d. %s (%s). %s", i+1, f.Test, f.Verdict, f.Why)
-		if h := slices.IndexFunc(inv.Hypotheses, func(h investigation.Hypothesis) bool { return h.Test == f.ID }); h >= 0 {
-			line += fmt.Sprintf(" Possible cause: %s. %s", inv.Hypotheses[h].Cause, inv.Hypotheses[h].Next)
+	for _, a := range standing(inv.Answers) {
+		for _, problem := range a.Problems {
+			if line := "Blocks: " + problem.Why; len(lines) <= mostProblems && !slices.Contains(lines, line) {
+				lines = append(lines, line)
+			}
 		}
-		lines = append(lines, line)
 	}
-	if len(ranked) > briefed {
-		lines = append(lines, fmt.Sprintf("The investigation has %s.", flake.Plural(len(ranked)-briefed, "more test")))
+	for i, incident := range inv.Incidents[:min(mostIncidents, len(inv.Incidents))] {
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, strings.Join(entry(incident, inv.Hypotheses), "\n   ")))
+	}
+	if more := len(inv.Incidents) - mostIncidents; more > 0 {
+		lines = append(lines, fmt.Sprintf("And %s.", flake.Plural(more, "more problem")))
+	}
+	if excused := excusedTests(inv); len(excused) > 0 {
+		lines = append(lines, "Excused: "+flake.Some(excused, 3)+".")
+	}
+	if inv.Run == "" && len(inv.Incidents) == 0 && len(inv.Tests) > 0 {
+		lines = append(lines, inv.Tests[0].Why)
+	}
+	if len(inv.Incidents) > 0 && inv.Incidents[0].Link != "" {
+		lines = append(lines, "In CI: "+inv.Incidents[0].Link)
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Headline says in a sentence or two what the rules decided. It quotes no test
-// output, so it is fit for a workflow's history.
-func Headline(findings []flake.Finding, failures []flake.Failure) string {
-	if len(findings) == 0 {
-		return "Nothing failed."
+// WithoutOutput gives the brief with nothing that a test wrote, and so fit for a workflow's history.
+func WithoutOutput(inv investigation.Investigation) string {
+	inv.Incidents, inv.Answers = slices.Clone(inv.Incidents), slices.Clone(inv.Answers)
+	for i := range inv.Incidents {
+		inv.Incidents[i].Error = ""
 	}
-	verdicts, decisions := map[flake.Verdict]int{}, map[flake.Decision]int{}
-	for _, f := range findings {
-		verdicts[f.Verdict]++
+	for i, a := range inv.Answers {
+		inv.Answers[i].Problems = nil
+		for _, problem := range a.Problems {
+			inv.Answers[i].Problems = append(inv.Answers[i].Problems, flake.Problem{Reason: problem.Reason, Why: problem.Reason})
+		}
 	}
-	for _, f := range failures {
-		decisions[f.Decision]++
+	return Write(inv)
+}
+
+// entry is the lines on one incident.
+func entry(in investigation.IncidentEntry, hypotheses []investigation.Hypothesis) []string {
+	heading := string(in.Verdict)
+	if in.Decision != "" {
+		heading = fmt.Sprintf("%s, %s", in.Decision, in.Verdict)
 	}
-	headline := "Verdicts: " + flake.Tally(flake.Verdicts(), verdicts) + "."
-	if len(failures) == 0 {
-		return headline
+	heading += ": " + flake.Clip(in.Example.String(), 200)
+	if len(in.Tests) > 1 {
+		heading += " and " + flake.Plural(len(in.Tests)-1, "more test")
+	}
+	if len(in.Envs) == 1 {
+		heading += ", on " + in.Envs[0]
+	} else if len(in.Envs) > 1 {
+		heading += ", in " + flake.Plural(len(in.Envs), "env")
 	}
 
-	answer := "Every failure is excused."
+	lines := []string{heading}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, label+text)
+		}
+	}
+	if in.OtherErrors > 0 && in.Error != "" {
+		in.Error += fmt.Sprintf(" (and %s)", flake.Plural(in.OtherErrors, "other error"))
+	}
+	add("Error: ", in.Error)
+	add("Since: ", since(in))
+	if !in.Verdict.IsBreak() || in.Onset == nil {
+		add("Why: ", in.Why)
+		// That a test flakes does not explain a failure which its flakes did not excuse.
+		explains := func(h investigation.Hypothesis) bool {
+			return h.Test == in.Example.ID && (in.Decision == "" || h.Cause != "nondeterminism")
+		}
+		if i := slices.IndexFunc(hypotheses, explains); i >= 0 {
+			add("Possible cause: ", hypotheses[i].Cause+". "+hypotheses[i].Next)
+		}
+	}
+	add("Changed: ", changed(in))
+	add("Owner: ", in.Owner)
+	add("Next: ", in.Next+": "+in.Command)
+	return lines
+}
+
+func since(in investigation.IncidentEntry) string {
+	if in.Onset == nil {
+		return ""
+	}
+	name := func(s flake.RunRef) string {
+		return fmt.Sprintf("run %s (%s)", s.Run, s.StartedAt.UTC().Format(time.DateOnly))
+	}
+	if in.New {
+		return "this run. It last passed in " + name(in.Onset.LastGood) + "."
+	}
+	return name(in.Onset.FirstBad) + ". It last passed in " + name(in.Onset.LastGood) + "."
+}
+
+func changed(in investigation.IncidentEntry) string {
+	var parts, differences []string
+	for _, d := range in.Changed {
+		differences = append(differences, d.String())
+	}
+	if len(differences) > 0 {
+		parts = append(parts, flake.Some(differences, 4)+".")
+	}
 	switch {
-	case decisions[flake.Blocking] > 0:
-		answer = "This run needs attention."
-	case decisions[flake.Inherited] > 0:
-		answer = "This run fails only as other branches do."
+	case in.Verdict == flake.EnvironmentBreak:
+		parts = append(parts, "Not the code: it now fails on a commit on which it passed.")
+	case len(in.Suspects) > 0:
+		parts = append(parts, suspect(in))
+	case in.Onset != nil && in.Onset.LastGood.Commit != "" && in.Onset.LastSuspect != "" && !flake.SameCommit(in.Onset.LastGood.Commit, in.Onset.LastSuspect):
+		parts = append(parts, fmt.Sprintf("The commits %s..%s.", flake.ShortCommit(in.Onset.LastGood.Commit), flake.ShortCommit(in.Onset.LastSuspect)))
 	}
-	if _, tests := sharedError(failures); tests > 0 {
-		headline += fmt.Sprintf(" %d tests fail with one error, so look for one cause first.", tests)
-	}
-	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), flake.Tally(flake.Decisions(), decisions), headline)
+	return strings.Join(parts, " ")
 }
 
-// Summary is the headline, and a sentence more if the gate's last word on any failure,
-// to its job or on the whole run, was not what is decided now.
-func Summary(inv investigation.Investigation) string {
-	type cell struct {
-		test, env, signature string
-		toJob                bool
+// suspect words the likeliest commit, and how sure that is.
+func suspect(in investigation.IncidentEntry) string {
+	s := in.Suspects[0]
+	text := fmt.Sprintf("%s “%s” by %s", flake.ShortCommit(s.ID), s.Subject, s.Author)
+	switch {
+	case in.Commits == 0:
+		text += ", and perhaps commits before it"
+	case in.Commits == 1:
+		text += ", the only commit"
+	case s.Shares == "":
+		text += fmt.Sprintf(", the newest of %d commits, of which none stands out", in.Commits)
+	default:
+		text += fmt.Sprintf(", the likeliest of %d commits", in.Commits)
 	}
-	said := map[cell]flake.Decision{}
-	for _, a := range inv.Answers {
-		for _, f := range a.Failures {
-			said[cell{f.ID, f.Env, f.Signature, a.Job != nil}] = f.Decision
-		}
+	if s.Shares != "" {
+		text += ": " + s.Shares
 	}
-	otherwise, count := map[flake.Decision]int{}, 0
-	for _, f := range inv.Failures {
-		for _, toJob := range []bool{true, false} {
-			if then, ok := said[cell{f.ID, f.Env, f.Signature, toJob}]; ok && then != f.Decision {
-				otherwise[then]++
-				count++
-				break
-			}
-		}
-	}
-	summary := Headline(inv.Tests, inv.Failures)
-	if count > 0 {
-		summary += fmt.Sprintf(" With what it knew at the time, the gate decided %s otherwise: %s.", flake.Plural(count, "failure"), flake.Tally(flake.Decisions(), otherwise))
-	}
-	return summary
+	return text + "."
 }
 
-// sharedError returns the error that the most tests failed with, if so many did
-// that it matters more than any one of them.
-func sharedError(failures []flake.Failure) (signature string, tests int) {
-	for _, group := range flake.GroupFailures(failures, rules.OutageSize, func(flake.Failure) string { return "" }) {
-		if n, _ := flake.Spread(group); n >= rules.OutageSize && n > tests && group[0].Signature != "" {
-			signature, tests = group[0].Signature, n
+func excusedTests(inv investigation.Investigation) (names []string) {
+	seen := map[string]bool{}
+	for _, f := range standingFailures(inv) {
+		if f.Decision == flake.Excused && !seen[f.ID] {
+			seen[f.ID], names = true, append(names, fmt.Sprintf("%s (%s)", flake.Clip(f.String(), 200), f.Reason))
 		}
 	}
-	return signature, tests
+	return names
 }

@@ -47,3 +47,30 @@ func TestTheHeadlineCountsASharedErrorWithoutQuotingIt(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestIncidentsJoinBreaksByOnsetAndNewFailuresByError(t *testing.T) {
+	var inv investigation.Investigation
+	inv.Run = "9"
+	for i, c := range []struct {
+		verdict     flake.Verdict
+		since, text string
+		decision    flake.Decision
+	}{
+		{flake.Inconclusive, "9", "KeyError: 'a'", flake.Blocking}, {flake.Inconclusive, "9", "KeyError: 'b'", flake.Blocking}, {flake.Inconclusive, "9", "no route", flake.Blocking},
+		{flake.Regression, "3", "old API", flake.Blocking}, {flake.EnvironmentBreak, "3", "old API", flake.Blocking}, {flake.Regression, "3", "bad dtype", flake.Blocking},
+		{flake.Regression, "5", "Failed", flake.Inherited}, {flake.Regression, "6", "Failed", flake.Inherited}, {flake.Flaky, "9", "no route", flake.Excused},
+	} {
+		test := flake.NewTest("", "s", fmt.Sprint(i))
+		inv.Tests = append(inv.Tests, flake.Finding{Test: test, Verdict: c.verdict, FailingSince: c.since, Signature: c.text})
+		inv.Failures = append(inv.Failures, flake.Failure{Test: test, Decision: c.decision, Signature: c.text})
+	}
+	var got []string
+	for _, in := range brief.Incidents(inv, flake.Run{ID: "9"}, nil) {
+		got = append(got, fmt.Sprintf("%s %s %d+%d %s %t", in.Decision, in.Verdict, len(in.Tests), in.OtherErrors, in.Error, in.New))
+	}
+	want := "blocking environment_break 3+1 old API false; blocking inconclusive 2+0 KeyError: 'a' true; blocking inconclusive 1+0 no route true; " +
+		"inherited regression 1+0 Failed false; inherited regression 1+0 Failed false"
+	if strings.Join(got, "; ") != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -71,10 +71,14 @@ type match struct{ cause, quote string }
 // are mostly source code, where words like "timeout" mean nothing.
 var errorLine = regexp.MustCompile(`(?m)^(?:E\s+.*|Caused by: .*|[\w.]+(?:Error|Exception)\b.*|WARNING: DATA RACE|(?:panic|fatal error): .*)$`)
 
+// quotedCode matches source that an error quotes: how pytest arrived at a value, and a keyword argument.
+var quotedCode = regexp.MustCompile(`(?m)^(?:E\s+)?\s*\+\s+(?:where|and) .*$|\b\w+=`)
+
 // symptomsOf looks in the error itself first, and only then in the output.
 func symptomsOf(signature, text string) []match {
 	const mostCauses = 2
 	for _, where := range []string{signature, strings.Join(errorLine.FindAllString(text, -1), "\n")} {
+		where = quotedCode.ReplaceAllLiteralString(where, "")
 		var matches []match
 		for _, c := range causes {
 			if c.symptom == nil {

@@ -41,11 +41,21 @@ func NoteChanges(w *flake.Window, failures []flake.Failure, changed []string) {
 
 // TestFiles picks from a repository's files those that seem to define a test.
 func TestFiles(f flake.Finding, files []string) []string {
-	var named []string
+	named := namedIn(f)
+	return filter(files, func(file string) bool { return definesTest(file, f.Test, named) })
+}
+
+// TracedFiles picks from a repository's files those that a test's failure names.
+func TracedFiles(f flake.Finding, files []string) []string {
+	named := namedIn(f)
+	return filter(files, func(file string) bool { return isNamed(file, f.Test, named) })
+}
+
+func namedIn(f flake.Finding) (named []string) {
 	for _, e := range f.Evidence {
 		named = append(named, namedFiles(e.Text)...)
 	}
-	return filter(files, func(file string) bool { return definesTest(file, f.Test, named) })
+	return named
 }
 
 // MayDefine reports whether a test's suite names a file, or the Go package or kind of crate that it is in.

@@ -42,7 +42,7 @@ func confinement(r *record) (place, bool) {
 	tags := r.flakes[0].Tags
 	for _, name := range slices.Sorted(maps.Keys(tags)) {
 		valueOf := func(p point) string { return p.Tags[name] }
-		if len(distinct(r.flakes, valueOf)) > 1 {
+		if name == flake.PackagesTag || len(distinct(r.flakes, valueOf)) > 1 {
 			continue
 		}
 		// A result without the tag may have had the same value.

@@ -67,6 +67,9 @@ func (j *judgement) describe(o outbreak) (onset, newest point) {
 	default:
 		j.regressed(lead, o.lastGood(lead, onset), onset, mayBeFlakes, extent)
 	}
+	if lead.followsResult() {
+		j.noteOnset(lead, o.lastGood(lead, onset), onset)
+	}
 	return onset, last(lead.failures)
 }
 

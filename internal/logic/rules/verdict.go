@@ -97,7 +97,8 @@ func (j *judgement) conclude(verdict flake.Verdict, reason, why string, args ...
 // failing judges a test whose newest failures have not lasted long enough to be a break.
 func (j *judgement) failing() {
 	newest := last(slices.MaxFunc(j.open, func(a, b streak) int { return byRun(last(a.failures), last(b.failures)) }).failures)
-	j.FailingSince = slices.MinFunc(j.open, func(a, b streak) int { return byRun(a.failures[0], b.failures[0]) }).failures[0].run.ID
+	oldest := slices.MinFunc(j.open, func(a, b streak) int { return byRun(a.failures[0], b.failures[0]) })
+	j.FailingSince = oldest.failures[0].run.ID
 	run := filter(j.line, func(p point) bool { return p.Run == newest.Run })
 	failed := len(filter(run, point.failed))
 	const tooShort = "a flake and the start of a break look alike so far"
@@ -121,6 +122,9 @@ func (j *judgement) failing() {
 		j.conclude(flake.Inconclusive, "new_failure", "Just failed in %d of %d envs and is not known to flake: %s.", failed, len(run), tooShort)
 	default:
 		j.conclude(flake.Inconclusive, "new_failure", "Just failed%s and is not known to flake: %s.", in(newest.Env), tooShort)
+	}
+	if oldest.followsResult() {
+		j.noteOnset(oldest, last(oldest.before), oldest.failures[0])
 	}
 	j.citeFailure(newest)
 }

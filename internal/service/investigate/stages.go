@@ -25,6 +25,9 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (investi
 	if err == nil {
 		err = v.AddExamples(ctx, w)
 	}
+	if err == nil {
+		err = v.AddChanges(ctx, w, runIn(w, inv.Run).Topic(w.DefaultBranch))
+	}
 	if err != nil {
 		return investigation.Stage{}, err
 	}
@@ -61,6 +64,14 @@ func subjectTests(ctx context.Context, inv store.Investigation) (tests []store.T
 	return tests, v, err
 }
 
+// runIn finds a run in a window. An investigation of a test has none.
+func runIn(w *flake.Window, id string) flake.Run {
+	if i := slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == id }); i >= 0 {
+		return w.Runs[i]
+	}
+	return flake.Run{}
+}
+
 // Judge applies the rules to the frozen evidence, and stores what they say.
 func (s *Service) Judge(ctx context.Context, inv store.Investigation) (investigation.Stage, store.Output, error) {
 	if rules.Predate(inv.Rules) { // it is tried again, which may be on a newer worker
@@ -71,17 +82,16 @@ func (s *Service) Judge(ctx context.Context, inv store.Investigation) (investiga
 	if err != nil {
 		return investigation.Stage{}, store.Output{}, err
 	}
-	topic := ""
-	if i := slices.IndexFunc(w.Runs, func(r flake.Run) bool { return r.ID == inv.Run }); i >= 0 {
-		topic = w.Runs[i].Topic(w.DefaultBranch)
-	}
-	out := store.Output{Findings: rules.Judge(w, topic), Failures: rules.Decide(w, inv.Run)}
+	run := runIn(w, inv.Run)
+	out := store.Output{Findings: rules.Judge(w, run.Topic(w.DefaultBranch)), Failures: rules.Decide(w, inv.Run)}
 	slices.SortFunc(out.Findings, rules.WorstFirst)
 	if inv.Run != "" {
 		if out.Answers, err = inv.Snapshot.Answers(ctx, inv.Run); err != nil {
 			return investigation.Stage{}, store.Output{}, err
 		}
 	}
-	stage := investigation.Stage{Name: investigation.StageVerdict, Status: investigation.StageDone, Summary: brief.Headline(out.Findings, out.Failures)}
+	judged := investigation.Investigation{InvestigationSummary: inv.InvestigationSummary, Tests: out.Findings, Failures: out.Failures, Answers: out.Answers}
+	out.Incidents = brief.Incidents(judged, run, w.Changes)
+	stage := investigation.Stage{Name: investigation.StageVerdict, Status: investigation.StageDone, Summary: brief.Summary(judged)}
 	return stage, out, inv.SaveStage(ctx, stage, out, s.Now())
 }

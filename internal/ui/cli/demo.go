@@ -92,7 +92,7 @@ func runDemo(ctx context.Context, c *console.Console, dest string, serve bool) (
 		p.Gap()
 		drawReport(p, result.Report, false, false)
 		p.Gap()
-		drawInvestigation(p, result.Investigation)
+		drawInvestigation(p, result.Investigation, true)
 		p.Gap()
 		p.Line(0, console.Cyan.Text("That history was made up. For your own: "), console.Name.Text("inquest ingest PATH && inquest report"))
 	}))

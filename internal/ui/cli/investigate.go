@@ -17,13 +17,15 @@ import (
 
 func investigateCommand(c *console.Console) *cobra.Command {
 	var req investigation.InvestigationRequest
+	var all bool
 	cmd := &cobra.Command{
 		Use:   "investigate RUN",
 		Short: "Find out whether a run's failures are real, and why they happen",
 		Long: `Find out whether a run's failures are real, and why they happen.
 
 The investigation is a Temporal workflow, and its result is stored. Asking twice
-about the same uploads gives the same investigation.`,
+about the same uploads gives the same investigation. In a checkout that has the
+run's commit, it sends the commits that lead up to it, to rank those at a break.`,
 		Example: "  inquest investigate 9929727643\n  inquest investigate --test test_total",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,17 +36,37 @@ about the same uploads gives the same investigation.`,
 				return errors.New("say what to investigate: either a run's id, or a test with --test")
 			}
 			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+				sendCommits(cmd.Context(), c, api, req.Subject)
 				inv, err := investigate(cmd.Context(), c, api, req)
 				if err != nil {
 					return err
 				}
-				return errors.Join(showInvestigation(c, inv), checkCompleted(inv))
+				return errors.Join(showInvestigation(c, inv, all), checkCompleted(inv))
 			})
 		},
 	}
 	cmd.Flags().StringVar(&req.Test, "test", "", "investigate this `test`, not a run")
 	cmd.Flags().BoolVar(&req.Again, "again", false, "make a new revision, even of the same uploads")
+	cmd.Flags().BoolVar(&all, "all", false, allUsage)
 	return cmd
+}
+
+const allUsage = "show each test's evidence and causes, and the stages, after the brief"
+
+// sendCommits tells of those that lead up to a subject's failures, if this is a checkout that has them.
+func sendCommits(ctx context.Context, c *console.Console, api *client.Client, subject investigation.Subject) {
+	const most = 200
+	if !ci.InCheckout(ctx) {
+		return
+	}
+	// The investigation itself says what is wrong with its subject.
+	if subject.Run != "" {
+		if run, err := api.Run(ctx, subject.Run); err == nil {
+			ci.SendCommits(ctx, c, api, run.Commit, most)
+		}
+	} else if test, err := api.Explain(ctx, subject.Test, client.View{}); err == nil && test.Onset != nil {
+		ci.SendCommits(ctx, c, api, test.Onset.LastSuspect, most)
+	}
 }
 
 func investigate(ctx context.Context, c *console.Console, api *client.Client, req investigation.InvestigationRequest) (investigation.Investigation, error) {
@@ -63,11 +85,12 @@ func checkCompleted(inv investigation.Investigation) error {
 	return fmt.Errorf("investigation %s ended as %s: the same command takes it up again", inv.ID, inv.Status)
 }
 
-func showInvestigation(c *console.Console, inv investigation.Investigation) error {
-	return c.Show(inv, func(p *console.Page) { drawInvestigation(p, inv) })
+func showInvestigation(c *console.Console, inv investigation.Investigation, all bool) error {
+	return c.Show(inv, func(p *console.Page) { drawInvestigation(p, inv, all) })
 }
 
-func drawInvestigation(p *console.Page, inv investigation.Investigation) {
+// drawInvestigation gives the brief, and the rest if it is asked for or there is no brief.
+func drawInvestigation(p *console.Page, inv investigation.Investigation, all bool) {
 	p.Line(0, console.Plain.Text("Investigation "), console.Name.Text(inv.ID), console.Plain.Sprintf(" of %s: ", inv.Subject), statusSpan(inv.Status))
 	if inv.Error != "" {
 		p.Line(0, console.Red.Text(inv.Error))
@@ -75,10 +98,19 @@ func drawInvestigation(p *console.Page, inv investigation.Investigation) {
 	if inv.Brief != "" {
 		p.Heading(console.Plain.Text("Brief"))
 		for line := range strings.SplitSeq(inv.Brief, "\n") {
-			p.Line(1, console.Plain.Text(line))
+			text, indented := strings.CutPrefix(line, "   ")
+			p.Line(map[bool]int{false: 1, true: 2}[indented], console.Plain.Text(text))
 		}
 	}
+	if all || inv.Brief == "" {
+		drawFindings(p, inv)
+		return
+	}
+	p.Gap()
+	p.Line(0, console.Dim.Text("For each test's evidence, and the stages, add "), console.Name.Text("--all"))
+}
 
+func drawFindings(p *console.Page, inv investigation.Investigation) {
 	const shown = 20
 	ranked := inv.Ranked()
 	for _, f := range ranked[:min(shown, len(ranked))] {

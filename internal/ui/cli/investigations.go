@@ -38,7 +38,8 @@ func drawInvestigations(p *console.Page, investigations []investigation.Investig
 }
 
 func showInvestigationCommand(c *console.Console) *cobra.Command {
-	return &cobra.Command{
+	var all bool
+	cmd := &cobra.Command{
 		Use:     "show ID",
 		Short:   "Show an investigation as far as it has got",
 		Example: "  inquest investigations show inv-k3v7q2m4x5zt",
@@ -49,10 +50,12 @@ func showInvestigationCommand(c *console.Console) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return showInvestigation(c, inv)
+				return showInvestigation(c, inv, all)
 			})
 		},
 	}
+	cmd.Flags().BoolVar(&all, "all", false, allUsage)
+	return cmd
 }
 
 func cancelCommand(c *console.Console) *cobra.Command {

@@ -96,6 +96,6 @@ func investigationOf(inv investigation.Investigation) investigationAnswer {
 		}
 	}
 	a.Causes = first(few, causes, causeOf)
-	a.Untrusted.Brief, a.Untrusted.Error = quote(inv.Brief, passage), quoteSentence(inv.Error)
+	a.Untrusted.Brief, a.Untrusted.Error = quote(inv.Brief, 3*passage), quoteSentence(inv.Error)
 	return a
 }

@@ -133,10 +133,11 @@ type InvestigationSummary struct {
 // Investigation is an investigation with all that its stages have produced so far.
 type Investigation struct {
 	InvestigationSummary
-	Stages   []Stage         `json:"stages"`
-	Tests    []flake.Finding `json:"tests"`
-	Failures []flake.Failure `json:"failures" doc:"For a run: the decision on each of its failures."`
-	Answers  []flake.Answer  `json:"gate_answers" doc:"For a run: what the gate said of it at the time, oldest first."`
+	Incidents []IncidentEntry `json:"incidents" doc:"One for each problem, worst first. Excused failures are in none."`
+	Stages    []Stage         `json:"stages"`
+	Tests     []flake.Finding `json:"tests"`
+	Failures  []flake.Failure `json:"failures" doc:"For a run: the decision on each of its failures."`
+	Answers   []flake.Answer  `json:"gate_answers" doc:"For a run: what the gate said of it at the time, oldest first."`
 	Advice
 	Provenance *Provenance `json:"provenance,omitempty"`
 }

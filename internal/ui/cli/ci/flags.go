@@ -16,7 +16,7 @@ var pullRequestNumber = regexp.MustCompile(`^[1-9]\d*$`)
 // function that reads them.
 func BindOrigin(cmd *cobra.Command) func() (flake.Origin, error) {
 	var given flake.Origin
-	var tags []string
+	var tags, packages []string
 	flags := cmd.Flags()
 	flags.StringVar(&given.Run.ID, "run", "", "the CI run's `id`, shared by all of its jobs")
 	flags.Int64Var(&given.Attempt, "attempt", 0, "which try of the job this is, from 1; a later one is a retry")
@@ -30,6 +30,8 @@ func BindOrigin(cmd *cobra.Command) func() (flake.Origin, error) {
 	flags.StringVar(&given.Run.HeadCommit, "head-commit", "", "the `id` of the pull request's own commit, where --commit is a merge")
 	flags.StringVar(&given.Run.TargetBranch, "target-branch", "", "the `branch` that the change is to be merged into (default: the default branch)")
 	flags.StringVar(&given.Run.Author, "author", "", "the `login` of whoever made the change; leave it out for a fork's")
+	flags.StringVar(&given.Run.Link, "link", "", "the `address` of the run's page on the CI system")
+	flags.StringArrayVar(&packages, "packages", nil, "a lock `file`, or the output of pip freeze, to say which versions changed at a break; repeatable")
 	flags.Var(console.TimeFlag{Time: &given.Run.StartedAt}, "started-at", "when the run started (default: now)")
 	flags.StringArrayVar(&tags, "tag", nil, "a fact about the job, as `name=value`; repeatable")
 
@@ -42,6 +44,9 @@ func BindOrigin(cmd *cobra.Command) func() (flake.Origin, error) {
 			return given, fmt.Errorf("--pull-request is %.100q: give its number alone, such as 42", number)
 		}
 		if given.Tags, err = flake.ParseTags(tags); err != nil {
+			return given, err
+		}
+		if given.Packages, err = readPackages(packages); err != nil {
 			return given, err
 		}
 		return given, given.Check()

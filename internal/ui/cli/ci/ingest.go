@@ -84,6 +84,10 @@ func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Cl
 	}
 	progress.Done()
 	c.Warn(receipt.Warnings...)
+	if err == nil && receipt.Failed+len(receipt.RunErrors) > 0 {
+		const sinceLastRun = 50
+		SendCommits(ctx, c, api, receipt.Commit, sinceLastRun)
+	}
 	return receipt, err
 }
 

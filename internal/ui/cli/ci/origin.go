@@ -15,6 +15,9 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	system, inCI := detectSystem(getenv)
 	o := given
 	o.Run.ID = cmp.Or(pipelineID(o.Run.ID, getenv), system.Run.ID)
+	if o.Run.ID == system.Run.ID {
+		o.Run.Link = cmp.Or(o.Run.Link, system.Run.Link)
+	}
 	o.Attempt = cmp.Or(o.Attempt, system.Attempt)
 	o.Job = cmp.Or(o.Job, system.Job)
 	o.Shard = cmp.Or(o.Shard, system.Shard)

@@ -19,13 +19,22 @@ type variables func(name string) string
 func detectSystem(env variables) (flake.Origin, bool) {
 	for _, system := range []struct {
 		marker string
+		link   string // the run's page, in the system's variables
 		read   func(variables) flake.Origin
 	}{
-		{"GITHUB_ACTIONS", gitHub}, {"GITLAB_CI", gitLab}, {"BUILDKITE", buildkite},
-		{"CIRCLECI", circleCI}, {"TF_BUILD", azure}, {"JENKINS_URL", jenkins},
+		{"GITHUB_ACTIONS", "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID", gitHub},
+		{"GITLAB_CI", "$CI_PIPELINE_URL", gitLab},
+		{"BUILDKITE", "$BUILDKITE_BUILD_URL", buildkite},
+		{"CIRCLECI", "$CIRCLE_BUILD_URL", circleCI},
+		{"TF_BUILD", "$SYSTEM_COLLECTIONURI$SYSTEM_TEAMPROJECTID/_build/results?buildId=$BUILD_BUILDID", azure},
+		{"JENKINS_URL", "$BUILD_URL", jenkins},
 	} {
 		if value := env(system.marker); value != "" && !strings.EqualFold(value, "false") {
-			return system.read(env), true
+			o := system.read(env)
+			if link := os.Expand(system.link, env); (flake.Origin{Run: flake.Run{Link: link}}).Check() == nil {
+				o.Run.Link = link
+			}
+			return o, true
 		}
 	}
 	return flake.Origin{}, false

@@ -1,0 +1,29 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/inquest-ci/inquest/api/internal/param"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/gate"
+)
+
+func (s *server) sourceRoutes() {
+	const manyCommits = 16 << 20
+	route(s, jobsAndInvestigators, huma.Operation{
+		Method: http.MethodPost, Path: projectPath + "/sources", OperationID: "save-sources", MaxBodyBytes: manyCommits,
+		Summary: "Store commits or a job's packages, so that investigations can say what changed",
+	}, s.saveSources)
+}
+
+type sourcesRequest struct {
+	param.InProject
+	Body flake.Sources
+}
+
+func (s *server) saveSources(ctx context.Context, in *sourcesRequest) (*reply[flake.SourcesReceipt], error) {
+	return replyWith(gate.SaveSources(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))
+}

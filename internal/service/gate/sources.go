@@ -1,0 +1,28 @@
+package gate
+
+import (
+	"context"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/store"
+)
+
+// SaveSources stores what a job or a checkout knows of the code and packages under test.
+func SaveSources(ctx context.Context, db *store.Store, ref flake.ProjectRef, s flake.Sources, now time.Time) (receipt flake.SourcesReceipt, err error) {
+	for i, c := range s.Commits {
+		s.Commits[i].Subject = secret.MaskCredentials(c.Subject)
+	}
+	for name, version := range s.Packages {
+		s.Packages[name] = secret.MaskCredentials(version)
+	}
+	if len(s.Packages) > 0 {
+		receipt.Tag = flake.PackagesTag + "=" + s.Packages.Digest()
+	}
+	project, err := db.EnsureProject(ctx, ref)
+	if err != nil {
+		return receipt, err
+	}
+	return receipt, project.SaveSources(ctx, s, now)
+}

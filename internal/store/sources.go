@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
+
+const commitKind, packagesKind = "commit", "packages"
+
+// SaveSources stores commits and a list of packages. The first word on a commit stands, unless it lacked the parent.
+func (p Project) SaveSources(ctx context.Context, s flake.Sources, now time.Time) error {
+	return p.write(ctx, "store the commits and packages", func(t *tx) error {
+		save := func(kind, name string, whole int, value any) error {
+			body, err := p.store.keys.packJSON(value)
+			if err != nil {
+				return err
+			}
+			_, err = t.ExecContext(ctx, `
+				INSERT INTO sources (project_id, kind, name, whole, body, sent_at) VALUES ($1, $2, $3, $4, $5, $6)
+				ON CONFLICT (project_id, kind, name) DO UPDATE SET sent_at = excluded.sent_at,
+					body = CASE WHEN sources.whole = 0 THEN excluded.body ELSE sources.body END,
+					whole = CASE WHEN sources.whole = 0 THEN excluded.whole ELSE sources.whole END`,
+				p.id, kind, name, whole, body, now.UnixMicro())
+			return err
+		}
+		for _, c := range s.Commits {
+			if err := save(commitKind, c.ID, min(1, len(c.Parent)), c); err != nil {
+				return err
+			}
+		}
+		if len(s.Packages) == 0 {
+			return nil
+		}
+		return save(packagesKind, s.Packages.Digest(), 1, s.Packages)
+	})
+}
+
+// HasSources reports whether any commit or package has been stored.
+func (p Project) HasSources(ctx context.Context) (bool, error) {
+	return found(p.store.db.QueryRowContext(ctx, `SELECT kind FROM sources WHERE project_id = $1 LIMIT 1`, p.id).Scan(new(string)))
+}
+
+// Commit finds one by its id, which may be short.
+func (p Project) Commit(ctx context.Context, id string) (c flake.Commit, ok bool, err error) {
+	ok, err = p.source(ctx, commitKind, id, &c)
+	return c, ok && flake.SameCommit(id, c.ID), err
+}
+
+// Packages finds a list by its digest, and returns nil if there is none.
+func (p Project) Packages(ctx context.Context, digest string) (list flake.Packages, err error) {
+	if ok, err := p.source(ctx, packagesKind, digest, &list); !ok || list.Digest() != digest {
+		return nil, err
+	}
+	return list, nil
+}
+
+// source reads the first of a kind whose name is not before a given one.
+func (p Project) source(ctx context.Context, kind, name string, into any) (bool, error) {
+	var body []byte
+	ok, err := found(p.store.db.QueryRowContext(ctx, `SELECT body FROM sources WHERE project_id = $1 AND kind = $2 AND name >= $3 ORDER BY name LIMIT 1`, p.id, kind, name).Scan(&body))
+	if !ok {
+		return false, err
+	}
+	return true, p.store.keys.unpackJSON(body, into)
+}

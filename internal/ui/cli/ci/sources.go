@@ -1,0 +1,88 @@
+package ci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
+	"github.com/inquest-ci/inquest/internal/ui/cli/console"
+)
+
+func readPackages(paths []string) (all flake.Packages, err error) {
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("--packages: %w: give a lock file, or the output of pip freeze", err)
+		}
+		packages, err := formats.ReadPackages(path, file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return nil, fmt.Errorf("--packages: %w", err)
+		}
+		maps.Copy(packages, all)
+		all = packages
+	}
+	return all, nil
+}
+
+// SendCommits tells of the last commits up to one, if the checkout has it. They only advise, so a failure is a warning.
+func SendCommits(ctx context.Context, c *console.Console, api *client.Client, newest string, most int) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	commits := commitsUpTo(ctx, ".", newest, most)
+	if len(commits) == 0 {
+		return
+	}
+	if _, err := api.SaveSources(ctx, flake.Sources{Commits: commits}); err != nil {
+		c.Warn("an investigation will not have this checkout's commits: " + err.Error())
+	}
+}
+
+var (
+	commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	// pullInSubject matches what GitHub puts in the subject of a merge or of a squash.
+	pullInSubject = regexp.MustCompile(`^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$`)
+)
+
+// commitsUpTo follows first parents, so that a merge stands for its whole pull request.
+func commitsUpTo(ctx context.Context, dir, newest string, most int) (commits []flake.Commit) {
+	if !commitID.MatchString(newest) {
+		return nil
+	}
+	// The oldest commit of a shallow checkout would seem to add every file.
+	log := git(ctx, dir, "-c", "log.showRoot=false", "log", "--first-parent", "-m", "--name-only", "--no-renames", "--no-relative", "--no-show-signature", "-z",
+		"--format=%x1e%H%x00%P%x00%aN%x00%s", "--max-count="+strconv.Itoa(most), newest, "--")
+	for record := range strings.SplitSeq(strings.ToValidUTF8(log, "?"), "\x1e") {
+		const head = 4
+		fields := strings.Split(record, "\x00")
+		if len(fields) < head || !commitID.MatchString(fields[0]) {
+			continue
+		}
+		clip := func(text string) string {
+			return flake.Clip(masking().Values.Mask(text), flake.CommitTextBytes-len("…"))
+		}
+		commit := flake.Commit{ID: fields[0], Author: clip(fields[2]), Subject: clip(fields[3])}
+		commit.Parent, _, _ = strings.Cut(fields[1], " ")
+		if pull := pullInSubject.FindStringSubmatch(fields[3]); pull != nil {
+			commit.PullRequest = pull[1] + pull[2]
+		}
+		for _, file := range fields[head:] {
+			if file = strings.TrimPrefix(file, "\n"); file != "" && len(commit.Files) < flake.CommitFiles {
+				commit.Files = append(commit.Files, file)
+			}
+		}
+		commits = append(commits, commit)
+	}
+	return commits
+}
+
+// InCheckout reports whether the working folder is in one.
+func InCheckout(ctx context.Context) bool { return git(ctx, ".", "rev-parse", "--git-dir") != "" }
