@@ -136,11 +136,14 @@ func TestCancellingIsRecordedAndAskingAgainTakesItUp(t *testing.T) {
 	s.post(`{"run":"1"}`, "", http.StatusAccepted)
 	inv := s.waitForOnly(investigation.StatusRunning, 1)
 
-	// This one waits for the first inside its activity, which only a heartbeat can stop.
 	waiting := s.start(runOne)
-	s.waitFor("the second workflow's activity", func() bool {
-		pending := must(s.temporal.DescribeWorkflowExecution(t.Context(), waiting, "")).GetPendingActivities()
-		return len(pending) == 1 && pending[0].GetState() == enumspb.PENDING_ACTIVITY_STATE_STARTED
+	s.waitFor("the second workflow to wait for the first", func() bool {
+		for events := s.temporal.GetWorkflowHistory(t.Context(), waiting, "", false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+			if must(events.Next()).GetEventType() == enumspb.EVENT_TYPE_TIMER_STARTED {
+				return true
+			}
+		}
+		return false
 	})
 	err := starter.Cancel(t.Context(), s.temporal, waiting)
 	if err == nil {
