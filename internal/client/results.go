@@ -36,17 +36,20 @@ func (c *Client) Ingest(ctx context.Context, o flake.Origin, files []File) (flak
 	if o.Imported {
 		query.Set("imported", "true")
 	}
-	if len(o.Packages) > 0 {
-		receipt, err := c.SaveSources(ctx, flake.Sources{Packages: o.Packages})
-		if err != nil {
-			return flake.Receipt{}, err
+	var warnings []string
+	if len(o.Packages) > 0 { // they only advise, so the results go without them if need be
+		if saved, err := c.SaveSources(ctx, flake.Sources{Packages: o.Packages}); err != nil {
+			warnings = append(warnings, "the packages were not stored: "+err.Error())
+		} else {
+			query.Add("tag", saved.Tag)
 		}
-		query.Add("tag", receipt.Tag)
 	}
 	for name, value := range o.Tags {
 		query.Add("tag", name+"="+value)
 	}
-	return c.upload(ctx, request{path: "/uploads", query: query}, files) // its content is its key
+	receipt, err := c.upload(ctx, request{path: "/uploads", query: query}, files) // its content is its key
+	receipt.Warnings = append(receipt.Warnings, warnings...)
+	return receipt, err
 }
 
 func (c *Client) upload(ctx context.Context, r request, files []File) (flake.Receipt, error) {

@@ -13,11 +13,13 @@ import (
 // Onset is where a test's current failures began, in one env.
 type Onset struct {
 	Env      string `json:"env"`
-	LastGood RunRef `json:"last_good"`
+	LastGood RunRef `json:"last_good" doc:"The last run without this error."`
 	FirstBad RunRef `json:"first_bad"`
 	// LastSuspect is later than the first bad commit if the first failures may have been flakes.
-	LastSuspect string       `json:"last_suspect,omitempty" doc:"The newest commit that may be the cause."`
-	Tags        []Difference `json:"tags,omitempty" doc:"The tags that had one value in the last passes and another in every failure."`
+	LastSuspect string `json:"last_suspect,omitempty" doc:"The newest commit that may be the cause."`
+	// Errors are the signatures that it has had since, but for those of the newest run.
+	Errors []string     `json:"-"`
+	Tags   []Difference `json:"tags,omitempty" doc:"The tags that had one value in the last passes and another in every failure."`
 }
 
 // RunRef names a run, with its commit and time.

@@ -113,7 +113,7 @@ func (o Origin) Check() error {
 	if o.Attempt < 0 {
 		return Errorf(ErrInvalid, "attempt %d is negative: attempts count from 1", o.Attempt)
 	}
-	if len(o.Tags) > maxTags {
+	if len(o.Tags)+min(1, len(o.Packages)) > maxTags {
 		return Errorf(ErrInvalid, "%d tags are more than the limit of %d: send fewer", len(o.Tags), maxTags)
 	}
 	labels := [][2]string{

@@ -43,7 +43,7 @@ func ReadPackages(name string, r io.Reader) (flake.Packages, error) {
 		}
 	}
 	switch {
-	case len(matches) == 0:
+	case len(matches) == 0 && strings.TrimSpace(text) != "":
 		return nil, flake.Errorf(flake.ErrInvalid, "%s names no package with a version: give a lock file, or the output of pip freeze", name)
 	case len(matches) > most:
 		return nil, flake.Errorf(flake.ErrInvalid, "%s names more than %d packages: give the lock file of one project", name, most)

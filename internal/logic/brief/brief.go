@@ -84,9 +84,9 @@ func entry(in investigation.IncidentEntry, hypotheses []investigation.Hypothesis
 	add("Since: ", since(in))
 	if !in.Verdict.IsBreak() || in.Onset == nil {
 		add("Why: ", in.Why)
-		// That a test flakes does not explain a failure which its flakes did not excuse.
+		// A test's flakes do not explain a failure that they did not excuse, nor its break another error.
 		explains := func(h investigation.Hypothesis) bool {
-			return h.Test == in.Example.ID && (in.Decision == "" || h.Cause != "nondeterminism")
+			return h.Test == in.Example.ID && (in.Decision == "" || !slices.Contains([]string{"nondeterminism", "code_change", "environment_change"}, h.Cause))
 		}
 		if i := slices.IndexFunc(hypotheses, explains); i >= 0 {
 			add("Possible cause: ", hypotheses[i].Cause+". "+hypotheses[i].Next)
@@ -99,16 +99,18 @@ func entry(in investigation.IncidentEntry, hypotheses []investigation.Hypothesis
 }
 
 func since(in investigation.IncidentEntry) string {
-	if in.Onset == nil {
+	if in.Onset == nil && in.New {
+		return "this run."
+	} else if in.Onset == nil {
 		return ""
 	}
 	name := func(s flake.RunRef) string {
 		return fmt.Sprintf("run %s (%s)", s.Run, s.StartedAt.UTC().Format(time.DateOnly))
 	}
 	if in.New {
-		return "this run. It last passed in " + name(in.Onset.LastGood) + "."
+		return "this run. The last without it was " + name(in.Onset.LastGood) + "."
 	}
-	return name(in.Onset.FirstBad) + ". It last passed in " + name(in.Onset.LastGood) + "."
+	return name(in.Onset.FirstBad) + ". The last without it was " + name(in.Onset.LastGood) + "."
 }
 
 func changed(in investigation.IncidentEntry) string {

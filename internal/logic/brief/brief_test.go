@@ -74,3 +74,17 @@ func TestIncidentsJoinBreaksByOnsetAndNewFailuresByError(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyWhatOutranksAPassKeepsARecoveredFailureAProblem(t *testing.T) {
+	for reason, want := range map[string]int{flake.ReasonNoFlakeHistory: 0, flake.ReasonNewFlake: 1} {
+		inv := investigation.Investigation{
+			Tests:    []flake.Finding{{Verdict: flake.Flaky}},
+			Failures: []flake.Failure{{Decision: flake.Excused, Reason: flake.ReasonRecovered}},
+			Answers:  []flake.Answer{{Failures: []flake.Failure{{Decision: flake.Blocking, Reason: reason}}}},
+		}
+		inv.Run = "1"
+		if got := brief.Incidents(inv, flake.Run{}, nil); len(got) != want {
+			t.Errorf("%s: got %+v", reason, got)
+		}
+	}
+}

@@ -37,7 +37,7 @@ func Incidents(inv investigation.Investigation, run flake.Run, changes map[strin
 		if incident.Onset != nil {
 			addChanges(&incident, example, changes[incident.Onset.Key()])
 		}
-		if incident.Decision == flake.Blocking && run.PullRequest != "" && incident.Verdict != flake.EnvironmentBreak {
+		if incident.Decision == flake.Blocking && run.PullRequest != "" && incident.New && incident.Verdict != flake.EnvironmentBreak {
 			incident.Owner = cmp.Or(run.Author, incident.Owner)
 		}
 		incident.Next, incident.Command = nextStep(incident, inv.Project)
@@ -60,7 +60,10 @@ func membersOf(inv investigation.Investigation) (members []member) {
 		m := member{Finding: f, why: f.Why, text: f.Signature, envs: slices.DeleteFunc(slices.Clone(f.FailingEnvs), func(env string) bool { return env == "" })}
 		if failures := unexcused[f.ID]; len(failures) > 0 {
 			worst := flake.WorstFailures(failures)[f.ID]
-			if !f.Verdict.IsBreak() { // what matters is why it was not excused
+			if f.Onset != nil && len(f.Onset.Errors) > 0 && !hasAny(failures, f.Onset.Errors) { // what changed at that onset does not explain this
+				m.Onset, m.FailingSince, m.Verdict = nil, inv.Run, flake.Inconclusive
+			}
+			if !m.Verdict.IsBreak() { // what matters is why it was not excused
 				m.why, m.text = worst.Why, worst.Signature
 			}
 			m.decision = worst.Decision
@@ -71,6 +74,12 @@ func membersOf(inv investigation.Investigation) (members []member) {
 		}
 	}
 	return members
+}
+
+func hasAny(failures []flake.Failure, errors []string) bool {
+	return slices.ContainsFunc(failures, func(f flake.Failure) bool {
+		return slices.ContainsFunc(errors, func(text string) bool { return signature.Resemble(text, f.Signature) })
+	})
 }
 
 // sharesCause joins breaks that began together, and any failures with an error that says enough.
@@ -124,14 +133,14 @@ func nextStep(in investigation.IncidentEntry, project string) (advice, command s
 	switch isCode := in.Verdict == flake.Regression || in.Verdict == flake.Inconclusive; {
 	case in.Decision == flake.Inherited && !in.Verdict.IsBreak():
 		return "It is not this change's doing. See where else it fails", quote.Command(explain)
-	case len(in.Changed) > 0 && in.Changed[0].From != "" && (!isCode || len(in.Suspects) == 0 || in.Suspects[0].Shares == ""):
+	case len(in.Changed) > 0 && in.Changed[0].From != "" && (!isCode || good == "" || len(sharedWords(in.Changed[0].Name, in.Example.String()+" "+in.Error)) > 0):
 		return fmt.Sprintf("Try %s %s again, then pin it or adapt to it. For the whole error", in.Changed[0].Name, in.Changed[0].From), quote.Command(explain)
 	case in.Verdict == flake.EnvironmentBreak:
 		return "Compare the packages and image of those runs; uploads with --packages have that done for them. For the whole error", quote.Command(explain)
-	case isCode && len(in.Suspects) > 0:
+	case isCode && len(in.Suspects) > 0 && (in.Commits == 1 || in.Suspects[0].Shares != ""):
 		return "Read the likeliest commit, then mend or revert it", quote.Command([]string{"git", "show", "--first-parent", flake.ShortCommit(in.Suspects[0].ID)})
-	case in.Verdict == flake.Regression && good != "" && bad != "":
-		return "Read those commits, or investigate --again in a checkout that has them to have them ranked", quote.Command([]string{"git", "log", "--stat", good + ".." + bad})
+	case (in.Verdict == flake.Regression || isCode && len(in.Suspects) > 0) && good != "" && bad != "":
+		return "Read the commits since the last good one", quote.Command([]string{"git", "log", "--stat", good + ".." + bad})
 	case in.Verdict == flake.Flaky && in.Decision == "":
 		return "See what its flakes go with", quote.Command(explain)
 	default:

@@ -110,7 +110,7 @@ func reasonsToBlock(answers []flake.Answer) (reasons []string) {
 	return slices.Compact(reasons)
 }
 
-// standingFailures returns an investigation's, each with the gate's decision where that is worse.
+// standingFailures returns an investigation's, each with the gate's decision where that is worse and no later attempt has passed.
 // Only the gate knows of reruns, of new flakes and of how a job ended.
 func standingFailures(inv investigation.Investigation) []flake.Failure {
 	failures, places := slices.Clone(inv.Failures), map[[2]string]int{}
@@ -119,7 +119,9 @@ func standingFailures(inv investigation.Investigation) []flake.Failure {
 	}
 	for _, a := range standing(inv.Answers) {
 		for _, f := range a.Failures {
-			if i, ok := places[[2]string{f.ID, f.Env}]; ok && f.Decision.Compare(failures[i].Decision) < 0 {
+			i, ok := places[[2]string{f.ID, f.Env}]
+			outranksPass := slices.Contains([]string{flake.ReasonNewFlake, flake.ReasonPassesOnlyAlone, flake.ReasonNotRerun}, f.Reason)
+			if ok && f.Decision.Compare(failures[i].Decision) < 0 && (failures[i].Reason != flake.ReasonRecovered || outranksPass) {
 				failures[i] = f
 			}
 		}

@@ -23,6 +23,9 @@ func Ingest(ctx context.Context, db *store.Store, ref flake.ProjectRef, origin f
 		return flake.Receipt{}, err
 	}
 	origin.Attempt = cmp.Or(origin.Attempt, 1)
+	if secret.Mask(origin.Run.Link) != origin.Run.Link { // masked, it would lead nowhere
+		origin.Run.Link = ""
+	}
 	origin.Run.TargetBranch = cmp.Or(origin.Run.TargetBranch, flake.QueueTarget(origin.Run.Branch))
 
 	for name, value := range origin.Tags {

@@ -22,6 +22,9 @@ func DetectOrigin(ctx context.Context, given flake.Origin, getenv func(string) s
 	o.Job = cmp.Or(o.Job, system.Job)
 	o.Shard = cmp.Or(o.Shard, system.Shard)
 	o.Job, o.Env = masking().Name(o.Job), masking().Name(o.Env) // they may be a command, or a service's URL
+	if masking().Values.Mask(o.Run.Link) != o.Run.Link {
+		o.Run.Link = ""
+	}
 	for name, value := range o.Tags {
 		o.Tags[name] = masking().Values.Mask(value)
 	}
