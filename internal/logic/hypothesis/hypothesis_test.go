@@ -34,7 +34,7 @@ func TestCausesFromTheWordsOfAnError(t *testing.T) {
 		{"x_test.go:9: race detected during execution of test", "", "race"},
 		{"UNIQUE constraint failed: users.email", "", "order"},
 		{"OSError: [Errno 24] Too many open files", "", "resource"},
-		{"assert 1720808292.5 < 1720808291.4\n + where 1720808292.5 = time()", "", "clock"},
+		{"assert 1720808292.5 < 1720808291.4\n + where 1720808292.5 = time()", "", "nondeterminism"},
 		{"ModuleNotFoundError: No module named 'yaml'", "", "dependency"},
 		{"Falsifying example: test_sum(x=0)", "", "randomness"},
 		{"could not start", "Caused by: java.net.UnknownHostException: db", "network"},
