@@ -49,15 +49,13 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 		if h.Override != nil || h.Test.RunError || at >= 0 && f.Decision != flake.Excused || at < 0 && more.Failures == 0 && !stands {
 			continue
 		}
-		h.Chains, h.Packed = w.ChainsOf(&h), nil
+		if more.Failures <= 1 && !stands && run.timelineOf(&flake.History{Chains: w.FailuresOf(&h)}).beforeChange().Failures > 0 {
+			continue // it is an old flake, however often it has passed
+		}
 		t := testContext{runContext: run, past: run.timelineOf(&h)}
 		// In a new project, the first branch to be seen counts as the default one.
 		isChange := !t.isOnTarget() || c.Branched && policy.DefaultBranch == "" && w.DefaultBranch != "main" && w.DefaultBranch != "master"
-		before := t.past.trunk
-		if t.past.target != "" {
-			before = slices.Concat(before, t.past.onTarget())
-		}
-		past := flake.Repeated{Runs: len(before), Failures: len(filter(before, point.hasFailure))}
+		past := t.past.beforeChange()
 		byRunner := at >= 0 && more.Failures == 0 && retried(f.ID)
 		if at >= 0 && !byRunner && isChange {
 			c.Failures[at].LongClean = past.Runs >= longClean && past.Failures == 0
@@ -71,6 +69,15 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 			c.NewFlakes = append(c.NewFlakes, NewFlake{f, blocks})
 		}
 	}
+}
+
+// beforeChange counts a test's results on the branches that a change is for.
+func (t timeline) beforeChange() flake.Repeated {
+	before := t.trunk
+	if t.target != "" {
+		before = slices.Concat(before, t.onTarget())
+	}
+	return flake.Repeated{Runs: len(before), Failures: len(filter(before, point.hasFailure))}
 }
 
 // whyNew says why a test that flakes does so because of the change, or nothing. Past is its
