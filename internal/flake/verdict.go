@@ -59,6 +59,7 @@ type Finding struct {
 	Results      int        `json:"results" doc:"Chains in the window that passed or failed."`
 	Failures     int        `json:"failures" doc:"Those with a failed attempt."`
 	FailingEnvs  []string   `json:"failing_envs" doc:"Envs whose newest result is a failure."`
+	InARow       int        `json:"failures_in_a_row" doc:"The most since a pass, in any of those envs."`
 	LastPassedAt *time.Time `json:"last_passed_at,omitempty"`
 	LastFailedAt *time.Time `json:"last_failed_at,omitempty"`
 	Recent       []Outcome  `json:"recent" doc:"The worst outcome of each recent run, oldest first."`

@@ -153,9 +153,17 @@ func Training(w *flake.Window) (features [][]float64, labels []bool, ok bool) {
 	return features, labels, min(lasting, len(labels)-lasting) >= fewestOfEach
 }
 
-// ByChance orders findings by their worst decision, which no model overrules, and
-// then by the chance of each test id that its failure lasts.
+// ByRules orders findings by their worst decision, and then by what best foretells that a
+// failure lasts: for how long it has, in how many envs, and how often the test fails at all.
+func ByRules(findings []flake.Finding, worst map[string]flake.Failure) []flake.Finding {
+	return flake.BlockingFirst(slices.SortedStableFunc(slices.Values(findings), func(a, b flake.Finding) int {
+		return cmp.Or(b.InARow-a.InARow, len(b.FailingEnvs)-len(a.FailingEnvs), b.Failures*max(a.Results, 1)-a.Failures*max(b.Results, 1))
+	}), worst)
+}
+
+// ByChance orders findings by their worst decision, which no model overrules, then by
+// the chance of each test id that its failure lasts, and then by rules.
 func ByChance(findings []flake.Finding, worst map[string]flake.Failure, chances map[string]float64) []flake.Finding {
-	likeliest := slices.SortedStableFunc(slices.Values(findings), func(a, b flake.Finding) int { return cmp.Compare(chances[b.ID], chances[a.ID]) })
+	likeliest := slices.SortedStableFunc(slices.Values(ByRules(findings, worst)), func(a, b flake.Finding) int { return cmp.Compare(chances[b.ID], chances[a.ID]) })
 	return flake.BlockingFirst(likeliest, worst)
 }

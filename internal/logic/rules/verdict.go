@@ -54,7 +54,7 @@ func judge(w *flake.Window, h *flake.History, topic string) *judgement {
 	for _, lane := range j.lanes {
 		if s := openStreak(lane); len(s.failures) > 0 {
 			j.open = append(j.open, s)
-			j.FailingEnvs = append(j.FailingEnvs, lane[0].Env)
+			j.FailingEnvs, j.InARow = append(j.FailingEnvs, lane[0].Env), max(j.InARow, len(s.failures))
 		}
 	}
 

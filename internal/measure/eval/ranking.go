@@ -74,7 +74,7 @@ func Ranking(ctx context.Context, uploads []flake.Upload, model ranking.Model, p
 				return cmp.Or(cmp.Compare(r.rows[b.ID].Streak(), r.rows[a.ID].Streak()), a.Compare(b.Test))
 			})
 		}),
-		score("rules", runs, func(_ int, r redRun) []flake.Finding { return flake.BlockingFirst(r.findings, r.worst) }),
+		score("rules", runs, func(_ int, r redRun) []flake.Finding { return ranking.ByRules(r.findings, r.worst) }),
 	)
 
 	train, labels, enough := ranking.Training(history.Everything(max(split-1, 0)))

@@ -13,7 +13,7 @@ import (
 )
 
 // Prioritize ranks the tests: what blocks the run first, and then by a model's
-// chance that the failure lasts, or else worst first.
+// chance that the failure lasts, or else by rules.
 func (s *Service) Prioritize(ctx context.Context, inv store.Investigation) (investigation.Stage, error) {
 	a, err := s.advising(ctx, inv)
 	if err != nil {
