@@ -107,6 +107,7 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/activities
+            - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider/github

@@ -11,14 +11,17 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider/github"
+	"github.com/inquest-ci/inquest/internal/repo/bisection"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 	"github.com/inquest-ci/inquest/internal/repo/repair/golang"
 	"github.com/inquest-ci/inquest/internal/repo/repair/pytest"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 	"github.com/inquest-ci/inquest/starter"
 )
 
@@ -35,7 +38,7 @@ const (
 	CleanUpName     = "clean_up"
 )
 
-// Repair holds the activities of the Repair workflow. It is bound to one checkout,
+// Repair holds the activities of the Repair and Bisect workflows. It is bound to one checkout,
 // so no workflow's input can have it run another's code.
 type Repair struct {
 	Checkout checkout.Checkout
@@ -43,6 +46,9 @@ type Repair struct {
 	Runner string
 	// OwnPatch, if set, is a diff to verify in the place of any other patch.
 	OwnPatch []byte
+	// Commands are for bisections. MayFetch lets one fetch commits that the checkout lacks.
+	Commands bisection.Commands
+	MayFetch bool
 	Project  Project
 	// Model and GitHub are nil if they are not configured.
 	Model  repair.Model
@@ -51,8 +57,9 @@ type Repair struct {
 	Say func(message string)
 
 	// lab is the last that was used. Its runner has processes that are slow to start.
-	lab *repair.Lab
-	mu  sync.Mutex
+	lab      *repair.Lab
+	searcher *searcher
+	mu       sync.Mutex
 }
 
 // Project is where a repair's policies come from and its evidence goes.
@@ -60,6 +67,8 @@ type Project interface {
 	Policy(context.Context) (settings.Policy, error)
 	AIPolicy(context.Context) (settings.AIPolicy, error)
 	IngestFile(ctx context.Context, origin flake.Origin, path string) error
+	Profile(ctx context.Context, test string, view client.View) (views.Profile, error)
+	SaveSources(context.Context, flake.Sources) (flake.SourcesReceipt, error)
 	SaveRepair(context.Context, repairs.Repair) (repairs.Repair, error)
 }
 
@@ -125,6 +134,7 @@ func (a *Repair) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.closeLab()
+	a.searcher = nil
 }
 
 func (a *Repair) closeLab() {

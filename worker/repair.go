@@ -28,6 +28,11 @@ func StartRepair(c client.Client, taskQueue string, a *activities.Repair) (stop 
 	register(w, activities.DeliverName, a.Deliver)
 	register(w, activities.PullRequestName, a.PullRequest)
 	register(w, activities.CleanUpName, a.CleanUp)
+
+	registerWorkflow(w, starter.BisectWorkflow, workflows.Bisect)
+	register(w, activities.FindRangeName, a.FindRange)
+	register(w, activities.SearchName, a.Search)
+	register(w, activities.ConcludeName, a.Conclude)
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the repair worker: %w", err)
 	}

@@ -24,13 +24,13 @@ func Repair(ctx workflow.Context, in Input[starter.RepairRequest]) (starter.Repa
 	req := in.Request
 	r := &repair{problems: map[string]error{}}
 	if err := work(ctx, activities.PrepareName, "Check the request, and make a disposable workspace", req, &r.bench); err != nil {
-		return starter.RepairResult{}, plainly(ctx, err)
+		return starter.RepairResult{}, plainly(ctx, "RepairFailed", err)
 	}
 	err := r.hunt(ctx)
 	if err == nil && req.Fix {
 		err = r.fixAll(ctx)
 	}
-	err = plainly(ctx, err)
+	err = plainly(ctx, "RepairFailed", err)
 
 	ctx, cancel := workflow.NewDisconnectedContext(ctx)
 	defer cancel()
@@ -45,11 +45,11 @@ type repair struct {
 }
 
 // plainly drops an activity's wrapping, so that the UI leads with what to do about an error.
-func plainly(ctx workflow.Context, err error) error {
+func plainly(ctx workflow.Context, kind string, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	return temporal.NewNonRetryableApplicationError(cause(err), "RepairFailed", nil)
+	return temporal.NewNonRetryableApplicationError(cause(err), kind, nil)
 }
 
 func (r *repair) hunt(ctx workflow.Context) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -16,6 +17,7 @@ import (
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/repo/bisection"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/starter"
@@ -29,6 +31,9 @@ type RepairConfig struct {
 	Runner string
 	// OwnPatch, if set, is a diff to verify in the place of any other patch.
 	OwnPatch []byte
+	// Commands are for bisections. MayFetch lets one fetch commits that the checkout lacks.
+	Commands bisection.Commands
+	MayFetch bool
 	Project  *client.Client
 }
 
@@ -39,17 +44,31 @@ func (r RepairConfig) queue(poller string) (string, error) {
 }
 
 func (a *App) startRepairWorker(c temporalclient.Client, queue string, r RepairConfig) (stop func(), err error) {
-	steps := &activities.Repair{Checkout: r.Checkout, Runner: r.Runner, OwnPatch: r.OwnPatch, Project: r.Project, Model: a.service.Advice.Model, Say: a.config.Notice}
+	steps := &activities.Repair{
+		Checkout: r.Checkout, Runner: r.Runner, OwnPatch: r.OwnPatch, Commands: r.Commands, MayFetch: r.MayFetch,
+		Project: r.Project, Model: a.service.Advice.Model, Say: a.config.Notice,
+	}
 	if steps.GitHub, err = GitHub(a.config.Getenv); err != nil {
 		return nil, err
 	}
 	return worker.StartRepair(c, queue, steps)
 }
 
-// Repair runs the Repair workflow in this process. If the same request was left
-// unfinished, it takes that up. If ctx ends, it cancels the workflow and waits for it
-// to clean up.
-func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequest) (result starter.RepairResult, err error) {
+// Repair runs the Repair workflow in this process.
+func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequest) (starter.RepairResult, error) {
+	return runInCheckout[starter.RepairResult](ctx, a, r, "repair", req, launch.Connection.StartRepair)
+}
+
+// Bisect runs the Bisect workflow in this process.
+func (a *App) Bisect(ctx context.Context, r RepairConfig, req starter.BisectRequest) (starter.BisectResult, error) {
+	return runInCheckout[starter.BisectResult](ctx, a, r, "bisect", req, launch.Connection.StartBisect)
+}
+
+// runInCheckout runs a workflow with a worker of its own. If the same request was left unfinished,
+// it takes that up. If ctx ends, it cancels the workflow and waits for it to clean up.
+func runInCheckout[Result, Request any](ctx context.Context, a *App, r RepairConfig, kind string, req Request,
+	start func(c launch.Connection, ctx context.Context, id, queue string, req Request) error,
+) (result Result, err error) {
 	queue, err := r.queue("command")
 	if err != nil {
 		return result, err
@@ -60,13 +79,15 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 	turn := flock.New(a.config.path(queue + ".lock"))
 	defer turn.Close()
 	if free, err := turn.TryLock(); !free {
-		return result, errors.Join(err, flake.Errorf(flake.ErrConflict, "another hunt or fix is running in %s: let it end first, since their tests could fail one another", r.Checkout.Dir()))
+		return result, errors.Join(err, flake.Errorf(flake.ErrConflict, "another hunt, fix or bisect is running in %s: let it end first, since their tests could fail one another", r.Checkout.Dir()))
 	}
 	t, err := a.connect(ctx, launch.Work{Subject: queue})
 	if err != nil {
 		return result, err
 	}
-	id := fmt.Sprintf("repair-%.6x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q %#v", queue, r.Runner, r.OwnPatch, req)))
+	asked := fmt.Appendf(nil, "%s %q %q %#v", queue, r.Runner, r.OwnPatch, req)
+	asked = append(asked, r.Commands.Setup+strings.Join(r.Commands.Test, " ")...)
+	id := fmt.Sprintf("%s-%.6x", kind, sha256.Sum256(asked))
 	abandoned, err := a.abandon(ctx, t.Client, queue, id)
 	if err != nil {
 		return result, err
@@ -77,17 +98,17 @@ func (a *App) Repair(ctx context.Context, r RepairConfig, req starter.RepairRequ
 	}
 	defer stop()
 	if abandoned != "" {
-		a.config.Notice("cleaning up after a different hunt or fix that was killed")
+		a.config.Notice("cleaning up after a different hunt, fix or bisect that was killed")
 		_ = t.Client.GetWorkflow(ctx, abandoned, "").Get(ctx, nil) // it ends as cancelled
 	}
 	if err := os.WriteFile(a.config.path(queue+".last"), []byte(id), 0o600); err != nil {
 		return result, err
 	}
-	if err := t.StartRepair(ctx, id, queue, req); err != nil {
+	if err := start(t, ctx, id, queue, req); err != nil {
 		return result, err
 	}
 	a.config.Notice("Temporal workflow " + id)
-	return a.await(ctx, t.Client, t.Client.GetWorkflow(ctx, id, ""))
+	return await[Result](ctx, a, t.Client, t.Client.GetWorkflow(ctx, id, ""))
 }
 
 // abandon cancels the queue's last workflow, and returns its id, if that is still open and is not the one wanted.
@@ -103,7 +124,7 @@ func (a *App) abandon(ctx context.Context, c temporalclient.Client, queue, wante
 	return string(last), c.CancelWorkflow(ctx, string(last), "")
 }
 
-func (a *App) await(ctx context.Context, c temporalclient.Client, run temporalclient.WorkflowRun) (result starter.RepairResult, err error) {
+func await[Result any](ctx context.Context, a *App, c temporalclient.Client, run temporalclient.WorkflowRun) (result Result, err error) {
 	err = run.Get(ctx, &result)
 	if ctx.Err() != nil {
 		a.config.Notice("cancelling, and cleaning up")
@@ -123,7 +144,7 @@ func (a *App) await(ctx context.Context, c temporalclient.Client, run temporalcl
 	return result, err
 }
 
-// RepairQueue is where a checkout's Repair workflows are to be started.
+// RepairQueue is where a checkout's Repair and Bisect workflows are to be started.
 type RepairQueue struct {
 	Dir       string `json:"dir"`
 	TaskQueue string `json:"task_queue"`

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -63,6 +64,29 @@ type Commit struct {
 	Files       []string `json:"files,omitempty" maxItems:"200" doc:"Those that differ from its parent's."`
 }
 
+func (c Commit) String() string {
+	return fmt.Sprintf("%s “%s” by %s", ShortCommit(c.ID), c.Subject, c.Author)
+}
+
+// IsCommitID reports whether a text is a commit's id, or the start of one.
+func IsCommitID(text string) bool { return commitID.MatchString(text) }
+
+var (
+	commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	// pullInSubject matches what GitHub puts in the subject of a merge or of a squash.
+	pullInSubject = regexp.MustCompile(`^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$`)
+)
+
+// NewCommit returns a commit within the limits, with the pull request that its subject names.
+func NewCommit(id, parent, author, subject string, files []string) Commit {
+	const room = CommitTextBytes - len("…")
+	c := Commit{ID: id, Parent: parent, Author: Clip(author, room), Subject: Clip(subject, room), Files: files[:min(len(files), CommitFiles)]}
+	if pull := pullInSubject.FindStringSubmatch(subject); pull != nil {
+		c.PullRequest = pull[1] + pull[2]
+	}
+	return c
+}
+
 // The limits on a commit, as in its tags.
 const CommitTextBytes, CommitFiles = 300, 200
 
@@ -90,9 +114,20 @@ func (p Packages) Since(earlier Packages) (differences []Difference) {
 
 // Sources are what a job or a checkout knows of the code and packages under test.
 type Sources struct {
-	Commits  []Commit `json:"commits,omitempty" maxItems:"500"`
-	Packages Packages `json:"packages,omitempty" doc:"Versions by name. To tie an upload to them, give it the reply's tag."`
+	Commits   []Commit   `json:"commits,omitempty" maxItems:"500"`
+	Packages  Packages   `json:"packages,omitempty" doc:"Versions by name. To tie an upload to them, give it the reply's tag."`
+	Ownership *Ownership `json:"ownership,omitempty" doc:"It replaces the one before."`
+	Bisection *Bisection `json:"bisection,omitempty"`
 }
+
+// Ownership says whose a repository's tests are.
+type Ownership struct {
+	CodeOwners string   `json:"codeowners" maxLength:"3000000" doc:"The text of the file."`
+	Files      []string `json:"files" maxItems:"50000" doc:"The paths that may have tests, from the top of the repository."`
+}
+
+// OwnedFiles is the limit on those, as in their tag.
+const OwnedFiles = 50_000
 
 // SourcesReceipt is the answer to them.
 type SourcesReceipt struct {

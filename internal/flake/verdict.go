@@ -81,6 +81,20 @@ type Break struct {
 // Has reports whether the finding has the trait.
 func (f Finding) Has(trait Trait) bool { return slices.Contains(f.Traits, trait) }
 
+// Range returns the last good commit and the newest that may be the first bad, of the
+// test's break or else of a rise in its flakes. Both are empty if either is unknown.
+func (f Finding) Range() (good, bad string) {
+	if f.Flakiness != nil && f.Flakiness.Rise != nil && len(f.Flakiness.Rise.Commits) > 0 {
+		good, bad = f.Flakiness.Rise.LastGoodCommit, f.Flakiness.Rise.Commits[len(f.Flakiness.Rise.Commits)-1]
+	} else if f.Onset != nil && f.Verdict != Flaky {
+		good, bad = f.Onset.LastGood.Commit, f.Onset.LastSuspect
+	}
+	if good == "" || bad == "" {
+		return "", ""
+	}
+	return good, bad
+}
+
 // NeedsAttention reports whether the test is neither stable nor retired.
 func (f Finding) NeedsAttention() bool { return f.Verdict != Stable && !f.Has(Retired) }
 

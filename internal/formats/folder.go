@@ -2,7 +2,10 @@ package formats
 
 import (
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -59,4 +62,36 @@ func HoldsNoReports(folder string) bool {
 // LeftOutWarning tells of files that are named like reports, and are none.
 func LeftOutWarning(names []string) string {
 	return fmt.Sprintf("left out %s in no format that Inquest reads: %s", flake.Plural(len(names), "file"), flake.Some(names, 3))
+}
+
+// WalkReports calls fn with each report at or below a path. Folders hold other files
+// too: those are left out, and returned if they are named like reports.
+func WalkReports(root string, fn func(path string, size int64)) (others []string, err error) {
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() && HoldsNoReports(entry.Name()) {
+			return fs.SkipDir
+		}
+		naming := NamingOf(entry.Name())
+		if entry.IsDir() || naming == Unrelated || naming != LikeReport && !entry.Type().IsRegular() {
+			return nil
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		switch {
+		case err != nil:
+		case Takes(entry.Name(), KindOf(file)):
+			fn(path, info.Size())
+		case naming == LikeReport:
+			others = append(others, path)
+		}
+		return err
+	})
+	return others, err
 }

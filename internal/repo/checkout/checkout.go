@@ -20,7 +20,7 @@ type Checkout struct {
 // Find returns the checkout that a folder is in.
 func Find(ctx context.Context, dir string) (c Checkout, err error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return c, flake.Errorf(flake.ErrInvalid, "%s is not a folder: name one with pytest or Go tests, in a git checkout", dir)
+		return c, flake.Errorf(flake.ErrInvalid, "%s is not a folder: name one with tests, in a git checkout", dir)
 	}
 	git := gitCall{dir: dir}
 	if c.Root, err = git.run(ctx, "rev-parse", "--show-toplevel"); err == nil {

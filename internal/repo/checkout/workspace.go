@@ -34,6 +34,9 @@ func (w Workspace) Path(parts ...string) string {
 	return filepath.Join(append([]string{string(w)}, parts...)...)
 }
 
+// Inner returns a workspace inside this one, for a copy of another commit.
+func (w Workspace) Inner(name string) Workspace { return Workspace(w.Path(workspacePrefix + name)) }
+
 // Env has tests keep their temporary files where Reset removes them.
 func (w Workspace) Env() []string { return []string{"TMPDIR=" + w.Path("tmp")} }
 
@@ -94,19 +97,27 @@ func (w Workspace) force(ctx context.Context, commit string) error {
 }
 
 // Reset undoes what tests have done to the copy of a commit, and to their temporary folder.
-func (w Workspace) Reset(ctx context.Context, commit string) error {
+// It keeps some of the paths that Untracked has listed.
+func (w Workspace) Reset(ctx context.Context, commit string, keep ...string) error {
 	status, err := w.git().run(ctx, "status", "--porcelain=v2", "--branch", "--untracked-files=no")
 	if err == nil && status != "# branch.oid "+commit+"\n# branch.head (detached)" {
 		err = w.force(ctx, commit)
 	}
 	if err == nil { // whatever the status, which shows no empty folder
-		_, err = w.git().run(ctx, "clean", "--quiet", "-ffdx")
+		clean := []string{"clean", "--quiet", "-ffdx"}
+		for _, path := range keep {
+			clean = append(clean, "--exclude=/"+literally.Replace(path))
+		}
+		_, err = w.git().run(ctx, clean...)
 	}
 	if err := errors.Join(err, removeAll(w.Path("tmp")), os.Mkdir(w.Path("tmp"), 0o700)); err != nil {
 		return fmt.Errorf("reset the copy of the checkout: %w", err)
 	}
 	return nil
 }
+
+// literally makes a path a pattern for only itself.
+var literally = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 
 // Changed lists the files, from the top of the repository, in which two commits differ.
 func (w Workspace) Changed(ctx context.Context, from, to string) ([]string, error) {

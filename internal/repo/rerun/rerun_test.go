@@ -50,7 +50,7 @@ func (*scripted) Say(string) {}
 func (*scripted) Warn(string) {}
 
 func session(t *testing.T, how, runs string) (*rerun.Session, *scripted) {
-	planner, err := runner.NewPlanner(how, []string{"./ci.sh"}, func(string) string { return "" })
+	planner, err := runner.NewPlanner("", how, []string{"./ci.sh"}, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}

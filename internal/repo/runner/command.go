@@ -59,8 +59,8 @@ func named(flags string) func(word string) bool {
 
 // without drops some flags with their values, and the paths that say which tests to run.
 // A path after any other flag may be its value, and so stays.
-func without(args []string, bare string, unwanted ...string) []string {
-	return flagsOnly(args, named(bare), isPath, unwanted)
+func (f Folder) without(args []string, bare string, unwanted ...string) []string {
+	return flagsOnly(args, named(bare), f.has, unwanted)
 }
 
 func pathOf(nodeID string) string {
@@ -68,10 +68,27 @@ func pathOf(nodeID string) string {
 	return path
 }
 
-// isPath reports whether an argument names a file or folder that is there, or a test in one.
-func isPath(word string) bool {
-	_, err := os.Stat(pathOf(word))
+// Folder is where a command runs. If it is empty, that is the working folder.
+type Folder string
+
+// path returns where a name that the command is given leads.
+func (f Folder) path(name string) string {
+	if f == "" || name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(string(f), name)
+}
+
+// has reports whether an argument names a file or folder that is there, or a test in one.
+func (f Folder) has(word string) bool {
+	_, err := os.Stat(f.path(pathOf(word)))
 	return err == nil
+}
+
+// read returns a file's text, or nothing if there is no such file.
+func (f Folder) read(name string) string {
+	text, _ := os.ReadFile(f.path(name))
+	return string(text)
 }
 
 // longestArgument is well within what every system allows.

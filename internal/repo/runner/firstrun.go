@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -8,6 +10,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/formats"
 )
 
 // FirstRun is the run that reruns follow. Its tests have only a suite and a name.
@@ -89,4 +92,21 @@ func (r Report) head() string {
 	defer file.Close()
 	head, _ := io.ReadAll(io.LimitReader(file, 64<<10)) // what there is will do
 	return string(head)
+}
+
+// ReadResults returns the results in some reports, in the order in which they ran, with the names that a runner knows.
+func ReadResults(paths []string) ([]flake.Result, error) {
+	batch := formats.Batch{Masking: formats.Masking{RawNames: true}}
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := errors.Join(batch.Read(path, file), file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	upload, _ := batch.Upload(flake.Origin{})
+	slices.SortFunc(upload.Results, func(a, b flake.Result) int { return cmp.Compare(a.Position, b.Position) })
+	return upload.Results, nil
 }

@@ -26,7 +26,7 @@ var goSigns = Signs{
 func (goTest) Signs() Signs { return goSigns }
 
 // Template turns a go test or gotestsum command into one that names no package, and writes no profile.
-func (goTest) Template(command []string, args int) []string {
+func (goTest) Template(_ Folder, command []string, args int) []string {
 	program, flags := command[:args], command[args:]
 	if program[args-1] != "test" { // gotestsum's own flags end at --
 		end := slices.Index(flags, "--")

@@ -15,7 +15,7 @@ var gradleSigns = Signs{Name: "gradle", Programs: []string{"gradle", "gradlew", 
 
 func (gradle) Signs() Signs { return gradleSigns }
 
-func (gradle) Template(command []string, _ int) []string {
+func (gradle) Template(_ Folder, command []string, _ int) []string {
 	return append(slices.Clip(command), testsWord)
 }
 
@@ -52,7 +52,7 @@ func (gradle) choose(c Call, r Rerun, classes []string) ([]Selection, error) {
 		Classes []string `json:"classes"`
 	}{Classes: classes}
 	for _, test := range r.Tests {
-		folder, _ := filepath.Abs(filepath.Dir(c.reportOf(test).Path)) // without it, the task is not run again
+		folder, _ := filepath.Abs(c.Dir.path(filepath.Dir(c.reportOf(test).Path))) // without it, the task is not run again
 		input.Folders = append(input.Folders, folder)
 	}
 	path, variable, err := c.hook("rerun.gradle", gradleScript, input)

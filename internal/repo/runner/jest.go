@@ -24,7 +24,7 @@ var jestSigns = Signs{
 func (jest) Signs() Signs { return jestSigns }
 
 // Template keeps a command's paths, since a report need not say which file a test is in.
-func (jest) Template(command []string, args int) []string {
+func (jest) Template(_ Folder, command []string, args int) []string {
 	unwanted := strings.Fields("coverage collectCoverage shard")
 	own := flagsOnly(command[args:], func(word string) bool { return flagName(word) != "shard" }, func(string) bool { return false }, unwanted)
 	return slices.Concat(command[:args], []string{testsWord}, own)

@@ -18,7 +18,7 @@ var mochaSigns = Signs{
 
 func (mocha) Signs() Signs { return mochaSigns }
 
-func (mocha) Template(command []string, _ int) []string {
+func (mocha) Template(_ Folder, command []string, _ int) []string {
 	return append(slices.Clip(command), testsWord)
 }
 

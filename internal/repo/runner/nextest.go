@@ -19,7 +19,7 @@ var nextestSigns = Signs{
 
 func (nextest) Signs() Signs { return nextestSigns }
 
-func (nextest) Template(command []string, args int) []string {
+func (nextest) Template(_ Folder, command []string, args int) []string {
 	own, rest := command[args:], []string(nil)
 	if end := slices.Index(own, "--"); end >= 0 {
 		own, rest = own[:end], own[end:]

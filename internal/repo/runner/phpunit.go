@@ -15,7 +15,7 @@ var phpunitSigns = Signs{Name: "phpunit", Programs: []string{"phpunit", "phpunit
 
 func (phpunit) Signs() Signs { return phpunitSigns }
 
-func (phpunit) Template(command []string, args int) []string {
+func (phpunit) Template(_ Folder, command []string, args int) []string {
 	return slices.Concat(command[:args], []string{testsWord}, command[args:])
 }
 

@@ -25,10 +25,10 @@ type Planner struct {
 
 // NewPlanner takes Auto, a runner's name, or a command with {tests} in it. The first two
 // follow the command that first ran the tests.
-func NewPlanner(how string, command []string, getenv func(string) string) (*Planner, error) {
-	p := &Planner{Call: Call{command: command, Getenv: getenv}}
+func NewPlanner(dir Folder, how string, command []string, getenv func(string) string) (*Planner, error) {
+	p := &Planner{Call: Call{Dir: dir, command: command, Getenv: getenv}}
 	if named := find(func(s Signs) bool { return s.Name == how }); named != nil || how == Auto {
-		p.runner, p.reach, p.template = unwrap(command)
+		p.runner, p.reach, p.template = unwrap(dir, command)
 		switch {
 		case named == nil || named == p.runner:
 		case len(command) > 0:
@@ -138,7 +138,7 @@ type script struct{}
 
 func (script) Signs() Signs { return Signs{} }
 
-func (script) Template(command []string, _ int) []string { return command }
+func (script) Template(_ Folder, command []string, _ int) []string { return command }
 
 func (s script) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	upTo, _ := c.split(tests)

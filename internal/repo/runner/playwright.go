@@ -19,8 +19,8 @@ var playwrightSigns = Signs{
 func (playwright) Signs() Signs { return playwrightSigns }
 
 // Template puts the files first, as --project takes all the words that follow it.
-func (playwright) Template(command []string, args int) []string {
-	return slices.Concat(command[:args], []string{testsWord}, without(command[args:], "forbid-only fully-parallel headed quiet", "shard"))
+func (playwright) Template(in Folder, command []string, args int) []string {
+	return slices.Concat(command[:args], []string{testsWord}, in.without(command[args:], "forbid-only fully-parallel headed quiet", "shard"))
 }
 
 func (playwright) Again(c Call, tests []flake.Test) ([]Selection, error) {

@@ -27,8 +27,8 @@ type Process struct {
 	OnTerminal bool
 }
 
-// reportEverything stops jest-junit from leaving out a file that does not load.
-const reportEverything = "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true"
+// ReportEverything stops jest-junit from leaving out a file that does not load.
+const ReportEverything = "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true"
 
 // Exit is how a command ended.
 type Exit struct {
@@ -47,7 +47,7 @@ type Exit struct {
 func (p Process) Run() (Exit, error) {
 	var stdout, stderr excerpt
 	cmd := exec.Command(p.Args[0], p.Args[1:]...)
-	cmd.Env = append(append(cmd.Environ(), reportEverything), p.Env...)
+	cmd.Env = append(append(cmd.Environ(), ReportEverything), p.Env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Stdin, io.MultiWriter(&stdout, p.Stdout), io.MultiWriter(&stderr, p.Stderr)
 	cmd.WaitDelay = 5 * time.Second // a server that the tests left running may hold the pipes for ever
 
@@ -91,7 +91,7 @@ func (p Process) RunWithin(ctx context.Context) (Exit, error) {
 	defer stop()
 	var stdout, stderr excerpt
 	cmd := exec.CommandContext(running, p.Args[0], p.Args[1:]...)
-	cmd.Env = append(append(cmd.Environ(), reportEverything), p.Env...)
+	cmd.Env = append(append(cmd.Environ(), ReportEverything), p.Env...)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, p.Stdout), io.MultiWriter(&stderr, p.Stderr)
 	if err := process.RunGroup(cmd); cmd.ProcessState == nil && running.Err() == nil {
 		return Exit{}, fmt.Errorf("cannot run %s (%w): check its name and PATH", p.Args[0], err)

@@ -29,12 +29,12 @@ var pytestSigns = Signs{
 func (pytest) Signs() Signs { return pytestSigns }
 
 // Template keeps a command's flags, but not what it writes besides its report.
-func (pytest) Template(command []string, args int) []string {
+func (pytest) Template(in Folder, command []string, args int) []string {
 	long := named("verbose quiet strict strict-markers strict-config showlocals no-header no-summary no-cov cov-append cov-branch cache-clear doctest-modules " +
 		"disable-warnings continue-on-collection-errors runxfail exitfirst lf last-failed ff failed-first nf new-first random-order")
 	bare := func(word string) bool { return long(word) || pytestShortFlags.MatchString(word) }
 	unwanted := strings.Fields("junitxml junit-xml html cov cov-report cov-config cov-fail-under cov-append cov-branch lf last-failed ff failed-first nf new-first random-order")
-	return slices.Concat(command[:args], flagsOnly(command[args:], bare, isPath, unwanted), []string{testsWord})
+	return slices.Concat(command[:args], flagsOnly(command[args:], bare, in.has, unwanted), []string{testsWord})
 }
 
 // pytestShortFlags take no value, or have it attached.
@@ -93,7 +93,7 @@ func (pytest) byNodeID(c Call, s *Selection, tests, later []flake.Test) error {
 	// A module that is skipped whole has a record and no suite.
 	wholeModule := func(t flake.Test) bool { return t.Suite == "" }
 	tests, later = slices.DeleteFunc(slices.Clone(tests), wholeModule), slices.DeleteFunc(slices.Clone(later), wholeModule)
-	root, ids, err := nodeIDs(slices.Concat(tests, later), slices.Concat(c.command, c.template))
+	root, ids, err := nodeIDs(c.Dir, slices.Concat(tests, later), slices.Concat(c.command, c.template))
 	if err != nil {
 		return err
 	}
@@ -129,8 +129,7 @@ var xdistFlag = regexp.MustCompile(`(?:^|[\s"'=])(?:-n[\s"',=]*(?:auto|logical|[
 func pytestSettings(c Call, root string) string {
 	settings := strings.Join(c.template, " ") + " " + c.Getenv("PYTEST_ADDOPTS")
 	for _, name := range []string{"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"} {
-		text, _ := os.ReadFile(filepath.Join(root, name)) // most are absent
-		settings += " " + addopts.FindString(string(text))
+		settings += " " + addopts.FindString(c.Dir.read(filepath.Join(root, name)))
 	}
 	return settings
 }

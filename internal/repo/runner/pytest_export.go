@@ -15,7 +15,7 @@ import (
 // deselect writes an argument on each line. Pytest matches each as a prefix.
 func deselect(list []flake.Quarantined) (text string, problems []error) {
 	for _, q := range list {
-		root, ids, err := nodeIDs([]flake.Test{q.Test}, nil)
+		root, ids, err := nodeIDs("", []flake.Test{q.Test}, nil)
 		if err != nil {
 			problems = append(problems, err)
 			continue

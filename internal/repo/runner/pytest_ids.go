@@ -11,16 +11,16 @@ import (
 
 // nodeIDs turns report names back into node ids. A report writes a file's path
 // with dots and adds its classes, so only the files themselves can say where the
-// path ends. They are looked for from this folder, from those above it, and from
+// path ends. They are looked for from the command's folder, from those above it, and from
 // those that hints name; root is the one that has them all.
-func nodeIDs(tests []flake.Test, hints []string) (root string, ids []string, err error) {
+func nodeIDs(in Folder, tests []flake.Test, hints []string) (root string, ids []string, err error) {
 	var lost flake.Test
-	for _, root := range rootCandidates(hints) {
+	for _, root := range rootCandidates(in, hints) {
 		prefixes := map[string]string{}
 		ids = ids[:0]
 		for _, t := range tests {
 			if _, ok := prefixes[t.Suite]; !ok {
-				prefixes[t.Suite] = nodePrefix(root, "", strings.Split(t.Suite, "."))
+				prefixes[t.Suite] = nodePrefix(in.path(root), "", strings.Split(t.Suite, "."))
 			}
 			if prefixes[t.Suite] == "" {
 				if lost.Name == "" || len(ids) > 0 {
@@ -37,17 +37,17 @@ func nodeIDs(tests []flake.Test, hints []string) (root string, ids []string, err
 	return "", nil, fmt.Errorf("no Python file here has the name of the test %s: run this in pytest's rootdir, without --junit-prefix", lost)
 }
 
-func rootCandidates(hints []string) []string {
+func rootCandidates(in Folder, hints []string) []string {
 	roots := []string{"."}
 	for _, hint := range hints {
 		if _, value, ok := strings.Cut(hint, "="); ok && strings.HasPrefix(hint, "-") {
 			hint = value
 		}
-		for dir := filepath.Clean(pathOf(hint)); isPath(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Clean(pathOf(hint)); in.has(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			roots = append(roots, dir)
 		}
 	}
-	here, _ := os.Getwd() // without it there is nothing above to try
+	here, _ := filepath.Abs(string(in)) // without it there is nothing above to try
 	for up := ".."; here != filepath.Dir(here); here, up = filepath.Dir(here), filepath.Join(up, "..") {
 		roots = append(roots, up)
 	}
@@ -65,7 +65,7 @@ func nodePrefix(root, dir string, parts []string) string {
 				return prefix
 			}
 		}
-		if isPath(filepath.Join(root, name+".py")) {
+		if Folder(root).has(name + ".py") {
 			return strings.Join(append([]string{name + ".py"}, parts[n:]...), "::")
 		}
 		if err == nil && info.Mode().IsRegular() && n > 1 { // a doctest, or a plugin's kind of test

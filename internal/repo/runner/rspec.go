@@ -16,7 +16,7 @@ var rspecSigns = Signs{Name: "rspec", Programs: []string{"rspec"}, Report: regex
 
 func (rspec) Signs() Signs { return rspecSigns }
 
-func (rspec) Template(command []string, _ int) []string {
+func (rspec) Template(_ Folder, command []string, _ int) []string {
 	return append(slices.Clip(command), testsWord)
 }
 

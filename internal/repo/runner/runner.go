@@ -18,7 +18,7 @@ type Runner interface {
 	Signs() Signs
 	// Template returns a command that starts the runner with its own arguments at some index,
 	// less its choice of tests and with {tests} in the place of that.
-	Template(command []string, args int) []string
+	Template(in Folder, command []string, args int) []string
 	// Again selects some tests of the first run, each with all that may have affected it.
 	// With none and no error, they cannot be selected.
 	Again(c Call, tests []flake.Test) ([]Selection, error)

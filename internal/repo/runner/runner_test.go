@@ -66,7 +66,7 @@ func TestAReadyMadeRerunKeepsTheFlagsThatMayCauseAFailure(t *testing.T) {
 		{Auto, "make pytest", ""},
 		{"pytest", "./ci.sh", ""},
 	} {
-		r, err := NewPlanner(c.runner, strings.Fields(c.command), noVariables)
+		r, err := NewPlanner("", c.runner, strings.Fields(c.command), noVariables)
 		if err != nil || strings.Join(r.template, " ") != c.want {
 			t.Errorf("%s: got %+v, %v", c.command, r, err)
 		}

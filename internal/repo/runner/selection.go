@@ -23,6 +23,7 @@ const (
 // Call is how a runner is started again, and what it did the first time.
 type Call struct {
 	FirstRun
+	Dir    Folder
 	Getenv func(string) string
 	// Scratch is a folder for what a rerun reads and writes.
 	Scratch string

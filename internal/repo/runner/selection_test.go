@@ -64,7 +64,7 @@ func TestOnlyPlainPathsPassThroughAScript(t *testing.T) {
 		{"npm run all", "a.test.js", "npm run all"},
 		{"pnpm -r test", "a.test.js", "pnpm -r test"},
 	} {
-		p, err := NewPlanner(Auto, strings.Fields(c.command), noVariables)
+		p, err := NewPlanner("", Auto, strings.Fields(c.command), noVariables)
 		if err != nil {
 			t.Fatal(err)
 		}

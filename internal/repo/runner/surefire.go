@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +21,7 @@ var surefireSigns = Signs{
 
 func (surefire) Signs() Signs { return surefireSigns }
 
-func (surefire) Template(command []string, _ int) []string {
+func (surefire) Template(_ Folder, command []string, _ int) []string {
 	return append(slices.Clip(command), testsWord)
 }
 
@@ -50,8 +49,8 @@ func (s surefire) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	for _, test := range tests {
 		own := c.reportOf(test)
 		dir := filepath.Dir(own.Path)
-		pom, _ := os.ReadFile(filepath.Join(dir, "../../pom.xml")) // without it, classes may share a JVM
-		if needed[classOf(own)] = true; !ownJVM.MatchString(string(pom)+strings.Join(c.command, " ")) && own.WrittenAt.After(until[dir]) {
+		pom := c.Dir.read(filepath.Join(dir, "../../pom.xml")) // without it, classes may share a JVM
+		if needed[classOf(own)] = true; !ownJVM.MatchString(pom+strings.Join(c.command, " ")) && own.WrittenAt.After(until[dir]) {
 			until[dir] = own.WrittenAt
 		}
 	}

@@ -22,8 +22,8 @@ var vitestSigns = Signs{
 
 func (vitest) Signs() Signs { return vitestSigns }
 
-func (vitest) Template(command []string, args int) []string {
-	return slices.Concat(command[:args], without(command[args:], "run coverage no-isolate silent", "shard", "coverage", "coverage.enabled"), []string{testsWord})
+func (vitest) Template(in Folder, command []string, args int) []string {
+	return slices.Concat(command[:args], in.without(command[args:], "run coverage no-isolate silent", "shard", "coverage", "coverage.enabled"), []string{testsWord})
 }
 
 // needsAllFiles matches settings by which files share their modules, or by which a failure keeps
@@ -32,11 +32,11 @@ var needsAllFiles = regexp.MustCompile(`(?i)\bbail\b|thresholds|no-isolate|isola
 
 func (vitest) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	settings := strings.Join(c.command, " ")
-	paths, _ := filepath.Glob("vite*.*") // the pattern is sound
-	for _, path := range slices.Concat(paths, []string{"package.json"}, c.command, filesAbove(tests, "vite*.config.*")) {
-		if info, err := os.Stat(strings.TrimPrefix(path, "--config=")); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
-			text, _ := os.ReadFile(strings.TrimPrefix(path, "--config=")) // it was there a moment ago
-			settings += string(text)
+	paths, _ := filepath.Glob(c.Dir.path("vite*.*")) // the pattern is sound
+	for _, path := range slices.Concat(paths, []string{"package.json"}, c.command, filesAbove(c.Dir, tests, "vite*.config.*")) {
+		path = strings.TrimPrefix(path, "--config=")
+		if info, err := os.Stat(c.Dir.path(path)); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
+			settings += c.Dir.read(path)
 		}
 	}
 	// Its JSON does not tell of errors outside tests, which only a whole run's exit code would.
@@ -67,10 +67,10 @@ func byFile(tests, needed []flake.Test, last ...string) []Selection {
 }
 
 // filesAbove returns the files with some name in the folders above some tests' own.
-func filesAbove(tests []flake.Test, pattern string) (found []string) {
+func filesAbove(in Folder, tests []flake.Test, pattern string) (found []string) {
 	for _, file := range filesOf(tests) {
 		for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			matches, _ := filepath.Glob(filepath.Join(dir, pattern)) // a folder's name may be no pattern
+			matches, _ := filepath.Glob(in.path(filepath.Join(dir, pattern))) // a folder's name may be no pattern
 			found = append(found, matches...)
 		}
 	}

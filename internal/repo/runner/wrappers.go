@@ -2,7 +2,6 @@ package runner
 
 import (
 	"encoding/json"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,12 +21,12 @@ const (
 )
 
 // unwrap finds the runner that a command starts, if it shows one, and a template for its reruns.
-func unwrap(command []string) (r Runner, how reach, template []string) {
+func unwrap(in Folder, command []string) (r Runner, how reach, template []string) {
 	first := slices.IndexFunc(command, func(word string) bool { return word != "env" && !strings.Contains(word, "=") })
 	if first < 0 {
 		return nil, hidden, nil
 	}
-	if script, ok := scriptOf(command[first:]); ok {
+	if script, ok := scriptOf(in, command[first:]); ok {
 		if r = lastRunnerOf(script); r == nil {
 			return nil, hidden, nil
 		}
@@ -41,18 +40,17 @@ func unwrap(command []string) (r Runner, how reach, template []string) {
 	if r == nil || runs(command[:args], strings.Fields("make gmake tox nox just task rake composer turbo nx sh bash ssh docker podman")...) {
 		return nil, hidden, nil
 	}
-	return r, direct, r.Template(command, args)
+	return r, direct, r.Template(in, command, args)
 }
 
 // scriptOf returns the text of the script that a package manager is asked to run. That is
 // empty if its flags may choose another package.
-func scriptOf(command []string) (script string, ok bool) {
+func scriptOf(in Folder, command []string) (script string, ok bool) {
 	if !runs(command[:1], "npm", "pnpm", "yarn") {
 		return "", false
 	}
 	var manifest struct{ Scripts map[string]string }
-	text, _ := os.ReadFile("package.json")
-	_ = json.Unmarshal(text, &manifest) // without one there is no script to find
+	_ = json.Unmarshal([]byte(in.read("package.json")), &manifest) // without one there is no script to find
 	for _, word := range command[1:] {
 		switch {
 		case word == "exec" || word == "dlx":

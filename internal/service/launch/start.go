@@ -40,6 +40,14 @@ func (c Connection) StartRepair(ctx context.Context, id, queue string, req start
 	return c.start(ctx, starter.RepairWorkflow, req, options)
 }
 
+// StartBisect starts a bisection on a checkout's queue, unless it is running.
+func (c Connection) StartBisect(ctx context.Context, id, queue string, req starter.BisectRequest) error {
+	return c.start(ctx, starter.BisectWorkflow, req, client.StartWorkflowOptions{ID: id, TaskQueue: queue, StaticSummary: BisectSummary})
+}
+
+// BisectSummary is that workflow's title in the Temporal UI.
+const BisectSummary = "Find the commit that broke a test, or that made it flaky"
+
 // start does nothing if the workflow's id is taken.
 func (c Connection) start(ctx context.Context, name string, input any, options client.StartWorkflowOptions) error {
 	return call(ctx, func(ctx context.Context) error {

@@ -94,33 +94,39 @@ func (o *huntOptions) find(ctx context.Context, c *console.Console, dir string) 
 }
 
 // run runs the workflow, and hands its result to show.
-func (o *huntOptions) run(ctx context.Context, c *console.Console, show func(*client.Client, starter.RepairResult) error) (err error) {
+func (o *huntOptions) run(ctx context.Context, c *console.Console, show func(*client.Client, starter.RepairResult) error) error {
+	return runTests(ctx, c, func(ctx context.Context, a *app.App, api *client.Client) (err error) {
+		if o.Project = api; o.SkipMissing {
+			if o.Tests, err = knownFlakes(ctx, api); err != nil {
+				return err
+			}
+		}
+		result, err := a.Repair(ctx, o.RepairConfig, o.RepairRequest)
+		if err != nil {
+			return err
+		}
+		return show(api, result)
+	})
+}
+
+// runTests is the frame of a command whose workflow runs a checkout's tests in this process.
+func runTests(ctx context.Context, c *console.Console, run func(context.Context, *app.App, *client.Client) error) error {
 	if !signal.Ignored(syscall.SIGHUP) { // tests are in a group of their own, which a closing terminal does not reach
 		var stop func()
 		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
 		defer stop()
 	}
-	a, err := openApp(ctx, c)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, a.Close(ctx)) }()
-	if o.Project, err = c.Client(a, c.Project); err != nil {
-		return err
-	}
-	if o.SkipMissing {
-		if o.Tests, err = knownFlakes(ctx, o.Project); err != nil {
-			return err
+	return withApp(ctx, appConfig(c), func(a *app.App) error {
+		api, err := c.Client(a, c.Project)
+		if err == nil {
+			err = run(ctx, a, api)
 		}
-	}
-	result, err := a.Repair(ctx, o.RepairConfig, o.RepairRequest)
-	if ctx.Err() != nil {
-		c.Notice("inquest: cancelled")
-		return console.Exit(console.ExitFailed)
-	} else if err != nil {
+		if ctx.Err() != nil {
+			c.Notice("inquest: cancelled")
+			return console.Exit(console.ExitFailed)
+		}
 		return err
-	}
-	return show(o.Project, result)
+	})
 }
 
 func knownFlakes(ctx context.Context, api *client.Client) (names []string, err error) {

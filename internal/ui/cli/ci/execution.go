@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +59,7 @@ func (r *reruns) Run(ctx context.Context, command runner.Rerun) (e rerun.Executi
 		return e, fmt.Errorf("the command exited with %d and wrote no report: have it write to {report}, or to the gate's PATH", exit.Code)
 	}
 	r.written, e.Code = written, exit.Code
-	e.Results, err = readResults(written.paths)
+	e.Results, err = runner.ReadResults(written.paths)
 	return e, err
 }
 
@@ -78,11 +77,4 @@ func (r *reports) read(masks formats.Masking) (flake.Upload, error) {
 	}
 	upload, _ := batch.Upload(flake.Origin{})
 	return upload, nil
-}
-
-// readResults returns the results in some reports, in the order in which they ran, with the names that a runner knows.
-func readResults(paths []string) ([]flake.Result, error) {
-	upload, err := (&reports{paths: paths}).read(formats.Masking{RawNames: true})
-	slices.SortFunc(upload.Results, func(a, b flake.Result) int { return cmp.Compare(a.Position, b.Position) })
-	return upload.Results, err
 }

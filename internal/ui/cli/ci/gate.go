@@ -146,7 +146,7 @@ func gate(ctx context.Context, j *job) (err error) {
 	j.request = flake.GateRequest{Run: pipelineID(o.origin.Run.ID, c.Getenv), AllowInherited: o.allowInherited, Subset: o.subset, Observe: o.observe}
 	defer func() { _ = os.RemoveAll(j.scratch) }() // the system clears what is left
 	if o.rerun != "" || o.burnIn {
-		if j.planner, err = runner.NewPlanner(cmp.Or(o.rerun, runner.Auto), o.command, c.Getenv); err != nil {
+		if j.planner, err = runner.NewPlanner("", cmp.Or(o.rerun, runner.Auto), o.command, c.Getenv); err != nil {
 			return err
 		}
 		if !j.planner.CanRun() {

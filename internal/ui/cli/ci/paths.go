@@ -104,38 +104,11 @@ func (r *reports) expand(path string) error {
 	return nil
 }
 
-// walk adds the reports below a folder, and counts them. Folders hold other files
-// too, so those are left out, with a warning if they are named like reports.
+// walk adds the reports below a folder, and counts them.
 func (r *reports) walk(dir string) (count int, err error) {
-	var others []string
-	err = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if entry.IsDir() && formats.HoldsNoReports(entry.Name()) {
-			return fs.SkipDir
-		}
-		naming := formats.NamingOf(entry.Name())
-		if entry.IsDir() || naming == formats.Unrelated || naming != formats.LikeReport && !entry.Type().IsRegular() {
-			return nil
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		info, err := file.Stat()
-		if err != nil {
-			return err
-		}
-		switch {
-		case formats.Takes(entry.Name(), formats.KindOf(file)):
-			r.add(path, info.Size())
-			count++
-		case naming == formats.LikeReport:
-			others = append(others, path)
-		}
-		return nil
+	others, err := formats.WalkReports(dir+string(filepath.Separator), func(path string, size int64) {
+		r.add(path, size)
+		count++
 	})
 	if len(others) > 0 {
 		r.warnings = append(r.warnings, formats.LeftOutWarning(others))

@@ -104,14 +104,14 @@ func (j *job) keepFirstRun() (restore func() error, err error) {
 			report.Copy, report.WrittenAt = filepath.Join(j.scratch, strconv.Itoa(i)), info.ModTime()
 			err = errors.Join(err, copyFile(report.Copy, path))
 		}
-		results, unread := readResults([]string{report.Copy})
+		results, unread := runner.ReadResults([]string{report.Copy})
 		for _, r := range results {
 			report.Tests = append(report.Tests, runner.NameOf(r))
 		}
 		first.Reports, first.Results, copies, err = append(first.Reports, report), results, append(copies, report.Copy), errors.Join(err, unread)
 	}
 	if err == nil && len(copies) > 1 {
-		first.Results, err = readResults(copies)
+		first.Results, err = runner.ReadResults(copies)
 	}
 	return func() (err error) {
 		for _, report := range first.Reports {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -46,15 +45,9 @@ func SendCommits(ctx context.Context, c *console.Console, api *client.Client, ne
 	}
 }
 
-var (
-	commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
-	// pullInSubject matches what GitHub puts in the subject of a merge or of a squash.
-	pullInSubject = regexp.MustCompile(`^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$`)
-)
-
 // commitsUpTo follows first parents, so that a merge stands for its whole pull request.
 func commitsUpTo(ctx context.Context, dir, newest string, most int) (commits []flake.Commit) {
-	if !commitID.MatchString(newest) {
+	if !flake.IsCommitID(newest) {
 		return nil
 	}
 	// The oldest commit of a shallow checkout would seem to add every file.
@@ -63,23 +56,17 @@ func commitsUpTo(ctx context.Context, dir, newest string, most int) (commits []f
 	for record := range strings.SplitSeq(strings.ToValidUTF8(log, "?"), "\x1e") {
 		const head = 4
 		fields := strings.Split(record, "\x00")
-		if len(fields) < head || !commitID.MatchString(fields[0]) {
+		if len(fields) < head || !flake.IsCommitID(fields[0]) {
 			continue
 		}
-		clip := func(text string) string {
-			return flake.Clip(masking().Values.Mask(text), flake.CommitTextBytes-len("…"))
-		}
-		commit := flake.Commit{ID: fields[0], Author: clip(fields[2]), Subject: clip(fields[3])}
-		commit.Parent, _, _ = strings.Cut(fields[1], " ")
-		if pull := pullInSubject.FindStringSubmatch(fields[3]); pull != nil {
-			commit.PullRequest = pull[1] + pull[2]
-		}
+		parent, _, _ := strings.Cut(fields[1], " ")
+		var files []string
 		for _, file := range fields[head:] {
-			if file = strings.TrimPrefix(file, "\n"); file != "" && len(commit.Files) < flake.CommitFiles {
-				commit.Files = append(commit.Files, file)
+			if file = strings.TrimPrefix(file, "\n"); file != "" {
+				files = append(files, file)
 			}
 		}
-		commits = append(commits, commit)
+		commits = append(commits, flake.NewCommit(fields[0], parent, masking().Values.Mask(fields[2]), masking().Values.Mask(fields[3]), files))
 	}
 	return commits
 }

@@ -1,0 +1,188 @@
+// Package bisection runs one test on any commit of a checkout, with any runner that can rerun a test.
+package bisection
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/repo/checkout"
+	"github.com/inquest-ci/inquest/internal/repo/runner"
+)
+
+// Commands say how a checkout's tests are run. They are the machine's own, and never a workflow's input.
+type Commands struct {
+	// Test runs the tests and writes a report. If it is empty, the checkout's files tell.
+	Test []string
+	// Setup, if set, is run by a shell once for each commit. A commit on which it fails is skipped.
+	Setup string
+	// Timeout bounds each command. A test that outlasts it has failed.
+	Timeout time.Duration
+}
+
+// Lab runs one test.
+type Lab struct {
+	Commands
+	Checkout  checkout.Checkout
+	Workspace checkout.Workspace
+	// Expect is told how long the next step may take.
+	Expect func(context.Context, time.Duration)
+
+	// test is as its runner knows it, and first a whole run, if one has been needed.
+	test   flake.Test
+	first  runner.FirstRun
+	clones []*clone // the one used last comes last
+}
+
+// NoResult is the error for a commit on which the test neither passed nor failed.
+type NoResult struct {
+	// Why is fit for a workflow's history, and Output, which the command printed, is not.
+	Why, Output string
+}
+
+func (e *NoResult) Error() string { return e.Why }
+
+// Find settles which test is meant, and whether it can be run without the others. If the
+// suite and name that it has on record do not select it, a whole run on the commit tells.
+func (l *Lab) Find(ctx context.Context, commit string, known flake.Test, query string) (alone bool, err error) {
+	l.test = flake.Test{Suite: known.Suite, Name: known.Name}
+	l.first = runner.FirstRun{Reports: []runner.Report{{Tests: []flake.Test{l.test}}}}
+	if known.Name != "" {
+		if alone, err := l.runsAlone(ctx, commit); alone || err != nil {
+			return alone, err
+		}
+	}
+	c, command, err := l.plan(ctx, commit, false)
+	if err != nil {
+		return false, err
+	}
+	ran, err := l.execute(ctx, c, command)
+	if err == nil {
+		err = l.learn(c, ran)
+	}
+	if err != nil {
+		return false, err
+	}
+	if l.test, err = choose(ran, known, query); err != nil {
+		return false, err
+	}
+	return l.runsAlone(ctx, commit)
+}
+
+// Found returns the test that Find settled on, with any secret in its name masked.
+func (l *Lab) Found() flake.Test { return masked(l.test) }
+
+func masked(t flake.Test) flake.Test {
+	return flake.Test{Suite: secret.MaskName(t.Suite), Name: secret.MaskName(t.Name)}
+}
+
+func (l *Lab) runsAlone(ctx context.Context, commit string) (bool, error) {
+	_, command, err := l.plan(ctx, commit, true)
+	if err != nil || command.Whole {
+		return false, err
+	}
+	_, err = l.Fails(ctx, commit, true)
+	if _, none := errors.AsType[*NoResult](err); none {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// learn keeps a whole run's reports, from which some runners tell how to select a test.
+func (l *Lab) learn(c *clone, ran execution) (err error) {
+	l.first = runner.FirstRun{Results: ran.results, Output: ran.output}
+	for i, text := range ran.reports {
+		report := runner.Report{Copy: l.Workspace.Path("report-" + strconv.Itoa(i))}
+		report.Path, _ = filepath.Rel(c.dir, text.path) // both are absolute
+		unwritten := os.WriteFile(report.Copy, text.content, 0o600)
+		results, unread := runner.ReadResults([]string{report.Copy})
+		for _, r := range results {
+			report.Tests = append(report.Tests, runner.NameOf(r))
+		}
+		l.first.Reports, err = append(l.first.Reports, report), errors.Join(err, unwritten, unread)
+	}
+	return err
+}
+
+// choose finds a test among a run's: by its names, or by a runner's own id for it, or by a part of either.
+func choose(ran execution, known flake.Test, query string) (flake.Test, error) {
+	// A report writes pytest's path, module and classes with dots between them.
+	plain := strings.NewReplacer(".py::", ".", "::", ".", "/", ".").Replace
+	var partly []flake.Test
+	for _, r := range slices.DeleteFunc(slices.Clone(ran.results), func(r flake.Result) bool { return r.RunError != 0 }) {
+		switch test := runner.NameOf(r); {
+		case masked(test) == flake.Test{Suite: known.Suite, Name: known.Name}, plain(test.String()) == plain(query):
+			return test, nil
+		case strings.Contains(plain(test.String()), plain(query)):
+			partly = append(partly, test)
+		}
+	}
+	if named := slices.DeleteFunc(slices.Clone(partly), func(t flake.Test) bool { return t.Name != query }); len(named) > 0 {
+		partly = named
+	}
+	switch len(partly) {
+	case 0:
+		return flake.Test{}, &NoResult{"no report has the test, among " + flake.Plural(len(ran.results), "result"), ran.output}
+	case 1:
+		return partly[0], nil
+	}
+	names := make([]string, len(partly))
+	for i, test := range partly {
+		names[i] = masked(test).String()
+	}
+	return flake.Test{}, flake.Errorf(flake.ErrInvalid, "%q is part of several tests' names (%s): give one of them whole", query, flake.Some(names, 5))
+}
+
+// Fails runs the test once on a commit, by itself or with the whole command. A failure counts even if
+// the runner's own retry has hidden it.
+func (l *Lab) Fails(ctx context.Context, commit string, alone bool) (bool, error) {
+	c, command, err := l.plan(ctx, commit, alone)
+	if err != nil {
+		return false, err
+	}
+	ran, err := l.execute(ctx, c, command)
+	if err != nil {
+		return false, err
+	}
+	switch i := slices.IndexFunc(ran.results, func(r flake.Result) bool { return runner.NameOf(r) == l.test }); {
+	case i >= 0 && (ran.results[i].HasFailure() || ran.results[i].Outcome.IsPass()):
+		return ran.results[i].HasFailure(), nil
+	case ran.timedOut && !command.Whole:
+		return true, nil
+	case i >= 0:
+		return false, &NoResult{"the test is skipped", ""}
+	default:
+		return false, &NoResult{"it does not build, or lacks the test", ran.output}
+	}
+}
+
+func (l *Lab) plan(ctx context.Context, commit string, alone bool) (*clone, runner.Rerun, error) {
+	c, err := l.open(ctx, commit)
+	if err != nil {
+		return nil, runner.Rerun{}, err
+	}
+	command := l.Test
+	if len(command) == 0 {
+		command = runner.UsualCommand(runner.Folder(c.dir))
+	}
+	planner, err := runner.NewPlanner(runner.Folder(c.dir), runner.Auto, command, c.getenv)
+	if err != nil {
+		return nil, runner.Rerun{}, err
+	}
+	planner.FirstRun, planner.Scratch = l.first, c.Path("tmp")
+	if !alone {
+		return c, runner.Rerun{Args: command, Whole: true}, nil
+	}
+	only, err := planner.Only([]flake.Test{l.test})
+	if err != nil {
+		return nil, runner.Rerun{}, err
+	}
+	return c, only[0], nil
+}
