@@ -33,6 +33,7 @@ linters:
             - gonum.org
             - github.com/BurntSushi/toml
             - github.com/hashicorp/golang-lru/v2
+            - github.com/hmarr/codeowners
             - github.com/zricethezav/gitleaks/v8/config
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/logic

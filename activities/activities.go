@@ -21,8 +21,12 @@ import (
 // Names are in histories, so they never change.
 const RecordName = "record"
 
-// Investigation holds the activities of the Investigate workflow.
-type Investigation struct{ *service.Services }
+// Investigation holds the activities of the Investigate and Rule workflows.
+type Investigation struct {
+	*service.Services
+	// Searchable means that the namespace has the optional search attributes.
+	Searchable bool
+}
 
 // Ref tells a stage what its workflow has claimed.
 type Ref struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/investigate"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
@@ -15,6 +16,7 @@ type Collected struct {
 	Claim Ref `json:"claim"`
 	// Answer is set if another workflow has investigated the same uploads.
 	Answer *starter.Result `json:"answer,omitempty"`
+	Index  *Index          `json:"index,omitempty"`
 	// Await is set while another workflow is at work on them. It is the id to give Collect after a wait.
 	Await string `json:"await,omitempty"`
 }
@@ -39,8 +41,8 @@ func (a *Investigation) Collect(ctx context.Context, req starter.Request, awaite
 		return Collected{Await: inv.ID, Stage: starter.Stage{Summary: "Workflow " + inv.WorkflowID + " is investigating the same uploads."}}, nil
 	}
 
-	full, err := inv.Read(ctx)
-	return Collected{Claim: claim, Answer: new(publicResult(full)), Stage: publicStage(investigation.Stage{
+	full, err := investigate.Read(ctx, inv, a.Now())
+	return Collected{Claim: claim, Answer: new(publicResult(full)), Index: a.index(full, ""), Stage: publicStage(investigation.Stage{
 		Name: investigation.StageCollect, Status: investigation.StageSkipped, Reason: investigation.NothingToDo,
 		Summary: fmt.Sprintf("Workflow %s has investigated the same uploads, so its result stands. Add \"again\": true for a new revision.", inv.WorkflowID),
 	})}, err

@@ -37,6 +37,9 @@ func publicResult(inv investigation.Investigation) starter.Result {
 	if inv.Status != investigation.StatusCompleted {
 		result.Summary = fmt.Sprintf("Recorded as %s, after %s.", inv.Status, flake.Plural(len(inv.Stages), "stage"))
 	}
+	if inv.Status == investigation.StatusCancelled {
+		result.Summary += " It was " + inv.Error + "."
+	}
 	for _, stage := range inv.Stages {
 		result.Stages = append(result.Stages, publicStage(stage))
 	}

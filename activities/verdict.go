@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/service/investigate"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
@@ -15,6 +16,9 @@ type Judged struct {
 	Verdicts    map[string]int       `json:"verdicts"`
 	Tests       []starter.Test       `json:"tests"`
 	GateAnswers []starter.GateAnswer `json:"gate_answers,omitempty"`
+	// A history from before these were given lacks them, and so replays without their commands.
+	Index      *Index                  `json:"index,omitempty"`
+	Bisections []investigate.Bisection `json:"bisections,omitempty"`
 }
 
 // Verdict applies the rules, and stores verdicts and decisions with their evidence.
@@ -23,9 +27,9 @@ func (a *Investigation) Verdict(ctx context.Context, ref Ref) (Judged, error) {
 	if err != nil {
 		return Judged{}, classify(ctx, err)
 	}
-	ended, out, err := a.Investigations.Judge(ctx, inv)
+	j, err := a.Investigations.Judge(ctx, inv)
 	return Judged{
-		Stage: publicStage(ended), Rules: rules.Version, Verdicts: countVerdicts(out.Findings),
-		Tests: publicTests(out.Findings, out.Failures), GateAnswers: publicAnswers(out.Answers),
+		Stage: publicStage(j.Stage), Rules: rules.Version, Verdicts: countVerdicts(j.Tests),
+		Tests: publicTests(j.Tests, j.Failures), GateAnswers: publicAnswers(j.Answers), Index: a.index(j.Investigation, j.Branch), Bisections: j.Bisections,
 	}, classify(ctx, err)
 }

@@ -82,6 +82,7 @@ func (s *server) routes() http.Handler {
 	s.gateRoutes()
 	s.changeRoutes()
 	s.investigationRoutes()
+	s.rulingRoutes()
 	s.adviceRoutes()
 	s.repairRoutes()
 	s.reviewRoutes()

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -16,7 +17,7 @@ import (
 func (s *server) investigationRoutes() {
 	projectRoute(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: "/investigations", OperationID: "investigate", Summary: "Start an investigation", DefaultStatus: http.StatusAccepted,
-		Description: "Answers 202 with a new investigation, or 200 with the one that these uploads already have. It does not wait: poll the Location until the status is neither queued nor running.",
+		Description: "Answers 202 with a new investigation, or 200 with the one that these uploads already have. With wait, it answers 200 once that has ended, and 202 if it has not by then. Otherwise poll the Location until the status is neither queued nor running.",
 	}, s.investigate)
 	projectRoute(s, readers, get("/investigations", "list-investigations", "List investigations, newest first"), s.investigations)
 	projectRoute(s, readers, get("/investigations/{id}", "get-investigation", "Show an investigation as far as it has got"), s.investigation)
@@ -29,6 +30,7 @@ func (s *server) investigationRoutes() {
 type investigateRequest struct {
 	param.InProject
 	IdempotencyKey string `header:"Idempotency-Key" doc:"Repeating a request with its key gives the first answer's investigation, even after more uploads."`
+	Wait           int    `query:"wait" minimum:"0" maximum:"300" doc:"The most seconds to wait for its end."`
 	Body           investigation.InvestigationRequest
 }
 
@@ -40,9 +42,13 @@ type investigateReply struct {
 
 func (s *server) investigate(ctx context.Context, project store.Project, in *investigateRequest) (*investigateReply, error) {
 	by := investigate.Caller{Name: caller(ctx).Name, IdempotencyKey: in.IdempotencyKey}
-	inv, created, err := s.Investigations.Investigate(ctx, project, in.Body, by)
+	inv, accepted, err := s.Investigations.Investigate(ctx, project, in.Body, by)
+	if err == nil && in.Wait > 0 {
+		inv, err = s.Investigations.Await(ctx, project, inv.ID, time.Duration(in.Wait)*time.Second)
+		accepted = inv.Status.Open()
+	}
 	out := &investigateReply{Status: http.StatusOK, Location: "/v1/projects/" + in.Project + "/investigations/" + inv.ID, Body: inv}
-	if created {
+	if accepted {
 		out.Status = http.StatusAccepted
 	}
 	return out, err
@@ -53,8 +59,14 @@ type listRequest struct {
 	param.Paged
 }
 
-func (s *server) investigations(ctx context.Context, project store.Project, in *listRequest) (*reply[views.Page[investigation.InvestigationSummary]], error) {
-	return replyWith(investigate.List(ctx, project, in.Cursor, in.Limit))
+type investigationsRequest struct {
+	param.InProject
+	param.Paged
+	investigation.Filter
+}
+
+func (s *server) investigations(ctx context.Context, project store.Project, in *investigationsRequest) (*reply[views.Page[investigation.InvestigationSummary]], error) {
+	return replyWith(investigate.List(ctx, project, in.Filter, in.Cursor, in.Limit))
 }
 
 type idRequest struct {
@@ -63,13 +75,9 @@ type idRequest struct {
 }
 
 func (s *server) investigation(ctx context.Context, project store.Project, in *idRequest) (*reply[investigation.Investigation], error) {
-	inv, err := project.Investigation(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	return replyWith(inv.Read(ctx))
+	return replyWith(s.Investigations.Await(ctx, project, in.ID, 0))
 }
 
 func (s *server) cancel(ctx context.Context, project store.Project, in *idRequest) (*reply[investigation.Investigation], error) {
-	return replyWith(s.Investigations.Cancel(ctx, project, in.ID))
+	return replyWith(s.Investigations.Cancel(ctx, project, in.ID, caller(ctx).Name))
 }

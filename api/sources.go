@@ -15,7 +15,7 @@ func (s *server) sourceRoutes() {
 	const manyCommits = 16 << 20
 	route(s, jobsAndInvestigators, huma.Operation{
 		Method: http.MethodPost, Path: projectPath + "/sources", OperationID: "save-sources", MaxBodyBytes: manyCommits,
-		Summary: "Store commits or a job's packages, so that investigations can say what changed",
+		Summary: "Store commits, a job's packages, code owners or a bisection's answer, for investigations to use",
 	}, s.saveSources)
 }
 
@@ -25,5 +25,10 @@ type sourcesRequest struct {
 }
 
 func (s *server) saveSources(ctx context.Context, in *sourcesRequest) (*reply[flake.SourcesReceipt], error) {
+	if job := caller(ctx).Job; job != nil { // anyone can open a pull request
+		if in.Body.Bisection = nil; job.Run.PullRequest != "" {
+			in.Body.Ownership = nil
+		}
+	}
 	return replyWith(gate.SaveSources(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))
 }

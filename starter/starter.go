@@ -4,6 +4,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -19,7 +20,7 @@ const (
 	InvestigateWorkflow = "Investigate"
 )
 
-// Options are the optional settings of Start.
+// Options are the optional settings of Start and Rule.
 type Options struct {
 	// WorkflowID names the workflow; by default it gets a random id. If a workflow
 	// with this id exists, running or not, Start returns it and starts nothing.
@@ -28,19 +29,17 @@ type Options struct {
 	TaskQueue string
 }
 
+func (o Options) with(summary string) client.StartWorkflowOptions {
+	return client.StartWorkflowOptions{
+		ID: o.WorkflowID, TaskQueue: cmp.Or(o.TaskQueue, TaskQueue), WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE, StaticSummary: summary,
+	}
+}
+
 // Start starts an investigation and returns the id of its workflow. Workflows
 // that ask about the same uploads all give the same investigation, so Start is
 // safe to repeat unless the request says Again.
 func Start(ctx context.Context, c client.Client, req Request, opts Options) (string, error) {
-	if opts.TaskQueue == "" {
-		opts.TaskQueue = TaskQueue
-	}
-	run, err := c.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID:                    opts.WorkflowID,
-		TaskQueue:             opts.TaskQueue,
-		WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		StaticSummary:         summary(req),
-	}, InvestigateWorkflow, req)
+	run, err := c.ExecuteWorkflow(ctx, opts.with(summary(req)), InvestigateWorkflow, req)
 	if err != nil {
 		return "", fmt.Errorf("start the investigation: %w", err)
 	}

@@ -25,14 +25,17 @@ import (
 // Running is a worker that polls until it is stopped.
 type Running struct {
 	Stop func()
+	// Searchable is false if the namespace lacks the optional search attributes.
+	Searchable bool
 	// Failed gets the error by which it has stopped itself.
 	Failed <-chan error
 }
 
-// Start polls a task queue for investigations, writes and upkeep. It refuses to start unless the
-// namespace has the search attributes, or they can be added.
+// Start polls a task queue for investigations, rulings, writes and upkeep. It refuses to start unless the
+// namespace has the search attributes that they need, or they can be added.
 func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s *service.Services) (*Running, error) {
-	if err := EnsureSearchAttributes(ctx, c, namespace); err != nil {
+	searchable, err := EnsureSearchAttributes(ctx, c, namespace)
+	if err != nil {
 		return nil, err
 	}
 	options, failed := options(6*time.Hour), make(chan error, 1)
@@ -40,7 +43,7 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	options.Interceptors = append(options.Interceptors, &faults{report: func(fault flake.Fault) { s.OnFault(fault) }})
 	w := worker.New(c, taskQueue, options)
 
-	stages := &activities.Investigation{Services: s}
+	stages := &activities.Investigation{Services: s, Searchable: searchable}
 	registerWorkflow(w, starter.InvestigateWorkflow, workflows.Investigate)
 	register(w, investigation.StageCollect, stages.Collect)
 	register(w, investigation.StageVerdict, stages.Verdict)
@@ -50,6 +53,9 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	register(w, investigation.StagePrioritize, stages.Advise(investigation.StagePrioritize, s.Advice.Prioritize))
 	register(w, investigation.StageBrief, stages.Advise(investigation.StageBrief, s.Advice.Brief))
 	register(w, activities.RecordName, stages.Record)
+
+	registerWorkflow(w, starter.RuleWorkflow, workflows.Rule)
+	register(w, activities.RuleName, stages.Rule)
 
 	registerWorkflow(w, launch.UpkeepWorkflow, workflows.Upkeep)
 	for _, job := range []string{launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts} {
@@ -62,7 +68,7 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	if err := w.Start(); err != nil {
 		return nil, fmt.Errorf("start the worker: %w", err)
 	}
-	return &Running{w.Stop, failed}, nil
+	return &Running{w.Stop, searchable, failed}, nil
 }
 
 // options stop an activity that shows no progress for some time.
@@ -70,7 +76,7 @@ func options(silence time.Duration) worker.Options {
 	return worker.Options{
 		MaxHeartbeatThrottleInterval: time.Second, // how soon a cancellation is noticed
 		WorkerStopTimeout:            5 * time.Second,
-		Interceptors:                 []interceptor.WorkerInterceptor{&heartbeats{every: time.Second, silence: silence}},
+		Interceptors:                 []interceptor.WorkerInterceptor{&heartbeats{every: time.Second, silence: silence}, &steps{}},
 	}
 }
 

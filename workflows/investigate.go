@@ -9,11 +9,14 @@ import (
 	"errors"
 	"time"
 
+	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/inquest-ci/inquest/activities"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/investigate"
+	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/starter"
 )
@@ -22,9 +25,9 @@ import (
 func Investigate(ctx workflow.Context, req starter.Request) (starter.Result, error) {
 	inv := beginInvestigating(ctx, req)
 
-	answer, err := inv.collect(ctx)
-	if answer != nil { // another workflow has investigated the same uploads
-		return *answer, inv.index(ctx, answer.Verdicts)
+	collected, err := inv.collect(ctx)
+	if answer := collected.Answer; answer != nil { // another workflow has investigated the same uploads
+		return *answer, index(ctx, inv.req, answer.Verdicts, collected.Index)
 	}
 	if err == nil {
 		err = inv.verdict(ctx)
@@ -65,9 +68,9 @@ func beginInvestigating(ctx workflow.Context, req starter.Request) *investigatin
 	return &investigating{req: req, ref: activities.Ref{ProjectRef: flake.ProjectRef{Org: req.Org, Project: req.Project}}}
 }
 
-func (inv *investigating) collect(ctx workflow.Context) (*starter.Result, error) {
-	if err := inv.index(ctx, nil); err != nil {
-		return nil, err
+func (inv *investigating) collect(ctx workflow.Context) (none activities.Collected, _ error) {
+	if err := index(ctx, inv.req, nil, nil); err != nil {
+		return none, err
 	}
 	const longestWait, mostWaiting = 15 * time.Second, 3 * time.Hour
 	began := workflow.Now(ctx)
@@ -75,18 +78,18 @@ func (inv *investigating) collect(ctx workflow.Context) (*starter.Result, error)
 		var collected activities.Collected
 		err := execute(ctx, string(investigation.StageCollect), "Claim the investigation and freeze its evidence", essentialAttempts, &collected, inv.req, awaited)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		if awaited = collected.Await; awaited == "" {
 			inv.ref = collected.Claim
-			return collected.Answer, nil
+			return collected, nil
 		}
 		if workflow.Now(ctx).Sub(began) > mostWaiting {
-			return nil, errors.New("investigation " + awaited + " of the same uploads has not ended in 3 hours: cancel it, and ask again")
+			return none, errors.New("investigation " + awaited + " of the same uploads has not ended in 3 hours: cancel it, and ask again")
 		}
 		timer := workflow.TimerOptions{Summary: "Wait for the workflow that is investigating the same uploads"}
 		if err := workflow.NewTimerWithOptions(ctx, wait, timer).Get(ctx, nil); err != nil {
-			return nil, err
+			return none, err
 		}
 	}
 }
@@ -96,7 +99,20 @@ func (inv *investigating) verdict(ctx workflow.Context) error {
 	if err := execute(ctx, string(investigation.StageVerdict), "Apply the rules: is each failure real or flaky?", essentialAttempts, &judged, inv.ref); err != nil {
 		return err
 	}
-	return inv.index(ctx, judged.Verdicts)
+	for _, b := range judged.Bisections {
+		startBisection(ctx, b)
+	}
+	return index(ctx, inv.req, judged.Verdicts, judged.Index)
+}
+
+// startBisection does not wait for its answer, which it stores by itself. Nor does it mind an
+// error: the likeliest is that an earlier investigation of the same break has started it.
+func startBisection(ctx workflow.Context, b investigate.Bisection) {
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID: b.WorkflowID, TaskQueue: b.TaskQueue, ParentClosePolicy: enumspb.PARENT_CLOSE_POLICY_ABANDON, StaticSummary: launch.BisectSummary,
+	})
+	_ = workflow.ExecuteChildWorkflow(ctx, starter.BisectWorkflow, b.Request).GetChildWorkflowExecution().Get(ctx, nil)
 }
 
 // advise returns an error only if the workflow is cancelled.

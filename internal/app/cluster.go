@@ -20,7 +20,7 @@ import (
 // only when the client is first used, so a cluster that is down holds nothing up.
 func reachCluster(sdkLog slog.Handler) (*temporal, error) {
 	options, err := envconfig.LoadClientOptions(envconfig.LoadClientOptionsRequest{DisableFile: true})
-	t := &temporal{Connection: launch.Connection{TaskQueue: starter.TaskQueue}, cluster: options.HostPort, namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}
+	t := &temporal{Connection: launch.Connection{TaskQueue: starter.TaskQueue, Namespace: cmp.Or(options.Namespace, client.DefaultNamespace)}, cluster: options.HostPort}
 	if err == nil {
 		options.Logger = log.NewStructuredLogger(slog.New(sdkLog))
 		t.Client, err = client.NewLazyClient(options)
@@ -62,8 +62,14 @@ func (a *App) Migrate(ctx context.Context) (namespace string, err error) {
 	if _, err := a.connect(ctx, launch.Work{}); err != nil {
 		return "", err
 	}
-	return a.temporal.namespace, worker.EnsureSearchAttributes(ctx, a.temporal.Client, a.temporal.namespace)
+	searchable, err := worker.EnsureSearchAttributes(ctx, a.temporal.Client, a.temporal.Namespace)
+	if err == nil && !searchable {
+		a.config.Notice(notSearchable)
+	}
+	return a.temporal.Namespace, err
 }
+
+const notSearchable = "the namespace lacks the optional search attributes, so histories cannot be found by test, branch or decision: docs/investigations.md lists them"
 
 // Work runs investigations and upkeep for a cluster, until ctx ends.
 func (a *App) Work(ctx context.Context, log *slog.Logger) error {
@@ -82,15 +88,18 @@ func (a *App) Work(ctx context.Context, log *slog.Logger) error {
 	a.temporal = t
 	starting, cancel := context.WithTimeout(ctx, clusterTimeout)
 	defer cancel()
-	w, err := worker.Start(starting, t.Client, t.namespace, t.TaskQueue, a.service)
+	w, err := worker.Start(starting, t.Client, t.Namespace, t.TaskQueue, a.service)
 	if err != nil {
 		return err
 	}
 	defer w.Stop()
+	if !w.Searchable {
+		log.WarnContext(ctx, notSearchable)
+	}
 	if err := worker.EnsureSchedules(starting, t.Client, a.service.Upkeep.Archive != nil); err != nil {
 		return err
 	}
-	log.InfoContext(ctx, "polling", "temporal", t.cluster, "namespace", t.namespace, "task_queue", t.TaskQueue)
+	log.InfoContext(ctx, "polling", "temporal", t.cluster, "namespace", t.Namespace, "task_queue", t.TaskQueue)
 	select {
 	case <-ctx.Done():
 		return nil

@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/inquest-ci/inquest/api"
-	"github.com/inquest-ci/inquest/internal/app/engine"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider/mongodb"
 	"github.com/inquest-ci/inquest/internal/provider/sentry"
@@ -102,7 +101,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 	}
 	pages := web.Config{SignIns: access.SignIns(), PublicURL: a.service.Outbound.PublicURL, Notice: config.Notice, Log: config.Log}
 	if ui := cmp.Or(a.config.Getenv("INQUEST_TEMPORAL_UI_URL"), addresses.TemporalUI); ui != "" {
-		pages.Histories = strings.TrimRight(ui, "/") + "/namespaces/" + url.PathEscape(cmp.Or(a.temporal.namespace, engine.Namespace)) + "/workflows/"
+		pages.Histories = strings.TrimRight(ui, "/") + "/namespaces/" + url.PathEscape(a.temporal.Namespace) + "/workflows/"
 	}
 	config.Pages = func(api http.Handler) http.Handler { return web.Handler(api, pages) }
 	program, _ := os.Executable() // without it, only the variable can name a folder
@@ -192,6 +191,7 @@ func (a *App) equip(log *slog.Logger) (stop func(), err error) {
 	if a.service.Outbound.GitHub, err = GitHub(a.config.Getenv); err != nil {
 		return nil, err
 	}
+	a.service.Investigations.GitHub = a.service.Outbound.GitHub
 	if url := a.config.Getenv("INQUEST_MONGODB_URL"); url != "" {
 		if a.service.Upkeep.Archive, err = mongodb.New(url); err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -33,8 +34,8 @@ const (
 // temporal is this process's hold on Temporal.
 type temporal struct {
 	launch.Connection
-	// These are set for a cluster.
-	cluster, namespace string
+	// cluster is its address, if it is one.
+	cluster string
 	// The rest is set only if the engine is our own.
 	lock       *flock.Flock
 	engine     *engine.Engine
@@ -107,12 +108,12 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 			return nil, Addresses{}, fmt.Errorf("lock the data folder's Temporal server: %w", err)
 		}
 		if locked { // so a serve that left its address behind is dead
-			return &temporal{lock: lock}, Addresses{}, os.RemoveAll(a.config.path(serveFile))
+			return &temporal{Connection: launch.Connection{Namespace: engine.Namespace}, lock: lock}, Addresses{}, os.RemoveAll(a.config.path(serveFile))
 		}
 
 		if serve, ok := a.served(); ok {
 			if c, err := dial(ctx, serve.Temporal, serve.Secret); err == nil {
-				return &temporal{Connection: launch.Connection{Client: c, TaskQueue: starter.TaskQueue}}, serve.Addresses, nil
+				return &temporal{Connection: launch.Connection{Client: c, Namespace: engine.Namespace, TaskQueue: starter.TaskQueue}}, serve.Addresses, nil
 			}
 		}
 		if tries == quietTries {
@@ -128,7 +129,7 @@ func (a *App) acquire(ctx context.Context) (*temporal, Addresses, error) {
 // fails, t is closed.
 func (a *App) startEngine(ctx context.Context, t *temporal, shared bool) (err error) {
 	config := engine.Config{Dir: a.config.DataDir, Shared: shared, Admit: a.access.AdmitOperator, SearchAttributes: map[string]enumspb.IndexedValueType{}}
-	for _, key := range workflows.SearchAttributes() {
+	for _, key := range slices.Concat(workflows.SearchAttributes(), workflows.OptionalSearchAttributes()) {
 		config.SearchAttributes[key.GetName()] = key.GetValueType()
 	}
 	if t.engine, err = engine.Start(ctx, config); err == nil {

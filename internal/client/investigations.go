@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/views"
@@ -79,6 +80,22 @@ func (c *Client) Investigation(ctx context.Context, id string) (investigation.In
 }
 
 // Investigations lists part of the investigations, newest first.
-func (c *Client) Investigations(ctx context.Context, cursor string, limit int) (views.Page[investigation.InvestigationSummary], error) {
-	return call[views.Page[investigation.InvestigationSummary]](ctx, c, request{path: "/investigations", query: paging(cursor, limit)})
+func (c *Client) Investigations(ctx context.Context, f investigation.Filter, cursor string, limit int) (views.Page[investigation.InvestigationSummary], error) {
+	query := merge(paging(cursor, limit), values("run", f.Run, "test", f.Test, "status", string(f.Status), "verdict", string(f.Verdict)))
+	return call[views.Page[investigation.InvestigationSummary]](ctx, c, request{path: "/investigations", query: query})
+}
+
+// AddRuling rules on an incident or a test of an investigation.
+func (c *Client) AddRuling(ctx context.Context, id string, req investigation.RulingOnIncident) (flake.IncidentRuling, error) {
+	return post[flake.IncidentRuling](ctx, c, "/investigations/"+segment(id)+"/rulings", req)
+}
+
+// UndoRuling takes one back.
+func (c *Client) UndoRuling(ctx context.Context, id, reason string) (flake.IncidentRuling, error) {
+	return post[flake.IncidentRuling](ctx, c, "/rulings/"+segment(id)+"/undo", investigation.Undoing{Reason: reason})
+}
+
+// Rulings lists part of them, newest first.
+func (c *Client) Rulings(ctx context.Context, cursor string, limit int) (views.Page[flake.IncidentRuling], error) {
+	return call[views.Page[flake.IncidentRuling]](ctx, c, request{path: "/rulings", query: paging(cursor, limit)})
 }

@@ -40,6 +40,8 @@ type History struct {
 	// entry in the quarantine, while it lasts.
 	NeverExcused bool         `json:"never_excused,omitempty"`
 	Override     *Quarantined `json:"override,omitempty"`
+	// Rulings are those on its errors that stand, oldest first.
+	Rulings []RuledErrors `json:"rulings,omitempty"`
 	// It has either Chains, in order of run and then env, or the same Packed. Read them through the window.
 	Chains []Chain `json:"chains,omitempty"`
 	Packed []byte  `json:"packed,omitempty"`

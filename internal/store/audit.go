@@ -48,14 +48,14 @@ func auditPage(ctx context.Context, q querier, query string, owner int64, cursor
 
 // Revision returns a number that changes with everything, other than an upload,
 // that an investigation of a run could show: the gate's answers, and the audit log
-// but for its writes and reviews.
+// but for its writes, reviews and notes.
 func (p Project) Revision(ctx context.Context, run string) (int64, error) {
 	return p.revision(ctx, p.store.db, run)
 }
 
 func (p Project) revision(ctx context.Context, q querier, run string) (revision int64, err error) {
 	err = q.QueryRowContext(ctx, `
-		SELECT COALESCE((SELECT id FROM audit_log WHERE project_id = $1 AND substr(action, 1, 6) NOT IN ('write_', 'review') ORDER BY id DESC LIMIT 1), 0)
+		SELECT COALESCE((SELECT id FROM audit_log WHERE project_id = $1 AND substr(action, 1, 6) NOT IN ('write_', 'review', 'remark') ORDER BY id DESC LIMIT 1), 0)
 			+ (SELECT COUNT(*) FROM answers WHERE project_id = $1 AND run_name = $2 AND run_name <> '')`, p.id, run).Scan(&revision)
 	return revision, err
 }

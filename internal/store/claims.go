@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
 // Claim asks for the one investigation of a subject.
@@ -123,7 +125,9 @@ func (s Snapshot) create(ctx context.Context, t *tx, c Claim) (Investigation, er
 		ID: "inv-" + strings.ToLower(rand.Text()[:12]), Project: s.Project.Project, Subject: c.Subject,
 		Revision: previous.Revision + 1, Previous: previous.ID, Rules: c.Rules, CreatedAt: fromMicros(c.Now.UnixMicro()),
 	}
-	inv.handTo(c.Owner, c.StartedBy)
+	if err := inv.handTo(ctx, t, c.Owner, c.StartedBy); err != nil {
+		return Investigation{}, err
+	}
 	err = rows.add(ctx, inv.id, inv.ID, inv.Run, inv.Test, inv.Revision, inv.Previous, inv.key, s.Through, inv.Rules,
 		"", inv.Status, "", inv.Turn, inv.WorkflowID, inv.WorkflowRunID, inv.StartedBy, c.Now.UnixMicro())
 	if err != nil {
@@ -132,18 +136,26 @@ func (s Snapshot) create(ctx context.Context, t *tx, c Claim) (Investigation, er
 	return inv, rows.flush(ctx)
 }
 
-// handTo starts the next turn.
-func (inv *Investigation) handTo(owner Owner, startedBy string) {
+// handTo starts the next turn. A workflow of our own starting is named for the subject, as a list of them shows little else.
+func (inv *Investigation) handTo(ctx context.Context, t *tx, owner Owner, startedBy string) (err error) {
 	inv.Turn++
 	inv.Status, inv.Error, inv.EndedAt, inv.StartedBy = investigation.StatusRunning, "", nil, startedBy
 	inv.WorkflowID, inv.WorkflowRunID = owner.WorkflowID, owner.RunID
-	if owner == (Owner{}) {
-		inv.Status, inv.WorkflowID = investigation.StatusQueued, inv.ID
-		if inv.Turn > 1 {
-			inv.WorkflowID = fmt.Sprintf("%s-%d", inv.ID, inv.Turn)
-		}
+	if owner != (Owner{}) {
+		return nil
 	}
+	subject := inv.Subject
+	if hash, ok := flake.ParseTestID(inv.Test); ok {
+		_, err = found(t.QueryRowContext(ctx, `SELECT name FROM tests WHERE project_id = $1 AND hash = $2`, t.project, int64(hash)).Scan(&subject.Test))
+	}
+	inv.Status, inv.WorkflowID = investigation.StatusQueued, fmt.Sprintf("%s-%.60s-%s", inv.Project, notInID.ReplaceAllString(subject.String(), "-"), inv.ID)
+	if inv.Turn > 1 {
+		inv.WorkflowID += fmt.Sprint("-", inv.Turn)
+	}
+	return err
 }
+
+var notInID = regexp.MustCompile(`[^\w.]+`)
 
 func (inv Investigation) update(ctx context.Context, t *tx) error {
 	var ended *int64
@@ -177,7 +189,9 @@ func (inv Investigation) TakeOver(ctx context.Context, owner Owner, startedBy st
 		if current.Turn != inv.Turn || current.Status != inv.Status || current.Status == investigation.StatusCompleted {
 			return nil
 		}
-		current.handTo(owner, startedBy)
+		if err := current.handTo(ctx, t, owner, startedBy); err != nil {
+			return err
+		}
 		return current.update(ctx, t)
 	})
 }
@@ -195,6 +209,11 @@ func (inv Investigation) End(ctx context.Context, status investigation.Status, p
 		}
 		if err := t.noteNews(ctx, current.Run, now); err != nil { // its hypotheses
 			return err
+		}
+		if inv.Snapshot.Policy.Actions.Allows(settings.WriteEnding) {
+			if _, err := t.ExecContext(ctx, `UPDATE investigations SET to_announce = turn WHERE project_id = $1 AND id = $2`, t.project, inv.id); err != nil {
+				return err
+			}
 		}
 		var providers []string
 		var provider, prompt, anyPrompt string

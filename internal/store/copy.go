@@ -14,7 +14,7 @@ import (
 var tables = strings.Fields(`
 	orgs projects runs envs tests rosters uploads reports failure_texts signatures attempts
 	wishes investigations evidence stages verdicts provenance idempotency_keys provider_calls
-	answers beginnings sources quarantine aliases audit_log searches captures repairs reviews destinations tickets stale_comments
+	answers beginnings sources rulings ruled_tests quarantine aliases audit_log searches captures repairs reviews destinations tickets stale_comments
 	members tokens sessions bindings repositories org_audit_log encryption`)
 
 // CopyFrom fills a store that has never been used with all that another holds at one

@@ -26,6 +26,8 @@ var sealedColumns = []column{
 	{"answers", "project_id, id", "answer"},
 	{"answers", "project_id, id", "evidence"},
 	{"sources", "project_id, kind, name", "body"},
+	{"rulings", "project_id, id", "record"},
+	{"ruled_tests", "project_id, test_id, ruling_id", "errors"},
 	{"captures", "project_id, sha256", "body"},
 	{"searches", "org_id, digest", "sources"},
 	{"repairs", "project_id, id", "record"},

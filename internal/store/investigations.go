@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/audit"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
@@ -94,8 +95,8 @@ func (p Project) ownedBy(ctx context.Context, q querier, owner Owner) (Investiga
 }
 
 // Investigations lists up to limit investigations, newest first, from after the
-// one whose id is cursor, or from the newest if it is empty.
-func (p Project) Investigations(ctx context.Context, cursor string, limit int) ([]Investigation, error) {
+// one whose id is cursor, or from the newest if it is empty. The filter's test is an id.
+func (p Project) Investigations(ctx context.Context, f investigation.Filter, cursor string, limit int) ([]Investigation, error) {
 	before := int64(math.MaxInt64)
 	if cursor != "" {
 		last, err := p.Investigation(ctx, cursor)
@@ -107,7 +108,23 @@ func (p Project) Investigations(ctx context.Context, cursor string, limit int) (
 		}
 		before = last.id
 	}
-	return p.investigations(ctx, p.store.db, `id < $2 ORDER BY id DESC LIMIT $3`, before, limit)
+	condition, args := `id < $2`, []any{before, limit}
+	and := func(given, more string) string { // the ? in more is for what is given
+		if given == "" {
+			return ""
+		}
+		args = append(args, given)
+		return " AND " + strings.ReplaceAll(more, "?", fmt.Sprint("$", len(args)+1))
+	}
+	condition += and(f.Run, `subject_run = ?`) + and(string(f.Status), `status = ?`)
+	if judged := and(f.Test, `v.test = ?`) + and(string(f.Verdict), `v.verdict = ?`); judged != "" {
+		judged = `EXISTS (SELECT 1 FROM verdicts v WHERE v.project_id = $1 AND v.investigation_id = investigations.id` + judged + `)`
+		if f.Verdict == "" { // it may have no verdict yet
+			judged += ` OR TRUE` + and(f.Test, `subject_test = ?`)
+		}
+		condition += ` AND (` + judged + `)`
+	}
+	return p.investigations(ctx, p.store.db, condition+` ORDER BY id DESC LIMIT $3`, args...)
 }
 
 // InvestigationsOf lists a subject's latest investigations, newest first.
@@ -118,6 +135,21 @@ func (p Project) InvestigationsOf(ctx context.Context, subject investigation.Sub
 		summaries[i] = inv.InvestigationSummary
 	}
 	return summaries, err
+}
+
+// Unannounced lists the investigations of whose end the project's webhook has yet to be told.
+func (p Project) Unannounced(ctx context.Context) ([]Investigation, error) {
+	return p.investigations(ctx, p.store.db, `to_announce > 0 AND to_announce = turn`)
+}
+
+// MarkAnnounced records that it has been told of this turn's.
+func (inv Investigation) MarkAnnounced(ctx context.Context, written audit.AuditEntry) error {
+	return inv.Snapshot.write(ctx, "record the webhook's call", func(t *tx) error {
+		if _, err := t.ExecContext(ctx, `UPDATE investigations SET to_announce = 0 WHERE project_id = $1 AND id = $2 AND to_announce = $3`, t.project, inv.id, inv.Turn); err != nil {
+			return err
+		}
+		return t.auditWrite(ctx, written)
+	})
 }
 
 // OpenInvestigations returns, for every project, those that have not ended.
@@ -154,7 +186,7 @@ func (inv Investigation) Read(ctx context.Context) (investigation.Investigation,
 	full := investigation.Investigation{
 		InvestigationSummary: inv.InvestigationSummary,
 		Stages:               []investigation.Stage{}, Tests: []flake.Finding{}, Failures: []flake.Failure{}, Answers: []flake.Answer{},
-		Incidents: []investigation.IncidentEntry{},
+		Incidents: []investigation.IncidentEntry{}, Rulings: []flake.IncidentRuling{},
 		Advice: investigation.Advice{
 			Sources: []investigation.Source{}, Captures: []investigation.Capture{}, Hypotheses: []investigation.Hypothesis{}, Rejections: []investigation.Rejection{}, Priorities: []investigation.Priority{},
 		},

@@ -7,9 +7,9 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-const commitKind, packagesKind = "commit", "packages"
+const commitKind, packagesKind, ownershipKind, bisectionKind = "commit", "packages", "ownership", "bisection"
 
-// SaveSources stores commits and a list of packages. The first word on a commit stands, unless it lacked the parent.
+// SaveSources stores them. The first word on a commit stands, unless it lacked the parent; of owners and of a bisection, the last does.
 func (p Project) SaveSources(ctx context.Context, s flake.Sources, now time.Time) error {
 	return p.write(ctx, "store the commits and packages", func(t *tx) error {
 		save := func(kind, name string, whole int, value any) error {
@@ -30,16 +30,18 @@ func (p Project) SaveSources(ctx context.Context, s flake.Sources, now time.Time
 				return err
 			}
 		}
-		if len(s.Packages) == 0 {
-			return nil
+		var err error
+		if len(s.Packages) > 0 {
+			err = save(packagesKind, s.Packages.Digest(), 1, s.Packages)
 		}
-		return save(packagesKind, s.Packages.Digest(), 1, s.Packages)
+		if s.Ownership != nil && err == nil {
+			err = save(ownershipKind, "", 0, s.Ownership)
+		}
+		if b := s.Bisection; b != nil && err == nil {
+			err = save(bisectionKind, b.Test+"/"+b.Bad, 0, b)
+		}
+		return err
 	})
-}
-
-// HasSources reports whether any commit or package has been stored.
-func (p Project) HasSources(ctx context.Context) (bool, error) {
-	return found(p.store.db.QueryRowContext(ctx, `SELECT kind FROM sources WHERE project_id = $1 LIMIT 1`, p.id).Scan(new(string)))
 }
 
 // Commit finds one by its id, which may be short.
@@ -54,6 +56,18 @@ func (p Project) Packages(ctx context.Context, digest string) (list flake.Packag
 		return nil, err
 	}
 	return list, nil
+}
+
+// Ownership returns the latest that was sent, or the zero one.
+func (p Project) Ownership(ctx context.Context) (o flake.Ownership, err error) {
+	_, err = p.source(ctx, ownershipKind, "", &o)
+	return o, err
+}
+
+// Bisection finds that of a test whose range ends at a commit, whose id may be short.
+func (p Project) Bisection(ctx context.Context, test, bad string) (b flake.Bisection, ok bool, err error) {
+	ok, err = p.source(ctx, bisectionKind, test+"/"+bad, &b)
+	return b, ok && b.Test == test && flake.SameCommit(b.Bad, bad), err
 }
 
 // source reads the first of a kind whose name is not before a given one.

@@ -53,6 +53,7 @@ func (f *fixture) fill() {
 
 	tests := must(f.snapshot().Tests(ctx))
 	must(f.project.ChangeQuarantine(ctx, must(f.project.Revision(ctx, "")), epoch, Move{Test: tests[0], Action: audit.Admit, Note: note}))
+	must(f.project.AddRuling(ctx, flake.IncidentRuling{Kind: flake.RuledReal, Error: private, At: epoch}, map[Test][]flake.Signature{tests[0]: {{Text: private}}}, Owner{}))
 	must(f.project.Alias(ctx, tests[1], tests[0], note))
 	f.check(org.SetMember(ctx, access.Member{Name: "m", Role: access.RoleAdmin}, note))
 	f.check(org.AddToken(ctx, access.Token{ID: "t"}, []byte("token")))
@@ -141,7 +142,7 @@ func TestEncryptingAndRotatingLoseNoMatch(t *testing.T) {
 		want(f, "texts and signatures", f.count("failure_texts")+f.count("signatures"), 3)
 		s := f.snapshot()
 		want(f, "matches", len(must(s.FailedWith(f.Context(), private, must(s.Run(f.Context(), "r4")), 5))), 1)
-		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
+		inv := must(f.project.Investigations(f.Context(), investigation.Filter{}, "", 1))[0]
 		want(f, "the brief", must(inv.Read(f.Context())).Brief, private)
 		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)
 	})
@@ -254,7 +255,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 		f.check(f.store.Dequeue(f.Context(), must(f.store.SettledRuns(f.Context(), epoch))[0]))
 		want(f, "once it is dequeued", prune(451), Pruned{Runs: 1})
 		want(f, "what is left", fmt.Sprint(f.count("runs"), f.count("attempts"), f.count("failure_texts"), f.count("signatures"), f.count("answers"), f.count("captures")), "2 1 1 2 1 1")
-		inv := must(f.project.Investigations(f.Context(), "", 1))[0]
+		inv := must(f.project.Investigations(f.Context(), investigation.Filter{}, "", 1))[0]
 		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)
 
 		f.check(f.store.PruneExpired(f.Context(), epoch.AddDate(0, 0, 8)))
@@ -268,7 +269,8 @@ func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 			DROP INDEX attempts_by_errors; ALTER TABLE attempts DROP COLUMN errors_id; ALTER TABLE failure_texts DROP COLUMN parted;
 			DROP TABLE beginnings; ALTER TABLE uploads DROP COLUMN extent; ALTER TABLE uploads DROP COLUMN exact;
 			DROP INDEX answers_observed; ALTER TABLE answers DROP COLUMN observed; ALTER TABLE runs DROP COLUMN author;
-			ALTER TABLE runs DROP COLUMN link; DROP TABLE sources`))
+			ALTER TABLE runs DROP COLUMN link; DROP TABLE sources; DROP TABLE ruled_tests; DROP TABLE rulings;
+			DROP INDEX verdicts_by_test; DROP INDEX investigations_to_announce; ALTER TABLE investigations DROP COLUMN to_announce`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)

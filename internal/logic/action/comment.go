@@ -3,6 +3,7 @@ package action
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
@@ -14,6 +15,8 @@ type PullRequest struct {
 	Commit string
 	// Answers has the gate's on each of those runs as a whole.
 	Answers []flake.Answer
+	// Incidents are the entries of their investigations.
+	Incidents []investigation.IncidentEntry
 	// Causes and Fixes are by test id. A fix is a pull request's address.
 	Causes map[string][]investigation.Hypothesis
 	Fixes  map[string]string
@@ -36,7 +39,7 @@ func (p PullRequest) entries(decision flake.Decision) [][]flake.Failure {
 
 // Comment words the pull request's one comment.
 func (p PullRequest) Comment(site Site) string {
-	const mostProblems = 5
+	const mostProblems, mostIncidents = 5, 3
 	var d document
 	yours, inherited, excused := p.entries(flake.Blocking), p.entries(flake.Inherited), p.entries(flake.Excused)
 	switch {
@@ -58,11 +61,16 @@ func (p PullRequest) Comment(site Site) string {
 		d.line("**Blocks:** %s", prose(problem.Why))
 	}
 
+	yoursOpen := " open"
+	for i, in := range p.Incidents[:min(mostIncidents, len(p.Incidents))] {
+		d.incident(i+1, in)
+		yoursOpen = ""
+	}
 	for _, section := range []struct {
 		heading, open string
 		entries       [][]flake.Failure
 	}{
-		{"Yours: nothing excuses these", " open", yours},
+		{"Yours: nothing excuses these", yoursOpen, yours},
 		{"Inherited: other branches fail these too", "", inherited},
 		{"Excused: known flakes, and tests in quarantine", "", excused},
 	} {
@@ -90,6 +98,16 @@ func (p PullRequest) Comment(site Site) string {
 	}
 	d.line("Inquest, on commit %s%s.", quote.Code(flake.Clip(flake.ShortCommit(p.Commit), 50)), runs)
 	return d.String()
+}
+
+func (d *document) incident(number int, in investigation.IncidentEntry) {
+	d.line("**%d. %s, %s:** %s%s\n", number, in.Decision, strings.ReplaceAll(string(in.Verdict), "_", " "), quote.Code(flake.Clip(in.Example.String(), 200)), prose(in.Extent()))
+	for _, f := range in.Facts() {
+		if f.Text = prose(f.Text); f.Code != "" {
+			f.Code = quote.Code(flake.Clip(f.Code, 300))
+		}
+		fmt.Fprintf(d, "- %s\n", f)
+	}
 }
 
 func (p PullRequest) write(d *document, group []flake.Failure, site Site) {

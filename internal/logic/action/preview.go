@@ -1,9 +1,6 @@
 package action
 
-import (
-	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/wire/settings"
-)
+import "github.com/inquest-ci/inquest/internal/wire/settings"
 
 // ActionPlan is what the planner would do now under some policy.
 type ActionPlan struct {
@@ -21,21 +18,3 @@ type PlannedStep struct {
 	URL   string         `json:"url,omitempty" doc:"Of an issue that has been filed."`
 	Error string         `json:"error,omitempty" doc:"Why the last try failed. It will be tried again."`
 }
-
-// Alert is what a webhook is sent.
-type Alert struct {
-	ID    string `json:"id"`
-	Event string `json:"event"`
-	flake.ProjectRef
-	Title string `json:"title"`
-	URL   string `json:"url,omitempty"`
-	// Tests are the worst few, of Total.
-	Total int             `json:"total"`
-	Tests []flake.Finding `json:"tests"`
-}
-
-// The events of an alert.
-const (
-	BreakEvent  = "break"
-	TurnedEvent = "flaky_turned_break"
-)

@@ -122,28 +122,30 @@ func describe(group []member) (investigation.IncidentEntry, member) {
 }
 
 func nextStep(in investigation.IncidentEntry, project string) (advice, command string) {
-	explain := []string{"inquest", "explain", in.Example.ID}
-	if project != flake.DefaultProject && project != "" {
-		explain = append(explain, "--project", project)
+	inquest := func(args ...string) string {
+		if project != flake.DefaultProject && project != "" {
+			args = append(args, "--project", project)
+		}
+		return quote.Command(append([]string{"inquest"}, args...))
 	}
-	var good, bad string
-	if in.Onset != nil && !flake.SameCommit(in.Onset.LastGood.Commit, in.Onset.LastSuspect) {
-		good, bad = flake.ShortCommit(in.Onset.LastGood.Commit), flake.ShortCommit(in.Onset.LastSuspect)
-	}
+	explain := inquest("explain", in.Example.ID)
+	good, bad := in.Range()
 	switch isCode := in.Verdict == flake.Regression || in.Verdict == flake.Inconclusive; {
 	case in.Decision == flake.Inherited && !in.Verdict.IsBreak():
-		return "It is not this change's doing. See where else it fails", quote.Command(explain)
+		return "It is not this change's doing. See where else it fails", explain
 	case len(in.Changed) > 0 && in.Changed[0].From != "" && (!isCode || good == "" || len(sharedWords(in.Changed[0].Name, in.Example.String()+" "+in.Error)) > 0):
-		return fmt.Sprintf("Try %s %s again, then pin it or adapt to it. For the whole error", in.Changed[0].Name, in.Changed[0].From), quote.Command(explain)
+		return fmt.Sprintf("Try %s %s again, then pin it or adapt to it. For the whole error", in.Changed[0].Name, in.Changed[0].From), explain
 	case in.Verdict == flake.EnvironmentBreak:
-		return "Compare the packages and image of those runs; uploads with --packages have that done for them. For the whole error", quote.Command(explain)
+		return "Compare the packages and image of those runs; uploads with --packages have that done for them. For the whole error", explain
 	case isCode && len(in.Suspects) > 0 && (in.Commits == 1 || in.Suspects[0].Shares != ""):
-		return "Read the likeliest commit, then mend or revert it", quote.Command([]string{"git", "show", "--first-parent", flake.ShortCommit(in.Suspects[0].ID)})
-	case (in.Verdict == flake.Regression || isCode && len(in.Suspects) > 0) && good != "" && bad != "":
+		return "Read the likeliest commit, then mend or revert it", showCommand(in.Suspects[0].Commit)
+	case in.Verdict == flake.Regression && good != "" && !in.Example.RunError:
+		return "Find the commit, in a checkout", inquest("bisect", "--test", in.Example.ID, "--good", good, "--bad", bad)
+	case (in.Verdict == flake.Regression || isCode && len(in.Suspects) > 0) && good != "":
 		return "Read the commits since the last good one", quote.Command([]string{"git", "log", "--stat", good + ".." + bad})
 	case in.Verdict == flake.Flaky && in.Decision == "":
-		return "See what its flakes go with", quote.Command(explain)
+		return "See what its flakes go with", explain
 	default:
-		return "Run it again: a flake passes, and a break does not. For the whole error", quote.Command(explain)
+		return "Run it again: a flake passes, and a break does not. For the whole error", explain
 	}
 }

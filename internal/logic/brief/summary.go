@@ -34,7 +34,7 @@ func Headline(findings []flake.Finding, failures []flake.Failure) string {
 	case decisions[flake.Inherited] > 0:
 		answer = "This run fails only as other branches do."
 	}
-	if _, tests := sharedError(failures); tests > 0 {
+	if tests := mostWithOneError(failures); tests > 0 {
 		headline += fmt.Sprintf(" %d tests fail with one error, so look for one cause first.", tests)
 	}
 	return fmt.Sprintf("%s %s of %s: %s. %s", answer, flake.Plural(len(failures), "failure"), flake.Plural(len(flake.WorstFailures(failures)), "test"), flake.Tally(flake.Decisions(), decisions), headline)
@@ -74,15 +74,14 @@ func Summary(inv investigation.Investigation) string {
 	return summary
 }
 
-// sharedError returns the error that the most tests failed with, if so many did
-// that it matters more than any one of them.
-func sharedError(failures []flake.Failure) (signature string, tests int) {
+// mostWithOneError counts the tests of the commonest error, if they are so many that it matters more than any one of them.
+func mostWithOneError(failures []flake.Failure) (tests int) {
 	for _, group := range flake.GroupFailures(failures, rules.OutageSize, func(flake.Failure) string { return "" }) {
-		if n, _ := flake.Spread(group); n >= rules.OutageSize && n > tests && group[0].Signature != "" {
-			signature, tests = group[0].Signature, n
+		if n, _ := flake.Spread(group); n >= rules.OutageSize && group[0].Signature != "" {
+			tests = max(tests, n)
 		}
 	}
-	return signature, tests
+	return tests
 }
 
 // standing returns the gate's last answer on the whole run, or its last to each job if any came after that.

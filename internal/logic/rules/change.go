@@ -39,6 +39,9 @@ func NoteChanges(w *flake.Window, failures []flake.Failure, changed []string) {
 	}
 }
 
+// MayHaveTests reports whether a file is named as those with tests are.
+func MayHaveTests(file string) bool { return testFile.MatchString(file) }
+
 // TestFiles picks from a repository's files those that seem to define a test.
 func TestFiles(f flake.Finding, files []string) []string {
 	named := namedIn(f)

@@ -29,6 +29,7 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 		unpacked := *h
 		unpacked.Chains, unpacked.Packed = w.ChainsOf(h), nil
 		t := testContext{runContext: run, history: &unpacked, past: run.timelineOf(&unpacked), run: pointsIn(w, &unpacked, index)}
+		t.rulings = t.past.applyRulings(h.Rulings)
 		t.record = t.past.record()
 		for _, p := range filter(t.run, point.hasFailure) {
 			decided = append(decided, t.decide(p))
@@ -103,14 +104,16 @@ type testContext struct {
 	history *flake.History
 	past    timeline
 	record  *record
-	run     []point // its results in the run, in every env
+	rulings []flake.RuledErrors // those in force
+	run     []point             // its results in the run, in every env
 }
 
 // failureDecision is the decision on one of a test's failures, while it is being made.
 type failureDecision struct {
 	testContext
 	flake.Failure
-	at point
+	at     point
+	ruling flake.IncidentRuling
 	// inARow counts this failure and those just before it in its env.
 	inARow int
 	// onTarget has the target branch's failures, if it is failing this way now and
@@ -119,7 +122,7 @@ type failureDecision struct {
 }
 
 func (t testContext) decide(p point) flake.Failure {
-	h := &failureDecision{testContext: t, at: p, Failure: flake.Failure{Test: t.history.Test, Env: p.Env, Signature: p.signature()}}
+	h := &failureDecision{testContext: t, at: p, ruling: t.rulingOn(p), Failure: flake.Failure{Test: t.history.Test, Env: p.Env, Signature: p.signature()}}
 	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
 	inEnv := func(q point) bool { return q.Env == p.Env }
 	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
@@ -134,6 +137,10 @@ func (t testContext) decide(p point) flake.Failure {
 	switch {
 	case t.history.NeverExcused:
 		h.conclude(flake.Blocking, flake.ReasonNeverExcused, "The project's policy never excuses this test.")
+	case h.ruling.Kind == flake.RuledReal && !h.RunError:
+		if p.Outcome == flake.Recovered || !h.inherited() {
+			h.conclude(flake.Blocking, flake.ReasonRuledReal, "%s", h.ruling)
+		}
 	case p.Outcome == flake.Recovered:
 		h.conclude(flake.Excused, flake.ReasonRecovered, "It failed and then passed on a retry.")
 		h.Evidence = append(h.Evidence, chainEvidence(h.ID, p))
@@ -165,12 +172,12 @@ func (h *failureDecision) weigh() {
 	if len(h.at.Links) > 1 {
 		h.Evidence = append(h.Evidence, chainEvidence(h.ID, h.at))
 	}
-	if !h.knownFlake() && !h.knownError() && !h.quarantined() && !h.inherited() {
+	if !h.knownFlake() && !h.knownError() && !h.quarantined() && !h.ruledHarmless(flake.RuledFlaky) && !h.inherited() && !h.ruledHarmless(flake.RuledInfrastructure) {
 		h.Rerunnable = h.inARow < lastingStreak && slices.Contains([]string{flake.ReasonNoFlakeHistory, flake.ReasonNewError, flake.ReasonNoErrorText}, h.Reason)
 		h.onOtherBranches() // it may well be a flake, so a rerun is still of use
 	}
 	switch h.Reason {
-	case flake.ReasonKnownFlake:
+	case flake.ReasonKnownFlake, flake.ReasonRuledFlaky:
 		h.Checks = h.record.checks(h.Env)
 	case flake.ReasonKnownError:
 		h.Checks = fewestChecks
@@ -274,16 +281,20 @@ func (h *failureDecision) quarantined() bool {
 	if override == nil {
 		return false
 	}
-	soFar := *h.window
-	soFar.Runs = soFar.Runs[:h.index+1]
-	isBroken := func(topic string) bool { return judge(&soFar, h.history, topic).Verdict.IsBreak() }
-	if slices.ContainsFunc(slices.Compact([]string{h.past.topic, h.past.target, ""}), isBroken) {
+	if h.isBroken() {
 		if h.inherited() {
 			return true
 		}
 		return h.conclude(flake.Blocking, flake.ReasonTooManyFailures, "It is quarantined, but it keeps failing, and quarantine does not cover a break.")
 	}
 	return h.conclude(flake.Excused, flake.ReasonQuarantined, "Quarantined by %s until %s: %s", override.AddedBy, override.ExpiresAt.UTC().Format(time.DateOnly), override.Why)
+}
+
+// isBroken reports whether the test's verdict, with this run, is a break on any branch that counts for it.
+func (h *failureDecision) isBroken() bool {
+	soFar := *h.window
+	soFar.Runs = soFar.Runs[:h.index+1]
+	return slices.ContainsFunc(slices.Compact([]string{h.past.topic, h.past.target, ""}), func(topic string) bool { return judge(&soFar, h.history, topic).Verdict.IsBreak() })
 }
 
 func (h *failureDecision) inherited() bool {

@@ -22,7 +22,11 @@ type Standing struct {
 func Review(w *flake.Window, h *flake.History, s Standing) (audit.Action, string) {
 	j := judge(w, h, "")
 	clean, needed, earned := j.releaseEarned(s.Since)
+	rulings := RulingsInForce(w, h, "")
+	ruledReal := slices.IndexFunc(rulings, func(r flake.IncidentRuling) bool { return r.Kind == flake.RuledReal })
 	switch {
+	case s.Listed && ruledReal >= 0: // an export of the list would hide every error of the test
+		return audit.Evict, rulings[ruledReal].String()
 	case s.Listed && j.Verdict.IsBreak():
 		return audit.Evict, fmt.Sprintf("Its verdict is %s. %s", j.Verdict, j.Why)
 	case s.Listed && h.NeverExcused:
@@ -31,7 +35,7 @@ func Review(w *flake.Window, h *flake.History, s Standing) (audit.Action, string
 		return audit.Release, fmt.Sprintf("It has passed %d times in a row, and has no flake on record.", clean)
 	case s.Listed && earned:
 		return audit.Release, fmt.Sprintf("It has passed %d times in a row, and %d make it 95%% sure that its flake has stopped.", clean, needed)
-	case s.Listed, j.Verdict != flake.Flaky, j.Has(flake.Retired), j.RunError, h.NeverExcused:
+	case s.Listed, j.Verdict != flake.Flaky, j.Has(flake.Retired), j.RunError, h.NeverExcused, ruledReal >= 0:
 		return "", ""
 	}
 

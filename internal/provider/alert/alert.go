@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,9 +24,9 @@ func post(ctx context.Context, name string, r provider.Request) error {
 	return err
 }
 
-// Webhook posts an alert as JSON. The signature covers the time too, so that a receiver can refuse a replay.
-func Webhook(ctx context.Context, url, secret string, a action.Alert, now time.Time) error {
-	body, err := json.Marshal(a)
+// Webhook posts an event as JSON. The signature covers the time too, so that a receiver can refuse a replay.
+func Webhook[Event action.Alert | action.Ending](ctx context.Context, url, secret string, event Event, now time.Time) error {
+	body, err := json.Marshal(event)
 	if err != nil {
 		return err
 	}
@@ -63,11 +64,19 @@ func Slack(ctx context.Context, url string, a action.Alert) error {
 		m.Blocks = append(m.Blocks, block{"section", text{"mrkdwn", fmt.Sprintf(format, args...), true}})
 	}
 	section("*%s*", m.Text)
-	for _, f := range a.Tests { // escaped, each is still within a section's 3,000 characters
-		section("```%s\n%s\n%s```", escape(f.String()), escape(f.Why), escape(f.Signature))
+	const mostIncidents = 3
+	for _, in := range a.Incidents[:min(mostIncidents, len(a.Incidents))] {
+		lines := []string{escape(in.Heading())}
+		for _, fact := range in.Facts() {
+			lines = append(lines, escape(fact.String()))
+		}
+		for len(strings.Join(lines, "\n")) > sectionBytes { // what to do next stays
+			lines = slices.Delete(lines, len(lines)-2, len(lines)-1)
+		}
+		section("```%s```", strings.Join(lines, "\n"))
 	}
-	if more := a.Total - len(a.Tests); more > 0 {
-		section("And %s.", flake.Plural(more, "more test"))
+	if more := len(a.Incidents) - mostIncidents; more > 0 {
+		section("And %s.", flake.Plural(more, "more problem"))
 	}
 	if a.URL != "" {
 		section("<%s|See the evidence>", a.URL)
@@ -75,6 +84,9 @@ func Slack(ctx context.Context, url string, a action.Alert) error {
 	return post(ctx, "Slack", provider.Request{URL: url, JSON: m})
 }
 
+// sectionBytes is within Slack's 3,000 characters, and has room for any two lines.
+const sectionBytes = 2900
+
 var escapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'", "\n", " ")
 
-func escape(words string) string { return escapes.Replace(flake.Clip(words, 190)) }
+func escape(words string) string { return escapes.Replace(flake.Clip(words, 280)) }

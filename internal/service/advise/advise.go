@@ -11,6 +11,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/brief"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/service/investigate"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
@@ -75,7 +76,7 @@ func (s *Service) advising(ctx context.Context, inv store.Investigation) (a advi
 
 // Brief writes a short text for on-call, from whatever the earlier stages left.
 func (s *Service) Brief(ctx context.Context, inv store.Investigation) (investigation.Stage, error) {
-	full, err := inv.Read(ctx)
+	full, err := investigate.Read(ctx, inv, s.Now())
 	if err != nil {
 		return investigation.Stage{}, err
 	}

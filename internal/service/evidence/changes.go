@@ -11,10 +11,7 @@ import (
 const mostOnsets, mostCommits = 20, 200
 
 // AddChanges gives a window the commits and packages that changed where its tests began to fail, as seen from a branch.
-func (v Viewpoint) AddChanges(ctx context.Context, w *flake.Window, topic string) error {
-	if known, err := v.HasSources(ctx); !known {
-		return err
-	}
+func (r *Repository) AddChanges(ctx context.Context, w *flake.Window, topic string) error {
 	w.Changes = map[string]flake.Changes{}
 	for _, f := range rules.Judge(w, topic) {
 		if f.Onset == nil || len(w.Changes) == mostOnsets {
@@ -23,9 +20,9 @@ func (v Viewpoint) AddChanges(ctx context.Context, w *flake.Window, topic string
 		if _, ok := w.Changes[f.Onset.Key()]; ok {
 			continue
 		}
-		changes, err := v.commitsAt(ctx, *f.Onset)
+		changes, err := r.commitsAt(ctx, *f.Onset)
 		if err == nil {
-			changes.Packages, err = v.packagesAt(ctx, *f.Onset)
+			changes.Packages, err = r.packagesAt(ctx, *f.Onset)
 		}
 		if err != nil {
 			return err
@@ -37,12 +34,12 @@ func (v Viewpoint) AddChanges(ctx context.Context, w *flake.Window, topic string
 
 // commitsAt follows first parents from the last suspect to the last good commit. If
 // that is not among them, as after a rebase, only the suspect is sure to be of the change.
-func (v Viewpoint) commitsAt(ctx context.Context, onset flake.Onset) (changes flake.Changes, err error) {
+func (r *Repository) commitsAt(ctx context.Context, onset flake.Onset) (changes flake.Changes, err error) {
 	for id := onset.LastSuspect; id != "" && len(changes.Commits) < mostCommits; {
 		if changes.Whole = flake.SameCommit(id, onset.LastGood.Commit); changes.Whole {
 			return changes, nil
 		}
-		commit, ok, err := v.Commit(ctx, id)
+		commit, ok, err := r.commit(ctx, id)
 		if err != nil {
 			return changes, err
 		} else if !ok {
@@ -54,16 +51,16 @@ func (v Viewpoint) commitsAt(ctx context.Context, onset flake.Onset) (changes fl
 	return changes, nil
 }
 
-func (v Viewpoint) packagesAt(ctx context.Context, onset flake.Onset) ([]flake.Difference, error) {
+func (r *Repository) packagesAt(ctx context.Context, onset flake.Onset) ([]flake.Difference, error) {
 	for _, tag := range onset.Tags {
 		if tag.Name != flake.PackagesTag {
 			continue
 		}
-		good, err := v.Packages(ctx, tag.From)
+		good, err := r.project.Packages(ctx, tag.From)
 		if good == nil {
 			return nil, err
 		}
-		bad, err := v.Packages(ctx, tag.To)
+		bad, err := r.project.Packages(ctx, tag.To)
 		if bad == nil {
 			return nil, err
 		}

@@ -17,6 +17,11 @@ func SaveSources(ctx context.Context, db *store.Store, ref flake.ProjectRef, s f
 	for name, version := range s.Packages {
 		s.Packages[name] = secret.MaskCredentials(version)
 	}
+	if b := s.Bisection; b != nil {
+		if b.Summary = secret.MaskCredentials(b.Summary); b.Culprit != nil {
+			b.Culprit.Subject = secret.MaskCredentials(b.Culprit.Subject)
+		}
+	}
 	if len(s.Packages) > 0 {
 		receipt.Tag = flake.PackagesTag + "=" + s.Packages.Digest()
 	}

@@ -25,7 +25,7 @@ func (s *Service) Dispatch(ctx context.Context, quiet time.Duration) error {
 	}
 
 	open, err := s.Store.OpenInvestigations(ctx)
-	problems = append(problems, err)
+	problems = append(problems, err, s.putAllInHistory(ctx))
 	for _, inv := range open {
 		if _, err := s.tend(ctx, inv); err != nil {
 			problems = append(problems, fmt.Errorf("tend %s: %w", inv.ID, err))

@@ -9,10 +9,10 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
-	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Service keeps investigations and their workflows in step.
@@ -20,6 +20,8 @@ type Service struct {
 	Store   *store.Store
 	Connect launch.Connector
 	Now     func() time.Time
+	// GitHub is nil without a token.
+	GitHub *github.Client
 }
 
 // Caller is who asks for an investigation.
@@ -50,7 +52,7 @@ func (s *Service) Investigate(ctx context.Context, project store.Project, req in
 	if err != nil {
 		return investigation.Investigation{}, false, err
 	}
-	full, err := inv.Read(ctx)
+	full, err := Read(ctx, inv, s.Now())
 	return full, origin == store.Created, err
 }
 
@@ -96,17 +98,4 @@ func identify(ctx context.Context, snapshot store.Snapshot, subject investigatio
 
 func hash(parts ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", parts)))
-}
-
-// List lists a project's investigations, newest first.
-func List(ctx context.Context, project store.Project, cursor string, limit int) (views.Page[investigation.InvestigationSummary], error) {
-	all, err := project.Investigations(ctx, cursor, limit+1)
-	var summaries []investigation.InvestigationSummary
-	for _, inv := range all {
-		if tests, _ := inv.Snapshot.TestWithID(ctx, inv.Test); len(tests) > 0 { // its id will do otherwise
-			inv.TestName = tests[0].String()
-		}
-		summaries = append(summaries, inv.InvestigationSummary)
-	}
-	return views.PageOf(summaries, limit, func(inv investigation.InvestigationSummary) string { return inv.ID }), err
 }

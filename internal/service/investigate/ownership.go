@@ -82,9 +82,12 @@ func (s *Service) End(ctx context.Context, inv store.Investigation, status inves
 			return investigation.Investigation{}, err
 		}
 	}
+	if status == investigation.StatusCancelled {
+		problem = "cancelled by " + s.stopper(ctx, inv)
+	}
 	inv, err := inv.End(ctx, status, problem, s.Now())
 	if err != nil {
 		return investigation.Investigation{}, err
 	}
-	return inv.Read(ctx)
+	return Read(ctx, inv, s.Now())
 }

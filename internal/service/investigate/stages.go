@@ -1,6 +1,7 @@
 package investigate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,13 +22,11 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (investi
 	if err != nil {
 		return investigation.Stage{}, err
 	}
-	w, err := v.Collect(ctx, tests, inv.Run, store.Details, inv.CreatedAt)
-	if err == nil {
-		err = v.AddExamples(ctx, w)
+	repository, err := evidence.RepositoryOf(ctx, v.Project, s.GitHub, s.Now())
+	if err != nil {
+		return investigation.Stage{}, err
 	}
-	if err == nil {
-		err = v.AddChanges(ctx, w, runIn(w, inv.Run).Topic(w.DefaultBranch))
-	}
+	w, err := gather(ctx, v, repository, tests, inv.Run, inv.CreatedAt)
 	if err != nil {
 		return investigation.Stage{}, err
 	}
@@ -40,6 +39,9 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (investi
 		flake.Plural(len(w.Runs), "run"), flake.FormatTime(w.AsOf))
 	if len(w.Unjudged) > 0 {
 		summary += fmt.Sprintf(" Past the limit, %s will block unjudged.", flake.Plural(len(w.Unjudged), "more failing test"))
+	}
+	if repository.Problem != nil {
+		summary += " Some commits are unknown: " + repository.Problem.Error() + "."
 	}
 	if len(tests) == 0 {
 		summary = "The run has no failure, so there is no evidence to freeze."
@@ -72,26 +74,44 @@ func runIn(w *flake.Window, id string) flake.Run {
 	return flake.Run{}
 }
 
+// Judgement is what the verdict stage has found.
+type Judgement struct {
+	investigation.Investigation
+	Stage investigation.Stage
+	// Branch is that of its run, or else the default one.
+	Branch     string
+	Bisections []Bisection
+}
+
 // Judge applies the rules to the frozen evidence, and stores what they say.
-func (s *Service) Judge(ctx context.Context, inv store.Investigation) (investigation.Stage, store.Output, error) {
+func (s *Service) Judge(ctx context.Context, inv store.Investigation) (j Judgement, err error) {
 	if rules.Predate(inv.Rules) { // it is tried again, which may be on a newer worker
-		return investigation.Stage{}, store.Output{}, flake.Errorf(flake.ErrUnavailable, "this investigation was asked of %s and this worker has %s: upgrade the worker", inv.Rules, rules.Version)
+		return j, flake.Errorf(flake.ErrUnavailable, "this investigation was asked of %s and this worker has %s: upgrade the worker", inv.Rules, rules.Version)
 	}
 	inv.Rules = rules.Version // it may have been asked before an upgrade
 	w, err := inv.Evidence(ctx)
 	if err != nil {
-		return investigation.Stage{}, store.Output{}, err
+		return j, err
 	}
-	run := runIn(w, inv.Run)
-	out := store.Output{Findings: rules.Judge(w, run.Topic(w.DefaultBranch)), Failures: rules.Decide(w, inv.Run)}
-	slices.SortFunc(out.Findings, rules.WorstFirst)
+	run, project := runIn(w, inv.Run), inv.Snapshot.Project
+	j.InvestigationSummary, j.Branch = inv.InvestigationSummary, cmp.Or(run.Branch, w.DefaultBranch)
+	j.Tests, j.Failures = rules.Judge(w, run.Topic(w.DefaultBranch)), rules.Decide(w, inv.Run)
+	slices.SortFunc(j.Tests, rules.WorstFirst)
 	if inv.Run != "" {
-		if out.Answers, err = inv.Snapshot.Answers(ctx, inv.Run); err != nil {
-			return investigation.Stage{}, store.Output{}, err
+		if j.Answers, err = inv.Snapshot.Answers(ctx, inv.Run); err != nil {
+			return j, err
 		}
 	}
-	judged := investigation.Investigation{InvestigationSummary: inv.InvestigationSummary, Tests: out.Findings, Failures: out.Failures, Answers: out.Answers}
-	out.Incidents = brief.Incidents(judged, run, w.Changes)
-	stage := investigation.Stage{Name: investigation.StageVerdict, Status: investigation.StageDone, Summary: brief.Summary(judged)}
-	return stage, out, inv.SaveStage(ctx, stage, out, s.Now())
+	repository, err := evidence.RepositoryOf(ctx, project, s.GitHub, s.Now())
+	if err == nil {
+		j.Incidents, err = incidentsOf(ctx, repository, j.Investigation, w)
+	}
+	if err == nil {
+		j.Bisections, err = s.planBisections(ctx, project, run, run.Topic(w.DefaultBranch), j.Incidents)
+	}
+	if err != nil {
+		return j, err
+	}
+	j.Stage = investigation.Stage{Name: investigation.StageVerdict, Status: investigation.StageDone, Summary: brief.Summary(j.Investigation)}
+	return j, inv.SaveStage(ctx, j.Stage, store.Output{Findings: j.Tests, Failures: j.Failures, Answers: j.Answers, Incidents: j.Incidents}, s.Now())
 }

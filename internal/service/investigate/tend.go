@@ -57,23 +57,38 @@ func (s *Service) endAs(ctx context.Context, inv store.Investigation, state laun
 	if state.Missing {
 		return inv.End(ctx, investigation.StatusTerminated, "Temporal no longer has its workflow", s.Now())
 	}
-	return inv.End(ctx, state.Status, fmt.Sprintf("its workflow was closed in Temporal, as %s", state.Status), s.Now())
+	problem := fmt.Sprintf("its workflow was closed in Temporal, as %s", state.Status)
+	if state.Status != investigation.StatusFailed {
+		problem += " by " + s.stopper(ctx, inv)
+	}
+	return inv.End(ctx, state.Status, problem, s.Now())
+}
+
+// stopper names whoever cancelled or terminated an investigation's workflow. Its end is recorded even if Temporal cannot say.
+func (s *Service) stopper(ctx context.Context, inv store.Investigation) string {
+	t, err := s.Connect(ctx, launch.Work{})
+	if err == nil {
+		if name, err := t.Stopper(ctx, inv.Owner()); err == nil {
+			return name
+		}
+	}
+	return "someone whom its history names"
 }
 
 // Cancel stops an investigation. A running one records that itself, shortly
 // after. One that has ended is left as it is.
-func (s *Service) Cancel(ctx context.Context, project store.Project, id string) (investigation.Investigation, error) {
+func (s *Service) Cancel(ctx context.Context, project store.Project, id, caller string) (investigation.Investigation, error) {
 	inv, err := project.Investigation(ctx, id)
 	if err == nil && inv.Status.Open() {
-		inv, err = s.cancel(ctx, inv)
+		inv, err = s.cancel(ctx, inv, caller)
 	}
 	if err != nil {
 		return investigation.Investigation{}, err
 	}
-	return inv.Read(ctx)
+	return Read(ctx, inv, s.Now())
 }
 
-func (s *Service) cancel(ctx context.Context, inv store.Investigation) (store.Investigation, error) {
+func (s *Service) cancel(ctx context.Context, inv store.Investigation, caller string) (store.Investigation, error) {
 	t, err := s.Connect(ctx, launch.Work{})
 	if err != nil {
 		return inv, err
@@ -83,12 +98,12 @@ func (s *Service) cancel(ctx context.Context, inv store.Investigation) (store.In
 		return inv, err
 	}
 	if state.Status == investigation.StatusRunning && !state.Stranded {
-		return inv, t.Cancel(ctx, inv.WorkflowID)
+		return inv, t.Cancel(ctx, inv.WorkflowID, caller)
 	}
 	if state.Stranded {
-		if err := t.Terminate(ctx, inv.Owner(), "cancelled while no worker was running it"); err != nil {
+		if err := t.Terminate(ctx, inv.Owner(), "cancelled by "+caller+" while no worker was running it"); err != nil {
 			return inv, err
 		}
 	}
-	return inv.End(ctx, investigation.StatusCancelled, "", s.Now())
+	return inv.End(ctx, investigation.StatusCancelled, "cancelled by "+caller, s.Now())
 }

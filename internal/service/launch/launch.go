@@ -3,23 +3,25 @@ package launch
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"time"
 
+	commonpb "go.temporal.io/api/common/v1"
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
-	"github.com/inquest-ci/inquest/starter"
 )
 
 // Connection is a connection, and the task queue on which a worker is polling.
 type Connection struct {
-	Client    client.Client
-	TaskQueue string
+	Client               client.Client
+	Namespace, TaskQueue string
 }
 
 // Connector reaches Temporal.
@@ -70,22 +72,58 @@ func (c Connection) Terminate(ctx context.Context, owner store.Owner, reason str
 	})
 }
 
-// Cancel asks a workflow to stop, unless it has just closed.
-func (c Connection) Cancel(ctx context.Context, workflowID string) error {
-	return call(ctx, func(ctx context.Context) error { return ignoreClosed(starter.Cancel(ctx, c.Client, workflowID)) })
+// throughAPI is the reason that Temporal is given for a cancel by one of Inquest's own callers.
+const throughAPI = "asked through Inquest"
+
+// Cancel asks a workflow to stop, unless it has just closed. Its history names the caller.
+func (c Connection) Cancel(ctx context.Context, workflowID, caller string) error {
+	return call(ctx, func(ctx context.Context) error {
+		_, err := c.Client.WorkflowService().RequestCancelWorkflowExecution(ctx, &workflowservice.RequestCancelWorkflowExecutionRequest{
+			Namespace: c.Namespace, WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: workflowID}, Identity: caller, Reason: throughAPI, RequestId: rand.Text(),
+		})
+		return ignoreClosed(err)
+	})
 }
 
 // Identity says who started a workflow, as far as Temporal was told.
 func (c Connection) Identity(ctx context.Context, owner store.Owner) (string, error) {
-	first, err := c.Client.GetWorkflowHistory(ctx, owner.WorkflowID, owner.RunID, false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT).Next()
-	if err != nil {
-		return "", unavailable(err)
+	first, err := c.history(ctx, owner).Next()
+	return nameOf(first.GetWorkflowExecutionStartedEventAttributes().GetIdentity()), unavailable(err)
+}
+
+// Stopper says likewise who cancelled or terminated it.
+func (c Connection) Stopper(ctx context.Context, owner store.Owner) (string, error) {
+	for events := c.history(ctx, owner); events.HasNext(); {
+		event, err := events.Next()
+		if err != nil {
+			return "", unavailable(err)
+		}
+		if cancel := event.GetWorkflowExecutionCancelRequestedEventAttributes(); cancel.GetCause() == throughAPI && flake.CheckLabel("identity", cancel.GetIdentity()) == nil {
+			return cancel.GetIdentity(), nil
+		} else if end := event.GetWorkflowExecutionTerminatedEventAttributes(); cancel != nil || end != nil {
+			return nameOf(cancel.GetIdentity() + end.GetIdentity()), nil
+		}
 	}
-	identity := first.GetWorkflowExecutionStartedEventAttributes().GetIdentity()
+	return nameOf(""), nil
+}
+
+func (c Connection) history(ctx context.Context, owner store.Owner) client.HistoryEventIterator {
+	return c.Client.GetWorkflowHistory(ctx, owner.WorkflowID, owner.RunID, false, enumspb.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+}
+
+func nameOf(identity string) string {
 	if identity == "" || flake.CheckLabel("identity", identity) != nil {
-		return "temporal", nil
+		return "temporal"
 	}
-	return "temporal:" + identity, nil
+	return "temporal:" + identity
+}
+
+// IsPolled reports whether a worker has lately asked a task queue for work.
+func (c Connection) IsPolled(ctx context.Context, queue string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	reply, err := c.Client.DescribeTaskQueue(ctx, queue, enumspb.TASK_QUEUE_TYPE_WORKFLOW)
+	return len(reply.GetPollers()) > 0, unavailable(err)
 }
 
 // ignoreClosed drops the error for acting on a workflow that has just closed.

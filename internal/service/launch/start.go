@@ -7,6 +7,7 @@ import (
 	enumspb "go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/starter"
 )
@@ -38,6 +39,17 @@ func (c Connection) StartRepair(ctx context.Context, id, queue string, req start
 		options.StaticSummary = "Fix a proven flake, and open a verified patch as a draft pull request"
 	}
 	return c.start(ctx, starter.RepairWorkflow, req, options)
+}
+
+// StartRuling starts the workflow whose history is to have a ruling that has been stored.
+func (c Connection) StartRuling(ctx context.Context, ref flake.ProjectRef, r flake.IncidentRuling) error {
+	input := starter.Ruling{Org: ref.Org, Project: ref.Project, Investigation: r.Investigation, Test: r.Subject, Kind: string(r.Kind), Undoes: r.Undoes, Reason: r.Reason, By: r.By}
+	if r.ExpiresAt != nil {
+		input.ExpiresAt = *r.ExpiresAt
+	}
+	return c.start(ctx, starter.RuleWorkflow, input, client.StartWorkflowOptions{
+		ID: r.WorkflowID, TaskQueue: c.TaskQueue, WorkflowIDReusePolicy: enumspb.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE, StaticSummary: "Record a person's word on an investigation",
+	})
 }
 
 // StartBisect starts a bisection on a checkout's queue, unless it is running.

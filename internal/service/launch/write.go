@@ -8,9 +8,9 @@ const WriteWorkflow = "Act"
 type WriteRequest struct {
 	Org     string `json:"org"`
 	Project string `json:"project"`
-	// Write is comment, issue, fix or alert.
+	// Write is comment, issue, fix, alert or investigation.
 	Write string `json:"write"`
-	// Subject is a pull request's number for a comment, and otherwise a ticket's id.
+	// Subject is a pull request's number for a comment, an investigation's id for that, and otherwise a ticket's id.
 	Subject string `json:"subject"`
 }
 

@@ -96,17 +96,24 @@ func AddToQuarantine(ctx context.Context, project store.Project, req settings.Qu
 		return audit.AuditEntry{}, err
 	}
 
-	switch finding := rules.Judge(window, "")[0]; {
-	case test.RunError:
-		err = flake.Errorf(flake.ErrInvalid, "%s is a build, collection or set-up error, which is never excused: mend it", test)
-	case window.Histories[0].NeverExcused:
-		err = flake.Errorf(flake.ErrConflict, "the project's policy never excuses %s: change that first, with `inquest policy`", test)
-	case finding.Verdict.IsBreak():
-		err = flake.Errorf(flake.ErrConflict, "%s keeps failing, and quarantine does not cover a break: mend the test, or skip it in its source. %s", test, finding.Why)
-	default:
-		return q.move(ctx, store.Move{Test: test, Action: audit.Add, Note: note, ExpiresAt: req.ExpiresAt})
+	if err := CheckExcusable(rules.Judge(window, "")[0], &window.Histories[0]); err != nil {
+		return audit.AuditEntry{}, err
 	}
-	return audit.AuditEntry{}, err
+	return q.move(ctx, store.Move{Test: test, Action: audit.Add, Note: note, ExpiresAt: req.ExpiresAt})
+}
+
+// CheckExcusable refuses a test that no person's word could have the gate excuse.
+func CheckExcusable(f flake.Finding, h *flake.History) error {
+	switch {
+	case f.RunError:
+		return flake.Errorf(flake.ErrInvalid, "%s is a build, collection or set-up error, which is never excused: mend it", f.Test)
+	case h.NeverExcused:
+		return flake.Errorf(flake.ErrConflict, "the project's policy never excuses %s: change that first, with `inquest policy`", f.Test)
+	case f.Verdict.IsBreak():
+		return flake.Errorf(flake.ErrConflict, "%s keeps failing, and a ruling or quarantine does not cover a break: mend the test, or skip it in its source. %s", f.Test, f.Why)
+	default:
+		return nil
+	}
 }
 
 // Release takes a test off the list. Sync admits it again only after a newer flake.
@@ -160,6 +167,9 @@ func (q quarantine) plan(ctx context.Context, note audit.Note) ([]store.Move, er
 		return nil, err
 	}
 	window, err := v.Histories(ctx, tests, store.Outcomes)
+	if err == nil {
+		err = v.AddRulings(ctx, window, tests, note.At)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/service/gate"
+	"github.com/inquest-ci/inquest/internal/service/investigate"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
@@ -88,7 +89,7 @@ func (w writer) judgePull(ctx context.Context, runs []flake.Run, pull github.Pul
 	return p, nil
 }
 
-// addAdvice adds the hypotheses of a run's latest investigation, and the fixes of its first failures.
+// addAdvice adds the incidents and hypotheses of a run's latest investigation, and the fixes of its first failures.
 func (w writer) addAdvice(ctx context.Context, p *action.PullRequest, answer flake.Answer) (err error) {
 	const mostFailures = 200
 	for _, f := range answer.Failures[:min(mostFailures, len(answer.Failures))] {
@@ -104,7 +105,12 @@ func (w writer) addAdvice(ctx context.Context, p *action.PullRequest, answer fla
 	if err != nil {
 		return err
 	}
-	inv, err := stored.Read(ctx)
+	inv, err := investigate.Read(ctx, stored, w.Now())
+	for _, in := range inv.Incidents { // a later attempt or a ruling may have ended one
+		if slices.ContainsFunc(answer.Failures, func(f flake.Failure) bool { return f.ID == in.Example.ID && f.Decision == in.Decision }) {
+			p.Incidents = append(p.Incidents, in)
+		}
+	}
 	for _, h := range inv.Hypotheses {
 		p.Causes[h.Test] = append(p.Causes[h.Test], h)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/action"
-	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/logic/owners"
 	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/service/report"
@@ -88,14 +88,19 @@ func (w writer) draft(t action.Ticket, cases []action.Case) github.Draft {
 }
 
 func (w writer) file(ctx context.Context, desk github.Desk, t *action.Ticket, cases []action.Case) (_ audit.AuditEntry, err error) {
-	t.Filed.Owners, err = desk.Owners(ctx, func(all []string) (files []string) {
-		for _, c := range cases {
-			files = append(files, rules.TestFiles(c.Finding, all)...)
-		}
-		return files
-	})
+	ownership, err := desk.Ownership(ctx, *w.Repository)
 	if err != nil {
 		return audit.AuditEntry{}, err
+	}
+	tests := make([]flake.Finding, len(cases))
+	for i, c := range cases {
+		tests[i] = c.Finding
+	}
+	t.Filed.Owners = nil
+	for _, owner := range owners.Read(ownership).Of(tests...) {
+		if login, ok := strings.CutPrefix(owner, "@"); ok { // an address can be neither assigned nor mentioned
+			t.Filed.Owners = append(t.Filed.Owners, login)
+		}
 	}
 	issue, err := desk.File(ctx, w.draft(*t, cases), t.Filed.Owners, t.FirstDueAt)
 	t.Filed.Repository, t.Filed.Number, t.Filed.URL = *w.Repository, issue.Number, issue.URL

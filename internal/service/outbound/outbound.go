@@ -92,6 +92,13 @@ func (s *Service) DueWrites(ctx context.Context, ref flake.ProjectRef, quiet tim
 			}
 		}
 	}
+	ended, err := o.Unannounced(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, inv := range ended {
+		add(settings.WriteEnding, inv.ID)
+	}
 	stale, err := o.StaleComments(ctx, s.Now())
 	for _, c := range stale {
 		if s.Now().Sub(c.ChangedAt) >= quiet {

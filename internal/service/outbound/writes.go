@@ -12,7 +12,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/action"
 	"github.com/inquest-ci/inquest/internal/provider"
-	"github.com/inquest-ci/inquest/internal/provider/alert"
 	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -36,12 +35,16 @@ func (s *Service) Write(ctx context.Context, project store.Project, req launch.W
 		return "", err
 	}
 	w, kind := writer{s, o, action.SiteOf(s.PublicURL, o.ProjectRef)}, settings.Write(req.Write)
-	if !o.policy.Allows(kind) {
+	switch {
+	case !o.policy.Allows(kind):
 		return "Nothing was written: the project's policy does not allow it, or it has nowhere to go.", nil
-	} else if kind == settings.WriteComment {
+	case kind == settings.WriteComment:
 		return w.comment(ctx, req.Subject)
+	case kind == settings.WriteEnding:
+		return w.announce(ctx, req.Subject)
+	case !slices.Contains(action.TicketWrites(), kind):
+		return nothingDue, nil
 	}
-
 	id, _ := strconv.ParseInt(req.Subject, 10, 64) // no ticket has the id 0
 	t, err := o.Ticket(ctx, id)
 	if err != nil || !t.Due(kind) {
@@ -90,44 +93,6 @@ func (w writer) members(ctx context.Context, t action.Ticket) ([]flake.Finding, 
 		return nil, err
 	}
 	return action.Members(t, sv.Findings), nil
-}
-
-// alert records each destination as it has it, so that one which is down repeats nothing to the other.
-func (w writer) alert(ctx context.Context, t action.Ticket) (string, error) {
-	members, err := w.members(ctx, t)
-	if members = slices.DeleteFunc(members, func(f flake.Finding) bool { return !f.Verdict.IsBreak() }); err != nil {
-		return "", err
-	} else if len(members) == 0 {
-		return nothingDue, w.RecordWrite(ctx, t.ID, audit.AuditEntry{}, func(t *action.Ticket) { lapse(&t.Alert) })
-	}
-	a := action.Alert{
-		ID: fmt.Sprintf("%d-%d", t.ID, t.Alert.DueAt.Unix()), Event: action.BreakEvent, ProjectRef: w.ProjectRef, Title: t.Title,
-		URL: w.site.Link("tests", members[0].ID), Total: len(members), Tests: members[:min(action.Described, len(members))],
-	}
-	if members[0].Has(flake.WasFlaky) {
-		a.Event = action.TurnedEvent
-	}
-	var problems []error
-	send := func(name string, address *string, post func() error) {
-		if address == nil || slices.Contains(t.Alerted, name) {
-			return
-		}
-		err := post()
-		if err == nil {
-			err = w.RecordWrite(ctx, t.ID, w.entry(audit.SendAlert, "to "+name+": "+t.Title, t.Alert.Why), func(t *action.Ticket) {
-				if t.Alert.State == action.Due {
-					t.Alerted = append(t.Alerted, name)
-				}
-			})
-		}
-		problems = append(problems, err)
-	}
-	send("Slack", w.SlackURL, func() error { return alert.Slack(ctx, *w.SlackURL, a) })
-	send("the webhook", w.WebhookURL, func() error { return alert.Webhook(ctx, *w.WebhookURL, *w.WebhookSecret, a, w.Now()) })
-	if err := errors.Join(problems...); err != nil {
-		return "", err
-	}
-	return "Sent the alert: " + t.Title, w.RecordWrite(ctx, t.ID, audit.AuditEntry{}, func(t *action.Ticket) { finish(&t.Alert) })
 }
 
 // fix hands the ticket's proven flake to the repair worker, which does the rest.

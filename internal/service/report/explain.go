@@ -56,7 +56,7 @@ func explain(ctx context.Context, project store.Project, query string, view evid
 	}
 
 	e := views.Explanation{Finding: rules.Judge(w, v.Topic)[0], Rules: rules.Version, AsOf: v.AsOf, History: recentSightings(w)}
-	if e.LastPassedAt != nil {
+	if e.Rulings = rules.RulingsInForce(w, &w.Histories[0], v.Topic); e.LastPassedAt != nil {
 		e.SecondsSinceLastPass = new(int64(v.AsOf.Sub(*e.LastPassedAt).Seconds()))
 	}
 	e.Mode, e.Causes, e.Rejections = investigation.ByRules, hypothesis.FromRules(e.Finding), []investigation.Rejection{}

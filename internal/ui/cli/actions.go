@@ -14,7 +14,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
-var writeNames = []string{"comment", "issue", "fix", "alert"}
+var writeNames = []string{"comment", "issue", "fix", "alert", "bisect", "investigation"}
 
 // actionsChange is what the actions command's flags ask for.
 type actionsChange struct {
@@ -46,7 +46,7 @@ Nothing is written until it is allowed here, has somewhere to go, and "inquest s
 	}
 	flags := cmd.Flags()
 	change.given = flags.Changed
-	flags.StringSliceVar(&change.allow, "allow", nil, "allow only these `writes`: all, none, or some of comment,issue,fix,alert")
+	flags.StringSliceVar(&change.allow, "allow", nil, "allow only these `writes`: all, none, or some of comment,issue,fix,alert,bisect,investigation")
 	flags.IntVar(&change.MinFlakyRuns, "min-flaky-runs", 0, "hold for review the issue and fix of a test that has flaked in fewer `runs`")
 	flags.IntVar(&change.DailyCap, "daily-cap", 0, "hold for review all past so `many` issues, fixes or alerts in a day")
 	flags.BoolVar(&change.dryRun, "dry-run", false, "show what would be written with these flags, and change nothing")
@@ -128,7 +128,7 @@ with the worker's own GITHUB_TOKEN and from its own network.`,
 	flags.String("repository", "", "`OWNER/REPO` on GitHub, for comments, issues and fixes")
 	flags.String("repair-queue", "", "the task `queue` that a repair worker prints for its checkout")
 	flags.String("slack-url", "", "an incoming webhook's `URL`, for alerts")
-	flags.String("webhook-url", "", "a `URL` that alerts are posted to as JSON")
+	flags.String("webhook-url", "", "a `URL` that alerts, and the ends of investigations, are posted to as JSON")
 	flags.String("webhook-secret", "", "the `secret` that signs those")
 	bindReason(cmd, &reason)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -41,7 +41,7 @@ func Root(c *console.Console) *cobra.Command {
 	}
 	section("Send results", ci.Gate(c), ci.Ingest(c), importCommand(c), watchCommand(c))
 	section("Ask what is real", demoCommand(c), reportCommand(c), explainCommand(c), investigateCommand(c), investigationsCommand(c),
-		bisectCommand(c), mcpCommand(c))
+		bisectCommand(c), rulingsCommand(c), mcpCommand(c))
 	section("Get rid of flakes", huntCommand(c), fixCommand(c), repairsCommand(c), quarantineCommand(c))
 	section("Manage a project", policyCommand(c), actionsCommand(c), testsCommand(c), runsCommand(c), auditCommand(c), exportHistoryCommand(c))
 	section("Run a server", serveCommand(c), workerCommand(c), adminCommand(c), migrateCommand(c), backupCommand(c), restoreCommand(c), doctorCommand(c))

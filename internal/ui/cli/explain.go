@@ -38,6 +38,9 @@ func explainCommand(c *console.Console) *cobra.Command {
 func drawExplanation(p *console.Page, e views.Explanation) {
 	p.Line(0, verdictLine(e.Finding)...)
 	p.Line(0, console.Bold.Text(e.Why))
+	for _, r := range e.Rulings {
+		p.Line(0, console.Yellow.Text(r.String()))
+	}
 	lastPass := "It has not passed in the window."
 	if e.LastPassedAt != nil {
 		lastPass = "Last passed " + flake.FormatTime(*e.LastPassedAt) + ", " + before(e.AsOf.Sub(*e.LastPassedAt)) + " the newest run."

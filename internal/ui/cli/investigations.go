@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 func investigationsCommand(c *console.Console) *cobra.Command {
@@ -19,7 +21,22 @@ func investigationsCommand(c *console.Console) *cobra.Command {
 }
 
 func listInvestigationsCommand(c *console.Console) *cobra.Command {
-	return pagedCommand(c, "investigations list", "List investigations, newest first", (*client.Client).Investigations, drawInvestigations)
+	var f investigation.Filter
+	cmd := pagedCommand(c, "investigations list", "List investigations, newest first",
+		func(api *client.Client, ctx context.Context, cursor string, limit int) (views.Page[investigation.InvestigationSummary], error) {
+			return api.Investigations(ctx, f, cursor, limit)
+		}, func(p *console.Page, all []investigation.InvestigationSummary) {
+			if len(all) == 0 && f != (investigation.Filter{}) {
+				p.Line(0, console.Plain.Text("No investigation fits."))
+			} else {
+				drawInvestigations(p, all)
+			}
+		})
+	cmd.Flags().StringVar(&f.Run, "run", "", "only those of this `run`")
+	cmd.Flags().StringVar(&f.Test, "test", "", "only those that judged this `test`")
+	cmd.Flags().StringVar((*string)(&f.Status), "status", "", "only those with this `status`, such as running")
+	cmd.Flags().StringVar((*string)(&f.Verdict), "verdict", "", "only those that gave this `verdict`, such as regression")
+	return cmd
 }
 
 func drawInvestigations(p *console.Page, investigations []investigation.InvestigationSummary) {

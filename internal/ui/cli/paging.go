@@ -5,9 +5,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
+	"github.com/inquest-ci/inquest/internal/wire/quote"
 	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
@@ -25,7 +27,13 @@ func pagedCommand[T any](c *console.Console, name, short string, list pager[T], 
 		return show(cmd, c, read, func(p *console.Page, page views.Page[T]) {
 			draw(p, page.Items)
 			if page.NextCursor != "" {
-				p.Line(0, console.Dim.Text("For older ones: "), console.Name.Text("inquest "+name+" --cursor "+page.NextCursor))
+				again := strings.Fields("inquest " + name)
+				cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+					if f.Changed && f.Name != "cursor" && f.Name != "limit" {
+						again = append(again, "--"+f.Name, f.Value.String())
+					}
+				})
+				p.Line(0, console.Dim.Text("For older ones: "), console.Name.Text(quote.Command(append(again, "--cursor", page.NextCursor))))
 			}
 		})
 	}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/client"
@@ -26,13 +27,34 @@ type investigationAnswer struct {
 	Notice    string               `json:"notice"`
 	ID        string               `json:"id"`
 	Status    investigation.Status `json:"status" jsonschema:"queued, running, completed, cancelled, terminated or failed."`
+	Incidents []incident           `json:"incidents" jsonschema:"One for each problem, worst first."`
 	Tests     []verdict            `json:"tests" jsonschema:"What to look at first."`
 	More      int                  `json:"more,omitempty" jsonschema:"Tests that are not listed."`
 	Causes    []cause              `json:"causes"`
 	Untrusted struct {
-		Brief string `json:"brief,omitempty"`
+		Brief string `json:"brief,omitempty" jsonschema:"The answer, and what else the brief has beside its incidents."`
 		Error string `json:"error,omitempty" jsonschema:"Why it did not complete."`
 	} `json:"untrusted"`
+}
+
+// incident is an entry of the brief.
+type incident struct {
+	Decision  flake.Decision `json:"decision,omitempty"`
+	Verdict   flake.Verdict  `json:"verdict"`
+	TestID    string         `json:"test_id" jsonschema:"An example, for explain_test."`
+	Tests     int            `json:"tests"`
+	Untrusted struct {
+		Lines []string `json:"lines"`
+	} `json:"untrusted"`
+}
+
+func incidentOf(in investigation.IncidentEntry) incident {
+	out := incident{Decision: in.Decision, Verdict: in.Verdict, TestID: in.Example.ID, Tests: len(in.Tests)}
+	out.Untrusted.Lines = []string{quoteSentence(in.Heading())}
+	for _, fact := range in.Facts() {
+		out.Untrusted.Lines = append(out.Untrusted.Lines, quoteSentence(fact.String()))
+	}
+	return out
 }
 
 func (t tools) investigate(ctx context.Context, req investigationRequest) (investigationAnswer, error) {
@@ -95,7 +117,7 @@ func investigationOf(inv investigation.Investigation) investigationAnswer {
 			}
 		}
 	}
-	a.Causes = first(few, causes, causeOf)
-	a.Untrusted.Brief, a.Untrusted.Error = quote(inv.Brief, 3*passage), quoteSentence(inv.Error)
+	a.Causes, a.Incidents = first(few, causes, causeOf), first(few, inv.Incidents, incidentOf)
+	a.Untrusted.Brief, a.Untrusted.Error = quote(strings.Join(inv.AroundEntries(), "\n"), passage), quoteSentence(inv.Error)
 	return a
 }

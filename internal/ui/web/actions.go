@@ -23,6 +23,8 @@ type action struct {
 var actions = map[string]action{
 	"investigate":    {investigate, ""},
 	"cancel":         {cancel, "Asked the investigation to stop."},
+	"add-ruling":     {addRuling, "Recorded. A ruling holds from the next decision on."},
+	"undo-ruling":    {undoRuling, "Undid the ruling."},
 	"quarantine":     {addToQuarantine, "The test is in quarantine."},
 	"release":        {release, "The test is out of quarantine."},
 	"sync":           {syncQuarantine, "The quarantine is in line with the verdicts. The audit log has any changes."},
@@ -48,6 +50,23 @@ func investigate(ctx context.Context, f *form) error {
 
 func cancel(ctx context.Context, f *form) error {
 	_, err := f.client.StartCancelling(ctx, f.Get("key"))
+	return err
+}
+
+// addRuling takes for its key an incident's number, a test's id, or nothing.
+func addRuling(ctx context.Context, f *form) error {
+	req := investigation.RulingOnIncident{Kind: flake.RulingKind(f.Get("kind")), Reason: f.text("reason")}
+	if _, isTest := flake.ParseTestID(f.Get("key")); isTest {
+		req.Test = f.Get("key")
+	} else {
+		req.Incident, _ = strconv.Atoi(f.Get("key")) // with none, it is on the whole
+	}
+	_, err := f.client.AddRuling(ctx, f.id(), req)
+	return err
+}
+
+func undoRuling(ctx context.Context, f *form) error {
+	_, err := f.client.UndoRuling(ctx, f.Get("key"), f.text("reason"))
 	return err
 }
 

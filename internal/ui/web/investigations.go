@@ -11,7 +11,7 @@ import (
 )
 
 func investigations(ctx context.Context, v *visit) error {
-	list, err := v.client.Investigations(ctx, v.cursor(), pageLength)
+	list, err := v.client.Investigations(ctx, investigation.Filter{}, v.cursor(), pageLength)
 	if err != nil {
 		return err
 	}

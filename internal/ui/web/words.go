@@ -27,6 +27,7 @@ var wordFuncs = template.FuncMap{
 	"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 	"time":    func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
 	"env":     func(env string) string { return cmp.Or(env, "no env") },
+	"expired": func(t *time.Time) bool { return t != nil && t.Before(time.Now()) },
 	"list":    func(items ...string) []string { return items },
 	"add":     func(a, b int) int { return a + b },
 	"sub":     func(a, b int) int { return a - b },
@@ -69,14 +70,14 @@ func ruled(r *audit.Ruling) string {
 type badge struct{ Tone, Sign, Label string }
 
 var tones = map[[2]string]string{
-	{"bad", "✕"}:   "regression environment_break broken blocking failed still_flaky terminated blocks over_budget revoked",
+	{"bad", "✕"}:   "regression environment_break broken blocking failed still_flaky terminated blocks over_budget revoked real",
 	{"bad", "!"}:   "was_flaky",
 	{"warn", "≈"}:  "flaky recovered",
-	{"warn", "!"}:  "needs_review fallback open inherited",
+	{"warn", "!"}:  "needs_review fallback open inherited infrastructure",
 	{"good", "✓"}:  "stable excused passed passes done completed verified approved on within_budget active",
 	{"note", "?"}:  "inconclusive could_not_verify not_reproduced",
 	{"note", "…"}:  "queued running",
-	{"plain", "–"}: "skipped cancelled no_patch not_reached dismissed off closed expired",
+	{"plain", "–"}: "skipped cancelled no_patch not_reached dismissed off closed expired undone",
 }
 
 func newBadge(state any) badge {

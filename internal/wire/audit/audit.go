@@ -23,14 +23,18 @@ const (
 	UnaliasTest Action = "test_unalias"
 	ExcludeRun  Action = "run_exclude"
 	IncludeRun  Action = "run_include"
+	AddRuling   Action = "ruling_add"
+	UndoRuling  Action = "ruling_undo"
 	SetPolicy   Action = "policy_set"
 	SetAIPolicy Action = "ai_policy_set"
 
 	SetDestinations Action = "destinations_set"
 )
 
-// The actions that alter no decision. Each starts with review_ or write_.
+// The actions that alter no decision. Each starts with review_, remark_ or write_.
 const (
+	AddNote Action = "remark_add"
+
 	ApproveReview Action = "review_approve"
 	DismissReview Action = "review_dismiss"
 
@@ -41,6 +45,7 @@ const (
 	ReopenIssue     Action = "write_issue_reopen"
 	StartRepair     Action = "write_fix"
 	OpenPullRequest Action = "write_pull_request"
+	SendEnding      Action = "write_investigation"
 	SendAlert       Action = "write_alert"
 )
 

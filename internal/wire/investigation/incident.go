@@ -19,10 +19,15 @@ type IncidentEntry struct {
 	Suspects []Suspect          `json:"suspects,omitempty" doc:"The likeliest of the commits at the onset, in order."`
 	Commits  int                `json:"commits,omitempty" doc:"How many commits there are at the onset, if all are known."`
 
-	Owner   string `json:"owner,omitempty" doc:"The author of the change under test if it brought the failure, or of the one likeliest commit."`
-	Link    string `json:"link,omitempty" doc:"The run's page on the CI system."`
-	Next    string `json:"next" doc:"What to do."`
-	Command string `json:"command" doc:"The command to start with."`
+	Bisection *flake.Bisection       `json:"bisection,omitempty" doc:"If one has been started for its range. It may end after the investigation has."`
+	Cause     string                 `json:"cause,omitempty" doc:"For what is no break: the likeliest of its example's hypotheses, and what to try."`
+	Rulings   []flake.IncidentRuling `json:"rulings,omitempty" doc:"What people have said of it that has not expired or been undone, oldest first."`
+
+	CodeOwners []string `json:"code_owners,omitempty" doc:"Those of its example's file."`
+	Owner      string   `json:"owner,omitempty" doc:"The author of the change under test if it brought the failure, or of the one likeliest commit."`
+	Link       string   `json:"link,omitempty" doc:"The run's page on the CI system."`
+	Next       string   `json:"next" doc:"What to do."`
+	Command    string   `json:"command" doc:"The command to start with."`
 }
 
 // Suspect is a commit at an onset.

@@ -2,7 +2,9 @@
 package investigation
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -33,6 +35,14 @@ func (s Subject) String() string {
 type InvestigationRequest struct {
 	Subject
 	Again bool `json:"again,omitempty" doc:"Make a new revision even if these uploads have been investigated."`
+}
+
+// Filter chooses among investigations. An empty field chooses all.
+type Filter struct {
+	Run     string        `query:"run"`
+	Test    string        `query:"test" doc:"Those that judged this test: its id, its suite::name, or a part of that which only one test has."`
+	Status  Status        `query:"status" enum:"queued,running,completed,cancelled,terminated,failed"`
+	Verdict flake.Verdict `query:"verdict" enum:"regression,environment_break,broken,inconclusive,flaky,stable" doc:"Those that gave it to that test, or else to any."`
 }
 
 // Status is where an investigation stands.
@@ -122,7 +132,7 @@ type InvestigationSummary struct {
 	Revision      int        `json:"revision" doc:"Counts the investigations of this subject, from 1."`
 	Previous      string     `json:"previous,omitempty" doc:"The id of the revision before."`
 	Status        Status     `json:"status"`
-	Error         string     `json:"error,omitempty" doc:"Why it did not complete."`
+	Error         string     `json:"error,omitempty" doc:"Why it did not complete, or who cancelled it."`
 	WorkflowID    string     `json:"workflow_id"`
 	WorkflowRunID string     `json:"workflow_run_id"`
 	Rules         string     `json:"rules"`
@@ -133,14 +143,22 @@ type InvestigationSummary struct {
 // Investigation is an investigation with all that its stages have produced so far.
 type Investigation struct {
 	InvestigationSummary
-	Incidents []IncidentEntry `json:"incidents" doc:"One for each problem, worst first. Excused failures are in none."`
-	Stages    []Stage         `json:"stages"`
-	Tests     []flake.Finding `json:"tests"`
-	Failures  []flake.Failure `json:"failures" doc:"For a run: the decision on each of its failures."`
-	Answers   []flake.Answer  `json:"gate_answers" doc:"For a run: what the gate said of it at the time, oldest first."`
+	Incidents []IncidentEntry        `json:"incidents" doc:"One for each problem, worst first. Excused failures are in none."`
+	Rulings   []flake.IncidentRuling `json:"rulings" doc:"The latest 100 that were made on it or on any of its tests, oldest first."`
+	Stages    []Stage                `json:"stages"`
+	Tests     []flake.Finding        `json:"tests"`
+	Failures  []flake.Failure        `json:"failures" doc:"For a run: the decision on each of its failures."`
+	Answers   []flake.Answer         `json:"gate_answers" doc:"For a run: what the gate said of it at the time, oldest first."`
 	Advice
 	Provenance *Provenance `json:"provenance,omitempty"`
 }
+
+// AroundEntries returns the lines of the brief that are of no incident, for where those are shown apart.
+func (inv Investigation) AroundEntries() []string {
+	return slices.DeleteFunc(strings.Split(inv.Brief, "\n"), func(line string) bool { return line == "" || len(inv.Incidents) > 0 && entryLine.MatchString(line) })
+}
+
+var entryLine = regexp.MustCompile(`^(?:\d+\. |   |And \d+ more problem)`)
 
 // Ranked returns the tests in order of priority, or worst first if they have none.
 func (inv Investigation) Ranked() []flake.Finding {

@@ -18,14 +18,19 @@ const (
 	WriteIssue   Write = "issue"
 	WriteFix     Write = "fix"
 	WriteAlert   Write = "alert"
+	// WriteBisect starts a bisection on the repair worker, and WriteEnding tells the webhook of each investigation that ends.
+	WriteBisect Write = "bisect"
+	WriteEnding Write = "investigation"
 )
 
 // Writes lists them all.
-func Writes() []Write { return []Write{WriteComment, WriteIssue, WriteFix, WriteAlert} }
+func Writes() []Write {
+	return []Write{WriteComment, WriteIssue, WriteFix, WriteAlert, WriteBisect, WriteEnding}
+}
 
 // ActionPolicy says what the planner may write for a project.
 type ActionPolicy struct {
-	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix and alert; at first, none."`
+	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix, alert, bisect and investigation; at first, none."`
 	MinFlakyRuns int     `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; at first, 5."`
 	DailyCap     int     `json:"daily_cap" required:"false" minimum:"0" doc:"How many issues, how many fixes and how many alerts need no review in a UTC day; at first, 5."`
 }
@@ -37,7 +42,7 @@ func (p ActionPolicy) Allows(w Write) bool { return slices.Contains(p.Allow, w) 
 func (p ActionPolicy) Check() error {
 	for _, w := range p.Allow {
 		if !slices.Contains(Writes(), w) {
-			return flake.Errorf(flake.ErrInvalid, "%q is no kind of write: choose from comment, issue, fix and alert", w)
+			return flake.Errorf(flake.ErrInvalid, "%q is no kind of write: choose from comment, issue, fix, alert, bisect and investigation", w)
 		}
 	}
 	if p.Allows(WriteFix) && !p.Allows(WriteIssue) {
@@ -78,9 +83,11 @@ func (d Destinations) Lacks(w Write) string {
 	switch {
 	case w == WriteAlert && d.SlackURL == nil && d.WebhookURL == nil:
 		return "a Slack or webhook URL"
-	case w != WriteAlert && d.Repository == nil:
+	case w == WriteEnding && d.WebhookURL == nil:
+		return "a webhook URL"
+	case (w == WriteComment || w == WriteIssue || w == WriteFix) && d.Repository == nil:
 		return "a repository"
-	case w == WriteFix && d.RepairQueue == nil:
+	case (w == WriteFix || w == WriteBisect) && d.RepairQueue == nil:
 		return "a repair queue"
 	default:
 		return ""

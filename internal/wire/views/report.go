@@ -54,6 +54,7 @@ type Explanation struct {
 	AsOf                 time.Time                  `json:"as_of"`
 	SecondsSinceLastPass *int64                     `json:"seconds_since_last_pass,omitempty" doc:"Counted back from as_of. Absent if it has not passed in the window."`
 	History              []Sighting                 `json:"history" doc:"Recent results in each env, oldest first."`
+	Rulings              []flake.IncidentRuling     `json:"rulings,omitempty" doc:"What people have said of its errors, where that still holds. Oldest first."`
 	Causes               []investigation.Hypothesis `json:"causes"`
 	Mode                 investigation.Mode         `json:"mode" doc:"model, if one proposed a cause that held; else rules."`
 	Hypothesize          investigation.Stage        `json:"hypothesize" doc:"How the search for causes went, as in an investigation."`

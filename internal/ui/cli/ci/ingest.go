@@ -86,7 +86,7 @@ func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Cl
 	c.Warn(receipt.Warnings...)
 	if err == nil && receipt.Failed+len(receipt.RunErrors) > 0 {
 		const sinceLastRun = 50
-		SendCommits(ctx, c, api, receipt.Commit, sinceLastRun)
+		SendSources(ctx, c, api, receipt.Commit, sinceLastRun, origin.Run.PullRequest == "")
 	}
 	return receipt, err
 }

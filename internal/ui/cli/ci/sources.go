@@ -13,6 +13,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
+	"github.com/inquest-ci/inquest/internal/logic/owners"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
 )
 
@@ -32,15 +33,22 @@ func readPackages(paths []string) (all flake.Packages, err error) {
 	return all, nil
 }
 
-// SendCommits tells of the last commits up to one, if the checkout has it. They only advise, so a failure is a warning.
-func SendCommits(ctx context.Context, c *console.Console, api *client.Client, newest string, most int) {
+// SendSources tells of the last commits up to one, if the checkout has it, and perhaps of that
+// one's code owners. They only advise, so a failure is a warning.
+func SendSources(ctx context.Context, c *console.Console, api *client.Client, newest string, most int, withOwners bool) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	commits := commitsUpTo(ctx, ".", newest, most)
-	if len(commits) == 0 {
+	sources := flake.Sources{Commits: commitsUpTo(ctx, ".", newest, most)}
+	if len(sources.Commits) == 0 {
 		return
 	}
-	if _, err := api.SaveSources(ctx, flake.Sources{Commits: commits}); err != nil {
+	if withOwners {
+		files := strings.Split(strings.ToValidUTF8(git(ctx, ".", "ls-tree", "-r", "-z", "--name-only", "--full-tree", newest), "?"), "\x00")
+		if place := owners.FileAmong(files); place != "" {
+			sources.Ownership = new(owners.NewOwnership(strings.ToValidUTF8(git(ctx, ".", "cat-file", "blob", newest+":"+place), "?"), files))
+		}
+	}
+	if _, err := api.SaveSources(ctx, sources); err != nil {
 		c.Warn("an investigation will not have this checkout's commits: " + err.Error())
 	}
 }
