@@ -24,6 +24,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service/auth"
 	"github.com/inquest-ci/inquest/internal/wire/access"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 const publicURL = "https://inquest.example"
@@ -309,9 +310,12 @@ func TestAnAgentCanOnlyNarrowItsPersonsRights(t *testing.T) {
 	s.as(agent, "POST ~/investigations", `{"run":"1"}`, 503, "Temporal is down")
 	s.as(admin, "GET /v1/audit?limit=1", "", 200, `"subject":"POST /v1/projects/shop/investigations"`)
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
-	if by := must(shop.Investigations(t.Context(), "", 1))[0].StartedBy; by != "agent bot for github:ann" {
+	if by := must(shop.Investigations(t.Context(), investigation.Filter{}, "", 1))[0].StartedBy; by != "agent bot for github:ann" {
 		t.Errorf("it was started by %q", by)
 	}
+
+	s.as(agent, "POST ~/investigations/inv-any/rulings", `{"kind":"flaky","reason":"it is"}`, 403, "a ruling is for a person")
+	s.as(agent, "POST ~/rulings/1/undo", `{"reason":"it is not"}`, 403, "a ruling is for a person")
 
 	s.as(admin, "POST /v1/members", `{"name":"github:ann","role":"viewer"}`, 200, "")
 	s.as(agent, "GET /v1/whoami", "", 200, `"scopes":["read"]`)

@@ -233,7 +233,7 @@ func TestMCPTakesADelegatedToken(t *testing.T) {
 	s.agent(delegated("investigate"), "?project=shop").isRefused("investigate", `{"run":"99"}`, "Temporal is down")
 	s.as(admin, "GET /v1/audit?limit=1", "", 200, `"subject":"POST /v1/projects/shop/investigations"`)
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
-	if by := must(shop.Investigations(t.Context(), "", 1))[0].StartedBy; by != "agent bot for github:ann" {
+	if by := must(shop.Investigations(t.Context(), investigation.Filter{}, "", 1))[0].StartedBy; by != "agent bot for github:ann" {
 		t.Errorf("it was started by %q", by)
 	}
 }

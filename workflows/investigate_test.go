@@ -154,6 +154,8 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Upkeep, workflow.RegisterOptions{Name: launch.UpkeepWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Write, workflow.RegisterOptions{Name: launch.WriteWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Rule, workflow.RegisterOptions{Name: starter.RuleWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Bisect, workflow.RegisterOptions{Name: starter.BisectWorkflow})
 	for _, history := range histories {
 		if err := replayer.ReplayWorkflowHistoryFromJSONFile(quiet, history); err != nil {
 			t.Errorf("%s: %v", history, err)

@@ -141,7 +141,7 @@ func TestAnIncidentIsFiledAlertedClosedAndReopened(t *testing.T) {
 		t.Fatalf("got %+v, %q and %q", m.issues, slack, hooks)
 	}
 	wantAll(t, fmt.Sprintln(m.issues[0].Title, m.issues[0].assignees, m.issues[0].Body), "Was flaky, now really failing: `cart::adds` and 1 more test [bo]", "`"+mention+"`", "for @bo, @me/carts.", "(https://inquest.example/p/default/default/tests/")
-	wantAll(t, slack[0]+hooks[0], "A flaky test has really broken", `\u0026lt;!channel\u0026gt;`, `"verbatim":true`, `true{"id":`, `"event":"flaky_turned_break"`)
+	wantAll(t, slack[0]+hooks[0], "A flaky test has really broken", "regression: cart::adds and 1 more test", "Owner: by CODEOWNERS, @bo", `"incidents":[{`, `\u0026lt;!channel\u0026gt;`, `"verbatim":true`, `true{"id":`, `"event":"flaky_turned_break"`)
 	m.keep("acted", "act/default/default/issue/1")
 
 	// A person closes it, as fixed. A run that had begun before that reopens nothing.
@@ -202,7 +202,7 @@ func TestAPullRequestHasOneCommentForAllItsJobs(t *testing.T) {
 		}
 		return body
 	}
-	wantAll(t, comment(), "1 yours, 1 inherited, 1 excused", "`cart::adds` on `mac, linux`", "`TimeoutError @ann`", "touches this test's file", "Hypothesis, from rules", "Proposed fix: #12", "/runs/r6)")
+	wantAll(t, comment(), "1 yours, 1 inherited, 1 excused", "**1. blocking, inconclusive:** `cart::adds`", "- Next: ", "`cart::adds` on `mac, linux`", "`TimeoutError @ann`", "touches this test's file", "Hypothesis, from rules", "Proposed fix: #12", "/runs/r6)")
 
 	m.run(pull+"c2&job=unit&env=linux", "cart", "adds", "flakes", "old")
 	m.run(pull+"c2&job=e2e&env=mac", "cart", "adds")
@@ -211,21 +211,27 @@ func TestAPullRequestHasOneCommentForAllItsJobs(t *testing.T) {
 	wantAll(t, string(result[json.RawMessage](m.folder, m.command("audit"))), `"write_comment"`, "/issues/7/comments/2")
 }
 
-func TestAProvenFlakeGetsALinkedDraftPullRequest(t *testing.T) {
-	t.Parallel()
-	m := newTeam(t, `^$`)
-	m.request(http.MethodPost, m.URL+"/repos/theirs/shop/forks", "", "Authorization", "Bearer "+providerKey)
-	m.git("remote", "add", "origin", m.URL+"/git/me/shop.git")
+// connectWorker starts a repair worker for the folder, and gives the project its queue.
+func (m *team) connectWorker(more ...string) {
 	worker := m.command("worker", "--repair", ".")
+	worker.Args = append(worker.Args, more...)
 	out := must(worker.StdoutPipe())
 	var listed struct {
 		Queues []app.RepairQueue `json:"repair_queues"`
 	}
 	if err := worker.Start(); err != nil || json.NewDecoder(out).Decode(&listed) != nil {
-		t.Fatal(err, worker.Stderr)
+		m.Fatal(err, worker.Stderr)
 	}
-	defer kill(t, worker)
+	m.Cleanup(func() { _, _ = worker.Process.Kill(), worker.Wait() }) // it may have been stopped already
 	result[settings.Destinations](m.folder, m.command("actions", "connect", "--repair-queue", listed.Queues[0].TaskQueue))
+}
+
+func TestAProvenFlakeGetsALinkedDraftPullRequest(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, `^$`)
+	m.request(http.MethodPost, m.URL+"/repos/theirs/shop/forks", "", "Authorization", "Bearer "+providerKey)
+	m.git("remote", "add", "origin", m.URL+"/git/me/shop.git")
+	m.connectWorker()
 	m.run("", "test_it", "test_is_empty[@ann ```]~not empty")
 	m.actions("--allow", "issue,fix", "--min-flaky-runs", "1")
 

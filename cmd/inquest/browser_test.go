@@ -93,6 +93,9 @@ func labelled(label string) chromedp.JSPath {
 
 func (b browser) press(label string) { b.Helper(); b.follow(chromedp.Click(labelled(label))) }
 
+// unfold opens a part of the page by its summary.
+func (b browser) unfold(label string) { b.Helper(); perform(b, chromedp.Click(labelled(label))) }
+
 // submit types into the form that has a button, by names and values, and presses that.
 func (b browser) submit(button string, fields ...string) {
 	b.Helper()

@@ -153,9 +153,13 @@ func TestCancellingIsRecordedAndAskingAgainTakesItUp(t *testing.T) {
 		t.Errorf("cancelling the second workflow: %v", err)
 	}
 
+	if p := must(starter.ProgressOf(t.Context(), s.temporal, inv.WorkflowID)); !strings.HasPrefix(p.Doing, "Apply the rules") || p.Steps != 1 {
+		t.Errorf("its progress is %+v", p)
+	}
+	s.request(http.MethodPost, s.API+"/v1/projects/default/investigations/"+inv.ID+"/cancel", "", "Inquest-Actor", "ann")
 	cancelled := result[investigation.Investigation](s.folder, s.command("investigations", "cancel", inv.ID))
 	_, err = starter.Await(t.Context(), s.temporal, inv.WorkflowID)
-	if cancelled.Status != investigation.StatusCancelled || cancelled.Provenance == nil || !temporal.IsCanceledError(err) {
+	if cancelled.Status != investigation.StatusCancelled || cancelled.Error != "cancelled by ann" || cancelled.Provenance == nil || !temporal.IsCanceledError(err) {
 		t.Errorf("got %+v, and the workflow %v", cancelled, err)
 	}
 	s.keep("cancelled", inv.WorkflowID)
@@ -174,7 +178,7 @@ func TestTerminationIsRecordedAndASecondWorkflowTakesOver(t *testing.T) {
 	if err := s.temporal.TerminateWorkflow(t.Context(), first, "", "by an operator"); err != nil {
 		t.Fatal(err)
 	}
-	s.waitForOnly(investigation.StatusTerminated, 1)
+	wantAll(t, s.waitForOnly(investigation.StatusTerminated, 1).Error, "terminated by temporal:")
 
 	release()
 	second := s.start(runOne)

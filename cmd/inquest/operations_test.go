@@ -25,6 +25,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.temporal.io/api/operatorservice/v1"
 	"go.temporal.io/sdk/client"
 
 	"github.com/inquest-ci/inquest/internal/app"
@@ -200,6 +201,11 @@ func TestAHostedTemporal(t *testing.T) {
 	c.refused("have an operator add it as a Keyword", "worker")
 	result[struct{}](f, direct.command("migrate"))
 	f.until("the attributes to be known", func() bool { return c.command("migrate").Run() == nil })
+	must(temporal.OperatorService().RemoveSearchAttributes(t.Context(), &operatorservice.RemoveSearchAttributesRequest{Namespace: namespace, SearchAttributes: []string{"InquestTests"}}))
+	f.until("an optional one to be gone", func() bool {
+		migrate := c.command("migrate")
+		return migrate.Run() == nil && strings.Contains(fmt.Sprint(migrate.Stderr), "lacks the optional")
+	})
 	c.worker("worker")
 	c.ingestRedRun("1", "linux")
 	inv := result[investigation.Investigation](f, c.command("investigate", "1"))

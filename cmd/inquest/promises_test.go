@@ -338,7 +338,7 @@ func TestPromisedMessages(t *testing.T) {
 	for _, job := range []string{launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts} {
 		p.add("UpkeepRequest.job may be %s", job)
 	}
-	for _, key := range workflows.SearchAttributes() {
+	for _, key := range slices.Concat(workflows.SearchAttributes(), workflows.OptionalSearchAttributes()) {
 		p.add("the search attribute %s is a %s", key.GetName(), key.GetValueType())
 	}
 	agent := connectAgent(t, &mcp.CommandTransport{Command: newFolder(t).command("mcp")})

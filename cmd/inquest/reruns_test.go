@@ -18,6 +18,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/testenv"
+	"github.com/inquest-ci/inquest/starter"
 )
 
 // project is a small real project from testdata/reruns. Each line of its comment is "needs PROGRAM...",
@@ -130,6 +131,7 @@ func TestRerunsWithEachRealRunner(t *testing.T) {
 				}
 			}
 
+			p.wantBisectable(strings.TrimSuffix(commands[0], " (whole)"))
 			p.git("checkout", "-b", "topic")
 			p.write(true)
 			p.git("commit", "-am", "second")
@@ -139,6 +141,19 @@ func TestRerunsWithEachRealRunner(t *testing.T) {
 				t.Errorf("the burn-in gave %q from %+v\n%s", reasonsOf(answer), answer.Repeated, printed)
 			}
 		})
+	}
+}
+
+// wantBisectable has a bisection find a test in a clone, and run it by itself.
+func (p *project) wantBisectable(line string) {
+	args := []string{"bisect", "--test", "victim", "--good", "HEAD", "--max-runs", "2", "--format", "json", "--data", filepath.Join(p.TempDir(), "data"), "--"}
+	cmd := exec.CommandContext(p.Context(), "inquest", append(args, strings.Fields(line)[1:]...)...)
+	var printed bytes.Buffer
+	cmd.Dir, cmd.Stderr, cmd.Env = p.dir, &printed, slices.Concat(toolchainEnv(), []string{"TROUBLE=pollute", "SHOP=" + p.dir})
+	out, _ := cmd.Output() // it names no commit
+	var r starter.BisectResult
+	if err := json.Unmarshal(out, &r); err != nil || !r.Alone || len(r.Runs) != 1 || r.Runs[0].Runs != 2 || r.Runs[0].Failures != 0 {
+		p.Errorf("%s: a bisection gave %s\n%s", line, out, &printed)
 	}
 }
 

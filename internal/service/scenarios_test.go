@@ -36,7 +36,7 @@ func investigate(t *testing.T, s *system, run string) investigation.Investigatio
 		_, err = s.Investigations.Collect(t.Context(), inv)
 	}
 	if err == nil {
-		_, _, err = s.Investigations.Judge(t.Context(), inv)
+		_, err = s.Investigations.Judge(t.Context(), inv)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +81,7 @@ func TestAnInvestigationOutlivesAChangeOfRules(t *testing.T) {
 		inv, _, err := snapshot.Claim(t.Context(), store.Claim{Subject: investigation.Subject{Run: "1"}, Key: askedOf, Rules: askedOf, Owner: store.Owner{WorkflowID: askedOf, RunID: askedOf}})
 		must(0, err)
 		must(s.Investigations.Collect(t.Context(), inv))
-		_, _, err = s.Investigations.Judge(t.Context(), inv)
+		_, err = s.Investigations.Judge(t.Context(), inv)
 		return must(must(snapshot.Investigation(t.Context(), inv.ID)).Read(t.Context())), err
 	}
 	if inv, err := judge("inquest-rules/0"); err != nil || inv.Rules != rules.Version || len(inv.Tests) != 1 {

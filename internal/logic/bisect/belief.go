@@ -12,6 +12,8 @@ type Belief struct {
 	// run, and are zero if it is likeliest that nothing changed.
 	First, Last int
 	Chance      float64
+	// NoChange is the chance that no commit is to blame.
+	NoChange float64
 	// Next is the commit to run next, or -1 if no run could tell more.
 	Next int
 }
@@ -122,7 +124,7 @@ func (s Search) Believe() (b Belief) {
 		}
 		first, chance = i+1, 0
 	}
-	b.Next = s.mostTelling(all)
+	b.NoChange, b.Next = all[0].weight, s.mostTelling(all)
 	return b
 }
 

@@ -16,8 +16,9 @@ type Tally struct {
 // Search has a tally for each commit, from the good one to the bad one.
 type Search []Tally
 
-// Confidence is the chance at which an answer is given.
-const Confidence = 0.98
+// An answer is given once it has this chance. To blame a commit where none is to blame is
+// worse than to miss by one, so that must be far less likely.
+const confidence, mostDoubt = 0.98, 0.0002
 
 // Total counts all runs, and those that failed.
 func (s Search) Total() (runs, failures int) {
@@ -49,14 +50,16 @@ func (s Search) Step(limits Limits) (next int, ended flake.BisectOutcome) {
 		return 0, flake.NeverFailed
 	}
 
-	switch b := s.Believe(); {
-	case b.Chance >= Confidence && b.Last > 0 && b.First == b.Last:
+	b := s.Believe()
+	sure := b.Chance >= confidence && (b.Last == 0 || b.NoChange < mostDoubt)
+	switch {
+	case sure && b.Last > 0 && b.First == b.Last:
 		return 0, flake.CulpritFound
-	case b.Chance >= Confidence && b.Last > 0:
+	case sure && b.Last > 0:
 		return 0, flake.SeveralSuspects
-	case runs >= limits.Runs || b.Chance < Confidence && b.Next < 0:
+	case runs >= limits.Runs || !sure && b.Next < 0:
 		return 0, flake.OutOfRuns
-	case b.Chance < Confidence:
+	case !sure:
 		return b.Next, ""
 	case failures == 0:
 		return len(s) - 1, ""

@@ -76,6 +76,24 @@ func BenchmarkSimulation(b *testing.B) {
 	}
 }
 
+// BenchmarkNoChange has a test that fails 20% of runs on every commit.
+func BenchmarkNoChange(b *testing.B) {
+	const searches = 1000
+	for b.Loop() {
+		random, blamed, runs := rand.New(rand.NewPCG(1, 2)), 0, 0
+		for range searches {
+			s, outcome := world{before: 0.2, after: 0.2}.search(random)
+			if outcome == flake.CulpritFound {
+				blamed++
+			}
+			n, _ := s.Total()
+			runs += n
+		}
+		b.ReportMetric(100*float64(blamed)/searches, "%blamed")
+		b.ReportMetric(float64(runs)/searches, "runs")
+	}
+}
+
 func TestNoCommitIsBlamedWithoutGrounds(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, c := range []struct {

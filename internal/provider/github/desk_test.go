@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/owners"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/provider/github"
 )
@@ -56,13 +58,10 @@ func TestARenamedRepositorysIssuesAreNotAbandoned(t *testing.T) {
 }
 
 func TestATestWithNoKnownFileGoesToTheOwnersOfEverything(t *testing.T) {
-	desk, err := newClient(t, func(w http.ResponseWriter, _ *http.Request) { // it does for the user, the tree and the file
+	ownership, err := newClient(t, func(w http.ResponseWriter, _ *http.Request) { // it does for the tree and the file
 		fmt.Fprint(w, `{"tree":[{"path":"CODEOWNERS","type":"blob"}],"content":"* @lead\n*.go @go\n/web/ @web"}`)
-	}).Desk(t.Context(), "me/shop")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if owners, err := desk.Owners(t.Context(), func([]string) []string { return nil }); err != nil || fmt.Sprint(owners) != "[lead]" {
-		t.Errorf("got %v and %v", owners, err)
+	}).Ownership(t.Context(), "me/shop")
+	if got := owners.Read(ownership).Of(flake.Finding{}); err != nil || fmt.Sprint(got) != "[@lead]" {
+		t.Errorf("got %v and %v", got, err)
 	}
 }
