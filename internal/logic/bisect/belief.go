@@ -12,8 +12,6 @@ type Belief struct {
 	// run, and are zero if it is likeliest that nothing changed.
 	First, Last int
 	Chance      float64
-	// NoChange is the chance that no commit is to blame.
-	NoChange float64
 	// Next is the commit to run next, or -1 if no run could tell more.
 	Next int
 }
@@ -124,7 +122,7 @@ func (s Search) Believe() (b Belief) {
 		}
 		first, chance = i+1, 0
 	}
-	b.NoChange, b.Next = all[0].weight, s.mostTelling(all)
+	b.Next = s.mostTelling(all)
 	return b
 }
 

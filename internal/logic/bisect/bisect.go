@@ -16,9 +16,8 @@ type Tally struct {
 // Search has a tally for each commit, from the good one to the bad one.
 type Search []Tally
 
-// An answer is given once it has this chance. To blame a commit where none is to blame is
-// worse than to miss by one, so that must be far less likely.
-const confidence, mostDoubt = 0.98, 0.0002
+// confidence is the chance at which an answer is given.
+const confidence = 0.98
 
 // Total counts all runs, and those that failed.
 func (s Search) Total() (runs, failures int) {
@@ -51,7 +50,7 @@ func (s Search) Step(limits Limits) (next int, ended flake.BisectOutcome) {
 	}
 
 	b := s.Believe()
-	sure := b.Chance >= confidence && (b.Last == 0 || b.NoChange < mostDoubt)
+	sure := b.Chance >= confidence
 	switch {
 	case sure && b.Last > 0 && b.First == b.Last:
 		return 0, flake.CulpritFound

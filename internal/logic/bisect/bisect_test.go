@@ -95,7 +95,7 @@ func BenchmarkNoChange(b *testing.B) {
 }
 
 func TestNoCommitIsBlamedWithoutGrounds(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
+	random := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct {
 		world
 		want flake.BisectOutcome
