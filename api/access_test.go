@@ -82,6 +82,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		"agents/{id}", "agents/"+decode[access.Binding](s.as(operator, "POST /v1/agents", `{"agent":"acme-bot","member":"github:ann","subject":"s","scopes":["read"]}`, 200, "")).ID,
 		"repositories/{id}", "repositories/"+decode[access.Repository](s.as(operator, "POST ~/repositories", `{"id":"7"}`, 200, "")).ID)
 
+	bodies := map[string]string{"end-review": `{"approved":true,"reason":"r"}`, "add-ruling": `{"kind":"note","reason":"r"}`, "undo-ruling": `{"reason":"r"}`}
 	var removals []string
 	type operation struct {
 		OperationID string
@@ -111,7 +112,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 				s.as(elsewhere, route, "", 403, "")
 			}
 			if strings.Contains(strings.Replace(path, "{project}", "", 1), "{") {
-				s.as(namesake, route, map[string]string{"end-review": `{"approved":true,"reason":"r"}`}[op.OperationID], 404, "")
+				s.as(namesake, route, bodies[op.OperationID], 404, "")
 			} else if reply := s.do(route, "", "", "Authorization", "Bearer "+namesake); strings.Contains(reply.Body.String(), "acme") || strings.Contains(reply.Body.String(), "github:ann") {
 				t.Errorf("%s shows another org %s", route, reply.Body)
 			}

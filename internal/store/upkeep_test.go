@@ -122,7 +122,7 @@ func TestWithAKeyNoTableHasAFailuresText(t *testing.T) {
 func TestEncryptingAndRotatingLoseNoMatch(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.fill()
-		want(f, "tables with the text", len(f.exposed()), 14)
+		want(f, "tables with the text", len(f.exposed()), 16)
 		keyless := f.project
 		f.wantError(f.connect().UseKeys(f.Context(), oldKey, false), flake.ErrConflict)
 

@@ -28,6 +28,10 @@ jobs:
           inquest export --for-gate --out history.csv
           inquest import history.csv --data .inquest
           inquest policy --format json | jq -r '"--default-branch=" + .default_branch, "--never-excuse=" + .never_excuse[]' > flags.txt
+          # A test with an error that was ruled real, and is not yet mended, is not excused either.
+          for test in $(inquest rulings --limit 1000 --format json | jq -r '[.items[] | select(.kind == "real") | .tests[]] | unique[]'); do
+            inquest explain "$test" --format json | jq -r 'select(any(.rulings[]?; .kind == "real")) | "--never-excuse=" + .id' >> flags.txt
+          done
           mapfile -t flags < flags.txt
           inquest policy --data .inquest --force "${flags[@]}"
 

@@ -154,10 +154,10 @@ func Training(w *flake.Window) (features [][]float64, labels []bool, ok bool) {
 }
 
 // ByRules orders findings by their worst decision, and then by what best foretells that a
-// failure lasts: for how long it has, in how many envs, and how often the test fails at all.
+// failure lasts: for how long it has, and in how many envs. Otherwise they keep their order.
 func ByRules(findings []flake.Finding, worst map[string]flake.Failure) []flake.Finding {
 	return flake.BlockingFirst(slices.SortedStableFunc(slices.Values(findings), func(a, b flake.Finding) int {
-		return cmp.Or(b.InARow-a.InARow, len(b.FailingEnvs)-len(a.FailingEnvs), b.Failures*max(a.Results, 1)-a.Failures*max(b.Results, 1))
+		return cmp.Or(b.InARow-a.InARow, len(b.FailingEnvs)-len(a.FailingEnvs))
 	}), worst)
 }
 
