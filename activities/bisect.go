@@ -60,6 +60,9 @@ func (a *Repair) FindRange(ctx context.Context, req starter.BisectRequest) (s Se
 	if s.Bad, err = a.resolve(ctx, cmp.Or(req.Bad, "HEAD")); err != nil {
 		return s, err
 	}
+	if req.OnlyMerged && !a.Checkout.IsMerged(ctx, s.Bad) && (!a.MayFetch || a.Checkout.Fetch(ctx) != nil || !a.Checkout.IsMerged(ctx, s.Bad)) {
+		return s, flake.Errorf(flake.ErrInvalid, "commit %s is not merged into the checkout's branch or its upstream, so it is not run", flake.ShortCommit(s.Bad))
+	}
 	commits, err := a.Checkout.Range(ctx, s.Good, s.Bad, mostCommits)
 	if err != nil {
 		return s, err
@@ -81,7 +84,8 @@ func (a *Repair) resolve(ctx context.Context, name string) (string, error) {
 
 // Conclude removes a search's workspace, and stores its answer for the test's investigations.
 func (a *Repair) Conclude(ctx context.Context, s Search) (err error) {
-	if a.Close(); s.Workspace != "" {
+	a.searchers.Delete(s.Workspace)
+	if s.Workspace != "" {
 		err = checkout.Workspace(s.Workspace).Remove()
 	}
 	answer := flake.Bisection{

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 	"github.com/inquest-ci/inquest/internal/repo/repair/golang"
 	"github.com/inquest-ci/inquest/internal/repo/repair/pytest"
+	"github.com/inquest-ci/inquest/internal/repo/runner"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 	"github.com/inquest-ci/inquest/internal/wire/views"
@@ -57,9 +57,10 @@ type Repair struct {
 	Say func(message string)
 
 	// lab is the last that was used. Its runner has processes that are slow to start.
-	lab      *repair.Lab
-	searcher *searcher
-	mu       sync.Mutex
+	lab *repair.Lab
+	mu  sync.Mutex
+	// searchers has the *searcher of each bisection that is under way, by its workspace.
+	searchers sync.Map
 }
 
 // Project is where a repair's policies come from and its evidence goes.
@@ -134,7 +135,6 @@ func (a *Repair) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.closeLab()
-	a.searcher = nil
 }
 
 func (a *Repair) closeLab() {
@@ -174,7 +174,7 @@ func (a *Repair) openLab(ctx context.Context, bench Bench) (*repair.Lab, error) 
 	if err != nil {
 		return nil, err
 	}
-	if cmp.Or(a.Runner, guessRunner(dir, lab.Workspace)) == "go" {
+	if a.Runner == "go" || a.Runner == "" && runner.Folder(dir).IsGo() {
 		lab.Runner, err = golang.New(ctx, dir, lab.Base, lab.Workspace)
 	} else {
 		lab.Runner, err = pytest.New(ctx, dir, a.Checkout.Dir(), lab.Workspace)
@@ -183,17 +183,4 @@ func (a *Repair) openLab(ctx context.Context, bench Bench) (*repair.Lab, error) 
 		return nil, err
 	}
 	return lab, nil
-}
-
-// guessRunner takes a folder for Go's if it or one above it in the copy has a go.mod.
-func guessRunner(dir string, w checkout.Workspace) string {
-	for above := dir; above != string(w) && above != filepath.Dir(above); above = filepath.Dir(above) {
-		if checkout.Exists(filepath.Join(above, "go.mod")) {
-			return "go"
-		}
-		if checkout.Exists(filepath.Join(above, "pytest.ini")) || checkout.Exists(filepath.Join(above, "pyproject.toml")) {
-			break
-		}
-	}
-	return "pytest"
 }

@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"github.com/inquest-ci/inquest/starter"
 )
 
-// searcher is the lab of the search that ran last, and what it has found out about the test.
+// searcher is the lab of one search, and what it has found out about the test.
 type searcher struct {
 	bisection.Lab
 	commits  []flake.Commit
@@ -27,115 +28,126 @@ type searcher struct {
 func (a *Repair) Search(ctx context.Context, s Search) (Search, error) {
 	a.mu.Lock() // an attempt that has timed out may still be ending
 	defer a.mu.Unlock()
-	err := a.openSearcher(ctx, &s)
+	l, err := a.searcherOf(ctx, &s)
 	if err == nil {
-		err = a.searcher.step(ctx, &s, a.Say)
+		err = l.step(ctx, &s, a.Say)
 	}
 	if none, ok := errors.AsType[*bisection.NoResult](err); ok {
 		a.Say(secret.Mask(none.Output))
 		s.Outcome, err = string(flake.CannotRun), nil
-		s.Summary = fmt.Sprintf("The test gives no result on the bad commit %s: %s. Check its name, and that the command writes a report inside the checkout.", flake.ShortCommit(s.Bad), none.Why)
+		s.Summary = fmt.Sprintf("The test gives no result on the bad commit %s: %s.", flake.ShortCommit(s.Bad), none.Why)
 	}
 	if err != nil {
-		a.searcher = nil
+		a.searchers.Delete(s.Workspace)
 	} else if s.Outcome == "" {
 		a.Say(s.Summary)
 	}
 	return s, classify(ctx, err)
 }
 
-func (a *Repair) openSearcher(ctx context.Context, s *Search) (err error) {
-	if a.searcher != nil && string(a.searcher.Workspace) == s.Workspace {
-		return nil
+func (a *Repair) searcherOf(ctx context.Context, s *Search) (l *searcher, err error) {
+	if kept, ok := a.searchers.Load(s.Workspace); ok {
+		return kept.(*searcher), nil
 	}
-	a.searcher = &searcher{Lab: bisection.Lab{
+	l = &searcher{Lab: bisection.Lab{
 		Commands: a.Commands, Checkout: a.Checkout, Workspace: checkout.Workspace(s.Workspace),
 		Expect: func(ctx context.Context, step time.Duration) { activity.RecordHeartbeat(ctx, step) },
 	}}
-	if err := a.searcher.Workspace.Check(); err != nil {
-		return err
+	if err := l.Workspace.Check(); err != nil {
+		return nil, err
 	}
-	if a.searcher.commits, err = a.Checkout.Range(ctx, s.Good, s.Bad, mostCommits); err != nil {
-		return err
+	if l.commits, err = a.Checkout.Range(ctx, s.Good, s.Bad, mostCommits); err != nil {
+		return nil, err
 	}
-	for i, c := range a.searcher.commits {
-		a.searcher.commits[i].Subject = secret.MaskCredentials(c.Subject)
+	for i, c := range l.commits {
+		l.commits[i].Subject = secret.MaskCredentials(c.Subject)
 	}
-	a.searcher.canAlone, err = a.searcher.Find(ctx, s.Bad, s.Known, s.Request.Test)
-	if found := a.searcher.Found(); err == nil && (found.Suite != s.Known.Suite || found.Name != s.Known.Name) {
+	if l.canAlone, err = l.Find(ctx, s.Good, s.Bad, s.Known, s.Request.Test); err != nil {
+		return nil, err
+	}
+	if found := l.Found(); found.Suite != s.Known.Suite || found.Name != s.Known.Name {
 		s.Known = found
 	}
 	s.Test = flake.Clip(s.Known.String(), 300)
-	return err
+	a.searchers.Store(s.Workspace, l)
+	return l, nil
 }
 
 func (l *searcher) step(ctx context.Context, s *Search, say func(string)) error {
 	const longest, runsInStep = 20 * time.Second, 25
-	tallies, skipped := l.restore(s.Runs)
+	runs := l.restore(s.Runs)
 	limits := bisect.Limits{Runs: s.Request.MaxRuns, Passes: 60}
 	if s.Alone = l.canAlone && !s.Whole; s.Whole {
 		limits.Passes = 10
 	}
-	next, outcome := tallies.Step(limits)
-	for began, runs := time.Now(), 0; outcome == "" && runs < runsInStep && time.Since(began) < longest; runs++ {
-		none, err := l.try(ctx, &tallies[next], l.commits[next].ID, s.Alone)
+	next, outcome := tally(runs).Step(limits)
+	for began, n := time.Now(), 0; outcome == "" && n < runsInStep && time.Since(began) < longest; n++ {
+		printed, err := l.try(ctx, &runs[next], s.Alone)
 		if err != nil {
 			return err
+		} else if printed != "" && next == len(runs)-1 {
+			say(secret.Mask(printed))
 		}
-		if none != nil {
-			if skipped[next] = none.Why; next == 0 || next == len(tallies)-1 {
-				say(secret.Mask(none.Output))
-			}
-		}
-		next, outcome = tallies.Step(limits)
+		next, outcome = tally(runs).Step(limits)
 	}
 	if outcome == flake.NeverFailed && s.Alone {
 		s.Whole, s.Runs, s.Summary = true, nil, "The test does not fail by itself, so it is now run with the others."
 		return nil
 	}
-	l.report(s, tallies, skipped, outcome)
+	l.report(s, runs, outcome)
 	return nil
 }
 
-// try adds one run to a commit's tally. A commit that has given no result gets a second chance, and is then
-// skipped. On one that has given some, a run with none has crashed.
-func (l *searcher) try(ctx context.Context, t *bisect.Tally, commit string, alone bool) (*bisection.NoResult, error) {
-	failed, err := l.Fails(ctx, commit, alone)
-	_, isNone := errors.AsType[*bisection.NoResult](err)
-	if isNone && t.Runs == 0 {
-		failed, err = l.Fails(ctx, commit, alone)
-		if none, ok := errors.AsType[*bisection.NoResult](err); ok {
-			t.Unrunnable = true
-			return none, nil
+// try adds one run to a commit's. One that gives no result twice in a row is not run again, and what it
+// printed is returned. If it gives results before and after one with none, the test has crashed.
+func (l *searcher) try(ctx context.Context, c *starter.CommitRuns, alone bool) (printed string, _ error) {
+	failure, err := l.Run(ctx, c.Commit, alone)
+	if first, ok := errors.AsType[*bisection.NoResult](err); ok {
+		failure, err = l.Run(ctx, c.Commit, alone)
+		if second, ok := errors.AsType[*bisection.NoResult](err); ok {
+			c.Skipped = second.Why
+			return second.Output, nil
+		} else if c.Runs > 0 && !errors.Is(first, bisection.ErrSkipped) {
+			failure = cmp.Or(failure, "crash")
 		}
-	} else if isNone {
-		failed, err = true, nil
 	}
-	if t.Runs++; failed {
-		t.Failures++
+	if c.Runs++; failure != "" {
+		if c.Errors == nil {
+			c.Errors = map[string]int{}
+		}
+		c.Errors[failure]++
 	}
-	return nil, err
+	return "", err
 }
 
-func (l *searcher) restore(runs []starter.CommitRuns) (tallies bisect.Search, skipped map[int]string) {
-	byCommit := map[string]starter.CommitRuns{}
-	for _, r := range runs {
+// restore returns the runs of every commit, from those of the ones that have been tried.
+func (l *searcher) restore(tried []starter.CommitRuns) []starter.CommitRuns {
+	byCommit, all := map[string]starter.CommitRuns{}, make([]starter.CommitRuns, len(l.commits))
+	for _, r := range tried {
 		byCommit[r.Commit] = r
 	}
-	tallies, skipped = make(bisect.Search, len(l.commits)), map[int]string{}
 	for i, c := range l.commits {
-		if r, ok := byCommit[c.ID]; ok {
-			tallies[i], skipped[i] = bisect.Tally{Runs: r.Runs, Failures: r.Failures, Unrunnable: r.Skipped != ""}, r.Skipped
-		}
+		all[i] = byCommit[c.ID]
+		all[i].Commit, all[i].Subject = c.ID, flake.Clip(c.Subject, 100)
 	}
-	return tallies, skipped
+	return all
 }
 
-func (l *searcher) report(s *Search, tallies bisect.Search, skipped map[int]string, outcome flake.BisectOutcome) {
+func tally(runs []starter.CommitRuns) bisect.Search {
+	tallies := make(bisect.Search, len(runs))
+	for i, r := range runs {
+		tallies[i] = bisect.Count(r.Runs, r.Errors, runs[len(runs)-1].Errors)
+		tallies[i].Unrunnable = r.Skipped != ""
+	}
+	return tallies
+}
+
+func (l *searcher) report(s *Search, runs []starter.CommitRuns, outcome flake.BisectOutcome) {
+	tallies := tally(runs)
 	s.Outcome, s.Summary, s.Runs = string(outcome), tallies.Summary(outcome, l.commits), nil
 	for i, t := range tallies {
-		if t != (bisect.Tally{}) {
-			s.Runs = append(s.Runs, starter.CommitRuns{Commit: l.commits[i].ID, Subject: flake.Clip(l.commits[i].Subject, 100), Runs: t.Runs, Failures: t.Failures, Skipped: skipped[i]})
+		if runs[i].Failures, runs[i].OtherFailures = t.Failures, t.Others; t != (bisect.Tally{}) {
+			s.Runs = append(s.Runs, runs[i])
 		}
 	}
 	switch b := tallies.Believe(); outcome {

@@ -11,6 +11,8 @@ type BisectRequest struct {
 	// Good and Bad are commits. By default they are those of the test's verdict; with only Good, Bad is HEAD.
 	Good string `json:"good,omitempty"`
 	Bad  string `json:"bad,omitempty"`
+	// OnlyMerged refuses a bad commit that is in neither the checkout's branch nor its upstream.
+	OnlyMerged bool `json:"only_merged,omitempty"`
 	// MaxRuns bounds the runs of the test. If it is zero, that is 1,000.
 	MaxRuns int `json:"max_runs,omitempty"`
 }
@@ -38,10 +40,14 @@ type BisectResult struct {
 
 // CommitRuns is how a test did on one commit.
 type CommitRuns struct {
-	Commit   string `json:"commit"`
-	Subject  string `json:"subject"`
-	Runs     int    `json:"runs"`
-	Failures int    `json:"failures"`
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+	Runs    int    `json:"runs"`
+	// Failures have one of the bad commit's errors, and OtherFailures do not.
+	Failures      int `json:"failures"`
+	OtherFailures int `json:"other_failures,omitempty"`
+	// Errors counts both, by a digest of each error.
+	Errors map[string]int `json:"errors,omitempty"`
 	// Skipped says why the test gave no result there, if it did not.
 	Skipped string `json:"skipped,omitempty"`
 }

@@ -109,6 +109,9 @@ func TestAForkGatesOnASnapshotAndItsReportsArriveAsItsPullRequests(t *testing.T)
 
 	upstream := newRunner(t, "INQUEST_SERVER="+s.API)
 	upstream.run(script("snapshot.yml"), 0, "Imported")
+	ruling := result[flake.IncidentRuling](s.folder, s.command("rulings", "add", s.investigated("1").ID, "real", "--test", "ship", "--reason", "a race"))
+	newRunner(t, "INQUEST_SERVER="+s.API).run(script("snapshot.yml"), 0, ruling.Tests[0])
+	result[flake.IncidentRuling](s.folder, s.command("rulings", "undo", "1", "--reason", "no race"))
 
 	// The fork's job knows the server, and has no credential.
 	fork := newRunner(t, "INQUEST_SERVER="+s.API, "GITHUB_EVENT_NAME=pull_request", "GITHUB_REF=refs/pull/7/merge", "GITHUB_HEAD_REF=main")

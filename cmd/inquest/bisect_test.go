@@ -22,6 +22,10 @@ while [ "$runs" = 30 ] && [ -e "$NOTES/wait" ]; do sleep 0.1; done
 [ -e left-behind ] && exit 3; touch left-behind
 case $(cat state) in
 unbuilt) echo no such symbol; exit 2;;
+other) failure='<failure message="no cart"/>';;
+varies) failure="<failure message='no $(echo $runs | tr 0-9 a-j)x'/>";;
+rare) [ $((runs % 5)) = 0 ] && failure='<failure message="slow"/>';;
+hangs) sleep 60;;
 broken) failure='<failure message="no price"/>';;
 flaky) [ $(echo $runs | cksum | cut -c 4) -lt 4 ] && failure='<failure message="slow"/>';;
 esac
@@ -30,10 +34,11 @@ echo "<testsuite><testcase classname='cart' name='total'>$failure</testcase></te
 // commitStates makes a commit for each state, and returns their ids.
 func (f folder) commitStates(states string) (ids []string) {
 	put(filepath.Join(f.dir, "test.sh"), "mkdir -p out\n"+priceTest)
+	put(filepath.Join(f.dir, "cart.py"), "")
 	f.git("init", "-b", "main")
 	for i, state := range strings.Fields(states) {
 		put(filepath.Join(f.dir, "state"), state)
-		f.git("add", "state", "test.sh")
+		f.git("add", "state", "test.sh", "cart.py")
 		f.git("-c", "user.name=Ann", "-c", "user.email=ann@example.com", "commit", "--allow-empty", "-m", fmt.Sprintf("Step %d (#%[1]d)", i))
 		ids = append(ids, strings.TrimSpace(string(must(exec.Command("git", "-C", f.dir, "rev-parse", "HEAD").Output()))))
 	}
@@ -55,7 +60,11 @@ func TestBisectionNamesACommitOnlyOnGrounds(t *testing.T) {
 		"broken broken broken":                        "environment_changed",
 		"flaky flaky flaky":                           "fails_alike",
 		"ok ok":                                       "not_reproduced",
-		"unbuilt ok broken":                           "cannot_run",
+		"unbuilt unbuilt ok broken":                   "found 3",
+		"unbuilt broken broken":                       "cannot_run",
+		"ok other other other other ok broken broken": "found 6",
+		"ok ok varies varies varies":                  "found 2",
+		"other broken":                                "environment_changed",
 		"ok unbuilt":                                  "cannot_run",
 	} {
 		f := newFolder(t)
@@ -77,10 +86,21 @@ func TestBisectionNamesACommitOnlyOnGrounds(t *testing.T) {
 	}
 }
 
+func TestAHangIsBisected(t *testing.T) {
+	f := newFolder(t)
+	commits := f.commitStates("ok hangs hangs")
+	cmd := f.command("bisect", "--test", "total", "--good", commits[0], "--test-timeout", "2s")
+	put(filepath.Join(f.dir, "pytest"), "#!/bin/sh\nsh test.sh") // a runner that can select the test, if its file is there
+	cmd.Args, cmd.Env = append(cmd.Args, "--", filepath.Join(f.dir, "pytest")), append(cmd.Env, "NOTES="+f.dir)
+	if r := result[starter.BisectResult](f, cmd); r.Culprit != commits[1] {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestAKilledBisectionKeepsItsRuns(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
-	commits := f.commitStates("ok ok ok ok ok ok ok ok flaky flaky flaky flaky")
+	commits := f.commitStates(strings.Repeat("ok ", 21) + strings.Repeat("rare ", 20)) // so that it takes several steps
 	put(filepath.Join(f.dir, "wait"), "")
 	runs := func() int64 {
 		text, _ := os.ReadFile(filepath.Join(f.dir, "runs")) // there may have been none
@@ -96,7 +116,7 @@ func TestAKilledBisectionKeepsItsRuns(t *testing.T) {
 	for _, c := range r.Runs {
 		counted += int64(c.Runs)
 	}
-	if r.Culprit != commits[8] || runs()-counted > 10 {
+	if r.Culprit != commits[21] || runs()-counted > 10 {
 		t.Errorf("after %d runs: %+v", runs(), r)
 	}
 	f.wantNoWorkspace()

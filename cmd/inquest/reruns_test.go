@@ -146,10 +146,10 @@ func TestRerunsWithEachRealRunner(t *testing.T) {
 
 // wantBisectable has a bisection find a test in a clone, and run it by itself.
 func (p *project) wantBisectable(line string) {
-	args := []string{"bisect", "--test", "victim", "--good", "HEAD", "--max-runs", "2", "--format", "json", "--data", filepath.Join(p.TempDir(), "data"), "--"}
+	args := []string{"bisect", "--test", "ictim", "--good", "HEAD", "--max-runs", "2", "--format", "json", "--data", filepath.Join(p.TempDir(), "data"), "--"}
 	cmd := exec.CommandContext(p.Context(), "inquest", append(args, strings.Fields(line)[1:]...)...)
 	var printed bytes.Buffer
-	cmd.Dir, cmd.Stderr, cmd.Env = p.dir, &printed, slices.Concat(toolchainEnv(), []string{"TROUBLE=pollute", "SHOP=" + p.dir})
+	cmd.Dir, cmd.Stderr, cmd.Env = p.dir, &printed, slices.Concat(toolchainEnv(), []string{"TROUBLE=none", "SHOP=" + p.dir})
 	out, _ := cmd.Output() // it names no commit
 	var r starter.BisectResult
 	if err := json.Unmarshal(out, &r); err != nil || !r.Alone || len(r.Runs) != 1 || r.Runs[0].Runs != 2 || r.Runs[0].Failures != 0 {

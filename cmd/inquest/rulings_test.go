@@ -65,6 +65,7 @@ func TestPeopleRuleInEveryWayAndEachRulingIsOnRecord(t *testing.T) {
 
 	isReal := result[flake.IncidentRuling](m.folder, m.command("rulings", "add", excused.ID, "real", "--reason", "two carts share a lock"))
 	m.wantDecided("r3", "false ruled_real")
+	m.wantRefusal(m.command("rulings", "add", excused.ID, "flaky", "--reason", "x"), "first undo ruling 1")
 	shown := m.show(excused.ID)
 	wantAll(t, shown.Brief, "Every failure is excused", "On cart::adds, ", "ruled it real (ruling 1, ", "two carts share a lock")
 	wantAll(t, m.investigated("r3").Brief, "1. blocking, flaky: cart::adds", "Ruling: ", "Owner: by CODEOWNERS, @bo")

@@ -101,6 +101,9 @@ func (tr *tour) investigate() {
 	tr.do("investigations show " + id)
 	tr.do("investigations cancel " + id)
 	tr.do("investigations list --limit 1")
+	tr.do("rulings add " + id + " note --reason seen")
+	tr.do("rulings undo 1 --reason unseen")
+	tr.do("rulings list --limit 1")
 	tr.do("admin ai-policy --disable")
 }
 
@@ -125,6 +128,7 @@ func (tr *tour) change() {
 func (tr *tour) repair() {
 	tr.do("hunt --runs 4 --project code")
 	id := recode[fixed](json.RawMessage(tr.do("fix --test test_is_empty --project code"))).Repairs[0].ID
+	tr.do("bisect --test test_adds --good HEAD --max-runs 2 --project code")
 	tr.do("repairs list --project code")
 	tr.do("repairs show --project code " + id)
 }

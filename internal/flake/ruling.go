@@ -48,7 +48,7 @@ func (r IncidentRuling) String() string {
 	case r.Kind == Noted:
 		what = "noted"
 	case r.Kind == Undone:
-		what = fmt.Sprintf("undid ruling %d", r.Undoes)
+		return fmt.Sprintf("%s undid ruling %d (%s): %s", r.By, r.Undoes, r.At.UTC().Format(time.DateOnly), r.Reason)
 	case r.ExpiresAt != nil:
 		what += " until " + FormatTime(*r.ExpiresAt)
 	}

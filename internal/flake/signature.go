@@ -8,6 +8,9 @@ type Signature struct {
 	Errors []ErrorParts `json:"errors,omitempty"`
 }
 
+// Link returns a failed attempt with the signature.
+func (s Signature) Link() Link { return Link{Outcome: Failed, Signature: s.Text, Errors: s.Errors} }
+
 // ErrorParts is one error of a failure. A part of several lines joins them with line breaks.
 type ErrorParts struct {
 	Type    string `json:"type,omitempty"`

@@ -133,8 +133,11 @@ func (inv Investigation) Rulings(ctx context.Context, tests []flake.Finding) ([]
 	return all, err
 }
 
-// AddRulings gives the histories of some tests, which are the window's, the rulings that stand at now under any of their names.
-func (s Snapshot) AddRulings(ctx context.Context, w *flake.Window, tests []Test, now time.Time) error {
+// AddRulings gives the histories of some tests the rulings that stand at now under any of their names.
+func (s Snapshot) AddRulings(ctx context.Context, histories []flake.History, tests []Test, now time.Time) error {
+	if len(tests) == 0 {
+		return nil
+	}
 	if some, err := found(s.store.db.QueryRowContext(ctx, `SELECT test_id FROM ruled_tests WHERE project_id = $1 LIMIT 1`, s.id).Scan(new(int64))); !some {
 		return err
 	}
@@ -168,11 +171,11 @@ func (s Snapshot) AddRulings(ctx context.Context, w *flake.Window, tests []Test,
 			}
 			err := s.store.keys.unpackJSON(signatures, &ruled.Errors)
 			for _, i := range places[test] {
-				w.Histories[i].Rulings = append(w.Histories[i].Rulings, ruled)
+				histories[i].Rulings = append(histories[i].Rulings, ruled)
 			}
 			return err
 		})
-	for _, h := range w.Histories {
+	for _, h := range histories {
 		slices.SortFunc(h.Rulings, func(a, b flake.RuledErrors) int { return cmp.Compare(a.ID, b.ID) })
 	}
 	return err

@@ -9,7 +9,8 @@ import (
 
 const commitKind, packagesKind, ownershipKind, bisectionKind = "commit", "packages", "ownership", "bisection"
 
-// SaveSources stores them. The first word on a commit stands, unless it lacked the parent; of owners and of a bisection, the last does.
+// SaveSources stores them. The first word on a commit stands, unless it lacked the parent; of owners
+// and of a bisection the last does, except that only a culprit replaces a culprit.
 func (p Project) SaveSources(ctx context.Context, s flake.Sources, now time.Time) error {
 	return p.write(ctx, "store the commits and packages", func(t *tx) error {
 		save := func(kind, name string, whole int, value any) error {
@@ -38,7 +39,14 @@ func (p Project) SaveSources(ctx context.Context, s flake.Sources, now time.Time
 			err = save(ownershipKind, "", 0, s.Ownership)
 		}
 		if b := s.Bisection; b != nil && err == nil {
-			err = save(bisectionKind, b.Test+"/"+b.Bad, 0, b)
+			name, blames := b.Test+"/"+b.Bad, 0
+			if b.Culprit != nil {
+				blames = 1
+				if _, err := t.ExecContext(ctx, `DELETE FROM sources WHERE project_id = $1 AND kind = $2 AND name = $3`, p.id, bisectionKind, name); err != nil {
+					return err
+				}
+			}
+			err = save(bisectionKind, name, blames, b)
 		}
 		return err
 	})

@@ -109,8 +109,14 @@ func (s Search) hypotheses() []hypothesis {
 	return all
 }
 
-// Believe says what the runs show. The test must be runnable on the first commit and on the last.
+// Believe says what the runs show.
 func (s Search) Believe() (b Belief) {
+	if _, first := s.edge(); first > 0 && !s[first].Unrunnable {
+		if b = s[first:].Believe(); b.Last > 0 {
+			b.First, b.Last = first+b.First, first+b.Last
+		}
+		return b
+	}
 	all := s.hypotheses()
 	first, chance := 0, 0.0
 	for i, h := range all {

@@ -8,7 +8,8 @@ import "github.com/inquest-ci/inquest/internal/flake"
 
 // Tally is how the test has done on one commit.
 type Tally struct {
-	Runs, Failures int
+	// Failures have one of the bad commit's errors, and Others do not.
+	Runs, Failures, Others int
 	// Unrunnable means that it gives no result there, as when the commit does not build.
 	Unrunnable bool
 }
@@ -27,6 +28,32 @@ func (s Search) Total() (runs, failures int) {
 	return runs, failures
 }
 
+func (s Search) others() (n int) {
+	for _, t := range s {
+		n += t.Others
+	}
+	return n
+}
+
+// Count tallies a commit's runs. Its failures are by error, as are the bad commit's. Any error
+// counts until that has failed, and where its errors seldom repeat, as with a random word in each.
+func Count(runs int, failures, ofBad map[string]int) Tally {
+	const several = 3
+	t, total := Tally{Runs: runs}, 0
+	for _, n := range ofBad {
+		total += n
+	}
+	anyCounts := total == 0 || len(ofBad) >= several && 2*len(ofBad) > total
+	for text, n := range failures {
+		if anyCounts || ofBad[text] > 0 {
+			t.Failures += n
+		} else {
+			t.Others += n
+		}
+	}
+	return t
+}
+
 // Limits bound a search.
 type Limits struct {
 	// Runs is the most in all. Passes is the most on the bad commit while nothing has failed.
@@ -35,16 +62,46 @@ type Limits struct {
 
 // Step returns the commit to run next, or else how the search has ended.
 func (s Search) Step(limits Limits) (next int, ended flake.BisectOutcome) {
-	const toBelieve = 5 // runs of the good commit, before it is said to fail too
+	if s[len(s)-1].Unrunnable {
+		return 0, flake.CannotRun
+	}
+	without, first := s.edge()
+	if first-without > 1 {
+		return (without + first) / 2, ""
+	}
+	next, ended = s[first:].step(limits)
+	if first > 0 && (ended == flake.EnvironmentChanged || ended == flake.FailsAlike) {
+		ended = flake.CannotRun
+	}
+	return first + next, ended
+}
+
+// edge returns the first commit on which the test has run, and the last before it on which it cannot.
+// Unless the good commit is one of those, as for a test that was added or renamed since, both are that.
+func (s Search) edge() (without, first int) {
+	if !s[0].Unrunnable {
+		return 0, 0
+	}
+	for first < len(s)-1 && (s[first].Runs == 0 || s[first].Unrunnable) {
+		if s[first].Unrunnable {
+			without = first
+		}
+		first++
+	}
+	return without, first
+}
+
+func (s Search) step(limits Limits) (next int, ended flake.BisectOutcome) {
+	const toBelieve = 5 // runs of the good commit, before it is said to fail too; and of the bad, before it is said to lack an error
 	good, bad := s[0], s[len(s)-1]
 	runs, failures := s.Total()
 	switch {
-	case good.Unrunnable || bad.Unrunnable:
-		return 0, flake.CannotRun
-	case bad.Runs == 0:
+	case bad.Runs == 0, bad.Runs < toBelieve && s.others() > 0:
 		return len(s) - 1, ""
-	case good.Runs == 0:
+	case good.Runs == 0, good.Others == good.Runs && good.Runs < toBelieve:
 		return 0, ""
+	case good.Others == good.Runs:
+		return 0, flake.EnvironmentChanged
 	case failures == 0 && bad.Runs >= limits.Passes:
 		return 0, flake.NeverFailed
 	}
@@ -64,7 +121,7 @@ func (s Search) Step(limits Limits) (next int, ended flake.BisectOutcome) {
 		return len(s) - 1, ""
 	case good.Runs < toBelieve:
 		return 0, ""
-	case good.Failures == good.Runs:
+	case good.Failures+good.Others == good.Runs:
 		return 0, flake.EnvironmentChanged
 	default:
 		return 0, flake.FailsAlike

@@ -121,6 +121,8 @@ func describe(group []member) (investigation.IncidentEntry, member) {
 	return incident, example
 }
 
+const runAgain = "Run it again: a flake passes, and a break does not. For the whole error"
+
 func nextStep(in investigation.IncidentEntry, project string) (advice, command string) {
 	inquest := func(args ...string) string {
 		if project != flake.DefaultProject && project != "" {
@@ -146,6 +148,6 @@ func nextStep(in investigation.IncidentEntry, project string) (advice, command s
 	case in.Verdict == flake.Flaky && in.Decision == "":
 		return "See what its flakes go with", explain
 	default:
-		return "Run it again: a flake passes, and a break does not. For the whole error", explain
+		return runAgain, explain
 	}
 }

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -29,9 +30,16 @@ func AddRulings(inv investigation.Investigation, now time.Time) {
 		for _, r := range inv.Rulings {
 			onTest := slices.ContainsFunc(r.Tests, func(id string) bool { return slices.Contains(in.Tests, id) })
 			if r.Tests = nil; r.Stands(now) && onTest && (r.Investigation == inv.ID || signature.Resemble(r.Error, in.Error)) {
-				inv.Incidents[i].Rulings = append(inv.Incidents[i].Rulings, r)
+				addRuling(&inv.Incidents[i], r)
 			}
 		}
+	}
+}
+
+func addRuling(in *investigation.IncidentEntry, r flake.IncidentRuling) {
+	in.Rulings, in.Why = append(in.Rulings, r), strings.TrimSuffix(in.Why, r.String())
+	if r.Kind == flake.RuledReal && in.Next == runAgain {
+		in.Next = "Mend it: a pass on a retry proves nothing. For the whole error"
 	}
 }
 

@@ -140,6 +140,8 @@ func (t testContext) decide(p point) flake.Failure {
 	case h.ruling.Kind == flake.RuledReal && !h.RunError:
 		if p.Outcome == flake.Recovered || !h.inherited() {
 			h.conclude(flake.Blocking, flake.ReasonRuledReal, "%s", h.ruling)
+		} else {
+			h.Why += " " + h.ruling.String()
 		}
 	case p.Outcome == flake.Recovered:
 		h.conclude(flake.Excused, flake.ReasonRecovered, "It failed and then passed on a retry.")

@@ -70,7 +70,7 @@ func (c *runContext) otherFlake(test flake.Test, failure flake.Link) (flake.Test
 	for _, histories := range [][]flake.History{c.window.Related, c.window.Histories} {
 		for i := range histories {
 			h := &histories[i]
-			if h.Test != test && !h.Test.RunError && c.other(h).signatures[failure.Signature] && c.other(h).flakesWith().Has(signature.InAnyTest(failure)) {
+			if h.Test != test && !h.Test.RunError && c.other(h).signatures[failure.Signature] && c.other(h).flakesWith().Has(signature.InAnyTest(failure)) && !hasRuledReal(h, failure) {
 				return h.Test, true
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func ruledOn(r flake.RuledErrors) func(point) bool {
 	var known signature.Known
 	for _, e := range r.Errors {
-		known.Add(flake.Link{Signature: e.Text, Errors: e.Errors})
+		known.Add(e.Link())
 	}
 	return func(p point) bool {
 		if r.Kind != flake.RuledReal {
@@ -27,9 +27,12 @@ func ruledOn(r flake.RuledErrors) func(point) bool {
 }
 
 // mendedAt returns the run by which an error that was ruled real had gone: the test had passed too
-// often in a row for that error's rate, and on other code. One pass mends no bug that only shows at times.
+// often in a row for that error's rate, and on other code. One pass mends no bug that only shows at
+// times, and a failure on any branch starts the count again.
 func (t timeline) mendedAt(r flake.RuledErrors) (run int, ok bool) {
 	isRuled, line := ruledOn(r), t.line()
+	elsewhere := filter(t.all, func(p point) bool { return isRuled(p) && !p.run.Dirty && !slices.Contains(line, p) })
+	line = slices.SortedStableFunc(slices.Values(slices.Concat(line, elsewhere)), byRun)
 	if envs := distinct(filter(line, isRuled), envOf); len(envs) > 0 {
 		line = filter(line, func(p point) bool { return slices.Contains(envs, p.Env) })
 	}
@@ -44,7 +47,8 @@ func (t timeline) mendedAt(r flake.RuledErrors) (run int, ok bool) {
 			newest, clean = i, nil
 		case p.Outcome == flake.Passed && p.run.StartedAt.After(r.AsOf):
 			clean = append(clean, p)
-			rate := float64(max(failures, 1)) / float64(newest-first+1+imaginedPasses)
+			const rarest = 0.01                                                             // a window has room for the passes that rule this out
+			rate := max(rarest, float64(failures-1)/float64(newest-first+1+imaginedPasses)) // the first failure only starts the count
 			changed := failures == 0 || !flake.SameCommit(p.run.Commit, line[newest].run.Commit)
 			if changed && math.Pow(1-rate, float64(len(clean))) < patternChance && len(distinct(clean, runOf)) >= minCleanResults {
 				return p.Run, true
@@ -66,6 +70,7 @@ func (t *timeline) applyRulings(all []flake.RuledErrors) (inForce []flake.RuledE
 			inForce = append(inForce, r)
 			continue
 		}
+		inForce = slices.DeleteFunc(inForce, func(earlier flake.RuledErrors) bool { return earlier.ExpiresAt != nil }) // none that it replaced may return
 		isRuled := ruledOn(r)
 		ofBug := func(p point) bool { return p.Run < run && isRuled(p) }
 		t.trunk = slices.DeleteFunc(t.trunk, ofBug)
@@ -86,6 +91,27 @@ func RulingsInForce(w *flake.Window, h *flake.History, topic string) (rulings []
 		rulings = append(rulings, r.IncidentRuling)
 	}
 	return rulings
+}
+
+// hasRuledReal reports whether a failure's error has been ruled real in a test, mended or not.
+func hasRuledReal(h *flake.History, failure flake.Link) bool {
+	return slices.ContainsFunc(h.Rulings, func(r flake.RuledErrors) bool { return r.Kind == flake.RuledReal && ruledOn(r)(pointOf(failure)) })
+}
+
+func pointOf(failure flake.Link) point {
+	return point{Chain: &flake.Chain{Links: []flake.Link{failure}}}
+}
+
+// RuledReal finds a ruling that one of some errors of a test is real, unless that has been mended.
+func RuledReal(w *flake.Window, h *flake.History, errors []flake.Signature) (flake.IncidentRuling, bool) {
+	t := newTimeline(w, h, "", len(w.Runs))
+	for _, r := range t.applyRulings(h.Rulings) {
+		isRuled := ruledOn(r)
+		if r.Kind == flake.RuledReal && slices.ContainsFunc(errors, func(e flake.Signature) bool { return isRuled(pointOf(e.Link())) }) {
+			return r.IncidentRuling, true
+		}
+	}
+	return flake.IncidentRuling{}, false
 }
 
 // rulingOn returns the newest ruling on a failure's error, or the zero one. It replaces any earlier.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
@@ -14,8 +15,9 @@ import (
 func ruled(h history, run int, kinds ...flake.RulingKind) *flake.Window {
 	w := h.window()
 	for _, kind := range kinds {
+		expiry := map[flake.RulingKind]*time.Time{flake.RuledFlaky: {}, flake.RuledInfrastructure: {}}[kind] // the store has checked it
 		w.Histories[0].Rulings = append(w.Histories[0].Rulings, flake.RuledErrors{
-			IncidentRuling: flake.IncidentRuling{Kind: kind, AsOf: w.Runs[run].StartedAt}, Errors: []flake.Signature{{Text: usual.Signature}},
+			IncidentRuling: flake.IncidentRuling{Kind: kind, ExpiresAt: expiry, AsOf: w.Runs[run].StartedAt}, Errors: []flake.Signature{{Text: usual.Signature}},
 		})
 	}
 	return w
@@ -23,7 +25,7 @@ func ruled(h history, run int, kinds ...flake.RulingKind) *flake.Window {
 
 func TestRulingsChangeDecisionsAndNoVerdict(t *testing.T) {
 	const isReal, isFlaky, isInfrastructure = flake.RuledReal, flake.RuledFlaky, flake.RuledInfrastructure
-	onOneCommit := strings.Repeat("=", 61)
+	onOneCommit := strings.Repeat("=", 71)
 	for name, c := range map[string]struct {
 		*flake.Window
 		want string
@@ -32,11 +34,14 @@ func TestRulingsChangeDecisionsAndNoVerdict(t *testing.T) {
 		"nor by a retry":                     {ruled(results(flaky+"r"), 35, isReal), "blocking ruled_real"},
 		"another flake of the test still is": {ruled(results(flaky+"n...n...n"), 35, isReal), "excused known_flake"},
 		"a few passes mend nothing":          {ruled(results(flaky+passes(20)+"f"), 35, isReal), "blocking ruled_real"},
-		"nor do many on the same code":       {ruled(results(flaky+"f"+passes(60)+"f").on(onOneCommit), 40, isReal), "blocking ruled_real"},
-		"nor do passes before the ruling":    {ruled(results(flaky+passes(60)+"f..f"), 100, isReal), "blocking ruled_real"},
-		"a mended bug is no flake on return": {ruled(results(flaky+passes(60)+"f"), 35, isReal), "blocking no_flake_history"},
-		"but a retry then counts":            {ruled(results(flaky+passes(60)+"r"), 35, isReal), "excused recovered"},
+		"nor do many on the same code":       {ruled(results(flaky+"f"+passes(70)+"f").on(onOneCommit), 40, isReal), "blocking ruled_real"},
+		"nor do passes before the ruling":    {ruled(results(flaky+passes(90)+"f"), 129, isReal), "blocking ruled_real"},
+		"a mended bug is no flake on return": {ruled(results(flaky+passes(70)+"f"), 35, isReal), "blocking no_flake_history"},
+		"but a retry then counts":            {ruled(results(flaky+passes(70)+"r"), 35, isReal), "excused recovered"},
 		"a real break is still inherited":    {ruled(results("...ffff").on("a"), 5, isReal), "inherited failing_on_default_branch"},
+		"one failure may be of a rare bug":   {ruled(results("f"+passes(200)+"r"), 0, isReal), "blocking ruled_real"},
+		"what it replaced does not return":   {ruled(results(flaky+passes(70)+"f"), 35, isFlaky, isReal), "blocking no_flake_history"},
+		"a failure elsewhere shows it alive": {ruled(results(flaky+passes(40)+"r"+passes(30)+"r").on("a"+strings.Repeat(" ", 31)), 35, isReal), "blocking ruled_real"},
 		"a note changes nothing":             {ruled(results(flaky+"f"), 35, flake.Noted), "excused known_flake"},
 		"a note replaces no ruling":          {ruled(results(flaky+"f"), 35, isReal, flake.Noted), "blocking ruled_real"},
 		"a flake needs no history":           {ruled(results("....f"), 4, isFlaky), "excused ruled_flaky"},
@@ -66,5 +71,25 @@ func TestATestWithARealErrorLeavesTheQuarantine(t *testing.T) {
 	evicted, _ := rules.Review(w, &w.Histories[0], rules.Standing{Listed: true})
 	if admitted, _ := rules.Review(w, &w.Histories[0], rules.Standing{}); evicted != audit.Evict || admitted != "" {
 		t.Errorf("got %q and %q", evicted, admitted)
+	}
+}
+
+func TestAnErrorThatIsRealInOneTestExcusesNoOther(t *testing.T) {
+	for kind, want := range map[flake.RulingKind]string{flake.Noted: flake.ReasonKnownError, flake.RuledReal: flake.ReasonNoFlakeHistory} {
+		w, other := results(passes(40)+"f", passes(41), passes(41)).window(), ruled(results(flaky+"."), 35, kind).Histories[0]
+		other.Test = flake.NewTest("", "cart", "sums")
+		telling := flake.Link{Outcome: flake.Failed, Signature: "ConnectionResetError: the cart's peer has gone", Peers: 1}
+		other.Rulings[0].Errors[0].Text = telling.Signature
+		for _, chains := range [][]flake.Chain{w.Histories[0].Chains, other.Chains} {
+			for i := range chains {
+				if chains[i].Links != nil {
+					chains[i].Links = []flake.Link{telling}
+				}
+			}
+		}
+		w.Related = []flake.History{other}
+		if got := rules.Decide(w, "r40")[0]; got.Reason != want {
+			t.Errorf("with %s: got %s", kind, got.Reason)
+		}
 	}
 }

@@ -103,3 +103,9 @@ func sameAroundCut(a, b string) bool {
 	return (headA != a || headB != b) && min(head, tail) >= fewestKept &&
 		headA[:head] == headB[:head] && tailA[len(tailA)-tail:] == tailB[len(tailB)-tail:]
 }
+
+// Shape is the same for signatures that resemble one another.
+func Shape(text string) string {
+	shape, _ := shapeOf(flake.FirstLine(text))
+	return shape
+}

@@ -3,6 +3,7 @@ package bisection
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,7 +63,7 @@ func (l *Lab) equip(ctx context.Context, c *clone) (err error) {
 	if l.Setup != "" {
 		ran, err := l.exec(ctx, c, runner.Rerun{Args: []string{"sh", "-c", l.Setup}})
 		if err == nil && ran.code != 0 {
-			return &NoResult{"the setup failed", ran.output}
+			return ran.noResult(fmt.Sprint("the setup exited with ", ran.code))
 		}
 		return err
 	}

@@ -22,6 +22,13 @@ type execution struct {
 	results  []flake.Result
 }
 
+func (e execution) noResult(why string) *NoResult {
+	if e.timedOut {
+		why = "the command outlasted --test-timeout"
+	}
+	return &NoResult{why, e.output}
+}
+
 type report struct {
 	path    string
 	content []byte

@@ -3,7 +3,9 @@ package bisection
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/logic/signature"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/repo/runner"
 )
@@ -47,33 +50,44 @@ type NoResult struct {
 	Why, Output string
 }
 
+// ErrSkipped is that for a test which its runner has skipped.
+var ErrSkipped = &NoResult{Why: "the test is skipped"}
+
 func (e *NoResult) Error() string { return e.Why }
 
-// Find settles which test is meant, and whether it can be run without the others. If the
-// suite and name that it has on record do not select it, a whole run on the commit tells.
-func (l *Lab) Find(ctx context.Context, commit string, known flake.Test, query string) (alone bool, err error) {
+// Find settles which test is meant, and whether it can be run without the others. If the suite and name that it has
+// on record do not select it, a whole run tells: of the bad commit, or if that hangs or lacks it, of the good one.
+func (l *Lab) Find(ctx context.Context, good, bad string, known flake.Test, query string) (alone bool, err error) {
 	l.test = flake.Test{Suite: known.Suite, Name: known.Name}
 	l.first = runner.FirstRun{Reports: []runner.Report{{Tests: []flake.Test{l.test}}}}
 	if known.Name != "" {
-		if alone, err := l.runsAlone(ctx, commit); alone || err != nil {
+		if alone, err := l.runsAlone(ctx, bad); alone || err != nil {
 			return alone, err
 		}
 	}
-	c, command, err := l.plan(ctx, commit, false)
+	err = l.findIn(ctx, bad, known, query)
+	if _, none := errors.AsType[*NoResult](err); none && good != bad && l.findIn(ctx, good, known, query) == nil {
+		err = nil
+	}
 	if err != nil {
 		return false, err
+	}
+	return l.runsAlone(ctx, bad)
+}
+
+func (l *Lab) findIn(ctx context.Context, commit string, known flake.Test, query string) error {
+	c, command, err := l.plan(ctx, commit, false)
+	if err != nil {
+		return err
 	}
 	ran, err := l.execute(ctx, c, command)
 	if err == nil {
-		err = l.learn(c, ran)
+		l.test, err = choose(ran, known, query)
 	}
 	if err != nil {
-		return false, err
+		return err
 	}
-	if l.test, err = choose(ran, known, query); err != nil {
-		return false, err
-	}
-	return l.runsAlone(ctx, commit)
+	return l.learn(c, ran)
 }
 
 // Found returns the test that Find settled on, with any secret in its name masked.
@@ -88,7 +102,7 @@ func (l *Lab) runsAlone(ctx context.Context, commit string) (bool, error) {
 	if err != nil || command.Whole {
 		return false, err
 	}
-	_, err = l.Fails(ctx, commit, true)
+	_, err = l.Run(ctx, commit, true)
 	if _, none := errors.AsType[*NoResult](err); none {
 		return false, nil
 	}
@@ -129,7 +143,7 @@ func choose(ran execution, known flake.Test, query string) (flake.Test, error) {
 	}
 	switch len(partly) {
 	case 0:
-		return flake.Test{}, &NoResult{"no report has the test, among " + flake.Plural(len(ran.results), "result"), ran.output}
+		return flake.Test{}, ran.noResult("no report has the test, among " + flake.Plural(len(ran.results), "result") + ". Check its name, and that the command writes a report inside the checkout")
 	case 1:
 		return partly[0], nil
 	}
@@ -140,26 +154,30 @@ func choose(ran execution, known flake.Test, query string) (flake.Test, error) {
 	return flake.Test{}, flake.Errorf(flake.ErrInvalid, "%q is part of several tests' names (%s): give one of them whole", query, flake.Some(names, 5))
 }
 
-// Fails runs the test once on a commit, by itself or with the whole command. A failure counts even if
-// the runner's own retry has hidden it.
-func (l *Lab) Fails(ctx context.Context, commit string, alone bool) (bool, error) {
+// Run runs the test once on a commit, by itself or with the whole command. It returns a digest of
+// its error, or nothing for a pass. A failure counts even if the runner's own retry has hidden it.
+func (l *Lab) Run(ctx context.Context, commit string, alone bool) (failure string, _ error) {
 	c, command, err := l.plan(ctx, commit, alone)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	ran, err := l.execute(ctx, c, command)
 	if err != nil {
-		return false, err
+		return "", err
 	}
 	switch i := slices.IndexFunc(ran.results, func(r flake.Result) bool { return runner.NameOf(r) == l.test }); {
-	case i >= 0 && (ran.results[i].HasFailure() || ran.results[i].Outcome.IsPass()):
-		return ran.results[i].HasFailure(), nil
 	case ran.timedOut && !command.Whole:
-		return true, nil
-	case i >= 0:
-		return false, &NoResult{"the test is skipped", ""}
+		return "timeout", nil
+	case i < 0:
+		return "", ran.noResult("it does not build, or lacks the test")
+	case ran.results[i].HasFailure():
+		attempts := ran.results[i].Attempts
+		failed := attempts[slices.IndexFunc(attempts, func(a flake.Attempt) bool { return a.Outcome.IsFailure() })]
+		return fmt.Sprintf("%.4x", sha256.Sum256([]byte(signature.Shape(signature.Of(signature.TextsOf(failed)).Text)))), nil
+	case ran.results[i].Outcome.IsPass():
+		return "", nil
 	default:
-		return false, &NoResult{"it does not build, or lacks the test", ran.output}
+		return "", ErrSkipped
 	}
 }
 

@@ -32,6 +32,14 @@ func (c Checkout) Range(ctx context.Context, good, bad string, most int) (commit
 	return commits, err
 }
 
+// IsMerged reports whether a commit is in the checkout's branch, or in that branch's upstream.
+func (c Checkout) IsMerged(ctx context.Context, commit string) bool {
+	return slices.ContainsFunc([]string{"HEAD", "@{upstream}"}, func(tip string) bool {
+		_, err := c.git().run(ctx, "merge-base", "--is-ancestor", commit, tip)
+		return err == nil
+	})
+}
+
 // Fetch brings the checkout's remote branches up to date. It changes no file, and no branch of the checkout's own.
 func (c Checkout) Fetch(ctx context.Context) error {
 	_, err := c.git().run(ctx, "fetch", "--quiet")

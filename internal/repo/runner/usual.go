@@ -1,6 +1,10 @@
 package runner
 
-import "strings"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
 
 // UsualCommand returns the command that runs a folder's tests and writes a report, as far as its files tell.
 func UsualCommand(in Folder) []string {
@@ -12,7 +16,7 @@ func UsualCommand(in Folder) []string {
 		return program
 	}
 	switch {
-	case in.has("go.mod"):
+	case in.IsGo():
 		return strings.Fields("go test -json ./...")
 	case in.has("pom.xml"):
 		return []string{wrapper("./mvnw", "mvn"), "-B", "test"}
@@ -27,4 +31,16 @@ func UsualCommand(in Folder) []string {
 	default:
 		return strings.Fields("pytest --junitxml=junit.xml")
 	}
+}
+
+// IsGo reports whether the folder is in a Go module, and not in a project of another kind inside that.
+func (f Folder) IsGo() bool {
+	for dir, _ := filepath.Abs(string(f)); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if Folder(dir).has("go.mod") {
+			return true
+		} else if slices.ContainsFunc(strings.Fields(".git pytest.ini pyproject.toml package.json pom.xml"), Folder(dir).has) {
+			break
+		}
+	}
+	return false
 }

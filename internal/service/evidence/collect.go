@@ -46,7 +46,7 @@ func (v Viewpoint) Collect(ctx context.Context, tests []store.Test, runID string
 	for _, test := range unjudged {
 		w.Unjudged = append(w.Unjudged, test.Test)
 	}
-	return w, errors.Join(v.AddOverrides(ctx, w, now), v.AddRulings(ctx, w, tests, now))
+	return w, errors.Join(v.AddOverrides(ctx, w, now), v.AddRulings(ctx, w.Histories, tests, now), v.AddRulings(ctx, w.Related, related, now))
 }
 
 // related returns the other tests that have failed as a run's have.

@@ -36,13 +36,13 @@ func (s *Service) planBisections(ctx context.Context, project store.Project, run
 		if len(planned) == most || in.Verdict != flake.Regression || in.Example.RunError || in.Commits == 1 || !flake.IsCommitID(good) || !flake.IsCommitID(bad) {
 			continue
 		}
-		if _, answered, err := bisectionOf(ctx, project, in); err != nil {
+		if b, answered, err := bisectionOf(ctx, project, in); err != nil {
 			return nil, err
-		} else if answered {
+		} else if answered && b.Outcome != flake.CannotRun { // which may have been one machine's trouble
 			continue
 		}
 		id := fmt.Sprintf("bisect/%s/%s/%s..%s/%s", project.Org, project.Project, good, bad, in.Example.ID)
-		planned = append(planned, Bisection{id, *d.RepairQueue, starter.BisectRequest{Test: in.Example.ID, Good: good, Bad: bad}})
+		planned = append(planned, Bisection{id, *d.RepairQueue, starter.BisectRequest{Test: in.Example.ID, Good: good, Bad: bad, OnlyMerged: true}})
 		incidents[i].Bisection = &flake.Bisection{Test: in.Example.ID, Bad: bad, WorkflowID: id, Summary: "It has no answer yet. Its workflow is " + id + "."}
 	}
 	return planned, nil

@@ -64,7 +64,7 @@ func (s *Service) Rule(ctx context.Context, project store.Project, id string, re
 		}
 	}
 	if r.ExpiresAt != nil {
-		if err := checkHarmless(ctx, project, ruled); err != nil {
+		if err := checkHarmless(ctx, project, ruled, r.At); err != nil {
 			return r, err
 		}
 	}
@@ -208,7 +208,7 @@ func errorsOf(ctx context.Context, inv store.Investigation, findings []flake.Fin
 }
 
 // checkHarmless refuses a ruling that is meant to let failures pass, and could not.
-func checkHarmless(ctx context.Context, project store.Project, ruled map[store.Test][]flake.Signature) error {
+func checkHarmless(ctx context.Context, project store.Project, ruled map[store.Test][]flake.Signature, now time.Time) error {
 	snapshot, err := project.Snapshot(ctx)
 	if err != nil {
 		return err
@@ -219,6 +219,9 @@ func checkHarmless(ctx context.Context, project store.Project, ruled map[store.T
 		return err
 	}
 	w, err := snapshot.Window(ctx, tests, newest, store.Outcomes)
+	if err == nil {
+		err = snapshot.AddRulings(ctx, w.Histories, tests, now)
+	}
 	if err != nil {
 		return err
 	}
@@ -226,7 +229,10 @@ func checkHarmless(ctx context.Context, project store.Project, ruled map[store.T
 		if err := manage.CheckExcusable(f, &w.Histories[i]); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(ruled[tests[i]], func(s flake.Signature) bool { return signature.GapOf(flake.Link{Errors: s.Errors}) != "" }) {
+		if earlier, ok := rules.RuledReal(w, &w.Histories[i], ruled[tests[i]]); ok {
+			return flake.Errorf(flake.ErrConflict, "%s has ruled this error of %s real: if that is wrong, first undo ruling %d", earlier.By, f, earlier.ID)
+		}
+		if slices.ContainsFunc(ruled[tests[i]], func(s flake.Signature) bool { return signature.GapOf(s.Link()) != "" }) {
 			return flake.Errorf(flake.ErrConflict, "the error of %s is missing or too long, so no later one could be shown to be the same: quarantine the test instead", f)
 		}
 	}

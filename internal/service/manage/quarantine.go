@@ -168,7 +168,7 @@ func (q quarantine) plan(ctx context.Context, note audit.Note) ([]store.Move, er
 	}
 	window, err := v.Histories(ctx, tests, store.Outcomes)
 	if err == nil {
-		err = v.AddRulings(ctx, window, tests, note.At)
+		err = v.AddRulings(ctx, window.Histories, tests, note.At)
 	}
 	if err != nil {
 		return nil, err

@@ -3,6 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -87,6 +90,11 @@ func drawBisection(p *console.Page, r starter.BisectResult) {
 	if r.Culprit != "" {
 		p.Line(0, console.Plain.Text("Read it with: "), console.Name.Text("git show --first-parent "+r.Culprit))
 	}
+	if slices.ContainsFunc(r.Runs, func(c starter.CommitRuns) bool {
+		return c.Commit == r.Culprit && strings.HasPrefix(c.Subject, "Merge ")
+	}) {
+		p.Line(0, console.Plain.Text("To look inside that merge, bisect again with: "), console.Name.Sprintf("--good $(git merge-base %[1]s^1 %[1]s^2) --bad %[1]s^2", flake.ShortCommit(r.Culprit)))
+	}
 	var rows [][]console.Span
 	for _, c := range r.Runs {
 		failed := console.Green.Sprintf("0 of %d", c.Runs)
@@ -94,6 +102,9 @@ func drawBisection(p *console.Page, r starter.BisectResult) {
 			failed = console.Dim.Text("skipped: " + c.Skipped)
 		} else if c.Failures > 0 {
 			failed = console.Red.Sprintf("%d of %d", c.Failures, c.Runs)
+		}
+		if c.OtherFailures > 0 {
+			failed.Text += fmt.Sprintf(", and %d with another error", c.OtherFailures)
 		}
 		rows = append(rows, []console.Span{console.Name.Text(flake.ShortCommit(c.Commit)), failed, console.Plain.Text(c.Subject)})
 	}

@@ -28,7 +28,7 @@ func addRulingCommand(c *console.Console) *cobra.Command {
 		Long: `Rule on an incident or a test of an investigation. That changes later decisions on those
 tests where they have the same error, and no verdict.
 
-  real            is not excused again, even by a retry, until it has been mended
+  real            is not excused until it has been mended, even if a runner's retry passes
   flaky           is excused for 14 days, unless it keeps failing
   infrastructure  is inherited for a day, unless it keeps failing
   note            changes nothing`,
