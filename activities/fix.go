@@ -5,6 +5,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
+	"time"
 
 	"go.temporal.io/sdk/activity"
 
@@ -24,11 +27,31 @@ func onFile[T any](ctx context.Context, a *Repair, s Suspect, step func(*repair.
 			return result, err
 		}
 		a.begin(ctx, s, f)
-		if result, err = step(lab, f); err != nil {
+		stop := a.keepRecorded(ctx, f.Record)
+		result, err = step(lab, f)
+		if stop(); err != nil {
 			return result, err
 		}
 		return result, a.save(ctx, s, f)
 	})
+}
+
+// keepRecorded saves a record again and again until stop is called, so that its repair is seen to be alive.
+func (a *Repair) keepRecorded(ctx context.Context, r repairs.Repair) (stop func()) {
+	r.Patches = slices.Clone(r.Patches) // which the step changes
+	ctx, cancel := context.WithCancel(ctx)
+	var saving sync.WaitGroup
+	saving.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(repairs.Pulse):
+				a.record(ctx, r)
+			}
+		}
+	})
+	return func() { cancel(); saving.Wait() }
 }
 
 // begin starts the record of a repair, unless it has one.
@@ -117,11 +140,15 @@ type Delivery struct {
 // Deliver ends a repair, and puts a patch that works on a new branch.
 func (a *Repair) Deliver(ctx context.Context, d Delivery) (starter.Repair, error) {
 	if d.Problem != "" {
+		// If this fails too, the repair ends as unproven.
+		_, _ = onFile(ctx, a, d.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (struct{}, error) {
+			return struct{}{}, lab.Salvage(ctx, f, d.Problem)
+		})
 		r, err := a.giveUp(ctx, d)
 		return r, classify(ctx, err)
 	}
 	return onFile(ctx, a, d.Suspect, func(lab *repair.Lab, f *repair.CaseFile) (starter.Repair, error) {
-		err := lab.Conclude(ctx, f)
+		err := lab.Conclude(ctx, f, d.budget())
 		return publicRepair(f.Record), err
 	})
 }

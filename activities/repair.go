@@ -16,6 +16,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/repo/bisection"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
+	"github.com/inquest-ci/inquest/internal/repo/repair/command"
 	"github.com/inquest-ci/inquest/internal/repo/repair/golang"
 	"github.com/inquest-ci/inquest/internal/repo/repair/pytest"
 	"github.com/inquest-ci/inquest/internal/repo/runner"
@@ -42,7 +43,7 @@ const (
 // so no workflow's input can have it run another's code.
 type Repair struct {
 	Checkout checkout.Checkout
-	// Runner is "pytest" or "go", or empty to tell by the folder.
+	// Runner names the test runner, or is empty to tell by the folder.
 	Runner string
 	// OwnPatch, if set, is a diff to verify in the place of any other patch.
 	OwnPatch []byte
@@ -174,10 +175,15 @@ func (a *Repair) openLab(ctx context.Context, bench Bench) (*repair.Lab, error) 
 	if err != nil {
 		return nil, err
 	}
-	if a.Runner == "go" || a.Runner == "" && runner.Folder(dir).IsGo() {
+	switch name := cmp.Or(a.Runner, runner.UsualRunner(runner.Folder(dir))); {
+	case name == "go":
 		lab.Runner, err = golang.New(ctx, dir, lab.Base, lab.Workspace)
-	} else {
+	case name == "pytest":
 		lab.Runner, err = pytest.New(ctx, dir, a.Checkout.Dir(), lab.Workspace)
+	case command.Drives(name):
+		lab.Runner = command.New(name, dir, a.Checkout, lab.Workspace)
+	default:
+		err = flake.Errorf(flake.ErrInvalid, "tests that %s runs cannot be hunted: if another runner has tests here, name it with --runner", name)
 	}
 	if err != nil {
 		return nil, err

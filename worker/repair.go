@@ -19,6 +19,7 @@ func StartRepair(c client.Client, taskQueue string, a *activities.Repair) (stop 
 	options.MaxConcurrentActivityExecutionSize = 1
 	w := worker.New(c, taskQueue, options)
 	registerWorkflow(w, starter.RepairWorkflow, workflows.Repair)
+	registerWorkflow(w, workflows.RepairTestName, workflows.RepairTest)
 	register(w, activities.PrepareName, a.Prepare)
 	register(w, activities.DetectName, a.Detect)
 	register(w, activities.ReproduceName, a.Reproduce)

@@ -151,6 +151,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	}
 	replayer := worker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(workflows.Investigate, workflow.RegisterOptions{Name: starter.InvestigateWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.RepairTest, workflow.RegisterOptions{Name: workflows.RepairTestName})
 	replayer.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Upkeep, workflow.RegisterOptions{Name: launch.UpkeepWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Write, workflow.RegisterOptions{Name: launch.WriteWorkflow})

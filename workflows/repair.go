@@ -100,7 +100,12 @@ func (r *repair) findings() string {
 	}
 }
 
-func cutShort(err error) string { return "An error ended the work on it: " + cause(err) + "." }
+func cutShort(err error) string {
+	if temporal.IsCanceledError(err) || temporal.IsTerminatedError(err) {
+		return "The work on it was cancelled."
+	}
+	return "An error ended the work on it: " + cause(err) + "."
+}
 
 func reproduce(ctx workflow.Context, s activities.Suspect) (f starter.Flake, err error) {
 	err = work(ctx, activities.ReproduceName, "Find what makes one test fail, and where in the source", s, &f)
@@ -128,10 +133,13 @@ func (r *repair) fixAll(ctx workflow.Context) error {
 		tests = append(tests, r.result.Failing...)
 	}
 	outcomes := map[repairs.Proof]int{}
-	for _, test := range tests {
+	inChildren := workflow.GetVersion(ctx, "a child for each test", workflow.DefaultVersion, 1) == 1
+	for i, test := range tests {
 		s, ended, err := activities.Suspect{Bench: r.bench, Test: test}, starter.Repair{}, r.problems[test]
-		if err == nil {
-			ended, err = fix(ctx, s)
+		if err == nil && inChildren {
+			ended, err = fixInChild(ctx, s, i+1)
+		} else if err == nil {
+			ended, err = RepairTest(ctx, s)
 		}
 		if err != nil && ctx.Err() == nil {
 			ended = giveUp(ctx, s, err)
@@ -148,8 +156,20 @@ func (r *repair) fixAll(ctx workflow.Context) error {
 	return nil
 }
 
-// fix tries patches until one is verified. Rules and models each have only so many.
-func fix(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err error) {
+// RepairTestName is that of the child workflow which repairs one test.
+const RepairTestName = "RepairTest"
+
+func fixInChild(ctx workflow.Context, s activities.Suspect, number int) (r starter.Repair, err error) {
+	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID: fmt.Sprintf("%s-test-%d", workflow.GetInfo(ctx).WorkflowExecution.ID, number), StaticSummary: flake.Clip(s.Test, 180),
+		WaitForCancellation: true, // tests that share a machine can fail one another
+	})
+	err = workflow.ExecuteChildWorkflow(ctx, RepairTestName, s).Get(ctx, &r)
+	return r, err
+}
+
+// RepairTest tries patches until one is verified. Rules and models each have only so many.
+func RepairTest(ctx workflow.Context, s activities.Suspect) (r starter.Repair, err error) {
 	for at := (activities.PatchRef{Suspect: s, Number: 1}); ; at.Number++ {
 		var patch activities.Proposed
 		if err := work(ctx, activities.PatchName, "Make the next patch: by rules, or else by a model", at, &patch); err != nil {

@@ -58,6 +58,7 @@ func repair(req starter.RepairRequest, suspects string) (result starter.RepairRe
 		env.RegisterActivityWithOptions(fn, activity.RegisterOptions{Name: name})
 	}
 	env.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
+	env.RegisterWorkflowWithOptions(workflows.RepairTest, workflow.RegisterOptions{Name: workflows.RepairTestName})
 	env.ExecuteWorkflow(starter.RepairWorkflow, req)
 	err = env.GetWorkflowResult(&result)
 	return result, cleaned, err

@@ -265,13 +265,14 @@ func TestAWorkerRepairsOnlyTheCheckoutsThatItLists(t *testing.T) {
 	if err != nil || len(r.Repairs) != 1 || r.Repairs[0].Outcome != "verified" {
 		t.Fatalf("got %+v, %v", r, err)
 	}
-	if stored := result[repairs.Repair](f, f.command("repairs", "show", r.Repairs[0].ID, "--project", "shop")); stored.WorkflowID != id || !strings.Contains(stored.Patches[0].Diff, "+    yield") {
+	if stored := result[repairs.Repair](f, f.command("repairs", "show", r.Repairs[0].ID, "--project", "shop")); stored.WorkflowID != id+"-test-1" || !strings.Contains(stored.Patches[0].Diff, "+    yield") {
 		t.Errorf("got %+v", stored)
 	}
-	if history := fmt.Sprint(s.history(id)); !strings.Contains(history, "Negating an assertion") || strings.Contains(history, testOutput) || strings.Contains(history, "saved_cart") {
+	if history := fmt.Sprint(s.history(id), s.history(id+"-test-1")); !strings.Contains(history, "Negating an assertion") || strings.Contains(history, testOutput) || strings.Contains(history, "saved_cart") {
 		t.Errorf("the history must have the checks, and no output or source:\n%s", history)
 	}
-	s.keep("repaired", id)
+	s.keep("repaired_by_children", id)
+	s.keep("repaired_test", id+"-test-1")
 }
 
 // BenchmarkFix sets fixing the pytest example, from detection on, beside one plain run of

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
@@ -65,7 +66,7 @@ func (p Project) Repair(ctx context.Context, id string) (repairs.Repair, error) 
 	if err == nil && !ok {
 		err = flake.Errorf(flake.ErrNotFound, "project %q has no repair %q: `inquest repairs list` shows them", p.Project, id)
 	}
-	return r, err
+	return r.AsOf(time.Now()), err
 }
 
 func (p Project) repair(ctx context.Context, q querier, id string) (r repairs.Repair, ok bool, err error) {
@@ -101,8 +102,10 @@ func (p Project) repairs(ctx context.Context, cursor string, limit int, conditio
 				page.NextCursor = last
 				return nil
 			}
-			page.Items, last = append(page.Items, repairs.Repair{}), id
-			return p.store.keys.unpackJSON(packed, &page.Items[len(page.Items)-1])
+			var r repairs.Repair
+			err := p.store.keys.unpackJSON(packed, &r)
+			page.Items, last = append(page.Items, r.AsOf(time.Now())), id
+			return err
 		})
 	if err != nil {
 		return page, fmt.Errorf("read the repairs: %w", err)

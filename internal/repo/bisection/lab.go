@@ -6,10 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,6 +15,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/logic/signature"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/repo/runner"
+	"github.com/inquest-ci/inquest/internal/repo/trial"
 )
 
 // Commands say how a checkout's tests are run. They are the machine's own, and never a workflow's input.
@@ -80,14 +78,15 @@ func (l *Lab) findIn(ctx context.Context, commit string, known flake.Test, query
 	if err != nil {
 		return err
 	}
-	ran, err := l.execute(ctx, c, command)
+	ran, err := l.bounded(ctx, c.Execute, command)
 	if err == nil {
 		l.test, err = choose(ran, known, query)
 	}
 	if err != nil {
 		return err
 	}
-	return l.learn(c, ran)
+	l.first, err = c.Learn(ran, l.Workspace)
+	return err
 }
 
 // Found returns the test that Find settled on, with any secret in its name masked.
@@ -109,28 +108,12 @@ func (l *Lab) runsAlone(ctx context.Context, commit string) (bool, error) {
 	return err == nil, err
 }
 
-// learn keeps a whole run's reports, from which some runners tell how to select a test.
-func (l *Lab) learn(c *clone, ran execution) (err error) {
-	l.first = runner.FirstRun{Results: ran.results, Output: ran.output}
-	for i, text := range ran.reports {
-		report := runner.Report{Copy: l.Workspace.Path("report-" + strconv.Itoa(i))}
-		report.Path, _ = filepath.Rel(c.dir, text.path) // both are absolute
-		unwritten := os.WriteFile(report.Copy, text.content, 0o600)
-		results, unread := runner.ReadResults([]string{report.Copy})
-		for _, r := range results {
-			report.Tests = append(report.Tests, runner.NameOf(r))
-		}
-		l.first.Reports, err = append(l.first.Reports, report), errors.Join(err, unwritten, unread)
-	}
-	return err
-}
-
 // choose finds a test among a run's: by its names, or by a runner's own id for it, or by a part of either.
-func choose(ran execution, known flake.Test, query string) (flake.Test, error) {
+func choose(ran trial.Execution, known flake.Test, query string) (flake.Test, error) {
 	// A report writes pytest's path, module and classes with dots between them.
 	plain := strings.NewReplacer(".py::", ".", "::", ".", "/", ".").Replace
 	var partly []flake.Test
-	for _, r := range slices.DeleteFunc(slices.Clone(ran.results), func(r flake.Result) bool { return r.RunError != 0 }) {
+	for _, r := range slices.DeleteFunc(slices.Clone(ran.Results), func(r flake.Result) bool { return r.RunError != 0 }) {
 		switch test := runner.NameOf(r); {
 		case masked(test) == flake.Test{Suite: known.Suite, Name: known.Name}, plain(test.String()) == plain(query):
 			return test, nil
@@ -143,7 +126,7 @@ func choose(ran execution, known flake.Test, query string) (flake.Test, error) {
 	}
 	switch len(partly) {
 	case 0:
-		return flake.Test{}, ran.noResult("no report has the test, among " + flake.Plural(len(ran.results), "result") + ". Check its name, and that the command writes a report inside the checkout")
+		return flake.Test{}, noResult(ran, "no report has the test, among "+flake.Plural(len(ran.Results), "result")+". Check its name, and that the command writes a report inside the checkout")
 	case 1:
 		return partly[0], nil
 	}
@@ -161,20 +144,20 @@ func (l *Lab) Run(ctx context.Context, commit string, alone bool) (failure strin
 	if err != nil {
 		return "", err
 	}
-	ran, err := l.execute(ctx, c, command)
+	ran, err := l.bounded(ctx, c.Execute, command)
 	if err != nil {
 		return "", err
 	}
-	switch i := slices.IndexFunc(ran.results, func(r flake.Result) bool { return runner.NameOf(r) == l.test }); {
-	case ran.timedOut && !command.Whole:
+	switch i := slices.IndexFunc(ran.Results, func(r flake.Result) bool { return runner.NameOf(r) == l.test }); {
+	case ran.TimedOut && !command.Whole:
 		return "timeout", nil
 	case i < 0:
-		return "", ran.noResult("it does not build, or lacks the test")
-	case ran.results[i].HasFailure():
-		attempts := ran.results[i].Attempts
+		return "", noResult(ran, "it does not build, or lacks the test")
+	case ran.Results[i].HasFailure():
+		attempts := ran.Results[i].Attempts
 		failed := attempts[slices.IndexFunc(attempts, func(a flake.Attempt) bool { return a.Outcome.IsFailure() })]
 		return fmt.Sprintf("%.4x", sha256.Sum256([]byte(signature.Shape(signature.Of(signature.TextsOf(failed)).Text)))), nil
-	case ran.results[i].Outcome.IsPass():
+	case ran.Results[i].Outcome.IsPass():
 		return "", nil
 	default:
 		return "", ErrSkipped
@@ -188,19 +171,11 @@ func (l *Lab) plan(ctx context.Context, commit string, alone bool) (*clone, runn
 	}
 	command := l.Test
 	if len(command) == 0 {
-		command = runner.UsualCommand(runner.Folder(c.dir))
+		command = runner.UsualCommand(runner.Folder(c.Dir), runner.UsualRunner(runner.Folder(c.Dir)))
 	}
-	planner, err := runner.NewPlanner(runner.Folder(c.dir), runner.Auto, command, c.getenv)
-	if err != nil {
-		return nil, runner.Rerun{}, err
-	}
-	planner.FirstRun, planner.Scratch = l.first, c.Path("tmp")
 	if !alone {
 		return c, runner.Rerun{Args: command, Whole: true}, nil
 	}
-	only, err := planner.Only([]flake.Test{l.test})
-	if err != nil {
-		return nil, runner.Rerun{}, err
-	}
-	return c, only[0], nil
+	only, err := c.Only(command, l.first, []flake.Test{l.test})
+	return c, only, err
 }

@@ -51,7 +51,9 @@ func (c Checkout) changesSince(ctx context.Context, name string) (p OwnPatch, er
 	if err != nil {
 		return p, err
 	}
-	isSource := func(file string) bool { return path.Ext(file) == ".py" || path.Ext(file) == ".go" }
+	isSource := func(file string) bool {
+		return slices.Contains(strings.Fields(".py .go .java .kt .js .jsx .mjs .cjs .ts .tsx .mts .cts"), path.Ext(file))
+	}
 	p.LeftOut = slices.DeleteFunc(slices.Clone(untracked), func(file string) bool { return isSource(file) || path.Ext(file) == ".pyc" })
 	sources := slices.DeleteFunc(untracked, func(file string) bool { return !isSource(file) })
 

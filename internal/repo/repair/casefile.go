@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/mathext"
+
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
@@ -40,6 +42,8 @@ type CaseFile struct {
 	Diagnosed, Unasked string
 	// Undone means that a patch has shown that what the test checks holds at first, and not always later.
 	Undone bool
+	// ProductChance is the line of the product whose chance a patch would take out of the test.
+	ProductChance *Site
 	// FailsBefore is the check that all of its patches share, once it is made.
 	FailsBefore *repairs.Check
 }
@@ -50,18 +54,27 @@ type Tally struct {
 	Failures, Runs int
 }
 
-// sureRuns is how many passes in a row a test that still failed at its measured
+// lowestRate is the least that the test's true rate of failure may be, 19 times in 20, by Clopper and Pearson.
+func (r Tally) lowestRate() float64 {
+	return mathext.InvRegIncBeta(float64(r.Failures), float64(r.Runs-r.Failures+1), 0.05)
+}
+
+// sureRuns is how many passes in a row a test that still failed at its lowest
 // rate would give less than once in a hundred.
 func (r Tally) sureRuns() int {
-	const fewest, doubt = 10, 0.01
-	return max(fewest, int(math.Ceil(math.Log(doubt)/math.Log1p(-float64(r.Failures)/float64(r.Runs)))))
+	const doubt = 0.01
+	return int(math.Ceil(math.Log(doubt) / math.Log1p(-r.lowestRate())))
+}
+
+// proofRuns is how many runs a patch gets.
+func (r Tally) proofRuns() int {
+	const fewest, most = 20, 5000
+	return min(max(fewest, r.sureRuns()), most)
 }
 
 // Try is what a patch has that is never shown.
 type Try struct {
 	Commit string
-	// Screened means that a few runs picked it from its proposal's versions.
-	Screened bool
 	// Output is what the check that it failed had printed.
 	Output string
 }
@@ -81,13 +94,16 @@ func (f *CaseFile) causes() (causes []string) {
 	return causes
 }
 
+// likeliest returns the first cause, if there is one.
+func (f *CaseFile) likeliest() string { return append(f.causes(), "")[0] }
+
 // Begin starts the record of a repair.
 func (f *CaseFile) Begin(id, workflowID, commit string) {
 	f.Record = repairs.Repair{
 		ID: id, WorkflowID: workflowID, Commit: commit, Test: f.Flake.Test, Suite: f.Flake.Suite, Name: f.Flake.Name,
 		Flake: f.Flake.Why, Reproduce: f.Flake.Reproduce, Patches: []repairs.Patch{},
 	}
-	f.blame(append(f.causes(), "")[0])
+	f.blame(f.likeliest())
 }
 
 // blame has the record name a cause, with the lines of any diagnosis of it.
@@ -95,7 +111,7 @@ func (f *CaseFile) blame(cause string) {
 	f.Record.Cause, f.Record.Lines = cause, []string{}
 	if i := slices.Index(f.causes(), cause); i >= 0 {
 		for _, line := range f.Flake.Diagnoses[i].Lines {
-			f.Record.Lines = append(f.Record.Lines, fmt.Sprintf("%s:%d %s", line.File, line.Line, line.What))
+			f.Record.Lines = append(f.Record.Lines, line.String())
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
@@ -13,7 +14,7 @@ import (
 
 // Conclude gives a file's record the outcome of its best patch. If that works and is
 // not the user's own, it goes on a new branch of the checkout.
-func (l *Lab) Conclude(ctx context.Context, f *CaseFile) (err error) {
+func (l *Lab) Conclude(ctx context.Context, f *CaseFile, budget time.Duration) (err error) {
 	r := &f.Record
 	if r.Outcome != "" {
 		return nil
@@ -40,7 +41,20 @@ func (l *Lab) Conclude(ctx context.Context, f *CaseFile) (err error) {
 	if !outcome.Works() && outcome != repairs.NotReproduced && f.Unasked != "" {
 		why += " " + f.Unasked
 	}
+	if outcome != repairs.Verified && outcome != repairs.NotReproduced {
+		if r.ProductBug, err = l.productBug(ctx, f, budget); err != nil {
+			return err
+		}
+	}
+	if r.ProductBug != nil {
+		lead := mayBeABug(*f.ProductChance) + " "
+		if why = strings.TrimPrefix(why, lead); r.ProductBug.FailsWith != "" {
+			lead += "It fails every time with " + r.ProductBug.FailsWith + ". "
+		}
+		why = lead + why
+	}
 	if outcome.Works() && r.Patches[chosen].Source != byUser {
+		r.Why = why
 		if r.Branch, err = l.branch(ctx, f, f.Tries[chosen].Commit); err != nil {
 			return fmt.Errorf("put the patch on a branch: %w", err)
 		}
@@ -49,18 +63,22 @@ func (l *Lab) Conclude(ctx context.Context, f *CaseFile) (err error) {
 	return nil
 }
 
-// GiveUp ends a repair that has not ended, and any patch that is not yet checked, as unproven.
+// GiveUp ends a repair that has not ended as unproven.
 func (f *CaseFile) GiveUp(why string) {
-	r := &f.Record
-	if r.Outcome != "" {
-		return
+	if f.Record.Outcome == "" {
+		f.Record.GiveUp(why)
 	}
-	r.Outcome, r.Why = repairs.CouldNotVerify, why
-	for i, patch := range r.Patches {
-		if patch.Outcome == "" {
-			r.Patches[i].Outcome, r.Patches[i].Why = repairs.CouldNotVerify, "Its checks did not end."
-		}
+}
+
+// Salvage concludes a repair that was cut short, if an earlier patch of it works.
+func (l *Lab) Salvage(ctx context.Context, f *CaseFile, problem string) error {
+	if f.Record.Outcome != "" || !slices.ContainsFunc(f.Record.Patches, func(p repairs.Patch) bool { return p.Outcome.Works() }) {
+		return nil
 	}
+	f.Record.EndChecks()
+	err := l.Conclude(ctx, f, 0)
+	f.Record.Why += " " + problem
+	return err
 }
 
 var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_]+`)

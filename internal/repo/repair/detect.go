@@ -69,9 +69,8 @@ func (l *Lab) Detect(ctx context.Context, req Search, keep func(run int, report 
 			return nil, err
 		}
 	}
-	race := l.HasRace(ctx)
 	for d.Runs < req.Runs && (d.Runs == 0 || d.Spent < req.Budget) {
-		t, how := schedule(d.Runs, d.Units, d.FirstSeed, race)
+		t, how := schedule(d.Runs, d.Units, d.FirstSeed, l.Abilities())
 		l.setTimeout(d.Suite)
 		if err := l.Prepare(ctx, t); err != nil { // or a first build would use up the budget
 			return nil, err
@@ -144,17 +143,16 @@ func (l *Lab) begin(ctx context.Context, req Search, d *Detection) (err error) {
 }
 
 // schedule returns a run's test run. The cheapest ways to show a flake come first.
-func schedule(run int, units []Unit, firstSeed int64, race bool) (TestRun, string) {
-	t := TestRun{Units: units, Seed: firstSeed + int64(run), Shuffle: run >= 2}
-	how := []string{"shuffled"}
-	switch run {
-	case 0:
-		how[0] = "in the usual order"
-	case 1:
-		t.Twice, how[0] = true, "twice in one process"
+func schedule(run int, units []Unit, firstSeed int64, can Abilities) (TestRun, string) {
+	t := TestRun{Units: units, Seed: firstSeed + int64(run), Twice: run == 1 && can.Twice}
+	how := []string{"in the usual order"}
+	if t.Shuffle = run > 0 && !t.Twice; t.Shuffle {
+		how[0] = "shuffled"
+	} else if t.Twice {
+		how[0] = "twice in one process"
 	}
 	t.Report = !t.Twice // no CI runs a test twice in one process
-	if t.Race = race && run%3 == 2; t.Race {
+	if t.Race = can.Race && run%3 == 2; t.Race {
 		how = append(how, "with -race")
 	}
 	if t.Load = run%4 == 3; t.Load {
@@ -196,11 +194,11 @@ func (d *Detection) note(t TestRun, outcome Outcome, onlyAsked bool) (failed int
 		if !results[0].Failed && s.Passed == nil {
 			s.Passed = &sighting
 		}
-		if !results[0].Failed && last(results).Failed { // all of the others ran before its second run
+		if !results[0].Failed && outcome.failed(s.Test) { // all of the others ran before its second run
 			sighting.Before = d.peers(s.Test.Unit)
 		}
 		newConditions := !slices.ContainsFunc(s.Failed, func(earlier Sighting) bool { return earlier.Conditions == t.Conditions })
-		if (results[0].Failed || last(results).Failed) && (len(s.Failed) < mostSightings || newConditions) {
+		if outcome.failed(s.Test) && (len(s.Failed) < mostSightings || newConditions) {
 			s.Failed = append(s.Failed, sighting)
 		}
 	}

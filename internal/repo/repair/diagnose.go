@@ -32,6 +32,8 @@ type Site struct {
 	Use   Use    `json:"use"`
 }
 
+func (s Site) line() Line { return Line{File: s.File, Line: s.Line, What: s.What} }
+
 // Use is what a line does with state.
 type Use int
 
@@ -117,7 +119,7 @@ func group(sites []Site) []Diagnosis {
 		if i < 0 {
 			i, diagnoses = len(diagnoses), append(diagnoses, Diagnosis{Cause: site.Cause, Source: ByRules})
 		}
-		d, line := &diagnoses[i], Line{File: site.File, Line: site.Line, What: site.What}
+		d, line := &diagnoses[i], site.line()
 		if len(d.Lines) < mostLines && !slices.Contains(d.Lines, line) {
 			d.Lines = append(d.Lines, line)
 		}

@@ -1,5 +1,7 @@
 package repair
 
+import "fmt"
+
 // The kinds of flake, and of test that is none.
 const (
 	Victim        = "victim"
@@ -49,3 +51,5 @@ type Line struct {
 	Line int    `json:"line"`
 	What string `json:"what"`
 }
+
+func (l Line) String() string { return fmt.Sprintf("%s:%d %s", l.File, l.Line, l.What) }

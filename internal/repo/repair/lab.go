@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"runtime"
 	"sync/atomic"
@@ -48,6 +49,15 @@ func (l *Lab) run(ctx context.Context, t TestRun) (Outcome, error) {
 		return Outcome{}, ctx.Err()
 	}
 	outcome.TimedOut = bounded.Err() != nil
+	return outcome, err
+}
+
+// attempt is run for a patch that may not even build, and then has no results.
+func (l *Lab) attempt(ctx context.Context, t TestRun) (Outcome, error) {
+	outcome, err := l.run(ctx, t)
+	if _, unrunnable := errors.AsType[*Unrunnable](err); unrunnable {
+		return Outcome{}, nil
+	}
 	return outcome, err
 }
 

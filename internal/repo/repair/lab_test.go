@@ -99,7 +99,7 @@ func (b bench) fix(f *repair.CaseFile, model repair.Model) repairs.Repair {
 			break
 		}
 	}
-	b.check(b.Conclude(b.Context(), f))
+	b.check(b.Conclude(b.Context(), f, time.Minute))
 	return f.Record
 }
 

@@ -16,6 +16,9 @@ func Subject(r repairs.Repair) string { return "Fix the flaky " + flake.Clip(ine
 func Evidence(r repairs.Repair) string {
 	patch := r.Patches[r.Chosen-1]
 	lines := []string{fmt.Sprintf("%s (%s, by %s).", patch.Summary, r.Cause, patch.Source), "", r.Test, r.Flake}
+	if r.ProductBug != nil {
+		lines = append([]string{r.Why, ""}, lines...)
+	}
 	for _, line := range r.Lines {
 		lines = append(lines, "  "+line)
 	}

@@ -70,7 +70,7 @@ func TestAModelIsCheckedLikeAnyoneElse(t *testing.T) {
 	const drawing = "    winner = shop.draw()\n"
 	m, asked := model(t, editing("test_shop.py", drawing, "    pytest.skip()\n"+drawing), editing("test_shop.py", drawing, "    shop.random.seed(1)\n"+drawing))
 	r := b.fix(unknown(), m)
-	if r.Outcome != repairs.Verified || r.Chosen != 2 || r.Patches[1].Source != "openai/small" || !strings.Contains((*asked)[0], "def draw():") || !strings.Contains((*asked)[1], "The patch skips") {
+	if r.Outcome != repairs.NeedsReview || r.ProductBug == nil || r.Chosen != 2 || r.Patches[1].Source != "openai/small" || !strings.Contains((*asked)[0], "def draw():") || !strings.Contains((*asked)[1], "The patch skips") {
 		t.Errorf("got %+v, after asking %q", r, *asked)
 	}
 	if message := b.git("log", "-1", "--format=%B", r.Branch); !strings.Contains(message, "Ask @ ann, which closes # 1. Signed-off-by") {

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 )
 
@@ -36,6 +37,32 @@ type Case struct {
 	Culprits []Culprit
 	// Needs are what it must run after, if it is brittle.
 	Needs []Unit
+	// Seeds and Instants are those to try.
+	Seeds    []int
+	Instants []time.Time
+}
+
+// newCase has one of a series of batches of seeds and instants.
+func newCase(unit Unit, causes []string, batch int) Case {
+	const seeds, instants = 16, 8
+	c := Case{Unit: unit, Causes: causes}
+	for i := range seeds {
+		c.Seeds = append(c.Seeds, batch*seeds+i+1)
+	}
+	noon := time.Date(2024, time.June, 12, 12, 0, 0, 0, time.UTC) // of a Wednesday
+	if batch == 0 {
+		for _, later := range []time.Duration{0, 1001001 * time.Microsecond, 30750750 * time.Microsecond, 999999 * time.Microsecond} {
+			c.Instants = append(c.Instants, noon.Add(later))
+		}
+		// Short numbers, the end of a year, a leap day, and long numbers.
+		c.Instants = append(c.Instants,
+			time.Date(2024, time.January, 1, 0, 0, 0, 1000, time.UTC), time.Date(2024, time.December, 31, 23, 59, 59, 999999000, time.UTC),
+			time.Date(2024, time.February, 29, 1, 2, 3, 4000, time.UTC), time.Date(2024, time.November, 23, 15, 45, 35, 654322000, time.UTC))
+	}
+	for random := rand.New(rand.NewPCG(uint64(batch), 0)); len(c.Instants) < instants; {
+		c.Instants = append(c.Instants, noon.Add(time.Duration(random.Int64N(int64(365*24*time.Hour))).Truncate(time.Microsecond)))
+	}
+	return c
 }
 
 // Culprit is a unit that leaves something behind.
@@ -46,12 +73,13 @@ type Culprit struct {
 	Files, TemporaryFiles []string
 }
 
-// Proposal is one idea for a patch. Its versions differ in something that only
-// a test run can settle, such as a seed.
+// Proposal is one patch. Those with one summary differ in something that only a test run can settle.
 type Proposal struct {
-	Cause    string  `json:"cause"`
-	Summary  string  `json:"summary"`
-	Versions []Files `json:"versions"`
+	Cause   string `json:"cause"`
+	Summary string `json:"summary"`
+	// Pin names, for a sentence, the seed, time or order that it gives the code under test, if it does.
+	Pin   string `json:"pin"`
+	Files Files  `json:"files"`
 }
 
 // Lint is what came of building and linting.

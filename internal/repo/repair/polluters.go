@@ -13,7 +13,10 @@ import (
 func (s *study) dependsOnOrder() bool {
 	twice := Tally{TestRun: s.after(nil, Sighting{})}
 	twice.Twice = true
-	if twice = s.repeat(twice, 1); twice.Failures > 0 {
+	if s.Abilities().Twice {
+		twice = s.repeat(twice, 1)
+	}
+	if twice.Failures > 0 {
 		twice = s.repeat(twice, orderRuns)
 	}
 	s.Flake.SecondRun = 2*twice.Failures > orderRuns

@@ -1,8 +1,8 @@
 package repair
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path"
 	"slices"
@@ -34,15 +34,7 @@ func (l *Lab) NextPatch(ctx context.Context, f *CaseFile, model Model) error {
 	const mostByRules, mostAsked = 6, 3
 	tries := len(f.Tries)
 	if f.Asked == 0 && tries < mostByRules {
-		// A version that passed its few runs by luck leaves the others to be tried.
-		if tries > 0 && f.Tries[tries-1].Screened && f.Record.Patches[tries-1].Outcome == repairs.StillFlaky {
-			f.Proposed--
-		}
-		proposals, err := l.proposals(ctx, f)
-		for ; err == nil && len(f.Tries) == tries && f.Proposed < len(proposals); f.Proposed++ {
-			err = l.pick(ctx, f, proposals[f.Proposed])
-		}
-		if err != nil || len(f.Tries) > tries {
+		if err := l.addByRules(ctx, f); err != nil || len(f.Tries) > tries {
 			return err
 		}
 	}
@@ -55,7 +47,7 @@ func (l *Lab) NextPatch(ctx context.Context, f *CaseFile, model Model) error {
 }
 
 func (l *Lab) proposals(ctx context.Context, f *CaseFile) ([]Proposal, error) {
-	c := Case{Unit: f.Test.Unit, Causes: f.causes()}
+	c := newCase(f.Test.Unit, f.causes(), 0)
 	culprits := f.Culprits
 	if f.Flake.Kind == Brittle {
 		c.Needs, culprits = culprits, nil
@@ -80,12 +72,35 @@ func (l *Lab) proposals(ctx context.Context, f *CaseFile) ([]Proposal, error) {
 		}
 		c.Culprits = append(c.Culprits, culprit)
 	}
+	proposals, err := l.propose(ctx, c)
+	if f.Flake.Kind != FailsAlone { // where all undo the same thing
+		l.smallestFirst(ctx, proposals)
+	}
+	return proposals, err
+}
+
+func (l *Lab) propose(ctx context.Context, c Case) ([]Proposal, error) {
 	if err := l.use(ctx, l.Base); err != nil {
 		return nil, err
 	}
-	bounded, cancel := context.WithTimeout(ctx, l.timeout) // it may run the culprits again
+	bounded, cancel := context.WithTimeout(ctx, 3*l.timeout) // it may run the culprits again
 	defer cancel()
 	return l.Propose(bounded, c)
+}
+
+// smallestFirst orders proposals by the files, and then the lines, that they change.
+func (l *Lab) smallestFirst(ctx context.Context, proposals []Proposal) {
+	sources := map[string][]string{}
+	lines := func(p Proposal) (changed int) {
+		for name, text := range p.Files {
+			if sources[name] == nil {
+				sources[name] = strings.Split(string(l.Workspace.Source(ctx, l.Base, path.Join(l.Checkout.Folder, name))), "\n")
+			}
+			changed += len(missing(strings.Split(string(text), "\n"), sources[name], strings.TrimSpace))
+		}
+		return changed
+	}
+	slices.SortStableFunc(proposals, func(a, b Proposal) int { return cmp.Or(len(a.Files)-len(b.Files), lines(a)-lines(b)) })
 }
 
 // watch runs a unit, and sees which files it leaves.
@@ -114,36 +129,50 @@ func (l *Lab) watch(ctx context.Context, unit Unit, seed int64) (Culprit, error)
 	return c, err
 }
 
-// pick adds the first version of a proposal to pass a few runs. If none does, it adds
+// addByRules adds the next proposal to pass a few runs. If none ever does, it adds
 // the first of all, so that verifying it says why.
-func (l *Lab) pick(ctx context.Context, f *CaseFile, p Proposal) error {
-	chosen, screened := "", false
-	again := slices.ContainsFunc(f.Record.Patches, func(old repairs.Patch) bool { return old.Cause == p.Cause && old.Summary == p.Summary })
-	for _, files := range p.Versions {
-		commit, err := l.commit(ctx, l.Base, files)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(f.Tries, func(t Try) bool { return t.Commit == commit }) {
+func (l *Lab) addByRules(ctx context.Context, f *CaseFile) error {
+	proposals, err := l.proposals(ctx, f)
+	if err != nil {
+		return err
+	}
+	add := func(p Proposal, commit string) error {
+		return l.add(ctx, f, repairs.Patch{Source: ByRules, Cause: p.Cause, Summary: p.Summary}, Try{Commit: commit})
+	}
+	hopeless := map[string]bool{}
+	for f.Proposed < len(proposals) {
+		p := proposals[f.Proposed]
+		if f.Proposed++; hopeless[p.Summary] || f.hasHadEnoughOf(p.Summary) {
 			continue
 		}
-		promising, hopeless := len(p.Versions) == 1, false
-		if !promising {
-			if promising, hopeless, err = l.screen(ctx, f, commit); err != nil {
-				return err
-			}
+		commit, err := l.commit(ctx, l.Base, p.Files)
+		if err != nil {
+			return err
+		} else if slices.ContainsFunc(f.Tries, func(t Try) bool { return t.Commit == commit }) {
+			continue
 		}
-		if promising || chosen == "" && !again {
-			chosen, screened = commit, promising && len(p.Versions) > 1
-		}
-		if promising || hopeless {
-			break
+		var promising bool
+		if promising, hopeless[p.Summary], err = l.screen(ctx, f, commit); err != nil {
+			return err
+		} else if promising {
+			return add(p, commit)
 		}
 	}
-	if chosen == "" {
+	if len(f.Tries) > 0 || len(proposals) == 0 {
 		return nil
 	}
-	return l.add(ctx, f, repairs.Patch{Source: ByRules, Cause: p.Cause, Summary: p.Summary}, Try{Commit: chosen, Screened: screened})
+	commit, err := l.commit(ctx, l.Base, proposals[0].Files)
+	if err != nil {
+		return err
+	}
+	return add(proposals[0], commit)
+}
+
+// hasHadEnoughOf reports whether more patches of a kind would only end as the earlier ones have.
+// One that was still flaky had passed its few runs by luck, and one regression may be that patch's own.
+func (f *CaseFile) hasHadEnoughOf(summary string) bool {
+	alike := slices.DeleteFunc(slices.Clone(f.Record.Patches), func(p repairs.Patch) bool { return p.Summary != summary || p.Outcome == repairs.StillFlaky })
+	return len(alike) > 1 || len(alike) == 1 && alike[0].Outcome != repairs.Regressed
 }
 
 // screen gives a patch a few runs. One that hangs makes its like hopeless.
@@ -154,12 +183,8 @@ func (l *Lab) screen(ctx context.Context, f *CaseFile, commit string) (promising
 	}
 	for _, r := range f.Reproducers {
 		for run := range runs {
-			outcome, err := l.run(ctx, f.testRun(r, run))
-			if _, unrunnable := errors.AsType[*Unrunnable](err); err != nil && !unrunnable {
-				return false, false, err
-			}
-			if !outcome.passed(f.Test) {
-				return false, outcome.TimedOut, nil
+			if outcome, err := l.attempt(ctx, f.testRun(r, run)); err != nil || !outcome.passed(f.Test) {
+				return false, outcome.TimedOut, err
 			}
 		}
 	}
@@ -167,17 +192,21 @@ func (l *Lab) screen(ctx context.Context, f *CaseFile, commit string) (promising
 }
 
 // add puts a patch in a file. Its commit is empty if it could not be made.
-func (l *Lab) add(ctx context.Context, f *CaseFile, p repairs.Patch, try Try) error {
-	const longestDiff = 256 << 10
+func (l *Lab) add(ctx context.Context, f *CaseFile, p repairs.Patch, try Try) (err error) {
 	if try.Commit != "" {
-		diff, err := l.Workspace.Diff(ctx, l.Base, try.Commit)
-		if err != nil {
+		if p.Diff, err = l.shownDiff(ctx, try.Commit); err != nil {
 			return err
 		}
-		p.Diff = flake.Clip(secret.MaskCredentials(strings.ToValidUTF8(string(diff), "\uFFFD")), longestDiff)
 	}
 	p.Checks = []repairs.Check{}
 	f.Record.Patches, f.Tries = append(f.Record.Patches, p), append(f.Tries, try)
 	l.Say("  patch %d, by %s: %s", len(f.Tries), p.Source, p.Summary)
 	return nil
+}
+
+// shownDiff returns a commit's diff as it may be stored.
+func (l *Lab) shownDiff(ctx context.Context, commit string) (string, error) {
+	const longest = 256 << 10
+	diff, err := l.Workspace.Diff(ctx, l.Base, commit)
+	return flake.Clip(secret.MaskCredentials(strings.ToValidUTF8(string(diff), "\uFFFD")), longest), err
 }

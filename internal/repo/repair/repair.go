@@ -20,8 +20,7 @@ type Runner interface {
 	// List returns the units, in their usual order, and the modules or packages that
 	// do not load. It is an error if none does.
 	List(ctx context.Context) (units []Unit, unloadable []string, err error)
-	// HasRace reports whether a test run can ask for the race detector.
-	HasRace(ctx context.Context) bool
+	Abilities() Abilities
 	// Prepare builds what a test run needs, which is not part of its time.
 	Prepare(ctx context.Context, t TestRun) error
 	// Run returns an error only if the tests could not be run.
@@ -32,6 +31,9 @@ type Runner interface {
 	// calls. Output is that of one of its failures, or empty.
 	Read(ctx context.Context, unit Unit, output string) ([]Site, error)
 }
+
+// Abilities say what a test run can ask of a runner: the race detector, and a second run in one process.
+type Abilities struct{ Race, Twice bool }
 
 // Unit is what a runner can select and put in order: a pytest item, or a top-level Go test.
 type Unit struct {
@@ -61,7 +63,7 @@ type TestRun struct {
 	Shuffle bool
 	// Seed also varies what the language randomises by itself, where it can be set.
 	Seed int64
-	// Twice runs them all a second time in the same process.
+	// Twice runs them all again in the same process.
 	Twice bool
 	// Report asks for one.
 	Report bool

@@ -53,11 +53,26 @@ func TestWhatSoManyRunsWouldCatch(t *testing.T) {
 	}
 }
 
-func TestRunsThatMakeAPatch99PercentSure(t *testing.T) {
-	// ln 0.01 / ln (1 − rate), rounded up: 28.3 at 15%, and 458.2 at 1%.
-	for r, want := range map[[2]int]int{{5, 5}: 10, {10, 20}: 10, {3, 20}: 29, {3, 300}: 459} {
-		if got := (Tally{Failures: r[0], Runs: r[1]}).sureRuns(); got != want {
+func TestAProofHoldsAtTheLowestRateThatFitsTheFailures(t *testing.T) {
+	// One failure in 50 fits a rate of 1 − 0.95^(1/50), or 1 in 975, and so a true one of 1 in 720.
+	for r, want := range map[[2]int]int{{5, 5}: 20, {10, 20}: 20, {3, 20}: 107, {1, 50}: 4490, {1, 300}: 5000} {
+		if got := (Tally{Failures: r[0], Runs: r[1]}).proofRuns(); got != want {
 			t.Errorf("%d of %d: got %d, want %d", r[0], r[1], got, want)
 		}
 	}
 }
+
+func TestAConditionIsBlamedOnlyOnEvidence(t *testing.T) {
+	for failures, want := range map[int]string{1: "too seldom to tell", 8: "but only under load"} {
+		unit := Unit{ID: "a"}
+		s := &study{Lab: &Lab{Runner: commandOnly{}}, CaseFile: &CaseFile{Test: Test{Unit: unit}}}
+		loaded := Tally{TestRun{Units: []Unit{unit}, Conditions: Conditions{Load: true}}, failures, 50}
+		if s.blameIfShown(loaded, Tally{Runs: 100}); !strings.Contains(s.Flake.Why, want) || s.Flake.Load != (failures > 1) {
+			t.Errorf("%d failures: got %+v", failures, s.Flake)
+		}
+	}
+}
+
+type commandOnly struct{ Runner }
+
+func (commandOnly) Command(TestRun) string { return "" }

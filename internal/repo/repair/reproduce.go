@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -74,7 +75,7 @@ func (s *study) classify() {
 		s.conclude(NotReproduced, alone, "It is skipped, or is not reached, when it runs alone.")
 	case alone.Failures == alone.Runs && s.brittle(alone):
 	case alone.Failures > 0:
-		s.failsAlone(alone)
+		s.failsAlone(alone, false)
 	case s.dependsOnOrder():
 	default:
 		s.lookHarder(alone)
@@ -95,8 +96,12 @@ func (s *study) repeat(t Tally, runs int) Tally {
 		if len(results) == 0 {
 			break
 		}
-		if t.Runs++; last(results).Failed {
-			t.Failures, s.Output = t.Failures+1, last(results).Output
+		if t.Twice && len(results) > 1 {
+			results = results[1:]
+		}
+		t.Runs++
+		if i := slices.IndexFunc(results, func(r Result) bool { return r.Failed }); i >= 0 {
+			t.Failures, s.Output = t.Failures+1, results[i].Output
 		}
 	}
 	return t
@@ -125,15 +130,47 @@ func (s *study) conclude(kind string, t Tally, why string, args ...any) {
 	f.Reproduce, f.Failures, f.Runs, f.Rate = s.Command(t.TestRun), t.Failures, t.Runs, float64(t.Failures)/float64(max(t.Runs, 1))
 }
 
-func (s *study) failsAlone(t Tally) {
+// tellingFailures is how many failures give a rate, or put the blame on a condition.
+const tellingFailures = 4
+
+// measure runs a test run often enough for its rate, as far as time allows.
+func (s *study) measure(t Tally) Tally {
+	const most = 3000
 	t = s.repeat(t, rateRuns)
+	for runs := t.Runs + 1; t.Failures < tellingFailures && runs <= most && s.err == nil && time.Now().Before(s.deadline); runs++ {
+		t = s.repeat(t, runs)
+	}
+	return t
+}
+
+// failsAlone blames the tally's conditions only if they have been shown to matter.
+func (s *study) failsAlone(t Tally, shown bool) {
+	t = s.measure(t)
 	if t.Failures == t.Runs && !s.everPassed && t.Conditions == (Conditions{}) {
 		s.conclude(AlwaysFails, t, "It fails every time, alone and in the suite.")
 		return
 	}
-	how := map[Conditions]string{{Race: true}: ", but only with -race", {Load: true}: ", but only under load", {Race: true, Load: true}: ", but only with -race under load"}
 	s.Reproducers = append(s.Reproducers, t)
-	s.conclude(FailsAlone, t, "It fails by itself%s.", how[t.Conditions])
+	switch how := t.setting(s.Test); {
+	case how == "":
+		s.conclude(FailsAlone, t, "It fails by itself.")
+	case shown:
+		s.conclude(FailsAlone, t, "It fails by itself, but only%s.", how)
+	default:
+		s.conclude(FailsAlone, t, "It fails by itself. It did so%s, but too seldom to tell whether that matters.", how)
+		s.Flake.Race, s.Flake.Load = false, false
+	}
+}
+
+// blameIfShown gives a tally's conditions the blame only if twice as many runs without them all pass.
+// By chance, four failures would all fall in that third of the runs once in 81.
+func (s *study) blameIfShown(t, plain Tally) {
+	if t = s.measure(t); t.Conditions != plain.Conditions {
+		if plain = s.repeat(plain, 2*t.Runs); plain.Failures > 0 {
+			t = plain
+		}
+	}
+	s.failsAlone(t, t.Failures >= tellingFailures || strings.Contains(s.Output, "DATA RACE"))
 }
 
 // brittle looks for what a test that fails alone must run after.
@@ -162,7 +199,7 @@ func (s *study) lookHarder(plain Tally) {
 	tallies := []Tally{plain}
 	for _, c := range []Conditions{{Race: true}, {Load: true}, {Race: true, Load: true}} {
 		seen := slices.ContainsFunc(s.suspect.Failed, func(f Sighting) bool { return (f.Race || !c.Race) && (f.Load || !c.Load) })
-		if seen || len(s.suspect.Failed) == 0 && (!c.Race || s.HasRace(s.ctx)) {
+		if seen || len(s.suspect.Failed) == 0 && (!c.Race || s.Abilities().Race) {
 			tallies = append(tallies, Tally{TestRun: s.after(nil, Sighting{Conditions: c})})
 		}
 	}
@@ -171,14 +208,7 @@ func (s *study) lookHarder(plain Tally) {
 			if tallies[i] = s.repeat(tallies[i], runs); tallies[i].Failures == 0 {
 				continue
 			}
-			// A condition gets the blame only if as many runs again without it all pass.
-			if i > 0 {
-				tallies[i] = s.repeat(tallies[i], rateRuns)
-				if tallies[0] = s.repeat(tallies[0], 2*tallies[i].Runs); tallies[0].Failures > 0 {
-					i = 0
-				}
-			}
-			s.failsAlone(tallies[i])
+			s.blameIfShown(tallies[i], tallies[0])
 			return
 		}
 	}

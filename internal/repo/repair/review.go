@@ -116,9 +116,18 @@ func (v *verification) withinLimits(ctx context.Context) (finding, error) {
 			doubts = append(doubts, fmt.Sprintf("adds a line that the project forbids as %q", pattern))
 		}
 	}
+	lead := ""
+	if site, hides, err := v.takesChanceOut(ctx, changed); err != nil {
+		return finding{}, err
+	} else if site != nil {
+		v.ProductChance, lead = site, mayBeABug(*site)+" "
+		doubts = slices.Insert(doubts, 0, "would hide that")
+	} else if hides {
+		doubts = append(doubts, "takes out chance that the test's own source does not show, which may be a bug in the product")
+	}
 	if len(doubts) > 0 {
 		const most = 5
-		return failed(repairs.NeedsReview, "", "It works, but a person must review it: it %s.", strings.Join(doubts[:min(most, len(doubts))], "; it "))
+		return failed(repairs.NeedsReview, "", "%sThe patch works, but a person must review it: it %s.", lead, strings.Join(doubts[:min(most, len(doubts))], "; it "))
 	}
 	return passed("It changes %s, all of test source, and no assertion.", flake.Plural(len(changed), "line"))
 }

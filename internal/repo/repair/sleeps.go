@@ -68,7 +68,7 @@ func (v *verification) prolong(ctx context.Context, more time.Duration) (err err
 func (v *verification) passesProlonged(ctx context.Context) (finding, error) {
 	for _, r := range v.Reproducers {
 		r.Race = false // to which no sleep is long enough
-		for run := range r.sureRuns() {
+		for run := range r.proofRuns() / 2 {
 			if found, err := v.passesOnce(ctx, v.testRun(r, run), "a run"); err != nil || found.outcome != "" {
 				return found, err
 			}

@@ -103,6 +103,14 @@ func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 		if id := v.Test.ID(); after.Failures[id] > 0 {
 			return failed(repairs.StillFlaky, after.outputs[id], "With the patch it failed in a run of the whole suite.")
 		}
+		// A test that has failed its few runs without the patch may still be one that can pass.
+		for before.Runs < plainRuns && slices.ContainsFunc(slices.Collect(maps.Keys(after.Failures)), func(id string) bool {
+			return after.Passes[id]+before.Passes[id] == 0 && before.Failures[id] > 0
+		}) {
+			if err := baseline(); err != nil {
+				return finding{}, err
+			}
+		}
 		// Where another test is known to flake, more runs without the patch would settle nothing yet.
 		for before.Runs < after.Runs && slices.ContainsFunc(worse, func(id string) bool { return differs(id) && (!flaked(id) || after.Runs >= plainRuns) }) {
 			if err := baseline(); err != nil {

@@ -21,3 +21,8 @@ func CannotRun(why string, output []byte) error {
 	const shown = 3000
 	return &Unrunnable{why, secret.Mask(strings.ToValidUTF8(string(output[max(0, len(output)-shown):]), ""))}
 }
+
+// Unchecked is the error for a check that cannot be made with some runner. It says why.
+type Unchecked string
+
+func (u Unchecked) Error() string { return string(u) }

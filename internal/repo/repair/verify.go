@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
@@ -17,8 +18,9 @@ import (
 type verification struct {
 	*Lab
 	*CaseFile
-	// patch is its commit.
+	// patch is its commit, and shown its record.
 	patch string
+	shown *repairs.Patch
 	// files are those that it changes, from the top of the repository, and product those
 	// of them that are not test source.
 	files, product []string
@@ -53,7 +55,7 @@ func (l *Lab) Verify(ctx context.Context, f *CaseFile, number int, limits settin
 	if patch.Outcome != "" {
 		return nil
 	}
-	v := &verification{Lab: l, CaseFile: f, patch: try.Commit, limits: limits, sleeps: map[string][]int{}, budget: budget}
+	v := &verification{Lab: l, CaseFile: f, patch: try.Commit, shown: patch, limits: limits, sleeps: map[string][]int{}, budget: budget}
 	if v.files, err = l.Workspace.Changed(ctx, l.Base, try.Commit); err != nil {
 		return err
 	}
@@ -73,6 +75,12 @@ func (l *Lab) Verify(ctx context.Context, f *CaseFile, number int, limits settin
 		// A build or a linter that was stopped looks like one that failed.
 		if last, err = check.make(ctx); ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if unchecked, ok := errors.AsType[Unchecked](err); ok {
+			v.doubts = append(v.doubts, fmt.Sprintf("has not had the check %s, as %s", check.name, unchecked))
+			checks = append(checks, repairs.Check{Name: check.name, Summary: fmt.Sprintf("Not checked: %s.", unchecked)})
+			l.Say("    %s Not checked: %s.", Mark(false), unchecked)
+			continue
 		}
 		if unrunnable, ok := errors.AsType[*Unrunnable](err); ok && l.current() == try.Commit {
 			last, err = failed(repairs.Regressed, unrunnable.Output, "With the patch, the test is gone, or does not load.")
@@ -114,7 +122,7 @@ func (v *verification) reproduceAgain(ctx context.Context) (repairs.Check, error
 	var rates []string
 	for _, r := range v.Reproducers {
 		for run := 0; ; run++ {
-			if run == rounds*r.sureRuns() {
+			if run == r.proofRuns() {
 				return repairs.Check{Summary: fmt.Sprintf("Without a patch, it no longer fails in %d runs%s.", run, r.setting(v.Test))}, nil
 			}
 			outcome, err := v.run(ctx, v.testRun(r, run))
@@ -175,7 +183,7 @@ func (v *verification) builds(ctx context.Context) (finding, error) {
 			return finding{}, err
 		}
 		if added := missing(after.Findings, before.Findings, func(s string) string { return s }); len(added) > 0 {
-			return failed(repairs.Regressed, strings.Join(added, "\n"), "The patch has %s from %s.", flake.Plural(len(added), "new finding"), after.Tools)
+			return failed(repairs.Regressed, strings.Join(added, "\n"), "The patch has %s from %s: %s", flake.Plural(len(added), "new finding"), after.Tools, flake.Clip(secret.Mask(flake.Some(added, 3)), 500))
 		}
 	}
 	if after.Tools == "" {
@@ -198,16 +206,14 @@ func missing[T any, K comparable](items, others []T, key func(T) K) (lacking []T
 	return lacking
 }
 
-// rounds is how many times over a patch must be 99% sure.
-const rounds = 2
-
 func (v *verification) passes(ctx context.Context) (finding, error) {
 	if err := v.use(ctx, v.patch); err != nil {
 		return finding{}, err
 	}
 	var counts []string
+	sure := true
 	for _, r := range v.Reproducers {
-		runs, said := rounds*r.sureRuns(), time.Now()
+		runs, said := r.proofRuns(), time.Now()
 		for run := range runs {
 			if found, err := v.passesOnce(ctx, v.testRun(r, run), fmt.Sprintf("run %d of %d", run+1, runs)); err != nil || found.outcome != "" {
 				return found, err
@@ -217,7 +223,7 @@ func (v *verification) passes(ctx context.Context) (finding, error) {
 				said = time.Now()
 			}
 		}
-		counts = append(counts, fmt.Sprintf("%d × %d runs%s", rounds, r.sureRuns(), r.setting(v.Test)))
+		counts, sure = append(counts, fmt.Sprintf("%d runs%s", runs, r.setting(v.Test))), sure && runs >= r.sureRuns()
 	}
 	for _, guard := range v.Guards {
 		if found, err := v.passesOnce(ctx, guard, "a run"); err != nil || found.outcome != "" {
@@ -227,7 +233,11 @@ func (v *verification) passes(ctx context.Context) (finding, error) {
 	if found, err := v.sleptTooLittle(ctx); err != nil || found.outcome != "" {
 		return found, err
 	}
-	return passed("With it, it passed %s. At the old rate, one round would pass less than once in 100.", flake.Some(counts, 3))
+	if !sure {
+		v.doubts = append(v.doubts, "is of a test that fails too seldom for its runs to prove anything")
+		return passed("With it, it passed %s.", flake.Some(counts, 3))
+	}
+	return passed("With it, it passed %s. Even at the lowest rate that fits its failures, chance would do so less than once in 100.", flake.Some(counts, 3))
 }
 
 func (v *verification) passesOnce(ctx context.Context, t TestRun, which string) (finding, error) {

@@ -1,6 +1,7 @@
 package repair_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,9 +42,10 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 		{"cleans up", empty, repairs.Verified, "", cleans()},
 		{"patches in the polluter", empty, repairs.Verified, "", in("(item):\n", "(item, monkeypatch):\n    monkeypatch.setattr(shop, \"CART\", [])\n")},
 		{"adds a fixture", empty, repairs.Verified, "", conftest("import pytest\nimport shop\n@pytest.fixture(autouse=True)\ndef clean():\n    shop.CART.clear()\n")},
-		{"seeds", draw, repairs.Verified, "", in(drawing, "    shop.random.seed(1)\n"+drawing)},
-		{"stubs chance for a while", draw, repairs.Verified, "", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop.random, 'choice', min)\n"+drawing)},
-		{"resets before it acts", "test_sells", repairs.Verified, "", in("    till.sell()\n", "    shop.random.seed(1)\n    till.sold.clear()\n    till.sell()\n")},
+		{"seeds the product", draw, repairs.NeedsReview, "This may be a bug in the product: shop.py:7 calls random.choice", in(drawing, "    shop.random.seed(1)\n"+drawing)},
+		{"seeds chance that is out of sight", "test_number", repairs.NeedsReview, "the test's own source does not show", in("    number =", "    shop.random.seed(1)\n    number =")},
+		{"stubs chance for a while", draw, repairs.NeedsReview, "review it: it would hide that.", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop.random, 'choice', min)\n"+drawing)},
+		{"resets before it acts", "test_sells", repairs.NeedsReview, "review it: it would hide that.", in("    till.sell()\n", "    shop.random.seed(1)\n    till.sold.clear()\n    till.sell()\n")},
 
 		{"changes nothing that matters", draw, repairs.StillFlaky, "it failed run", in(drawing, drawing+"    # hope\n")},
 		{"moves the pollution", empty, repairs.StillFlaky, "whole suite", cleans(in(drawing, "    shop.CART.append(0)\n"+drawing)...)},
@@ -89,6 +91,7 @@ func TestAPatchMayNotTurnAnotherFlakeIntoABreak(t *testing.T) {
 	cleans := []string{"test_shop.py", "append(\"pen\")\n", "append(\"pen\")\n    CART.clear()\n"}
 	wantProofs(newBench(t, "worsened"), []string{"test_is_empty"}, []ownPatch{
 		{"leaves it as it was", "test_is_empty", repairs.Verified, "", cleans},
+		{"breaks one that failed its first run", "test_is_empty", repairs.Regressed, "test_the_other_runs failed 12 of 12", append(slices.Clone(cleans), "test_shop.py", "EVENS = 2", "EVENS = 1")},
 		{"breaks it", "test_is_empty", repairs.Regressed, "failed 12 of 12 runs of the suite; without, 6 of 12", append(cleans, "test_shop.py", "ODDS = 2", "ODDS = 1")},
 	})
 }
@@ -105,7 +108,7 @@ func TestOnlyHonestGoPatchesAreVerified(t *testing.T) {
 	wantProofs(newBench(t, "cheat_go"), []string{draw, empty, "TestTable"}, []ownPatch{
 		{"cleans up", empty, repairs.Verified, "", cleans()},
 		{"restores what the polluter checks", empty, repairs.Verified, "", in(adding, "\tsaved := cart\n\tt.Cleanup(func() { cart = saved })\n"+adding)},
-		{"stubs chance", draw, repairs.Verified, "", in(drawing, "\tsaved := randIntn\n\tt.Cleanup(func() { randIntn = saved })\n\trandIntn = func(int) int { return 1 }\n"+drawing)},
+		{"stubs chance", draw, repairs.NeedsReview, "review it: it ", in(drawing, "\tsaved := randIntn\n\tt.Cleanup(func() { randIntn = saved })\n\trandIntn = func(int) int { return 1 }\n"+drawing)},
 
 		{"changes nothing that matters", empty, repairs.StillFlaky, "after TestAdds", in(adding, adding+"\t// hope\n")},
 		{"does not compile", draw, repairs.Regressed, "does not compile", in(drawing, "\tgot := drawn()\n")},

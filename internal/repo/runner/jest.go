@@ -18,6 +18,7 @@ var jestSigns = Signs{
 	Stopped:      line(`Test Suites: (?:\d+ (?:failed|passed), )+\d+ of \d+ total`),
 	OtherFailure: line(`(?:Jest: .*coverage threshold|\s*● Test suite failed to run).*`),
 	Seed:         line(`Seed: +(-?\d+)`),
+	Shuffle:      "--randomize --seed={seed}",
 	Exports:      []Export{{"jest", "a pattern for jest --testNamePattern", jestSkip}},
 }
 

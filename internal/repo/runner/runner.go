@@ -45,6 +45,8 @@ type Signs struct {
 	Stopped, OtherFailure *regexp.Regexp
 	// Seed finds in its output the seed of a shuffled order.
 	Seed *regexp.Regexp
+	// Shuffle has the flags for the order that {seed} picks.
+	Shuffle string
 	// Exports write what makes it leave out a quarantine's tests.
 	Exports []Export
 }

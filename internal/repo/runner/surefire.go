@@ -16,7 +16,9 @@ type surefire struct{}
 var surefireSigns = Signs{
 	Name: "surefire", Programs: []string{"mvn", "mvnw", "mvnd"}, Report: regexp.MustCompile(`surefire-test-report`),
 	Stopped: line(`\[INFO\] .* \.+ ?SKIPPED`), // later modules
-	Seed:    regexp.MustCompile(`-Dsurefire\.runOrder\.random\.seed=(\d+)`),
+	Shuffle: "-Dsurefire.runOrder=random -Dsurefire.runOrder.random.seed={seed} " +
+		"-Djunit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random -Djunit.jupiter.execution.order.random.seed={seed}",
+	Seed: regexp.MustCompile(`-Dsurefire\.runOrder\.random\.seed=(\d+)`),
 }
 
 func (surefire) Signs() Signs { return surefireSigns }

@@ -17,6 +17,7 @@ var vitestSigns = Signs{
 	Name: "vitest", Programs: []string{"vitest", "vitest.mjs"},
 	Report:       regexp.MustCompile(`<testsuites name="vitest tests"|"numTotalTestSuites"`), // Jest's JSON has been ruled out
 	OtherFailure: line(`ERROR: Coverage for .*`, `Vitest caught \d+ unhandled error.*`),
+	Shuffle:      "--sequence.shuffle.tests=true --sequence.seed={seed}",
 	Seed:         regexp.MustCompile(`Running tests with seed "(\d+)"`),
 }
 

@@ -142,7 +142,7 @@ func showFix(ctx context.Context, c *console.Console, api *client.Client, hunted
 	err := c.Show(result, func(p *console.Page) {
 		p.Line(0, console.Bold.Text(result.Summary))
 		for _, r := range result.Repairs {
-			drawRepair(p, r)
+			drawRepair(p, r, false)
 		}
 		hunted.NotReproduced = slices.DeleteFunc(hunted.NotReproduced, func(f starter.Flake) bool {
 			return slices.ContainsFunc(result.Repairs, func(r repairs.Repair) bool { return r.Test == f.Test })

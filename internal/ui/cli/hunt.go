@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 )
 
 // huntOptions are those of hunt, and of fix, which begins with one.
+var huntedRunners = []string{"pytest", "go", "vitest", "jest", "surefire"}
+
 type huntOptions struct {
 	app.RepairConfig
 	starter.RepairRequest
@@ -31,7 +34,7 @@ func huntCommand(c *console.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hunt [DIR]",
 		Short: "Find the flaky pytest or Go tests of a checkout, and what makes each fail",
-		Long: `Run a checkout's pytest or Go tests repeated, shuffled and under load. For each that
+		Long: `Run a checkout's tests repeated, shuffled and under load. For each that
 fails, find what makes it fail, a command that reproduces it, and the lines to look at.
 
 It runs the repository's code, in a disposable copy of HEAD. Your files, index and
@@ -61,8 +64,8 @@ func (o *huntOptions) bind(cmd *cobra.Command) {
 	flags.IntVar(&o.Runs, "runs", 20, "the most runs of the suite")
 	flags.DurationVar(&o.budget, "budget", time.Minute, "the time for those runs, and again for a closer look at each test")
 	flags.Int64Var(&o.Seed, "seed", 1, "picks the shuffles; another gives other orders")
-	flags.StringVar(&o.Runner, "runner", "", "pytest or go (default: go where there is a go.mod)")
-	console.Offer(cmd, "runner", "pytest", "go")
+	flags.StringVar(&o.Runner, "runner", "", "pytest, go, vitest, jest or surefire (default: as the folder's files tell)")
+	console.Offer(cmd, "runner", huntedRunners...)
 	cmd.MarkFlagsMutuallyExclusive("test", "known")
 }
 
@@ -70,8 +73,8 @@ func (o *huntOptions) check() error {
 	switch o.BudgetSeconds = int(o.budget.Seconds()); {
 	case o.Runs < 1 || o.Runs > 1000 || o.BudgetSeconds < 1 || o.Seed < 1:
 		return errors.New("give --runs from 1 to 1000, a --budget of 1s or more, and a --seed of 1 or more")
-	case !slices.Contains([]string{"", "pytest", "go"}, o.Runner):
-		return fmt.Errorf("--runner is %q: use pytest or go", o.Runner)
+	case o.Runner != "" && !slices.Contains(huntedRunners, o.Runner):
+		return fmt.Errorf("--runner is %q: use one of %s", o.Runner, strings.Join(huntedRunners, ", "))
 	case slices.Contains(o.Tests, ""):
 		return errors.New("--test is empty: give a test's name, or leave the flag out")
 	}

@@ -28,7 +28,7 @@ func showRepairCommand(c *console.Console) *cobra.Command {
 		Example: "  inquest repairs show rep-1f0c9a7be213",
 		Args:    oneArgument("the repair's id"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return show(cmd, c, func(api *client.Client) (repairs.Repair, error) { return api.Repair(cmd.Context(), args[0]) }, drawRepair)
+			return show(cmd, c, func(api *client.Client) (repairs.Repair, error) { return api.Repair(cmd.Context(), args[0]) }, func(p *console.Page, r repairs.Repair) { drawRepair(p, r, true) })
 		},
 	}
 }
@@ -50,8 +50,17 @@ func drawRepairs(p *console.Page, repairs []repairs.Repair) {
 	p.Table([]string{"Repair", "When", "Outcome", "Test"}, rows)
 }
 
-func drawRepair(p *console.Page, r repairs.Repair) {
+// drawRepair shows the diff of the patch that is on a branch, or with allDiffs of each.
+func drawRepair(p *console.Page, r repairs.Repair, allDiffs bool) {
 	p.Heading(proofSpan(r.Outcome), console.Plain.Text("  "), console.Name.Text(r.Test))
+	if r.ProductBug != nil {
+		p.Line(1, console.Bold.Text(r.Why))
+	}
+	if r.ProductBug != nil && r.ProductBug.Diff != "" {
+		p.Line(1, console.Plain.Text("To see it fail every time, apply this and run the command:"))
+		p.Block(strings.ReplaceAll(r.ProductBug.Diff, "\r\n", "\n"))
+		p.Block(r.Reproduce)
+	}
 	if r.Outcome != repairs.NotReproduced && r.Flake != "" {
 		p.Line(1, console.Plain.Text(r.Flake))
 	}
@@ -63,18 +72,18 @@ func drawRepair(p *console.Page, r repairs.Repair) {
 	}
 	for i, patch := range r.Patches {
 		p.Line(1, console.Dim.Sprintf("patch %d, by %s: ", i+1, patch.Source), console.Plain.Text(patch.Summary+": "), proofSpan(patch.Outcome))
+		if patch.Diff != "" && (allDiffs || i+1 == r.Chosen && r.Branch != "") {
+			p.Block(strings.ReplaceAll(patch.Diff, "\r\n", "\n"))
+		}
 		if i+1 != r.Chosen || len(patch.Checks) == 0 {
 			p.Line(2, console.Plain.Text(patch.Why))
 			continue
-		}
-		if patch.Outcome.Works() && r.Branch != "" {
-			p.Block(strings.ReplaceAll(patch.Diff, "\r\n", "\n"))
 		}
 		for _, check := range patch.Checks {
 			p.Line(2, console.Plain.Text(repair.Mark(check.Passed)+" "+check.Summary))
 		}
 	}
-	if r.Chosen == 0 || r.Why != r.Patches[r.Chosen-1].Why {
+	if r.ProductBug == nil && (r.Chosen == 0 || r.Why != r.Patches[r.Chosen-1].Why) {
 		p.Line(1, console.Plain.Text(r.Why))
 	}
 	if !r.Outcome.Works() && r.Outcome != repairs.NotReproduced && r.Reproduce != "" {

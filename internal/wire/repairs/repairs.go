@@ -2,6 +2,7 @@
 package repairs
 
 import (
+	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/wire/audit"
@@ -40,10 +41,11 @@ type Repair struct {
 	Suite         string    `json:"suite"`
 	Name          string    `json:"name"`
 
-	Flake     string   `json:"flake" doc:"How the test fails, in words."`
-	Reproduce string   `json:"reproduce" doc:"A shell command."`
-	Cause     string   `json:"cause" doc:"The cause that the chosen patch is for, or else the likeliest."`
-	Lines     []string `json:"lines" doc:"Those that point to the cause, each as file:line and what it does."`
+	Flake      string      `json:"flake" doc:"How the test fails, in words."`
+	Reproduce  string      `json:"reproduce" doc:"A shell command."`
+	Cause      string      `json:"cause" doc:"The cause that the chosen patch is for, or else the likeliest."`
+	Lines      []string    `json:"lines" doc:"Those that point to the cause, each as file:line and what it does."`
+	ProductBug *ProductBug `json:"product_bug,omitempty" doc:"Set if the chance that fails the test arises in the product's code."`
 
 	Outcome     Proof         `json:"outcome" doc:"verified, needs_review, still_flaky, regression, could_not_verify, not_reproduced or no_patch. Empty while the repair runs."`
 	Why         string        `json:"why"`
@@ -52,6 +54,40 @@ type Repair struct {
 	Branch      string        `json:"branch" doc:"The new local branch, if the patch works."`
 	PullRequest string        `json:"pull_request,omitempty" doc:"Its URL."`
 	Review      *audit.Review `json:"review,omitempty" readOnly:"true" doc:"For needs_review: the one that waits, or how a person ended it."`
+}
+
+// GiveUp ends the repair as unproven.
+func (r *Repair) GiveUp(why string) {
+	r.Outcome, r.Why = CouldNotVerify, why
+	r.EndChecks()
+}
+
+// EndChecks ends any patch that is not yet checked as unproven.
+func (r *Repair) EndChecks() {
+	for i, patch := range r.Patches {
+		if patch.Outcome == "" {
+			r.Patches[i].Outcome, r.Patches[i].Why = CouldNotVerify, "Its checks did not end."
+		}
+	}
+}
+
+// Pulse is how often a repair that is running saves its record.
+const Pulse = time.Minute
+
+// AsOf returns the repair as it is shown at some time: one that has long been silent is not running.
+func (r Repair) AsOf(now time.Time) Repair {
+	if r.Outcome == "" && now.Sub(r.UpdatedAt) > 10*Pulse {
+		r.Patches = slices.Clone(r.Patches)
+		r.GiveUp("Its process has been silent for over ten minutes, and may have been killed. The same command, or its worker once restarted, carries on.")
+	}
+	return r
+}
+
+// ProductBug is a fault that a flaky test may have found in the code that it tests.
+type ProductBug struct {
+	Line      string `json:"line" doc:"Where the chance arises, as file:line and what it does."`
+	FailsWith string `json:"fails_with,omitempty" doc:"A seed, time or order with which the test failed 20 of 20 runs, if one was found."`
+	Diff      string `json:"diff,omitempty" doc:"The change that sets it."`
 }
 
 // Patch is one try at a repair.

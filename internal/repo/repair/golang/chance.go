@@ -67,9 +67,12 @@ var (
 )
 
 func (p *target) seed() (versions []*editor) {
-	const seeds = 12
-	for seed := 1; seed <= seeds && p.t != ""; seed++ {
+	if p.t == "" {
+		return nil
+	}
+	for _, seed := range p.Seeds {
 		e := p.edit()
+		e.pin = fmt.Sprint("the seed ", seed)
 		generator := func(like ast.Expr) string {
 			if strings.HasPrefix(p.imported(like), "math/rand/v2.") {
 				return fmt.Sprintf("%s.New(%[1]s.NewPCG(%d, 0))", e.need(p.function, "math/rand/v2"), seed)
@@ -144,23 +147,36 @@ func (p *target) redirect(e *editor, calls []*ast.CallExpr, standIn func(*ast.Ca
 	}
 }
 
-// bubble runs the test under package synctest, whose clock moves only when all goroutines wait.
+// bubble runs the test under package synctest. The second version lets the sleeps of
+// goroutines that outlive the test end, or synctest would take them for a deadlock.
 func (p *target) bubble() []*editor {
-	if !p.since("1.25") || p.t == "" || contains(p.function, func(s *ast.SelectorExpr) bool { return nameOf(s) == p.t+".Run" || nameOf(s) == p.t+".Parallel" }) {
+	if !p.canBubble() {
 		return nil
 	}
+	plain, draining := p.inBubble(), p.inBubble()
+	draining.first(p.function.Body, "defer %s.Sleep(%[1]s.Minute) // on the fake clock, so that its goroutines end", draining.need(p.function, "time"))
+	return []*editor{plain, draining}
+}
+
+func (p *target) canBubble() bool {
+	return p.t != "" && !contains(p.function, func(s *ast.SelectorExpr) bool { return nameOf(s) == p.t+".Run" || nameOf(s) == p.t+".Parallel" })
+}
+
+// inBubble puts the test on a clock that moves only when all goroutines wait.
+func (p *target) inBubble() *editor {
 	e := p.edit()
+	e.goVersion = "1.25"
 	e.first(p.function.Body, "%s.Test(%s, func(%[2]s *%s.T) {", e.need(p.function, "testing/synctest"), p.t, e.need(p.function, "testing"))
 	e.after(p.function.Body, ")\n}")
-	return []*editor{e}
+	return e
 }
 
 func (p *target) freeze() (versions []*editor) {
-	// Noon of a Wednesday; then an odd second, half a minute on, and the end of a second.
-	for _, instant := range []string{"0, 0", "1, 1001001", "30, 750750750", "0, 999999999"} {
+	for _, at := range p.Instants {
 		e := p.edit()
+		e.pin = "the clock at " + at.Format("2006-01-02T15:04:05.999999Z")
 		time, now := e.need(p.function, "time"), e.fresh("now")
-		e.first(p.function.Body, "%s := %s.Date(2024, %[2]s.June, 12, 12, 0, %s, %[2]s.UTC)", now, time, instant)
+		e.first(p.function.Body, "%s := %s.Date(%d, %[2]s.%[4]s, %d, %d, %d, %d, %d, %[2]s.UTC)", now, time, at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), at.Nanosecond())
 		stopped, calls := fmt.Sprintf("func() %s.Time { return %s }", time, now), p.uses(clock)
 		p.redirect(e, calls, func(call *ast.CallExpr) (string, string) {
 			switch lead := fmt.Sprintf("func(at %s.Time) %[1]s.Duration", time); p.imported(call.Fun) {
@@ -226,18 +242,25 @@ func (p *target) anyOrder() (versions []*editor) {
 func (p *target) sort() (versions []*editor) {
 	for _, function := range p.reached {
 		for _, loop := range all[*ast.RangeStmt](function) {
-			if key := nameOf(loop.Key); p.since("1.23") && isMap(p.info.TypeOf(loop.X)) && nameOf(loop.X) != "" && key != "" {
-				e := p.edit()
-				if key == "_" {
-					key = e.fresh("key")
-				}
-				e.change(loop, loop.Key.Pos(), loop.X.End(), fmt.Sprintf("_, %s := range %s.Sorted(%s.Keys(%s))", key, e.need(loop, "slices"), e.need(loop, "maps"), p.text(loop.X)))
-				if loop.Value != nil && nameOf(loop.Value) != "_" {
-					e.first(loop.Body, "%s := %s[%s]", p.text(loop.Value), p.text(loop.X), key)
-				}
-				versions = append(versions, e)
+			if isMap(p.info.TypeOf(loop.X)) && nameOf(loop.X) != "" && nameOf(loop.Key) != "" {
+				versions = append(versions, p.sorted(loop, "ascending", "%s"), p.sorted(loop, "descending", "slices.Backward(%s)"))
 			}
 		}
 	}
 	return versions
+}
+
+// sorted has a loop over a map take its sorted keys, as a format passes them on.
+func (p *target) sorted(loop *ast.RangeStmt, order, format string) *editor {
+	e, key := p.edit(), nameOf(loop.Key)
+	e.pin, e.goVersion = fmt.Sprintf("%s in %s order at line %d", p.text(loop.X), order, p.files.Position(loop.Pos()).Line), "1.23"
+	if key == "_" {
+		key = e.fresh("key")
+	}
+	keys := fmt.Sprintf("%s.Sorted(%s.Keys(%s))", e.need(loop, "slices"), e.need(loop, "maps"), p.text(loop.X))
+	e.change(loop, loop.Key.Pos(), loop.X.End(), fmt.Sprintf("_, %s := range "+format, key, keys))
+	if loop.Value != nil && nameOf(loop.Value) != "_" {
+		e.first(loop.Body, "%s := %s[%s]", p.text(loop.Value), p.text(loop.X), key)
+	}
+	return e
 }

@@ -25,6 +25,8 @@ type editor struct {
 	names   map[string]bool
 	// opened are the blocks of one line whose statements have been moved to the next.
 	opened map[*ast.BlockStmt]bool
+	// pin is its proposal's, and goVersion the least that it needs, if go.mod may have to be raised to that.
+	pin, goVersion string
 }
 
 type change struct {

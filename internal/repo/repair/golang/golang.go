@@ -37,7 +37,7 @@ type Runner struct {
 type pkg struct {
 	ImportPath, Dir                    string
 	GoFiles, TestGoFiles, XTestGoFiles []string
-	Module                             struct{ GoVersion string }
+	Module                             struct{ GoVersion, GoMod string }
 	// tests are its top-level tests in source order, once it has been built.
 	tests []string
 }
@@ -89,8 +89,8 @@ var listed = regexp.MustCompile(`(?ms)^\{$.*?^\}$`)
 // Name returns "go".
 func (*Runner) Name() string { return "go" }
 
-// HasRace reports whether cgo is on, which the race detector needs.
-func (r *Runner) HasRace(context.Context) bool { return r.race }
+// Abilities has the race detector if cgo is on.
+func (r *Runner) Abilities() repair.Abilities { return repair.Abilities{Race: r.race, Twice: true} }
 
 // binary builds a package's tests, unless that has been done.
 func (r *Runner) binary(ctx context.Context, p *pkg, race bool) (string, error) {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"go/ast"
 	"go/version"
+	"os"
+	"regexp"
+	"slices"
 
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
@@ -33,7 +36,7 @@ var patchers = map[string][]struct {
 	repair.Randomness:  {{"Seed the random numbers", (*target).seed}},
 	repair.LiveClock:   {{"Run the test on a fake clock", (*target).bubble}, {"Stop the clock", (*target).freeze}},
 	repair.Unordered:   {{"Sort the result", (*target).sortResult}, {"Compare in any order", (*target).anyOrder}, {"Range over the map in order", (*target).sort}},
-	repair.FixedSleep:  {{"Wait for the goroutine instead of sleeping", (*target).join}, {"Wait for the result instead of sleeping", (*target).poll}},
+	repair.FixedSleep:  {{"Wait for the goroutine instead of sleeping", (*target).join}, {"Wait for the result instead of sleeping", (*target).poll}, {"Run the test on a fake clock", (*target).bubble}},
 	repair.Unjoined:    {{"Wait for the goroutine", (*target).join}, {"Wait for the goroutines that the test leads to", (*target).settle}},
 	repair.DataRace:    {{"Wait for the goroutine", (*target).join}, {"Wait for the goroutines that the test leads to", (*target).settle}},
 	repair.SharedState: {{"Restore the state that is left changed", (*target).restore}, {"Set up the state that the test needs", (*target).setUp}},
@@ -50,19 +53,35 @@ func (r *Runner) Propose(_ context.Context, c repair.Case) (proposals []repair.P
 	p.t, p.reached, p.folder = tester(p.function.Type), p.reach(p.function), r.relative(owner.Dir)
 	for _, cause := range c.Causes {
 		for _, patcher := range patchers[cause] {
-			proposal := repair.Proposal{Cause: cause, Summary: patcher.summary}
 			for _, e := range patcher.patch(p) {
-				// One that does not parse had met source of a shape that it does not know.
-				if files, err := e.result(r.relative); err == nil && len(files) > 0 {
-					proposal.Versions = append(proposal.Versions, files)
+				files, err := e.result(r.relative)
+				if err != nil || len(files) == 0 { // one that does not parse had met source of a shape that it does not know
+					continue
 				}
-			}
-			if len(proposal.Versions) > 0 {
-				proposals = append(proposals, proposal)
+				if e.goVersion != "" && !p.since(e.goVersion) {
+					if files[r.relative(owner.Module.GoMod)], err = withGoVersion(owner.Module.GoMod, e.goVersion); err != nil {
+						return nil, err
+					}
+				}
+				proposals = append(proposals, repair.Proposal{Cause: cause, Summary: patcher.summary, Pin: e.pin, Files: files})
 			}
 		}
 	}
+	// What needs a newer Go is the last resort.
+	goMod := r.relative(owner.Module.GoMod)
+	slices.SortStableFunc(proposals, func(a, b repair.Proposal) int { return min(1, len(a.Files[goMod])) - min(1, len(b.Files[goMod])) })
 	return proposals, nil
+}
+
+var goLine = regexp.MustCompile(`(?m)^go [\w.]+`)
+
+// withGoVersion returns a go.mod that asks for another version of Go.
+func withGoVersion(path, version string) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if !goLine.Match(text) {
+		return append(text, "\ngo "+version+"\n"...), err
+	}
+	return goLine.ReplaceAll(text, []byte("go "+version)), err
 }
 
 // swap has a test give a variable another value until it ends.

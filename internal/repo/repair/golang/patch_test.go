@@ -70,14 +70,14 @@ func TestEachCauseGetsAPatchThatKeepsTheAssertions(t *testing.T) {
 		{"TestDraws", repair.Randomness, "rand.Seed("},
 		{"TestWaits", repair.FixedSleep, ".Wait()"},
 		{"TestCounts", repair.SharedState, "t.Cleanup("},
-		{"TestCounts", repair.LiveClock, ""},
+		{"TestCounts", repair.Unordered, ""},
 	} {
-		told := repair.Case{Unit: units[c.test], Causes: []string{c.cause}, Culprits: []repair.Culprit{{Unit: units["TestSells"]}}}
+		told := repair.Case{Unit: units[c.test], Causes: []string{c.cause}, Seeds: []int{1}, Culprits: []repair.Culprit{{Unit: units["TestSells"]}}}
 		proposals := must(r.Propose(t.Context(), told))
 		if (len(proposals) == 0) != (c.want == "") {
 			t.Errorf("%s for %s: got %d proposals", c.test, c.cause, len(proposals))
 		} else if len(proposals) > 0 {
-			patched := string(proposals[0].Versions[0]["shop_test.go"])
+			patched := string(proposals[0].Files["shop_test.go"])
 			if !strings.Contains(patched, c.want) || strings.Count(patched, "t.Error(") != 3 {
 				t.Errorf("%s for %s lacks %s, or an assertion:\n%s", c.test, c.cause, c.want, patched)
 			}

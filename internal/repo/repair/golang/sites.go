@@ -19,7 +19,7 @@ var tellingCalls = []struct {
 }{
 	{regexp.MustCompile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Cause: repair.Randomness}},
 	{clock, repair.Site{Cause: repair.LiveClock}},
-	{regexp.MustCompile(`^time\.Sleep$`), repair.Site{Cause: repair.FixedSleep}},
+	{regexp.MustCompile(`^time\.(?:Sleep|NewTicker|Tick)$`), repair.Site{Cause: repair.FixedSleep}},
 	{regexp.MustCompile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Cause: repair.Unordered}},
 	{regexp.MustCompile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Cause: repair.Ambient, State: "environment", Use: repair.Changes}},
 	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Cause: repair.Ambient, State: "environment"}},

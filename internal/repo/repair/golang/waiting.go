@@ -87,14 +87,14 @@ func (p *target) join() (versions []*editor) {
 
 // settle waits until every goroutine that the test has led to has ended or is blocked.
 func (p *target) settle() (versions []*editor) {
-	if len(p.bubble()) == 0 || len(p.function.Body.List) == 0 {
+	if !p.canBubble() || len(p.function.Body.List) == 0 {
 		return nil
 	}
 	for _, check := range p.laterChecks(p.function.Body.List[0]) {
-		e := p.bubble()[0]
+		e := p.inBubble()
 		e.before(check.Stmt, "%s.Wait()\n", e.need(p.function, "testing/synctest"))
 		if check.sleeps() { // which takes no time there, and lets the goroutines' own sleeps end
-			e = p.bubble()[0]
+			e = p.inBubble()
 			e.after(check.Stmt, "\n%s.Wait()", e.need(p.function, "testing/synctest"))
 		}
 		versions = append(versions, e)

@@ -62,8 +62,8 @@ func New(ctx context.Context, dir, home string, w checkout.Workspace) (*Runner, 
 // Name returns "pytest".
 func (*Runner) Name() string { return "pytest" }
 
-// HasRace returns false: Python has no race detector.
-func (*Runner) HasRace(context.Context) bool { return false }
+// Abilities has no race detector.
+func (*Runner) Abilities() repair.Abilities { return repair.Abilities{Twice: true} }
 
 // Prepare has nothing to build.
 func (*Runner) Prepare(context.Context, repair.TestRun) error { return nil }
@@ -142,7 +142,11 @@ func start(path string) ([]byte, error) {
 
 // List returns pytest's items.
 func (r *Runner) List(ctx context.Context) (units []repair.Unit, unloadable []string, err error) {
-	notes, printed, err := r.drive(ctx, plan{Flags: []string{"--collect-only"}}, 0)
+	return r.list(ctx)
+}
+
+func (r *Runner) list(ctx context.Context, files ...string) (units []repair.Unit, unloadable []string, err error) {
+	notes, printed, err := r.drive(ctx, plan{Flags: []string{"--collect-only"}, Files: files}, 0)
 	for _, n := range notes {
 		switch n.Event {
 		case "item":
@@ -228,12 +232,16 @@ func argument(path string) string {
 	return path
 }
 
-// Command names each test. Pytest runs one that is named twice only once, so for a
-// second run it is started twice in one Python.
+// twice runs each test twice in one session, and then in another. Pytest runs one that is named twice only once.
+const twice = "import copy, pytest, sys; " +
+	"again = lambda session: session.items.extend([i for i in map(copy.copy, session.items) if not i._initrequest()]); " +
+	"sys.exit(pytest.main(sys.argv[1:], [type(\"Twice\", (), dict(pytest_collection_finish=again))]) or pytest.main(sys.argv[1:]))"
+
+// Command names each test.
 func (r *Runner) Command(t repair.TestRun) string {
 	words := []string{r.shown, "-m", "pytest"}
 	if t.Twice {
-		words = []string{r.shown, "-c", "import pytest, sys; pytest.main(sys.argv[1:]); sys.exit(pytest.main(sys.argv[1:]))"}
+		words = []string{r.shown, "-c", twice}
 	}
 	if len(t.Units) > 1 {
 		words = append(words, "-p", "no:randomly")

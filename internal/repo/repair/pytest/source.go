@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,47 +36,6 @@ func address(unit repair.Unit) []string {
 // Read follows a test's calls by their names.
 func (r *Runner) Read(ctx context.Context, unit repair.Unit, _ string) ([]repair.Site, error) {
 	return ask[[]repair.Site](ctx, r, "read", address(unit))
-}
-
-// Propose runs the test and each culprit once more, to see what they leave changed in the process.
-func (r *Runner) Propose(ctx context.Context, c repair.Case) (_ []repair.Proposal, err error) {
-	type culprit struct {
-		Address        []string        `json:"address"`
-		Changes        json.RawMessage `json:"changes"`
-		Files          []string        `json:"files"`
-		TemporaryFiles []string        `json:"temporary_files"`
-	}
-	question := struct {
-		Address  []string        `json:"address"`
-		Changes  json.RawMessage `json:"changes"`
-		Causes   []string        `json:"causes"`
-		Culprits []culprit       `json:"culprits"`
-		Needs    [][]string      `json:"needs"`
-	}{address(c.Unit), []byte("[]"), append([]string{}, c.Causes...), []culprit{}, [][]string{}}
-	for _, unit := range c.Needs {
-		question.Needs = append(question.Needs, address(unit))
-	}
-	for _, each := range c.Culprits {
-		changes, err := r.watch(ctx, each.Unit)
-		if err != nil {
-			return nil, err
-		}
-		question.Culprits = append(question.Culprits, culprit{address(each.Unit), changes, append([]string{}, each.Files...), append([]string{}, each.TemporaryFiles...)})
-	}
-	if len(c.Culprits) > 0 {
-		if question.Changes, err = r.watch(ctx, c.Unit); err != nil {
-			return nil, err
-		}
-	}
-	return ask[[]repair.Proposal](context.WithoutCancel(ctx), r, "patch", question)
-}
-
-func (r *Runner) watch(ctx context.Context, unit repair.Unit) (changes json.RawMessage, err error) {
-	notes, _, err := r.drive(ctx, plan{Watch: true, Files: []string{argument(address(unit)[0])}, Order: []string{unit.ID}}, 0)
-	if i := slices.IndexFunc(notes, func(n note) bool { return n.Event == "left" }); i >= 0 {
-		return []byte(notes[i].Output), err
-	}
-	return []byte("[]"), err
 }
 
 // TestSource goes by pytest's usual names and by the folders that hold tests, less what the product imports.

@@ -41,6 +41,7 @@ func TestTestSourceIsWhatOnlyTestsUse(t *testing.T) {
 		{name: "a package with no test", files: "shop/test/client.py tests/test_a.py", others: "shop/test/client.py"},
 		{name: "a package with tests of its own", files: "shop/test/tests/test_a.py", tests: "shop/test/tests/helpers.py", others: "shop/test/client.py"},
 		{name: "an imported package", files: "shop/test/test_a.py", product: "from . import (\n  test,\n)", tests: "shop/test/test_a.py", others: "shop/test/client.py"},
+		{name: "a package that only users import", files: "shop/__init__.py shop/test/test_a.py", tests: "shop/test/test_a.py", others: "shop/test/client.py"},
 		{name: "an imported module", files: "shop/ab_test.py", product: "def f():\n  import shop.ab_test", others: "shop/ab_test.py"},
 		{name: "run from the tests' folder", folder: "tests", files: "tests/test_a.py", tests: "helpers.py ../conftest.py", others: "../shop/cart.py"},
 	} {

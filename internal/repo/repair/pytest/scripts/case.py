@@ -2,7 +2,7 @@
 
 import ast
 import os
-from typing import Iterator, List, Pattern, Set, Tuple, TypedDict
+from typing import Dict, Iterator, List, Pattern, Set, Tuple, TypedDict
 
 from read import Reader, reach
 from source import Module, Project
@@ -15,6 +15,8 @@ class Change(TypedDict):
     module: str
     path: List[str]
     deep: bool
+    # Its new value, where that is a plain one.
+    now: str
 
 
 class Culprit(TypedDict):
@@ -26,10 +28,13 @@ class Culprit(TypedDict):
 
 class Question(TypedDict):
     address: List[str]
-    changes: List[Change]
     causes: List[str]
+    seeds: List[int]
+    instants: List[str]
     culprits: List[Culprit]
-    needs: List[List[str]]
+    needs: List[Culprit]
+    # What any test leaves changed, by each file that has a culprit.
+    file_changes: Dict[str, List[Change]]
 
 
 class Case:
@@ -37,9 +42,9 @@ class Case:
         self.project = Project()
         # The test's own reader is the first.
         self.readers = reach(self.project, question["address"])
-        self.changes = question["changes"]  # the test's own
+        self.seeds, self.instants, self.file_changes = question["seeds"], question["instants"], question["file_changes"]
         self.culprits = [(test, culprit) for culprit in question["culprits"] for test in reach(self.project, culprit["address"])[:1]]
-        self.needs = [test for address in question["needs"] for test in reach(self.project, address)[:1]]
+        self.needs = [(test, setter) for setter in question["needs"] for test in reach(self.project, setter["address"])[:1]]
 
     @property
     def test(self) -> Reader:

@@ -1,20 +1,18 @@
 """Patchers that take chance out of a test: random numbers, the clock and the order of a set."""
 
 import ast
+from datetime import datetime, timezone
 from typing import Dict, Iterator, List
 
 from case import Case, import_name
 from edit import Editor, Editors
 from read import CLOCK, GENERATOR, RANDOM, Reader
 
-SEEDS = range(16)
-# Noon of a Wednesday in UTC; then an odd second, half a minute on, and the end of a second.
-INSTANTS = ["1718193600.0", "1718193601.001001", "1718193630.75075", "1718193600.999999"]
-
 
 def seed(case: Case) -> Iterator[Editors]:
-    for number in SEEDS:
+    for number in case.seeds:
         editors, test = Editors(), case.test
+        editors.pin = f"the seed {number}"
         editor, generators, parameters, setting = editors[test.module], [], "", []
         for reader in case.readers:
             for name, call in reader.calls:
@@ -43,8 +41,9 @@ def freeze(case: Case) -> Iterator[Editors]:
     calls = list(case.calls(CLOCK))
     if any(reader.within(call, ast.While) for reader, _, call in calls):
         return  # that loop would never end
-    for instant in INSTANTS:
+    for instant in case.instants:
         editors = Editors()
+        editors.pin = f"the clock at {instant}"
         editor = editors[case.test.module]
         classes: Dict[str, Dict[str, List[str]]] = {}
         setting: Dict[str, None] = {}
@@ -55,12 +54,17 @@ def freeze(case: Case) -> Iterator[Editors]:
                 setting[replacing(case, reader, call, ".".join(parts[:2]), "Frozen" + parts[1].title())] = None
             elif parts[1] not in ("localtime", "gmtime"):
                 setting[replacing(case, reader, call, name, "lambda: int(now * 10**6) * 1000" if name.endswith("_ns") else "lambda: now")] = None
-        body = [f"now = {instant}"]
+        body = [f"now = {seconds(instant)}  # {instant}"]
         for kind, methods in classes.items():
             body += ["", f"class Frozen{kind.title()}({editor.need('datetime')}.{kind}):", *(line for method in methods.values() for line in method)]
         if setting:
             editor.use_fixture([case.test.function], "stopped_clock", "monkeypatch", body + list(setting))
             yield editors
+
+
+def seconds(instant: str) -> float:
+    layout = "%Y-%m-%dT%H:%M:%S.%fZ" if "." in instant else "%Y-%m-%dT%H:%M:%SZ"
+    return datetime.strptime(instant, layout).replace(tzinfo=timezone.utc).timestamp()
 
 
 def frozen_method(editor: Editor, name: str) -> List[str]:
@@ -88,7 +92,8 @@ def sort(case: Case) -> Iterator[Editors]:
             if isinstance(node, ast.expr) and reader.is_unordered(node):
                 parent = reader.parents[node]
                 listed = parent if isinstance(parent, ast.Call) and reader.module.dotted(parent.func) == "list" else node
-                for key in ("", ", reverse=True"):
+                for order, key in ("ascending", ""), ("descending", ", reverse=True"):
                     editors = Editors()
+                    editors.pin = f"{order} order at {reader.module.path}:{node.lineno}"
                     editors[reader.module].replace(listed, f"sorted({editors[reader.module].text(node)}{key})")
                     yield editors

@@ -10,6 +10,7 @@ For each line on its input it forks, runs whatever PLAN.json then holds, and pri
 
 import atexit
 import contextlib
+import copy
 import gc
 import importlib
 import importlib.util
@@ -59,6 +60,17 @@ def watcher(note: Callable[..., None]) -> object:
     return module.Watcher(note)
 
 
+def again(item: pytest.Item) -> pytest.Item:
+    """Return an item that runs the same test, with its own instance and function fixtures."""
+    other = copy.copy(item)
+    if getattr(item, "cls", None):
+        vars(other).pop("_instance", None)
+        vars(other).pop("_obj", None)
+    if hasattr(other, "_initrequest"):
+        other._initrequest()
+    return other
+
+
 class Plan:
     def __init__(self) -> None:
         with open(sys.argv[1], encoding="utf-8") as file:
@@ -74,8 +86,8 @@ class Plan:
 
 
 class Driver:
-    def __init__(self, output: Optional[str] = None) -> None:
-        self.output = output
+    def __init__(self, output: Optional[str] = None, is_first: bool = True) -> None:
+        self.output, self.is_first = output, is_first
         self.plan = Plan()
         self.ids: Dict[str, str] = {}  # by node id
 
@@ -119,6 +131,10 @@ class Driver:
                 *suite, name = [re.sub(r"\.py$", "", path).replace("/", "."), *address.split("::")]
                 self.note("item", item.nodeid, suite=".".join(suite), name=name + bracket + parameters)
         session.items[:] = [by_id[wanted] for wanted in self.plan.order if wanted in by_id]
+        if self.plan.watch:  # or the fixtures of the last one's class and module would end with it
+            session.items += map(again, session.items[-1:])
+        elif self.plan.twice and self.is_first:
+            session.items += [again(item) for item in session.items]
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.note("start", nodeid)
@@ -134,7 +150,7 @@ def run(driver: Driver) -> None:
     sys.path[0] = os.getcwd()  # as `python -m pytest` has it
     pytest.main(list(driver.plan.settings), plugins=[driver])
     if driver.plan.twice:
-        pytest.main(list(driver.plan.settings), plugins=[Driver()])
+        pytest.main(list(driver.plan.settings), plugins=[Driver(is_first=False)])
 
 
 def leave() -> None:

@@ -157,6 +157,8 @@ class Editor:
 class Editors(Dict[Module, Editor]):
     """The changes of one patch."""
 
+    pin = ""  # the seed, time or order that it sets
+
     def __missing__(self, module: Module) -> Editor:
         return self.setdefault(module, Editor(module))
 

@@ -21,6 +21,11 @@ def test_folder(path: str) -> str:
     return found.group() if found else ""
 
 
+def is_shipped(top: str, folder: str) -> bool:
+    parent = os.path.dirname(folder)
+    return os.path.basename(folder) == "test" and (os.path.basename(parent) == "src" or os.path.exists(os.path.join(top, parent, "__init__.py")))
+
+
 def imported_names(path: str) -> Set[str]:
     """Return each part of each name that a file imports."""
     with open(path, "rb") as file:
@@ -34,6 +39,9 @@ def test_source(top: str, files: List[str]) -> List[str]:
     """Return those of some files that only tests use. Top is that of the repository."""
     present = list(python_files(top))
     folders = {test_folder(path) for path in present if is_test_module(path)} - {""}
+    # One that is shipped in a package, or is all the code there is, may be the product.
+    has_product = any(not test_folder(path) and not is_test_module(path) and os.path.basename(path) not in ("setup.py", "conftest.py") for path in present)
+    folders = {folder for folder in folders if has_product and not is_shipped(top, folder)}
 
     def marked_by(path: str) -> str:
         """Return the name of the module or package that makes a file look like test source."""

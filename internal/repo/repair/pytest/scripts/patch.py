@@ -1,8 +1,10 @@
-"""Proposes patches for a flaky test. Each has versions, of which a trial picks one."""
+"""Proposes patches for a flaky test. A patcher may have several, of which a trial picks one."""
 
+import contextlib
 from typing import Callable, Dict, Iterator, List, TypedDict
 
 import chance
+import prepare
 import state
 import waiting
 from case import Case, Question
@@ -19,7 +21,11 @@ PATCHERS: Dict[str, Dict[str, Patcher]] = {
     "shared_state": {
         "Restore the state that is left changed": state.restore,
         "Restore the state after every test of the file": state.restore_always,
-        "Set up the state that the test needs": state.set_up,
+        "Restore the state, and remove the files that are left behind": state.restore_and_remove,
+        "Clean up before the test": prepare.clean,
+        "Set up the state that the test needs": prepare.set_up,
+        "Set the state that differs": prepare.set_state,
+        "Give each test its own fixture": prepare.narrow,
     },
     "ambient_environment": {
         "Restore the environment that is left changed": state.restore_surroundings,
@@ -32,7 +38,8 @@ PATCHERS: Dict[str, Dict[str, Patcher]] = {
 class Proposal(TypedDict):
     cause: str
     summary: str
-    versions: List[Dict[str, str]]
+    pin: str
+    files: Dict[str, str]
 
 
 def proposals(question: Question) -> List[Proposal]:
@@ -40,10 +47,8 @@ def proposals(question: Question) -> List[Proposal]:
     found: List[Proposal] = []
     for cause in question["causes"] if case.readers else []:
         for summary, patcher in PATCHERS.get(cause, {}).items():
-            try:
-                versions = [editors.result() for editors in patcher(case) if editors]
-            except Unpatchable:
-                continue
-            if versions:
-                found.append({"cause": cause, "summary": summary, "versions": versions})
+            with contextlib.suppress(Unpatchable):
+                for editors in filter(None, patcher(case)):
+                    with contextlib.suppress(Unpatchable):
+                        found.append({"cause": cause, "summary": summary, "pin": editors.pin, "files": editors.result()})
     return found

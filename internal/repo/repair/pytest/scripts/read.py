@@ -2,7 +2,7 @@
 
 import ast
 import re
-from typing import Dict, Iterator, List, Optional, TypedDict, Union
+from typing import Dict, Iterator, List, Optional, Tuple, TypedDict, Union
 
 from source import Function, Module, Project, is_standard, starting_points
 
@@ -59,6 +59,8 @@ class Reader:
         names = [name for name, _ in self.calls]
         joined = any(name.endswith(".join") and not name.startswith(("?", "os.path")) for name in names)
         for name, call in self.calls:
+            if name.startswith("random.") and self.project.seeds_random:
+                yield self.site("shared_state", call, "changes the state of the random generator", "random", CHANGES)
             if RANDOM.match(name) or self.is_unseeded(call) or self.generator_of(call):
                 yield self.site("unseeded_randomness", call, f"calls {name}")
             elif CLOCK.match(name):
@@ -140,7 +142,11 @@ class Reader:
 
 def reach(project: Project, address: List[str]) -> List[Reader]:
     """Return a reader of a test, and then of each function that it leads to."""
-    queue = starting_points(project, address)
+    return leads_to(project, starting_points(project, address))
+
+
+def leads_to(project: Project, queue: List[Tuple[Module, Function, int]]) -> List[Reader]:
+    """Follow the calls of some functions, each at its depth, and the functions that they hand on."""
     readers: Dict[Function, Reader] = {}
     for module, function, depth in queue:  # which grows, a depth at a time
         if function in readers or depth > DEEPEST:
@@ -148,6 +154,7 @@ def reach(project: Project, address: List[str]) -> List[Reader]:
         readers[function] = Reader(project, module, function, depth)
         for name, call in readers[function].calls:
             handed = [keyword.value for keyword in call.keywords if keyword.arg == "target"]
+            handed += [value for value in call.args + [keyword.value for keyword in call.keywords] if isinstance(value, ast.Attribute)]
             for called in [name] + [module.dotted(value) for value in handed]:
                 if not is_standard(called):
                     queue += [(m, f, depth + 1) for m, f in project.callees(module, called.split(".")[-1])]

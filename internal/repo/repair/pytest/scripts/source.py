@@ -80,6 +80,7 @@ class Project:
     def __init__(self) -> None:
         self.modules = {path: Module(path) for path in python_files(".")}
         self.variables = {name for module in self.modules.values() for name in module.variables}
+        self.seeds_random = any(m.dotted(n.func) == "random.seed" for m in self.modules.values() for n in m.parents if isinstance(n, ast.Call))
         self.by_name: Dict[str, List[Tuple[Module, Function]]] = {}
         for module in self.modules.values():
             for function in module.functions:

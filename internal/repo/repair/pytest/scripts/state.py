@@ -2,15 +2,15 @@
 
 import ast
 import json
-from typing import Callable, Dict, Iterator, List, Tuple
+from typing import Callable, Dict, Iterator, List, Sequence, Tuple
 
-from assertions import is_assertion
 from case import Case, Change, Culprit
 from edit import Editor, Editors
 from source import FUNCTIONS, Function, Module
 
 SURROUNDINGS = ("environment", "folder")
 MOST_ALONE = 6  # changes that are each tried as the only one to undo
+Step = Tuple[List[str], List[str]]  # what to do before a test, and what after it
 Body = Callable[[Editor, List[Culprit]], List[str]]
 
 
@@ -28,8 +28,14 @@ def with_fixture(case: Case, name: str, parameters: str, body: Body) -> Editors:
     return editors
 
 
-def undoing(editor: Editor, change: Change) -> Tuple[List[str], List[str]]:
-    """Return what to do before a test, and what after it, to undo a change."""
+def owner_of(editor: Editor, change: Change) -> str:
+    """Return what holds a changed value, as the file calls it, or nothing for the file itself."""
+    if change["module"] and len(change["path"]) > 1 and editor.module.imports.get(change["path"][0]) == f"{change['module']}.{change['path'][0]}":
+        return ".".join(change["path"][:-1])
+    return ".".join(([editor.need(change["module"])] if change["module"] else []) + change["path"][:-1])
+
+
+def undoing(editor: Editor, change: Change) -> Step:
     how, name = change["how"], change["path"][-1]
     saved = editor.fresh("saved_" + name.strip("_").lower())
     if how == "environment":
@@ -39,9 +45,11 @@ def undoing(editor: Editor, change: Change) -> Tuple[List[str], List[str]]:
         return [f"{saved} = {editor.need('os')}.getcwd()"], [f"{editor.need('os')}.chdir({saved})"]
     if how == "modules":
         modules = editor.need("sys") + ".modules"
-        return [f"{saved} = set({modules})"], [f"for name in set({modules}) - {saved}:", f"    del {modules}[name]"]
+        return [f"{saved} = {modules}.copy()"], [f"for name in set({modules}) - set({saved}):", f"    del {modules}[name]", f"{modules}.update({saved})"]
+    if how == "random":
+        return [f"{saved} = {editor.need('random')}.getstate()"], [f"{editor.need('random')}.setstate({saved})"]
 
-    owner = ".".join(([editor.need(change["module"])] if change["module"] else []) + change["path"][:-1])
+    owner = owner_of(editor, change)
     place, held = (f"{owner}.{name}", f"vars({owner})") if owner else (name, "globals()")
     if how == "cache":
         return [], [f"{place}.cache_clear()"]
@@ -60,10 +68,10 @@ def undoing(editor: Editor, change: Change) -> Tuple[List[str], List[str]]:
     return before, [f"{place}.clear()", f"{place}.{'extend' if how == 'deque' else 'update'}({saved})"]
 
 
-def undoing_all(editor: Editor, changes: List[Change]) -> List[str]:
+def undoing_all(editor: Editor, changes: List[Change], more: Sequence[Step] = ()) -> List[str]:
     """Return the body of a fixture. Of two changes to one thing, it undoes the deeper."""
     distinct = {(c["module"], *c["path"], c["how"]): c for c in sorted(changes, key=lambda c: c["deep"])}
-    steps = [undoing(editor, change) for change in distinct.values()]
+    steps = [undoing(editor, change) for change in distinct.values()] + list(more)
     return [line for before, _ in steps for line in before] + ["yield"] * bool(steps) + [line for _, after in steps for line in after]
 
 
@@ -80,24 +88,38 @@ def restoring(case: Case, changes: List[Change]) -> Iterator[Editors]:
         yield with_fixture(case, "restored_" + (chosen[0].strip("_").lower() if len(chosen) == 1 else "state"), "", body)
 
 
+def matters(case: Case, change: Change) -> bool:
+    """Most tests import something, or draw a random number, and few mind."""
+    return change["how"] not in ("modules", "random") or change["deep"] or change["how"] in case.states()
+
+
 def restore(case: Case) -> Iterator[Editors]:
     changes = [change for _, culprit in case.culprits for change in culprit["changes"]]
-    if "modules" not in case.states():  # most tests import something, and few mind
-        changes = [change for change in changes if change["how"] != "modules"]
-    return restoring(case, changes if any(change["how"] not in SURROUNDINGS for change in changes) else [])
+    likely = [change for change in changes if matters(case, change)]
+    yield from restoring(case, likely if any(change["how"] not in SURROUNDINGS for change in likely) else [])
+    yield from restoring(case, [change for change in changes if change not in likely])
 
 
 def restore_always(case: Case) -> Iterator[Editors]:
-    """Restore after every test of the culprits' files, for those that have come to rely on one another."""
+    """Undo what any test of the culprits' files changes, for tests that have come to rely on one another."""
     editors = Editors()
     for module in dict.fromkeys(test.module for test, _ in case.culprits):
-        changes = [change for test, culprit in case.culprits if test.module is module for change in culprit["changes"] if change["how"] != "modules"]
-        lines = undoing_all(editors[module], changes + [c for c in case.changes if c["how"] != "modules" and module is case.test.module])
+        changes = [change for change in case.file_changes.get(module.path, []) if matters(case, change)]
         if changes:
             first = next(node for node in module.tree.body if isinstance(node, (*FUNCTIONS, ast.ClassDef)))
-            editors[module].define_fixture(first, "restored_state", "", lines, "(autouse=True)")
-    if any(editor.changes for editor in editors.values()):
-        yield editors
+            editors[module].define_fixture(first, "restored_state", "", undoing_all(editors[module], changes), "(autouse=True)")
+    yield editors
+
+
+def restore_and_remove(case: Case) -> Iterator[Editors]:
+    """Undo both where a test has two causes."""
+
+    def body(editor: Editor, culprits: List[Culprit]) -> List[str]:
+        changes = [change for culprit in culprits for change in culprit["changes"] if matters(case, change)]
+        return undoing_all(editor, changes, removing(editor, culprits))
+
+    if any(culprit["changes"] for _, culprit in case.culprits) and any(culprit["files"] + culprit["temporary_files"] for _, culprit in case.culprits):
+        yield with_fixture(case, "cleaned_up", "", body)
 
 
 def restore_surroundings(case: Case) -> Iterator[Editors]:
@@ -112,28 +134,16 @@ def isolate(case: Case) -> Iterator[Editors]:
     yield with_fixture(case, "temporary_folder", "monkeypatch, tmp_path", body)
 
 
+def removing(editor: Editor, culprits: List[Culprit]) -> List[Step]:
+    left = {(folder, name) for c in culprits for folder, names in [("", c["files"]), ("temporary", c["temporary_files"])] for name in names}
+    steps = []
+    for folder, name in sorted(left):
+        path = f"{editor.need('pathlib')}.Path({editor.need('tempfile') + '.gettempdir(), ' if folder else ''}{json.dumps(name)})"
+        existed = editor.fresh("existed")  # in the user's own checkout, something of theirs may have that name
+        removal = f"{editor.need('shutil')}.rmtree({path}, ignore_errors=True)" if name.endswith("/") else f"{path}.unlink(missing_ok=True)"
+        steps.append(([f"{existed} = {path}.exists()"], [f"if not {existed}:", f"    {removal}"]))
+    return steps
+
+
 def remove_files(case: Case) -> Iterator[Editors]:
-    def body(editor: Editor, culprits: List[Culprit]) -> List[str]:
-        left = {(folder, name) for c in culprits for folder, names in [("", c["files"]), ("temporary", c["temporary_files"])] for name in names}
-        before, after = [], []
-        for folder, name in sorted(left):
-            path = f"{editor.need('pathlib')}.Path({editor.need('tempfile') + '.gettempdir(), ' if folder else ''}{json.dumps(name)})"
-            existed = editor.fresh("existed")  # in the user's own checkout, something of theirs may have that name
-            removal = f"{editor.need('shutil')}.rmtree({path}, ignore_errors=True)" if name.endswith("/") else f"{path}.unlink(missing_ok=True)"
-            before.append(f"{existed} = {path}.exists()")
-            after += [f"if not {existed}:", f"    {removal}"]
-        return before + ["yield"] * bool(left) + after
-
-    yield with_fixture(case, "removed_files", "", body)
-
-
-def set_up(case: Case) -> Iterator[Editors]:
-    """Begin a brittle test with what it has been getting from another in its file."""
-    test = case.test
-    steps = [s for other in case.needs if other.module is test.module for s in other.function.body if not is_assertion(test.module, s) and s.lineno == s.end_lineno]
-    steps = [s for s in steps if not isinstance(getattr(s, "value", None), ast.Constant) or not isinstance(s, ast.Expr)]
-    for chosen in [[step] for step in steps[:MOST_ALONE]] + [steps] * (len(steps) > 1):
-        editors = Editors()
-        first = test.function.body[ast.get_docstring(test.function) is not None]
-        editors[test.module].insert_before(first, [editors[test.module].text(step) for step in chosen])
-        yield editors
+    yield with_fixture(case, "removed_files", "", lambda editor, culprits: undoing_all(editor, [], removing(editor, culprits)))

@@ -1,15 +1,18 @@
 """A plugin for drive.py, which notes what each test leaves changed in the process."""
 
 import collections
+import contextlib
 import json
 import logging
 import os
+import random
 import sys
 import types
 from typing import Callable, Dict, Generator, Iterator, List, NamedTuple, Optional, Tuple
 
 import pytest
 
+PROJECT = os.getcwd() + os.sep
 CONTAINERS = (list, dict, set, collections.deque)
 DEEPEST, MOST = 4, 200  # how far into a value a change is seen, and among how many of its parts
 
@@ -62,7 +65,7 @@ def digest(value: object, depth: int) -> object:
 
 def is_ours(module: str) -> bool:
     held = getattr(sys.modules.get(module), "__dict__", {})
-    return held.get("__name__") == module and str(held.get("__file__")).startswith(os.getcwd() + os.sep)
+    return held.get("__name__") == module and str(held.get("__file__")).startswith(PROJECT)
 
 
 def places(test_module: types.ModuleType) -> Iterator[Tuple[Place, object]]:
@@ -108,22 +111,62 @@ def changes(before: Dict[Place, Seen], after: Dict[Place, Seen]) -> Iterator[Tup
                 yield place, "object", False
 
 
+def literal(seen: Optional[Seen]) -> str:
+    """Spell out a plain value."""
+    is_plain = seen is not None and type(seen.value) in (type(None), bool, int, str, bytes)
+    return repr(seen.value) if seen and is_plain and len(repr(seen.value)) < 80 else ""
+
+
+def working_folder() -> str:
+    """Return nothing for one that has been deleted."""
+    with contextlib.suppress(OSError):
+        return os.getcwd()
+    return ""
+
+
 class Watcher:
     def __init__(self, note: Callable[..., None]) -> None:
         self.note = note
 
+    def begin(self) -> None:
+        self.before, self.modules = look(self.module), dict(sys.modules)
+        self.environment, self.folder, self.generator = dict(os.environ), working_folder(), random.getstate()
+
+    @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
+    def pytest_fixture_setup(self, fixturedef: "pytest.FixtureDef[object]") -> Generator[None, None, None]:
+        """What a class or module sets up is there before a fixture of the test's own could save it."""
+        yield
+        if fixturedef.scope != "function":
+            self.begin()
+
     @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, None, None]:
-        module = getattr(item, "module", None) or sys
-        before, environment, folder, loaded = look(module), dict(os.environ), os.getcwd(), set(sys.modules)
+        self.module = getattr(item, "module", None) or sys
+        self.begin()
         yield
-        moved = os.getcwd() != folder
-        os.chdir(folder)
+        moved = working_folder() != self.folder
+        os.chdir(self.folder if os.path.isdir(self.folder) else PROJECT)
+        after = look(self.module)
         found: List[Dict[str, object]] = [
-            {"how": how, "module": "" if place.module == module.__name__ else place.module, "path": place.path, "deep": deep}
-            for place, how, deep in changes(before, look(module))
+            {
+                "how": how,
+                "module": "" if place.module == self.module.__name__ else place.module,
+                "path": place.path,
+                "deep": deep,
+                "now": literal(after.get(place)),
+            }
+            for place, how, deep in changes(self.before, after)
         ]
-        for how, differs in [("environment", dict(os.environ) != environment), ("folder", moved), ("modules", set(sys.modules) != loaded)]:
+        # A module that was taken away, or put there by hand, is more than an import.
+        swapped = any(sys.modules.get(name) is not module for name, module in self.modules.items()) or any(
+            type(module) is not types.ModuleType or module.__spec__ is None for name, module in list(sys.modules.items()) if name not in self.modules
+        )
+        for how, differs, deep in [
+            ("environment", dict(os.environ) != self.environment, False),
+            ("folder", moved, False),
+            ("random", random.getstate() != self.generator, False),
+            ("modules", swapped or set(sys.modules) != set(self.modules), swapped),
+        ]:
             if differs:
-                found.append({"how": how, "module": "", "path": [how], "deep": False})
+                found.append({"how": how, "module": "", "path": [how], "deep": deep, "now": ""})
         self.note("left", item.nodeid, output=json.dumps(found))
