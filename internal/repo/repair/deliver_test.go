@@ -37,7 +37,7 @@ func TestAnInterruptedRepairIsTakenUpAndDelivered(t *testing.T) {
 	}
 
 	b.verify(f)
-	b.check(b.Conclude(t.Context(), f))
+	b.check(b.Conclude(t.Context(), f, 0))
 	if r := f.Record; r.Outcome != repairs.Verified || r.Branch != "inquest-fix-test_is_empty" {
 		t.Errorf("got %s on %q: %s", r.Outcome, r.Branch, r.Why)
 	}
