@@ -33,7 +33,7 @@ type RepairResult struct {
 	Summary string `json:"summary"`
 	Commit  string `json:"commit"`
 	Seed    int64  `json:"seed"`
-	// Runner is pytest or go.
+	// Runner is pytest, go, vitest, jest or surefire.
 	Runner string `json:"runner"`
 	Tests  int    `json:"tests"`
 	Runs   int    `json:"runs"`

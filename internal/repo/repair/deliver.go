@@ -42,9 +42,7 @@ func (l *Lab) Conclude(ctx context.Context, f *CaseFile, budget time.Duration) (
 		why += " " + f.Unasked
 	}
 	if outcome != repairs.Verified && outcome != repairs.NotReproduced {
-		if r.ProductBug, err = l.productBug(ctx, f, budget); err != nil {
-			return err
-		}
+		r.ProductBug = l.productBug(ctx, f, budget)
 	}
 	if r.ProductBug != nil {
 		lead := mayBeABug(*f.ProductChance) + " "

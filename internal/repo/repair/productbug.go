@@ -28,46 +28,68 @@ func mayBeABug(s Site) string {
 	return fmt.Sprintf("This may be a bug in the product: %s, and the test fails for some of what that gives.", s.line())
 }
 
-// takesChanceOut returns the product's line whose chance the patch takes out of the test. With no such line,
-// unseen means that it takes out chance which nothing in the test's own source accounts for.
-func (v *verification) takesChanceOut(ctx context.Context, changed []string) (product *Site, unseen bool, err error) {
-	byRules, causes := v.shown.Source == ByRules, []string{v.shown.Cause}
-	if byRules && v.Flake.Kind != FailsAlone { // it only puts state back
-		return nil, false, nil
+// waits marks a line that waits for something.
+var waits = regexp.MustCompile(`(?i)wait|join|<-`)
+
+// pinnedCauses returns those whose chance the patch may take out of the test.
+func (v *verification) pinnedCauses(changed []string) []string {
+	adds := func(marks *regexp.Regexp) bool {
+		return slices.ContainsFunc(changed, func(line string) bool { return line[0] == '>' && marks.MatchString(line) })
 	}
+	causes := []string{v.shown.Cause}
 	for _, pin := range pins {
-		if slices.ContainsFunc(changed, func(line string) bool { return line[0] == '>' && pin.marks.MatchString(line) }) {
+		if adds(pin.marks) {
 			causes = append(causes, pin.cause)
 		}
 	}
-	if !byRules { // there are more ways to do it than have marks
-		causes = append(causes, v.likeliest())
+	// There are more ways to do it than have marks.
+	if onlyWaits := v.isLate() && (v.polls || adds(waits)); v.shown.Source != ByRules && !onlyWaits {
+		causes = append(causes, v.causes()...)
 	}
-	onlyChance := v.Flake.Kind == FailsAlone && !slices.ContainsFunc(v.causes(), func(cause string) bool { return !isChance(cause) })
-	for _, cause := range slices.DeleteFunc(causes, func(cause string) bool { return !isChance(cause) }) {
-		product, inTest, err := v.chanceIn(ctx, v.CaseFile, cause)
-		if product != nil || err != nil {
-			return product, false, err
+	return slices.DeleteFunc(causes, func(cause string) bool { return !isChance(cause) })
+}
+
+// isLate reports whether the test likeliest fails for looking too soon.
+func (f *CaseFile) isLate() bool {
+	return slices.Contains([]string{FixedSleep, Unjoined, DataRace}, f.likeliest())
+}
+
+// takesChanceOut returns the product's line whose chance the patch takes out of the test. With no such line,
+// unseen means that it takes out chance which the test's own source may not account for.
+func (v *verification) takesChanceOut(ctx context.Context, changed []string) (product *Site, unseen bool, err error) {
+	for _, cause := range v.pinnedCauses(changed) {
+		found, err := v.chanceIn(ctx, v.CaseFile, cause)
+		if found.product != nil || err != nil {
+			return found.product, false, err
 		}
-		unseen = unseen || !inTest && onlyChance
+		explained := found.inTest || cause == LiveClock && v.isLate() // as a fake clock ends a sleep
+		unseen = unseen || v.Flake.Kind == FailsAlone && (!explained || found.unread)
 	}
 	return nil, unseen, nil
 }
 
-// chanceIn returns the nearest line of the product with a cause, and whether test source has one.
-func (l *Lab) chanceIn(ctx context.Context, f *CaseFile, cause string) (product *Site, inTest bool, err error) {
+// chance is where the source that a test leads to has a cause.
+type chance struct {
+	// product is the nearest such line outside test source.
+	product *Site
+	// unread means that the test leads to code of the project that was not read.
+	inTest, unread bool
+}
+
+func (l *Lab) chanceIn(ctx context.Context, f *CaseFile, cause string) (found chance, err error) {
 	if err := l.use(ctx, l.Base); err != nil {
-		return nil, false, err
+		return found, err
 	}
 	sites, err := l.Read(ctx, f.Test.Unit, f.Output)
 	if err != nil {
-		return nil, false, err
+		return found, err
 	}
 	for _, d := range f.Flake.Diagnoses { // which a model may have added to
 		for _, line := range d.Lines {
 			sites = append(sites, Site{Cause: d.Cause, File: line.File, Line: line.Line, What: line.What})
 		}
 	}
+	found.unread = slices.ContainsFunc(sites, func(s Site) bool { return s.Unread })
 	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Cause != cause })
 	var files []string
 	for _, s := range sites {
@@ -75,40 +97,57 @@ func (l *Lab) chanceIn(ctx context.Context, f *CaseFile, cause string) (product 
 	}
 	tests, err := l.TestSource(ctx, files)
 	if i := slices.IndexFunc(sites, func(s Site) bool { return !slices.Contains(tests, s.File) }); i >= 0 {
-		product = &sites[i]
+		found.product = &sites[i]
 	}
-	return product, len(tests) > 0, err
+	found.inTest = len(tests) > 0
+	return found, err
 }
 
 // productBug describes the bug that a test may have found, if its chance arises in the product.
-func (l *Lab) productBug(ctx context.Context, f *CaseFile, budget time.Duration) (_ *repairs.ProductBug, err error) {
-	if f.ProductChance == nil && isChance(f.likeliest()) {
-		f.ProductChance, _, err = l.chanceIn(ctx, f, f.likeliest())
+// The repair stands without it, so an error is only told.
+func (l *Lab) productBug(ctx context.Context, f *CaseFile, budget time.Duration) *repairs.ProductBug {
+	var err error
+	for _, cause := range f.causes() {
+		if f.ProductChance == nil && err == nil && isChance(cause) && !f.isLate() {
+			var found chance
+			found, err = l.chanceIn(ctx, f, cause)
+			f.ProductChance = found.product
+		}
 	}
-	if f.ProductChance == nil || err != nil {
-		return nil, err
+	var bug *repairs.ProductBug
+	if f.ProductChance != nil {
+		bug = &repairs.ProductBug{Line: f.ProductChance.line().String()}
 	}
-	l.Say("  looking for a seed, time or order with which it always fails")
-	bug := &repairs.ProductBug{Line: f.ProductChance.line().String()}
+	if bug != nil && budget > 0 {
+		l.Say("  looking for a seed, time or order with which it always fails")
+		bug.FailsWith, bug.Diff, err = l.expose(ctx, f, budget)
+	}
+	if err != nil {
+		l.Say("  the search for a bug in the product ended early: %v", err)
+	}
+	return bug
+}
+
+// expose returns a seed, time or order with which the test always fails, and the diff that sets it.
+func (l *Lab) expose(ctx context.Context, f *CaseFile, budget time.Duration) (pin, diff string, err error) {
 	const mostBatches = 100
 	tried, deadline := map[string]bool{}, time.Now().Add(budget)
 	for batch := 0; batch < mostBatches && (batch == 0 || time.Now().Before(deadline)); batch++ {
 		proposals, err := l.propose(ctx, newCase(f.Test.Unit, []string{f.ProductChance.Cause}, batch))
 		proposals = slices.DeleteFunc(proposals, func(p Proposal) bool { return p.Pin == "" || tried[p.Pin] })
 		if len(proposals) == 0 || err != nil {
-			return bug, err
+			return "", "", err
 		}
 		for _, p := range proposals {
 			tried[p.Pin] = true
-			if bug.Diff, err = l.alwaysFailsWith(ctx, f, p.Files); err != nil {
-				return nil, err
-			} else if bug.Diff != "" {
-				bug.FailsWith = p.Pin
-				return bug, nil
+			if diff, err := l.alwaysFailsWith(ctx, f, p.Files); err != nil {
+				return "", "", err
+			} else if diff != "" {
+				return p.Pin, diff, nil
 			}
 		}
 	}
-	return bug, nil
+	return "", "", nil
 }
 
 // alwaysFailsWith returns the diff of some files, if with them the test fails run after run.

@@ -66,9 +66,10 @@ func (v *verification) prolong(ctx context.Context, more time.Duration) (err err
 }
 
 func (v *verification) passesProlonged(ctx context.Context) (finding, error) {
+	const mostProlonged = 50 // since each run sleeps that long
 	for _, r := range v.Reproducers {
 		r.Race = false // to which no sleep is long enough
-		for run := range r.proofRuns() / 2 {
+		for run := range min(r.proofRuns()/2, mostProlonged) {
 			if found, err := v.passesOnce(ctx, v.testRun(r, run), "a run"); err != nil || found.outcome != "" {
 				return found, err
 			}

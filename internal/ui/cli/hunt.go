@@ -33,7 +33,7 @@ func huntCommand(c *console.Console) *cobra.Command {
 	var o huntOptions
 	cmd := &cobra.Command{
 		Use:   "hunt [DIR]",
-		Short: "Find the flaky pytest or Go tests of a checkout, and what makes each fail",
+		Short: "Find the flaky tests of a checkout, and what makes each fail",
 		Long: `Run a checkout's tests repeated, shuffled and under load. For each that
 fails, find what makes it fail, a command that reproduces it, and the lines to look at.
 

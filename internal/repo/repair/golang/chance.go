@@ -108,6 +108,7 @@ func (p *target) seed() (versions []*editor) {
 		}
 		if len(old) > 0 && !reseeded {
 			e.first(p.function.Body, "%s.Seed(%d)", e.need(p.function, "math/rand"), seed)
+			e.first(p.function.Body, "%s.Cleanup(func() { %s.Seed(%s.Now().UnixNano()) }) // so that other tests are not seeded too", p.t, e.need(p.function, "math/rand"), e.need(p.function, "time"))
 		}
 		if len(current) > 0 { // their shared source cannot be seeded
 			random := e.fresh("random")

@@ -37,7 +37,7 @@ type Runner struct {
 type pkg struct {
 	ImportPath, Dir                    string
 	GoFiles, TestGoFiles, XTestGoFiles []string
-	Module                             struct{ GoVersion, GoMod string }
+	Module                             struct{ Path, GoVersion, GoMod string }
 	// tests are its top-level tests in source order, once it has been built.
 	tests []string
 }

@@ -30,16 +30,33 @@ var tellingCalls = []struct {
 // Read takes a race from the detector's report, and all else from the source of the
 // test and of what it calls in its own package.
 func (r *Runner) Read(_ context.Context, unit repair.Unit, output string) ([]repair.Site, error) {
-	s, sites := parse(r.packageOf(unit)), r.raceSites(output)
+	owner := r.packageOf(unit)
+	s, sites := parse(owner), r.raceSites(output)
 	for depth, level := range s.levels(s.test(unit.Name)) {
 		for _, function := range level {
 			for _, site := range s.read(function) {
 				site.File, site.Depth = r.relative(site.File), depth
+				site.Unread = site.End > 0 && s.leadsOn(function, owner, depth == deepest)
 				sites = append(sites, site)
 			}
 		}
 	}
 	return sites, nil
+}
+
+// leadsOn reports whether a function uses another package of the module, or at the last level a function of its own.
+func (s *source) leadsOn(function *ast.FuncDecl, owner *pkg, isLast bool) bool {
+	return contains(function, func(name *ast.Ident) bool {
+		switch used := s.info.Uses[name].(type) {
+		case *types.PkgName:
+			path := used.Imported().Path()
+			return path != owner.ImportPath && strings.HasPrefix(path+"/", owner.Module.Path+"/")
+		case *types.Func:
+			return isLast && s.functions[used.Origin()] != nil
+		default:
+			return false
+		}
+	})
 }
 
 // reader reads one function.

@@ -3,6 +3,7 @@ package pytest
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -39,6 +40,9 @@ func (r *Runner) Propose(ctx context.Context, c repair.Case) ([]repair.Proposal,
 		changes, err := r.watch(ctx, each.Unit)
 		if file := address(each.Unit)[0]; err == nil && question.FileChanges[file] == nil {
 			question.FileChanges[file], err = r.watchFile(ctx, file)
+			if _, unrunnable := errors.AsType[*repair.Unrunnable](err); unrunnable { // the culprit's own are known
+				question.FileChanges[file], err = changes, nil
+			}
 		}
 		if err != nil {
 			return nil, err

@@ -234,7 +234,7 @@ func argument(path string) string {
 
 // twice runs each test twice in one session, and then in another. Pytest runs one that is named twice only once.
 const twice = "import copy, pytest, sys; " +
-	"again = lambda session: session.items.extend([i for i in map(copy.copy, session.items) if not i._initrequest()]); " +
+	"again = lambda session: session.items.extend([i for i in map(copy.copy, session.items) if isinstance(i, pytest.Function) and not i._initrequest()]); " +
 	"sys.exit(pytest.main(sys.argv[1:], [type(\"Twice\", (), dict(pytest_collection_finish=again))]) or pytest.main(sys.argv[1:]))"
 
 // Command names each test.

@@ -134,7 +134,7 @@ class Driver:
         if self.plan.watch:  # or the fixtures of the last one's class and module would end with it
             session.items += map(again, session.items[-1:])
         elif self.plan.twice and self.is_first:
-            session.items += [again(item) for item in session.items]
+            session.items += [again(item) for item in session.items if isinstance(item, pytest.Function)]  # a doctest clears its globals
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.note("start", nodeid)

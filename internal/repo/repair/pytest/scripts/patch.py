@@ -29,6 +29,7 @@ PATCHERS: Dict[str, Dict[str, Patcher]] = {
     },
     "ambient_environment": {
         "Restore the environment that is left changed": state.restore_surroundings,
+        "Restore the environment after every test of the file": lambda case: state.restore_always(case, only_surroundings=True),
         "Work in a temporary folder": state.isolate,
         "Remove the files that are left behind": state.remove_files,
     },

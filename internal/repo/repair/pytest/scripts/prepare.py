@@ -105,8 +105,10 @@ def asserted(case: Case) -> Set[str]:
 
 
 def set_state(case: Case) -> Iterator[Editors]:
-    """Begin a brittle test with a plain value that another gives it."""
-    changes = [change for _, setter in case.needs for change in setter["changes"] if change["now"] and (change["module"] or len(change["path"]) > 1)]
+    """Begin a brittle test with a value that another gives it, if the project's source has that."""
+    # Any other value may be a secret of the machine that the tests ran on.
+    written = {repr(node.value) for module in case.project.modules.values() for node in module.parents if isinstance(node, ast.Constant)}
+    changes = [change for _, setter in case.needs for change in setter["changes"] if change["now"].lstrip("-") in written and (change["module"] or len(change["path"]) > 1)]
     for chosen in [[change] for change in changes[:MOST]] + [changes] * (len(changes) > 1):
         editors = Editors()
         yield begin_with(case, editors, [f"{owner_of(editors[case.test.module], c)}.{c['path'][-1]} = {c['now']}" for c in chosen])

@@ -29,6 +29,7 @@ class Site(TypedDict):
     depth: int
     state: str
     use: int
+    unread: bool
 
 
 class Reader:
@@ -44,7 +45,12 @@ class Reader:
         self.locals = (stored | {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}) - self.globals
 
     def site(self, cause: str, node: ast.AST, what: str, state: str = "", use: int = READS, end: int = 0) -> Site:
-        return {"cause": cause, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use}
+        return {"cause": cause, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use, "unread": bool(end) and self.leads_on()}
+
+    def leads_on(self) -> bool:
+        """Report whether it calls a function of the project that is not followed."""
+        names = {name.split(".")[-1] for name, _ in self.calls if not is_standard(name)} & set(self.project.by_name)
+        return any(self.depth == DEEPEST or self.project.by_name[name] and not self.project.callees(self.module, name) for name in names)
 
     def sites(self) -> Iterator[Site]:
         yield self.site("", self.function, "", end=self.function.end_lineno or 0)
@@ -128,8 +134,14 @@ class Reader:
     def is_set(self, node: Optional[ast.AST]) -> bool:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             values = [n.value for n in self.nodes + list(self.module.tree.body) if isinstance(n, ast.Assign) and any(isinstance(t, ast.Name) and t.id == node.id for t in n.targets)]
-            return any(not isinstance(value, ast.Name) and self.is_set(value) for value in values)
+            return any(not isinstance(value, (ast.Name, ast.BinOp)) and self.is_set(value) or self.is_set_operation(value) for value in values)
+        if isinstance(node, ast.BinOp):
+            return self.is_set(node.left) or self.is_set(node.right)
         return isinstance(node, (ast.Set, ast.SetComp)) or isinstance(node, ast.Call) and self.module.dotted(node.func) in ("set", "frozenset")
+
+    def is_set_operation(self, node: ast.AST) -> bool:
+        """Report whether an operator is applied to a set that is made there."""
+        return isinstance(node, ast.BinOp) and any(not isinstance(side, (ast.Name, ast.BinOp)) and self.is_set(side) for side in (node.left, node.right))
 
     def order_is_used(self, node: ast.AST) -> bool:
         parent = self.parents.get(node)
@@ -163,6 +175,6 @@ def leads_to(project: Project, queue: List[Tuple[Module, Function, int]]) -> Lis
 
 def sites(address: List[str]) -> List[Site]:
     readers = reach(Project(), address)
-    seeded = any(name.endswith("random.seed") and call.args for reader in readers for name, call in reader.calls)
+    seeded = any(name.endswith("random.seed") and call.args and isinstance(call.args[0], ast.Constant) for reader in readers for name, call in reader.calls)
     found = [site for reader in readers for site in sorted(reader.sites(), key=lambda site: site["line"])]
     return [site for site in found if not (seeded and "random." in site["what"])]

@@ -100,12 +100,14 @@ def restore(case: Case) -> Iterator[Editors]:
     yield from restoring(case, [change for change in changes if change not in likely])
 
 
-def restore_always(case: Case) -> Iterator[Editors]:
+def restore_always(case: Case, only_surroundings: bool = False) -> Iterator[Editors]:
     """Undo what any test of the culprits' files changes, for tests that have come to rely on one another."""
     editors = Editors()
     for module in dict.fromkeys(test.module for test, _ in case.culprits):
         changes = [change for change in case.file_changes.get(module.path, []) if matters(case, change)]
-        if changes:
+        if only_surroundings:
+            changes = [change for change in changes if change["how"] in SURROUNDINGS]
+        if any(only_surroundings or change["how"] not in SURROUNDINGS for change in changes):
             first = next(node for node in module.tree.body if isinstance(node, (*FUNCTIONS, ast.ClassDef)))
             editors[module].define_fixture(first, "restored_state", "", undoing_all(editors[module], changes), "(autouse=True)")
     yield editors
