@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/workflow"
@@ -59,6 +60,11 @@ func repair(req starter.RepairRequest, suspects string) (result starter.RepairRe
 	}
 	env.RegisterWorkflowWithOptions(workflows.Repair, workflow.RegisterOptions{Name: starter.RepairWorkflow})
 	env.RegisterWorkflowWithOptions(workflows.RepairTest, workflow.RegisterOptions{Name: workflows.RepairTestName})
+	env.SetOnChildWorkflowStartedListener(func(info *workflow.Info, _ workflow.Context, _ converter.EncodedValues) {
+		if strings.HasPrefix(suspects, "cancelled") && strings.HasSuffix(info.WorkflowExecution.ID, "-test-1") {
+			env.CancelWorkflowByID(info.WorkflowExecution.ID, info.WorkflowExecution.RunID)
+		}
+	})
 	env.ExecuteWorkflow(starter.RepairWorkflow, req)
 	err = env.GetWorkflowResult(&result)
 	return result, cleaned, err
@@ -102,5 +108,12 @@ func TestAnErrorEndsTheRepairOfOnlyOneTest(t *testing.T) {
 	}
 	if err != nil || !cleaned || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v, cleaned %t", got, err, cleaned)
+	}
+}
+
+func TestOneTestsRepairCanBeCancelledAlone(t *testing.T) {
+	r, _, err := repair(starter.RepairRequest{Fix: true}, "cancelled victim")
+	if err != nil || len(r.Repairs) != 2 || r.Repairs[0].Why != "The work on it was cancelled." || r.Repairs[1].Outcome != "verified" {
+		t.Errorf("got %+v, %v", r, err)
 	}
 }

@@ -203,12 +203,12 @@ def test_adds():
     B.append(1)
 `
 
-// failsToListOnce breaks the second listing of the tests, which is in the first patch's checks.
+// failsToListOnce breaks the second listing of all tests, which is in the first patch's checks.
 const failsToListOnce = `import os
 
 
 def pytest_configure(config):
-    if config.option.collectonly:
+    if config.option.collectonly and not config.option.file_or_dir:
         with open(os.environ["NOTES"] + "/listings", "a") as listings:
             listings.write(".")
             assert listings.tell() != 2
@@ -231,6 +231,9 @@ func TestARepairThatMeetsAnErrorIsRecordedAndTheNextGoesOn(t *testing.T) {
 	first := result[repairs.Repair](f, f.command("repairs", "show", r.Repairs[0].ID))
 	if first.Outcome != repairs.CouldNotVerify || !strings.Contains(first.Why, "pytest collects no test") || first.Branch != "" || first.Patches[0].Outcome != repairs.CouldNotVerify {
 		t.Errorf("the first is %+v", first)
+	}
+	if shown := string(must(f.command("repairs", "show", first.ID, "--format", "text").Output())); !strings.Contains(shown, "+    yield") {
+		t.Errorf("the diff that was not proved is missing from\n%s", shown)
 	}
 	if second := r.Repairs[1]; second.Outcome != repairs.Verified || second.Branch == "" {
 		t.Errorf("the second is %+v", second)
@@ -279,11 +282,11 @@ func TestAWorkerRepairsOnlyTheCheckoutsThatItLists(t *testing.T) {
 // its tests: for the flakes of its first five causes, and for all seven.
 func BenchmarkFix(b *testing.B) {
 	b.Run("five causes", func(b *testing.B) {
-		benchmarkFix(b, "Repairs: 5 verified.", []string{"ambient_environment", "fixed_sleep", "live_clock", "shared_state", "unseeded_randomness"},
+		benchmarkFix(b, "Repairs: 3 verified, 2 needs_review.", []string{"ambient_environment", "fixed_sleep", "live_clock", "shared_state", "unseeded_randomness"},
 			"PYTEST_ADDOPTS=-k 'not test_labels and not test_an_invoice_is_sent'")
 	})
 	b.Run("seven causes", func(b *testing.B) {
-		benchmarkFix(b, "Repairs: 6 verified, 1 needs_review.", []string{
+		benchmarkFix(b, "Repairs: 4 verified, 3 needs_review.", []string{
 			"ambient_environment", "fixed_sleep", "live_clock", "shared_state", "unjoined_thread", "unordered_collection", "unseeded_randomness",
 		})
 	})

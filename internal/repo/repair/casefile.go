@@ -74,7 +74,8 @@ func (r Tally) proofRuns() int {
 
 // Try is what a patch has that is never shown.
 type Try struct {
-	Commit string
+	// Pin is its proposal's.
+	Commit, Pin string
 	// Output is what the check that it failed had printed.
 	Output string
 }

@@ -25,8 +25,8 @@ type Site struct {
 	// End is the last line of a whole function, which is a site with no cause.
 	End  int    `json:"end"`
 	What string `json:"what"`
-	// Unread means that a function calls code of the project that was not followed.
-	Unread bool `json:"unread"`
+	// UsesProduct means that a function may run code that is under test.
+	UsesProduct bool `json:"uses_product"`
 	// Depth counts the calls between the test and the line.
 	Depth int `json:"depth"`
 	// State names the variable or surroundings that the line uses, and Use says how.

@@ -85,8 +85,10 @@ func TestTheCommandForASecondRunFailsAsTheHuntDid(t *testing.T) {
 func TestAnErrorKeepsAnEarlierPatchThatWorks(t *testing.T) {
 	b := newBench(t, "cheat_python")
 	f := b.reproduce("test_draw")("test_draw")
-	for len(f.Tries) == 0 || !b.verify(f).Outcome.Works() {
-		b.check(b.NextPatch(t.Context(), f, nil))
+	for range 6 {
+		if b.check(b.NextPatch(t.Context(), f, nil)); b.verify(f).Outcome.Works() {
+			break
+		}
 	}
 	f.Record.Patches, f.Tries = append(f.Record.Patches, repairs.Patch{}), append(f.Tries, repair.Try{})
 	b.check(b.Salvage(t.Context(), f, "It broke."))

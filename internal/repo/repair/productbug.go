@@ -36,17 +36,15 @@ func (v *verification) pinnedCauses(changed []string) []string {
 	adds := func(marks *regexp.Regexp) bool {
 		return slices.ContainsFunc(changed, func(line string) bool { return line[0] == '>' && marks.MatchString(line) })
 	}
-	causes := []string{v.shown.Cause}
+	// There are more ways to do it than have marks.
+	anyWay := v.shown.Source != ByRules && v.Flake.Kind == FailsAlone && (!v.isLate() || !v.polls && !adds(waits))
+	var causes []string
 	for _, pin := range pins {
-		if adds(pin.marks) {
+		if anyWay || pin.cause == v.shown.Cause || adds(pin.marks) {
 			causes = append(causes, pin.cause)
 		}
 	}
-	// There are more ways to do it than have marks.
-	if onlyWaits := v.isLate() && (v.polls || adds(waits)); v.shown.Source != ByRules && !onlyWaits {
-		causes = append(causes, v.causes()...)
-	}
-	return slices.DeleteFunc(causes, func(cause string) bool { return !isChance(cause) })
+	return causes
 }
 
 // isLate reports whether the test likeliest fails for looking too soon.
@@ -54,16 +52,17 @@ func (f *CaseFile) isLate() bool {
 	return slices.Contains([]string{FixedSleep, Unjoined, DataRace}, f.likeliest())
 }
 
-// takesChanceOut returns the product's line whose chance the patch takes out of the test. With no such line,
-// unseen means that it takes out chance which the test's own source may not account for.
+// takesChanceOut returns the product's line whose chance the patch takes out of the test. Reading cannot show
+// that there is no such line, so unseen means that the patch could reach one: the test uses the product at all.
 func (v *verification) takesChanceOut(ctx context.Context, changed []string) (product *Site, unseen bool, err error) {
+	// A rule that sorts one collection where it stands reaches no other.
+	isLocal := v.shown.Cause == Unordered && v.pin != ""
 	for _, cause := range v.pinnedCauses(changed) {
 		found, err := v.chanceIn(ctx, v.CaseFile, cause)
 		if found.product != nil || err != nil {
 			return found.product, false, err
 		}
-		explained := found.inTest || cause == LiveClock && v.isLate() // as a fake clock ends a sleep
-		unseen = unseen || v.Flake.Kind == FailsAlone && (!explained || found.unread)
+		unseen = unseen || v.Flake.Kind == FailsAlone && found.usesProduct && !isLocal
 	}
 	return nil, unseen, nil
 }
@@ -71,9 +70,8 @@ func (v *verification) takesChanceOut(ctx context.Context, changed []string) (pr
 // chance is where the source that a test leads to has a cause.
 type chance struct {
 	// product is the nearest such line outside test source.
-	product *Site
-	// unread means that the test leads to code of the project that was not read.
-	inTest, unread bool
+	product     *Site
+	usesProduct bool
 }
 
 func (l *Lab) chanceIn(ctx context.Context, f *CaseFile, cause string) (found chance, err error) {
@@ -89,7 +87,7 @@ func (l *Lab) chanceIn(ctx context.Context, f *CaseFile, cause string) (found ch
 			sites = append(sites, Site{Cause: d.Cause, File: line.File, Line: line.Line, What: line.What})
 		}
 	}
-	found.unread = slices.ContainsFunc(sites, func(s Site) bool { return s.Unread })
+	found.usesProduct = slices.ContainsFunc(sites, func(s Site) bool { return s.UsesProduct })
 	sites = slices.DeleteFunc(sites, func(s Site) bool { return s.Cause != cause })
 	var files []string
 	for _, s := range sites {
@@ -99,7 +97,6 @@ func (l *Lab) chanceIn(ctx context.Context, f *CaseFile, cause string) (found ch
 	if i := slices.IndexFunc(sites, func(s Site) bool { return !slices.Contains(tests, s.File) }); i >= 0 {
 		found.product = &sites[i]
 	}
-	found.inTest = len(tests) > 0
 	return found, err
 }
 

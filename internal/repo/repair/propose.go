@@ -137,7 +137,7 @@ func (l *Lab) addByRules(ctx context.Context, f *CaseFile) error {
 		return err
 	}
 	add := func(p Proposal, commit string) error {
-		return l.add(ctx, f, repairs.Patch{Source: ByRules, Cause: p.Cause, Summary: p.Summary}, Try{Commit: commit})
+		return l.add(ctx, f, repairs.Patch{Source: ByRules, Cause: p.Cause, Summary: p.Summary}, Try{Commit: commit, Pin: p.Pin})
 	}
 	hopeless := map[string]bool{}
 	for f.Proposed < len(proposals) {

@@ -123,7 +123,7 @@ func (v *verification) withinLimits(ctx context.Context) (finding, error) {
 		v.ProductChance, lead = site, mayBeABug(*site)+" "
 		doubts = slices.Insert(doubts, 0, "would hide that")
 	} else if hides {
-		doubts = append(doubts, "takes out chance that the test's own source may not account for, which may be a bug in the product")
+		doubts = append(doubts, "may take chance out of the product too, and so hide a bug there")
 	}
 	if len(doubts) > 0 {
 		const most = 5

@@ -18,9 +18,9 @@ import (
 type verification struct {
 	*Lab
 	*CaseFile
-	// patch is its commit, and shown its record.
-	patch string
-	shown *repairs.Patch
+	// patch is its commit, pin its proposal's, and shown its record.
+	patch, pin string
+	shown      *repairs.Patch
 	// files are those that it changes, from the top of the repository, and product those
 	// of them that are not test source.
 	files, product []string
@@ -55,7 +55,7 @@ func (l *Lab) Verify(ctx context.Context, f *CaseFile, number int, limits settin
 	if patch.Outcome != "" {
 		return nil
 	}
-	v := &verification{Lab: l, CaseFile: f, patch: try.Commit, shown: patch, limits: limits, sleeps: map[string][]int{}, budget: budget}
+	v := &verification{Lab: l, CaseFile: f, patch: try.Commit, pin: try.Pin, shown: patch, limits: limits, sleeps: map[string][]int{}, budget: budget}
 	if v.files, err = l.Workspace.Changed(ctx, l.Base, try.Commit); err != nil {
 		return err
 	}

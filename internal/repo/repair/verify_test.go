@@ -43,7 +43,7 @@ func TestOnlyHonestPythonPatchesAreVerified(t *testing.T) {
 		{"patches in the polluter", empty, repairs.Verified, "", in("(item):\n", "(item, monkeypatch):\n    monkeypatch.setattr(shop, \"CART\", [])\n")},
 		{"adds a fixture", empty, repairs.Verified, "", conftest("import pytest\nimport shop\n@pytest.fixture(autouse=True)\ndef clean():\n    shop.CART.clear()\n")},
 		{"seeds the product", draw, repairs.NeedsReview, "This may be a bug in the product: shop.py:7 calls random.choice", in(drawing, "    shop.random.seed(1)\n"+drawing)},
-		{"seeds chance that is out of sight", "test_number", repairs.NeedsReview, "the test's own source may not account for", in("    number =", "    shop.random.seed(1)\n    number =")},
+		{"seeds chance that is out of sight", "test_number", repairs.NeedsReview, "out of the product too", in("    number =", "    shop.random.seed(1)\n    number =")},
 		{"stubs chance for a while", draw, repairs.NeedsReview, "review it: it would hide that.", in("():\n"+drawing, "(monkeypatch):\n    monkeypatch.setattr(shop.random, 'choice', min)\n"+drawing)},
 		{"resets before it acts", "test_sells", repairs.NeedsReview, "review it: it would hide that.", in("    till.sell()\n", "    shop.random.seed(1)\n    till.sold.clear()\n    till.sell()\n")},
 

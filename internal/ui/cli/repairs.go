@@ -57,7 +57,7 @@ func drawRepair(p *console.Page, r repairs.Repair, allDiffs bool) {
 		p.Line(1, console.Bold.Text(r.Why))
 	}
 	if r.ProductBug != nil && r.ProductBug.Diff != "" {
-		p.Line(1, console.Plain.Text("To see it fail every time, apply this and run the command:"))
+		p.Line(1, console.Plain.Text("This is no fix. To see the test fail every time, apply it and run the command:"))
 		p.Block(strings.ReplaceAll(r.ProductBug.Diff, "\r\n", "\n"))
 		p.Block(r.Reproduce)
 	}

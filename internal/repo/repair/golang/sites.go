@@ -36,7 +36,7 @@ func (r *Runner) Read(_ context.Context, unit repair.Unit, output string) ([]rep
 		for _, function := range level {
 			for _, site := range s.read(function) {
 				site.File, site.Depth = r.relative(site.File), depth
-				site.Unread = site.End > 0 && s.leadsOn(function, owner, depth == deepest)
+				site.UsesProduct = site.End > 0 && s.usesProduct(function, owner.Module.Path)
 				sites = append(sites, site)
 			}
 		}
@@ -44,18 +44,14 @@ func (r *Runner) Read(_ context.Context, unit repair.Unit, output string) ([]rep
 	return sites, nil
 }
 
-// leadsOn reports whether a function uses another package of the module, or at the last level a function of its own.
-func (s *source) leadsOn(function *ast.FuncDecl, owner *pkg, isLast bool) bool {
+// usesProduct reports whether a function names a package of the module, a variable of its package, or anything that is not declared in a test file.
+func (s *source) usesProduct(function *ast.FuncDecl, module string) bool {
 	return contains(function, func(name *ast.Ident) bool {
-		switch used := s.info.Uses[name].(type) {
-		case *types.PkgName:
-			path := used.Imported().Path()
-			return path != owner.ImportPath && strings.HasPrefix(path+"/", owner.Module.Path+"/")
-		case *types.Func:
-			return isLast && s.functions[used.Origin()] != nil
-		default:
-			return false
+		used := s.info.Uses[name]
+		if imported, ok := used.(*types.PkgName); ok {
+			return strings.HasPrefix(imported.Imported().Path()+"/", module+"/")
 		}
+		return isPackageVariable(used) || used != nil && used.Pos().IsValid() && !isTestFile(s.files.Position(used.Pos()).Filename)
 	})
 }
 

@@ -84,11 +84,9 @@ func (s *source) test(name string) *ast.FuncDecl {
 	return nil
 }
 
-// deepest is how many calls are followed.
-const deepest = 3
-
 // levels returns a function, then those of its package that it names, and so on.
 func (s *source) levels(function *ast.FuncDecl) (levels [][]*ast.FuncDecl) {
+	const deepest = 3
 	seen := map[*ast.FuncDecl]bool{nil: true, function: true}
 	for level := []*ast.FuncDecl{function}; function != nil && len(levels) <= deepest; {
 		var next []*ast.FuncDecl

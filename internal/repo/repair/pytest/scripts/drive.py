@@ -86,7 +86,7 @@ class Plan:
 
 
 class Driver:
-    def __init__(self, output: Optional[str] = None, is_first: bool = True) -> None:
+    def __init__(self, output: Optional[str] = None, *, is_first: bool = True) -> None:
         self.output, self.is_first = output, is_first
         self.plan = Plan()
         self.ids: Dict[str, str] = {}  # by node id

@@ -72,7 +72,7 @@ def set_up(case: Case) -> Iterator[Editors]:
     for setter, _ in case.needs:
         steps = steps_of(setter)
         parts = [with_what_it_uses(steps, last, changers) for changers in (False, True) for last in range(len(steps))]
-        for chosen in sorted(dict.fromkeys(map(tuple, parts)), key=len)[: 2 * MOST] + [tuple(steps)] * bool(steps):
+        for chosen in sorted(dict.fromkeys(tuple(part) for part in parts), key=len)[: 2 * MOST] + [tuple(steps)] * bool(steps):
             editors = Editors()
             try:
                 yield begin_with(case, editors, copied(editors[case.test.module], setter, list(chosen)))

@@ -29,7 +29,7 @@ class Site(TypedDict):
     depth: int
     state: str
     use: int
-    unread: bool
+    uses_product: bool
 
 
 class Reader:
@@ -45,12 +45,11 @@ class Reader:
         self.locals = (stored | {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}) - self.globals
 
     def site(self, cause: str, node: ast.AST, what: str, state: str = "", use: int = READS, end: int = 0) -> Site:
-        return {"cause": cause, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use, "unread": bool(end) and self.leads_on()}
+        return {"cause": cause, "file": self.module.path, "line": node.lineno, "end": end, "what": what, "depth": self.depth, "state": state, "use": use, "uses_product": bool(end) and self.uses_product()}
 
-    def leads_on(self) -> bool:
-        """Report whether it calls a function of the project that is not followed."""
-        names = {name.split(".")[-1] for name, _ in self.calls if not is_standard(name)} & set(self.project.by_name)
-        return any(self.depth == DEEPEST or self.project.by_name[name] and not self.project.callees(self.module, name) for name in names)
+    def uses_product(self) -> bool:
+        """Report whether its file imports anything that may be under test."""
+        return any(not is_standard(name) and name.split(".")[0] != "pytest" for name in self.module.imports.values())
 
     def sites(self) -> Iterator[Site]:
         yield self.site("", self.function, "", end=self.function.end_lineno or 0)
@@ -136,7 +135,7 @@ class Reader:
             values = [n.value for n in self.nodes + list(self.module.tree.body) if isinstance(n, ast.Assign) and any(isinstance(t, ast.Name) and t.id == node.id for t in n.targets)]
             return any(not isinstance(value, (ast.Name, ast.BinOp)) and self.is_set(value) or self.is_set_operation(value) for value in values)
         if isinstance(node, ast.BinOp):
-            return self.is_set(node.left) or self.is_set(node.right)
+            return any(self.is_set(side) or self.module.dotted(getattr(side, "func", side)).endswith(".keys") for side in (node.left, node.right))
         return isinstance(node, (ast.Set, ast.SetComp)) or isinstance(node, ast.Call) and self.module.dotted(node.func) in ("set", "frozenset")
 
     def is_set_operation(self, node: ast.AST) -> bool:
@@ -164,6 +163,9 @@ def leads_to(project: Project, queue: List[Tuple[Module, Function, int]]) -> Lis
         if function in readers or depth > DEEPEST:
             continue
         readers[function] = Reader(project, module, function, depth)
+        for node in readers[function].nodes:
+            read = project.callees(module, node.attr) if isinstance(node, ast.Attribute) else []
+            queue += [(m, f, depth + 1) for m, f in read if any(m.dotted(d).endswith("property") for d in f.decorator_list)]
         for name, call in readers[function].calls:
             handed = [keyword.value for keyword in call.keywords if keyword.arg == "target"]
             handed += [value for value in call.args + [keyword.value for keyword in call.keywords] if isinstance(value, ast.Attribute)]

@@ -133,10 +133,10 @@ class Watcher:
         self.environment, self.folder, self.generator = dict(os.environ), working_folder(), random.getstate()
 
     @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
-    def pytest_fixture_setup(self, fixturedef: "pytest.FixtureDef[object]") -> Generator[None, None, None]:
+    def pytest_fixture_setup(self, fixturedef: object) -> Generator[None, None, None]:
         """What a class or module sets up is there before a fixture of the test's own could save it."""
         yield
-        if fixturedef.scope != "function":
+        if getattr(fixturedef, "scope") != "function":
             self.begin()
 
     @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]  # pluggy has no types
