@@ -24,7 +24,7 @@ type Index struct {
 
 // index lists the excused tests first, as nothing else tells of them.
 func (a *Investigation) index(inv investigation.Investigation, branch string) *Index {
-	index := &Index{Subject: inv.Subject.String(), Answer: brief.Summary(inv), Searchable: a.Searchable, Branch: branch}
+	index := &Index{Subject: inv.String(), Answer: brief.Summary(inv), Searchable: a.Searchable, Branch: branch}
 	if inv.Run == "" && len(inv.Tests) > 0 {
 		index.Subject = "test " + flake.Clip(inv.Tests[0].String(), 200)
 	}

@@ -1,9 +1,11 @@
 package workflows_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
@@ -157,9 +160,16 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 	replayer.RegisterWorkflowWithOptions(workflows.Write, workflow.RegisterOptions{Name: launch.WriteWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Rule, workflow.RegisterOptions{Name: starter.RuleWorkflow})
 	replayer.RegisterWorkflowWithOptions(workflows.Bisect, workflow.RegisterOptions{Name: starter.BisectWorkflow})
-	for _, history := range histories {
-		if err := replayer.ReplayWorkflowHistoryFromJSONFile(quiet, history); err != nil {
-			t.Errorf("%s: %v", history, err)
+	for _, path := range histories {
+		text, unread := os.ReadFile(path)
+		history, err := client.HistoryFromJSON(bytes.NewReader(text), client.HistoryJSONOptions{})
+		if err := errors.Join(unread, err); err != nil {
+			t.Fatal(err)
+		}
+		// A child's id is made of its parent's.
+		original := workflow.Execution{ID: history.GetEvents()[0].GetWorkflowExecutionStartedEventAttributes().GetWorkflowId()}
+		if err := replayer.ReplayWorkflowHistoryWithOptions(quiet, history, worker.ReplayWorkflowHistoryOptions{OriginalExecution: original}); err != nil {
+			t.Errorf("%s: %v", path, err)
 		}
 	}
 }

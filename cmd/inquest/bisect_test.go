@@ -148,7 +148,7 @@ func TestAnInvestigationStartsABisectionAndTellsTheWebhook(t *testing.T) {
 	m.investigated("r2")
 	m.investigated("r3")
 
-	m.server.env = append(m.server.env, "NOTES="+m.server.dir)
+	m.env = append(m.env, "NOTES="+m.dir)
 	m.connectWorker("--", "sh", "test.sh")
 	result[settings.Destinations](m.folder, m.command("actions", "connect", "--webhook-url", receiver.URL, "--webhook-secret", "sixteen characters"))
 	m.actions("--allow", "bisect,investigation")
