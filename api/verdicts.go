@@ -39,7 +39,7 @@ func (s *server) report(ctx context.Context, project store.Project, in *reportRe
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(survey.Report(ctx, in.All))
+	return replyWith(survey.Report(ctx, in.All, s.Now()))
 }
 
 type overviewRequest struct {
@@ -52,7 +52,7 @@ func (s *server) overview(ctx context.Context, project store.Project, in *overvi
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(survey.Overview(), nil)
+	return replyWith(survey.Overview(ctx, s.Now()))
 }
 
 type testsRequest struct {

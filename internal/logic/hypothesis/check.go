@@ -100,7 +100,7 @@ func (c Case) checkProposal(p proposal) (_ *investigation.Hypothesis, rejections
 		if slices.Contains([]string{sameCommit, interleaved, outage}, claim.Kind) { // its value was not checked
 			claim.Value = ""
 		}
-		claim.Value = squeeze(claim.Value)
+		claim.Value = squeeze(claimed(claim.Kind, cited, claim.Value))
 		h.Claims, supported = append(h.Claims, claim), supported || named.supports(claim, cited)
 	}
 

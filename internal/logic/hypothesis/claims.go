@@ -63,8 +63,16 @@ var claimKinds = []claimKind{
 
 func correlated(factors ...flake.Factor) func(flake.Finding, flake.Evidence, string) bool {
 	return func(_ flake.Finding, e flake.Evidence, value string) bool {
-		return slices.Contains(factors, e.Factor) && slices.Contains(e.Values, value)
+		return slices.Contains(factors, e.Factor) && (slices.Contains(e.Values, value) || value == strings.Join(e.Values, ", "))
 	}
+}
+
+// claimed returns the value that a claim is shown with. Failures are concentrated in all of a correlation's values, and in no one of them.
+func claimed(kind string, cited flake.Evidence, value string) string {
+	if kind == concentration {
+		return strings.Join(cited.Values, ", ")
+	}
+	return value
 }
 
 // squeeze makes all spacing alike, which a model seldom copies exactly.

@@ -50,7 +50,7 @@ func FromRules(f flake.Finding) []investigation.Hypothesis {
 	}
 	for _, e := range f.Evidence {
 		if c, ok := pointsTo[e.Factor]; ok {
-			propose(c.cause, c.claim, e, e.Values[0])
+			propose(c.cause, c.claim, e, claimed(c.claim, e, e.Values[0]))
 		}
 	}
 	if e, ok := evidence[flake.EvidenceRate]; ok && len(hypotheses) == 0 && f.Verdict == flake.Flaky {

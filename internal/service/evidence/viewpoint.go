@@ -27,7 +27,9 @@ type Viewpoint struct {
 	// The window has runs on the branch, oldest first, and others.
 	BranchRuns []rules.Matrix
 	OtherRuns  int
-	clocks     map[string][]time.Time
+	// LatestRun is the id of the branch's newest, or if it has none of the window's.
+	LatestRun string
+	clocks    map[string][]time.Time
 	// When each run in the window started, dirty or not: on the default branch, and on the others.
 	trunkStarts, topicStarts []time.Time
 }
@@ -60,7 +62,9 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 	v.Branch, v.Topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
 	for _, run := range runs {
 		if !run.Dirty && run.Topic(defaultBranch) == v.Topic {
-			v.BranchRuns = append(v.BranchRuns, rules.Matrix{Run: run.Run, Envs: run.Envs})
+			v.BranchRuns, v.LatestRun = append(v.BranchRuns, rules.Matrix{Run: run.Run, Envs: run.Envs}), run.ID
+		} else if len(v.BranchRuns) == 0 {
+			v.LatestRun = run.ID
 		}
 		if run.Topic(defaultBranch) == "" {
 			v.trunkStarts = append(v.trunkStarts, run.StartedAt)

@@ -4,6 +4,7 @@ package report
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
@@ -11,9 +12,12 @@ import (
 )
 
 // Report judges a project's tests. It lists those that need attention, or all.
-func (s *Survey) Report(ctx context.Context, all bool) (views.Report, error) {
-	report := views.Report{Basis: s.Basis, Tests: filter(s.Findings, flake.Finding.NeedsAttention), Incidents: s.Incidents}
-	var err error
+func (s *Survey) Report(ctx context.Context, all bool, now time.Time) (views.Report, error) {
+	basis, err := s.basis(ctx, now)
+	if err != nil {
+		return views.Report{}, err
+	}
+	report := views.Report{Basis: basis, Tests: filter(s.Findings, flake.Finding.NeedsAttention), Incidents: s.Incidents}
 	if report.Observed, err = s.observation(ctx); err != nil || !all {
 		return report, err
 	}
@@ -28,9 +32,13 @@ func (s *Survey) Report(ctx context.Context, all bool) (views.Report, error) {
 }
 
 // Overview sums up a project's report.
-func (s *Survey) Overview() views.Overview {
+func (s *Survey) Overview(ctx context.Context, now time.Time) (views.Overview, error) {
 	const mostFailing, mostCostly = 12, 8
-	o := views.Overview{Basis: s.Basis, Days: rules.Trend(s.byRun, 1), Weeks: rules.Trend(s.byRun, 7), Envs: append([]flake.EnvCounts{}, s.byEnv...)}
+	basis, err := s.basis(ctx, now)
+	if err != nil {
+		return views.Overview{}, err
+	}
+	o := views.Overview{Basis: basis, Days: rules.Trend(s.byRun, 1), Weeks: rules.Trend(s.byRun, 7), Envs: append([]flake.EnvCounts{}, s.byEnv...)}
 	attention := filter(s.Findings, flake.Finding.NeedsAttention)
 	for _, verdict := range flake.Verdicts() {
 		if verdict != flake.Stable {
@@ -44,7 +52,7 @@ func (s *Survey) Overview() views.Overview {
 	o.Costliest = filter(attention, func(f flake.Finding) bool { return f.Verdict == flake.Flaky })
 	slices.SortFunc(o.Costliest, rules.CostliestFirst)
 	o.Failing, o.Costliest = o.Failing[:min(mostFailing, len(o.Failing))], o.Costliest[:min(mostCostly, len(o.Costliest))]
-	return o
+	return o, nil
 }
 
 // filter returns a new slice, never nil, of the items that are wanted.

@@ -19,7 +19,7 @@ import (
 func (s *Survey) SearchTests(ctx context.Context, q views.TestQuery, cursor string, limit int) (list views.Listing[flake.Finding], err error) {
 	sought := parseWords(q.Search)
 	found := filter(s.Findings, func(f flake.Finding) bool {
-		return shows(q.Show, f) && (q.Env == "" || s.failedIn[f.ID][q.Env]) && sought.in(f.ID, f.String(), f.Signature)
+		return shows(q.Show, f) && (q.Env == "" || s.failedIn[f.ID][q.Env]) && (f.ID == q.Search || sought.in(f.String(), f.Signature))
 	})
 	if order := testOrders[q.Sort]; order != nil {
 		slices.SortStableFunc(found, order)
@@ -29,7 +29,7 @@ func (s *Survey) SearchTests(ctx context.Context, q views.TestQuery, cursor stri
 		if rest, err = s.unfailed(ctx); err != nil {
 			return list, err
 		}
-		rest = filter(rest, func(t store.Test) bool { return sought.in(t.ID, t.String()) })
+		rest = filter(rest, func(t store.Test) bool { return t.ID == q.Search || sought.in(t.String()) })
 		slices.SortFunc(rest, store.CompareTests)
 	}
 

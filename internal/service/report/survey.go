@@ -24,6 +24,7 @@ type Survey struct {
 	failedIn  map[string]map[string]bool // by test id and env
 	byRun     []flake.Bucket             // of both of health's periods
 	byEnv     []flake.EnvCounts
+	isPast    bool // it is as of a time that was asked for
 }
 
 // Surveys caches the latest survey of a few branches, so that searching and paging
@@ -86,7 +87,7 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view evidence.View)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{From: v, failedIn: map[string]map[string]bool{}, Incidents: []flake.Incident{}}
+	s := &Survey{From: v, isPast: !view.AsOf.IsZero(), failedIn: map[string]map[string]bool{}, Incidents: []flake.Incident{}}
 	s.Basis = views.Basis{Project: snapshot.Project.Project, Rules: rules.Version, Branch: v.Branch, Runs: len(v.BranchRuns), OtherRuns: v.OtherRuns}
 	if v.AsOf.IsZero() {
 		return s, nil

@@ -64,6 +64,9 @@ func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
 		p.Line(0, console.Yellow.Sprintf("Another %s on other branches or uncommitted changes: see a branch with --branch.", flake.Plural(r.OtherRuns, "run")))
 	}
 
+	if r.Latest != nil && !r.Latest.Pass {
+		drawLatest(p, *r.Latest)
+	}
 	if r.Observed != nil {
 		drawObservation(p, *r.Observed)
 	}
@@ -99,6 +102,17 @@ func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
 	}
 }
 
+func drawLatest(p *console.Page, latest views.LatestRun) {
+	p.Heading(console.Red.Text("THE GATE BLOCKS THE LATEST RUN, "), console.Name.Text(latest.ID))
+	p.Line(1, console.Plain.Text(latest.Summary))
+	if latest.LeftOut {
+		p.Line(1, console.Plain.Text("The verdicts leave it out, as it is of another branch or has uncommitted changes."))
+	}
+	for _, f := range latest.Blocking {
+		p.Line(1, console.Name.Text(f.String()), console.Dim.Text("  "+f.Reason))
+	}
+}
+
 func reportHeadline(r views.Report) string {
 	var breaks, flakes, doubts int
 	for _, f := range r.Tests {
@@ -112,7 +126,9 @@ func reportHeadline(r views.Report) string {
 			doubts++
 		}
 	}
-	if breaks+flakes+doubts == 0 {
+	if breaks+flakes+doubts == 0 && r.Latest != nil && !r.Latest.Pass {
+		return "The gate blocks the latest run."
+	} else if breaks+flakes+doubts == 0 {
 		return "Nothing needs attention among " + flake.Plural(r.Known, "test") + "."
 	}
 	return fmt.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", flake.Plural(r.Known, "test"), breaks, flakes, doubts)

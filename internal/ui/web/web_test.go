@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/api"
+	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service"
 	"github.com/inquest-ci/inquest/internal/service/auth"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -153,5 +154,38 @@ func TestEachCountOfTestsLinksToAListOfThatLength(t *testing.T) {
 	}
 	if got, want := strings.Join(counts, ", "), "2 regressions, 1 broken, 1 flaky, 0 inconclusive"; got != want {
 		t.Errorf("the counts are %q, want %q", got, want)
+	}
+}
+
+func TestTheOverviewShowsWhatTheGateBlocks(t *testing.T) {
+	const failure = `<testsuite name="cart"><testcase name="waits"><failure message="the total is wrong"/></testcase></testsuite>`
+	for name, c := range map[string]struct {
+		days        int
+		query, want string
+	}{
+		"a flake's new error":        {16, "run=last&commit=d1&started_at=2025-01-20T00:00:00Z", "waits"},
+		"a first pull request":       {0, "run=last&commit=d1&branch=topic&pull_request=7", "figures below leave it out"},
+		"a first uncommitted change": {0, "run=last&commit=d1&dirty=true", "figures below leave it out"},
+	} {
+		s := newSite(t, web.Config{})
+		if s.upload(c.days, map[string]string{"waits": "..f...f...f..f.."}); c.days > 0 && !strings.Contains(s.open(pages), "No test is failing") {
+			t.Errorf("%s: a known flake is shown as failing", name)
+		}
+		s.ask(s.api, http.MethodPost, routes+"/uploads?"+c.query, "application/xml", failure)
+		page := s.open(pages)
+		if _, card, _ := strings.Cut(page, "The gate blocks the latest run"); !strings.Contains(card, c.want) || strings.Contains(page, "No test is failing") {
+			t.Errorf("%s: got\n%s", name, page)
+		}
+	}
+}
+
+func TestASearchForTestsTakesOnlyAWholeID(t *testing.T) {
+	s := newSite(t, web.Config{})
+	s.upload(1, map[string]string{"adds": "f"})
+	id := flake.NewTest("", "cart", "adds").ID
+	for sought, want := range map[string]int{id: 1, id[:5]: 0, "ADD": 1} {
+		if got := strings.Count(s.open(pages+"/tests?show=all&q="+sought), `<a class="name"`); got != want {
+			t.Errorf("%s: got %d tests", sought, got)
+		}
 	}
 }

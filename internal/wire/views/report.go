@@ -18,6 +18,16 @@ type Basis struct {
 	OtherRuns int           `json:"other_runs" doc:"Those on other branches, or with uncommitted changes."`
 	Known     int           `json:"known_tests" doc:"Every test that the project has seen, listed or not."`
 	Health    *flake.Health `json:"health,omitempty" doc:"Absent while the branch has no runs."`
+	Latest    *LatestRun    `json:"latest_run,omitempty" doc:"Absent from a view of an earlier time."`
+}
+
+// LatestRun is what the gate would say now of the branch's newest run, or if it has none of the project's.
+type LatestRun struct {
+	ID       string          `json:"id"`
+	Pass     bool            `json:"pass"`
+	Summary  string          `json:"summary"`
+	LeftOut  bool            `json:"left_out,omitempty" doc:"It is of another branch, or has uncommitted changes, so the verdicts leave it out."`
+	Blocking []flake.Failure `json:"blocking" doc:"One failure each of the first few tests that are not excused."`
 }
 
 // Report is the state of a project's tests, worst first.
