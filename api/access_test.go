@@ -16,7 +16,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/service/auth"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/access"
-	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
 
@@ -77,7 +76,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 	must(shop.AddRuling(t.Context(), flake.IncidentRuling{Kind: flake.Noted, Reason: "acme"}, nil, store.Owner{}))
 	ids := strings.NewReplacer(
 		"{project}", "shop", "{name}", "install.sh", "{test}", "acme-test", "{provider}", "github", "{sha256}", must(shop.SaveCapture(t.Context(), []byte("acme"))),
-		"investigations/{id}", "investigations/"+must(shop.Investigations(t.Context(), investigation.Filter{}, "", 1))[0].ID, "runs/{id}", "runs/acme-run", "reviews/{id}", "reviews/1", "rulings/{id}", "rulings/1", "repairs/{id}", "repairs/rep-acme", "members/{id}", "members/github:ann",
+		"investigations/{id}", "investigations/"+must(shop.Investigations(t.Context(), store.InvestigationFilter{}, "", 1))[0].ID, "runs/{id}", "runs/acme-run", "reviews/{id}", "reviews/1", "rulings/{id}", "rulings/1", "repairs/{id}", "repairs/rep-acme", "members/{id}", "members/github:ann",
 		"tokens/{id}", "tokens/"+s.token(operator, `"scopes":["read"]`).ID,
 		"agents/{id}", "agents/"+decode[access.Binding](s.as(operator, "POST /v1/agents", `{"agent":"acme-bot","member":"github:ann","subject":"s","scopes":["read"]}`, 200, "")).ID,
 		"repositories/{id}", "repositories/"+decode[access.Repository](s.as(operator, "POST ~/repositories", `{"id":"7"}`, 200, "")).ID)

@@ -8,6 +8,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inquest-ci/inquest/api/internal/param"
+	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/service/investigate"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
@@ -66,7 +67,18 @@ type investigationsRequest struct {
 }
 
 func (s *server) investigations(ctx context.Context, project store.Project, in *investigationsRequest) (*reply[views.Page[investigation.InvestigationSummary]], error) {
-	return replyWith(investigate.List(ctx, project, in.Filter, in.Cursor, in.Limit))
+	f := store.InvestigationFilter{Filter: in.Filter}
+	if f.Days > 0 {
+		f.Since = s.Now().Add(-f.Period())
+	}
+	if f.OnTeam() {
+		survey, err := s.Surveys.For(ctx, project, evidence.View{}, f.Focus, s.Now())
+		if err != nil {
+			return nil, err
+		}
+		f.Owns = survey.Owns
+	}
+	return replyWith(investigate.List(ctx, project, f, in.Cursor, in.Limit))
 }
 
 type idRequest struct {

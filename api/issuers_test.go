@@ -23,8 +23,8 @@ import (
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/access"
-	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 const publicURL = "https://inquest.example"
@@ -310,7 +310,7 @@ func TestAnAgentCanOnlyNarrowItsPersonsRights(t *testing.T) {
 	s.as(agent, "POST ~/investigations", `{"run":"1"}`, 503, "Temporal is down")
 	s.as(admin, "GET /v1/audit?limit=1", "", 200, `"subject":"POST /v1/projects/shop/investigations"`)
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
-	if by := must(shop.Investigations(t.Context(), investigation.Filter{}, "", 1))[0].StartedBy; by != "agent bot for github:ann" {
+	if by := must(shop.Investigations(t.Context(), store.InvestigationFilter{}, "", 1))[0].StartedBy; by != "agent bot for github:ann" {
 		t.Errorf("it was started by %q", by)
 	}
 

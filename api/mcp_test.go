@@ -16,6 +16,7 @@ import (
 	"github.com/inquest-ci/inquest/api"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service/auth"
+	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/ui/mcp"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/views"
@@ -233,7 +234,7 @@ func TestMCPTakesADelegatedToken(t *testing.T) {
 	s.agent(delegated("investigate"), "?project=shop").isRefused("investigate", `{"run":"99"}`, "Temporal is down")
 	s.as(admin, "GET /v1/audit?limit=1", "", 200, `"subject":"POST /v1/projects/shop/investigations"`)
 	shop := must(s.store.Project(t.Context(), flake.ProjectRef{Org: "acme", Project: "shop"}))
-	if by := must(shop.Investigations(t.Context(), investigation.Filter{}, "", 1))[0].StartedBy; by != "agent bot for github:ann" {
+	if by := must(shop.Investigations(t.Context(), store.InvestigationFilter{}, "", 1))[0].StartedBy; by != "agent bot for github:ann" {
 		t.Errorf("it was started by %q", by)
 	}
 }

@@ -27,7 +27,7 @@ type reviewsRequest struct {
 }
 
 func (s *server) reviews(ctx context.Context, project store.Project, in *reviewsRequest) (*reply[views.Page[audit.Review]], error) {
-	return replyWith(project.Reviews(ctx, !in.Ended, in.Cursor, in.Limit))
+	return replyWith(manage.Reviews(ctx, project, !in.Ended, in.Cursor, in.Limit))
 }
 
 type rulingRequest struct {

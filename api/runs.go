@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -28,14 +29,20 @@ type runsRequest struct {
 	views.RunQuery
 }
 
-func (s *server) runs(ctx context.Context, project store.Project, in *runsRequest) (*reply[views.Page[views.ListedRun]], error) {
+func (s *server) runs(ctx context.Context, project store.Project, in *runsRequest) (*reply[views.RunList], error) {
 	in.Search = strings.TrimSpace(in.Search)
-	if err := flake.CheckLabel("search", in.Search); err != nil {
+	if err := cmp.Or(flake.CheckLabel("search", in.Search), flake.CheckLabel("search", in.Words)); err != nil {
 		return nil, err
 	}
-	return replyWith(project.ListRuns(ctx, in.RunQuery, in.Cursor, in.Limit))
+	return replyWith(s.Runs.List(ctx, project, in.RunQuery, in.Cursor, in.Limit, s.Now()))
 }
 
-func (s *server) run(ctx context.Context, project store.Project, in *idRequest) (*reply[views.RunReport], error) {
-	return replyWith(report.Run(ctx, project, in.ID, s.Now()))
+type runRequest struct {
+	param.InProject
+	ID   string `path:"id"`
+	Test string `query:"test" doc:"A test's id. Only its failures are listed, each with its text."`
+}
+
+func (s *server) run(ctx context.Context, project store.Project, in *runRequest) (*reply[views.RunReport], error) {
+	return replyWith(report.Run(ctx, project, in.ID, in.Test, s.Now()))
 }

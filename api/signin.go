@@ -9,7 +9,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service/auth"
 	"github.com/inquest-ci/inquest/internal/wire/access"
 )
@@ -46,10 +45,14 @@ type redirect struct {
 type signInRequest struct {
 	Provider string `path:"provider" doc:"github or oidc"`
 	Next     string `query:"next" maxLength:"2000" doc:"The path on this server to come back to."`
+	Accept   string `header:"Accept" hidden:"true"`
 }
 
 func (s *server) beginSignIn(ctx context.Context, in *signInRequest) (*redirect, error) {
 	to, begun, err := s.auth.BeginSignIn(ctx, in.Provider)
+	if page := s.refusalPage(ctx, in.Accept, err); page != nil {
+		return page, nil
+	}
 	return &redirect{to, []http.Cookie{s.cookie(signInCookie, begun.Verifier+":"+url.QueryEscape(in.Next), 10*time.Minute)}}, err
 }
 
@@ -65,10 +68,19 @@ func (s *server) finishSignIn(ctx context.Context, in *callbackRequest) (*redire
 	verifier, next, _ := strings.Cut(in.Begun, ":")
 	next, _ = url.QueryUnescape(next) // one that is damaged is empty
 	session, err := s.auth.FinishSignIn(ctx, auth.SignIn{Provider: in.Provider, Verifier: verifier}, in.State, in.Code)
-	if flake.Permanent(err) && s.Pages != nil && strings.Contains(in.Accept, "text/html") {
-		return &redirect{"/", []http.Cookie{s.cookie(access.RefusalCookie, url.QueryEscape(err.Error()), time.Minute)}}, nil
+	if page := s.refusalPage(ctx, in.Accept, err); page != nil {
+		return page, nil
 	}
 	return &redirect{access.OwnPath(next), []http.Cookie{s.cookie(sessionCookie, session, auth.SessionLength), s.cookie(signInCookie, "", 0)}}, err
+}
+
+// refusalPage sends a browser whose sign-in has failed to a page that says why. It is nil for any other caller.
+func (s *server) refusalPage(ctx context.Context, accept string, err error) *redirect {
+	if err == nil || s.Pages == nil || !strings.Contains(accept, "text/html") {
+		return nil
+	}
+	why := s.problem(ctx, &huma.Operation{OperationID: "sign-in", Method: http.MethodGet, Path: "/auth"}, err).Error()
+	return &redirect{"/", []http.Cookie{s.cookie(access.RefusalCookie, url.QueryEscape(why), time.Minute)}}
 }
 
 type signOutRequest struct {

@@ -58,7 +58,7 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	register(w, activities.RuleName, stages.Rule)
 
 	registerWorkflow(w, launch.UpkeepWorkflow, workflows.Upkeep)
-	for _, job := range []string{launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts} {
+	for _, job := range []string{launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts, launch.SendReviews} {
 		register(w, job, activities.Upkeep{Service: &s.Upkeep}.Do)
 	}
 

@@ -17,12 +17,16 @@ func Upkeep(ctx workflow.Context, in Input[launch.UpkeepRequest]) (result launch
 		launch.SyncQuarantine: "Admit, evict and release tests by their verdicts",
 		launch.ApplyRetention: "Delete the reports and results that are past their projects' retention",
 		launch.ExportVerdicts: "Send newly completed investigations to MongoDB, without test names",
+		launch.SendReviews:    "Send the weekly reviews of the projects that allow them",
 	}[req.Job]
 	if summary == "" {
 		return result, temporal.NewNonRetryableApplicationError(
-			fmt.Sprintf("unknown job %q: give %s, %s or %s", req.Job, launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts), "Invalid", nil)
+			fmt.Sprintf("unknown job %q: give %s, %s, %s or %s", req.Job, launch.SyncQuarantine, launch.ApplyRetention, launch.ExportVerdicts, launch.SendReviews), "Invalid", nil)
 	}
-	const attempts = 3 // its schedule will start it again
+	attempts := int32(3)               // its schedule will start it again
+	if req.Job == launch.SendReviews { // but only after a week
+		attempts = 30
+	}
 	err = executeWithin(ctx, 6*time.Hour, req.Job, summary, attempts, &result, req)
 	return result, err
 }

@@ -40,10 +40,9 @@ func newTeam(t *testing.T, logs string) *team {
 	return m
 }
 
-// run uploads a run in which each test is a name and then, after a colon, an error; or after a
-// tilde, one from which it recovered. The query's own values come first, and so win.
-func (m *team) run(query, suite string, tests ...string) {
-	m.runs++
+// junit is a report in which each test is a name and then, after a colon, an error; or after a
+// tilde, one from which it recovered.
+func junit(suite string, tests ...string) string {
 	report := ""
 	for _, test := range tests {
 		name, failure := test, ""
@@ -52,7 +51,13 @@ func (m *team) run(query, suite string, tests ...string) {
 		}
 		report += fmt.Sprintf(`<testcase classname="%s" name="%s">%s</testcase>`, suite, html.EscapeString(name), failure)
 	}
-	if status, reply := m.request(http.MethodPost, fmt.Sprintf("%s/v1/projects/default/uploads?%s&run=r%d&commit=c%[3]dx", m.API, query, m.runs), "<testsuite>"+report+"</testsuite>"); status != http.StatusOK {
+	return "<testsuite>" + report + "</testsuite>"
+}
+
+// run uploads a run. The query's own values come first, and so win.
+func (m *team) run(query, suite string, tests ...string) {
+	m.runs++
+	if status, reply := m.request(http.MethodPost, fmt.Sprintf("%s/v1/projects/default/uploads?%s&run=r%d&commit=c%[3]dx", m.API, query, m.runs), junit(suite, tests...)); status != http.StatusOK {
 		m.Fatalf("%d %s", status, reply)
 	}
 }

@@ -113,6 +113,19 @@ func (b browser) sees(texts ...string) {
 	}
 }
 
+// seesAfterLoading is sees, for a page that is about to be replaced by another.
+func (b browser) seesAfterLoading(text string) {
+	b.Helper()
+	for end := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+		if strings.Contains(shown, text) {
+			return
+		} else if time.Now().After(end) {
+			b.Fatalf("there is no %q in %s (%v)", text, shown, err)
+		}
+	}
+}
+
 func (b browser) lacks(text string) {
 	b.Helper()
 	if shown := evaluate[string](b, `document.body.innerText`); strings.Contains(shown, text) {

@@ -38,7 +38,7 @@ func TestFromTheDemosOverviewToACause(t *testing.T) {
 
 	b := newBrowser(t, addresses.API)
 	b.open("/")
-	b.sees("DEMO: a made-up history", "Was flaky, now really failing", "over budget", "Costliest flakes", "Matrix multiplier")
+	b.sees("DEMO: a made-up history", "Was flaky, now really failing", "over budget", "Costliest flakes", "times as often as one env")
 	b.press("By day")
 	if bars := evaluate[int](b, `document.querySelectorAll(".chart rect.flakes").length`); bars < 10 {
 		t.Errorf("the trend has %d bars of flakes", bars)
@@ -69,7 +69,7 @@ func TestFromTheDemosOverviewToACause(t *testing.T) {
 	b.follow(chromedp.KeyEvent(kb.Enter))
 	b.sees("1–1 of 1", "test_card_is_charged")
 	b.press("Flake rate")
-	if query := evaluate[string](b, "location.search"); query != "?env=&q=card&show=flaky&sort=rate" {
+	if query := evaluate[string](b, "location.search"); query != "?days=&env=&q=card&show=flaky&sort=rate" {
 		t.Errorf("the address has %s", query)
 	}
 	b.press("Runs")
@@ -180,7 +180,7 @@ func TestHostileTextStaysTextOnEveryPageOfAPhone(t *testing.T) {
 		}
 		paths = append(paths, evaluate[[]string](b, `[...document.querySelectorAll("a[href^='/p/']")].map(a => a.pathname + a.search)`)...)
 	}
-	if len(kinds) != 13 { // all but the settings
+	if len(kinds) != 14 { // all but the settings
 		t.Errorf("the text was shown as it is on %v", kinds)
 	}
 

@@ -191,7 +191,7 @@ func (a *App) equip(log *slog.Logger) (stop func(), err error) {
 	if a.service.Outbound.GitHub, err = GitHub(a.config.Getenv); err != nil {
 		return nil, err
 	}
-	a.service.Investigations.GitHub = a.service.Outbound.GitHub
+	a.service.Investigations.GitHub, a.service.Surveys.Books.GitHub = a.service.Outbound.GitHub, a.service.Outbound.GitHub
 	if url := a.config.Getenv("INQUEST_MONGODB_URL"); url != "" {
 		if a.service.Upkeep.Archive, err = mongodb.New(url); err != nil {
 			return nil, err

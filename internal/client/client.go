@@ -50,6 +50,12 @@ func InProcess(handler http.Handler, project string) (*Client, error) {
 	return &Client{http: &http.Client{Transport: handlerTransport{handler}}, server: &url.URL{Scheme: "http", Host: "localhost"}, project: project}, flake.CheckProject(project)
 }
 
+// InProject returns a client of the same server, for a project that the server has listed.
+func (c Client) InProject(org, project string) *Client {
+	c.Org, c.project = org, project
+	return &c
+}
+
 type request struct {
 	ofOrg        bool // its path is not below the project's
 	method, path string

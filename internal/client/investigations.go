@@ -81,7 +81,7 @@ func (c *Client) Investigation(ctx context.Context, id string) (investigation.In
 
 // Investigations lists part of the investigations, newest first.
 func (c *Client) Investigations(ctx context.Context, f investigation.Filter, cursor string, limit int) (views.Page[investigation.InvestigationSummary], error) {
-	query := merge(paging(cursor, limit), values("run", f.Run, "test", f.Test, "status", string(f.Status), "verdict", string(f.Verdict)))
+	query := merge(paging(cursor, limit), values("run", f.Run, "test", f.Test, "status", string(f.Status), "verdict", string(f.Verdict)), focusValues(f.Focus))
 	return call[views.Page[investigation.InvestigationSummary]](ctx, c, request{path: "/investigations", query: query})
 }
 

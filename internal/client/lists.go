@@ -16,6 +16,21 @@ func (c *Client) Overview(ctx context.Context, view View) (views.Overview, error
 	return call[views.Overview](ctx, c, request{path: "/overview", query: view.values()})
 }
 
+// TeamReview reviews the view's period, or else a week.
+func (c *Client) TeamReview(ctx context.Context, view View) (views.TeamReview, error) {
+	return call[views.TeamReview](ctx, c, request{path: "/team-review", query: view.values()})
+}
+
+// Teams lists the owners and components that a view can be narrowed to.
+func (c *Client) Teams(ctx context.Context) (views.Teams, error) {
+	return call[views.Teams](ctx, c, request{path: "/teams"})
+}
+
+// Attention says why the project may need a person.
+func (c *Client) Attention(ctx context.Context) (views.Attention, error) {
+	return call[views.Attention](ctx, c, request{path: "/attention"})
+}
+
 // Tests searches the project's tests.
 func (c *Client) Tests(ctx context.Context, view View, q views.TestQuery, cursor string, limit int) (views.Listing[flake.Finding], error) {
 	query := merge(view.values(), paging(cursor, limit), values("q", q.Search, "show", q.Show, "env", q.Env, "sort", q.Sort))
@@ -34,13 +49,19 @@ func (c *Client) Profile(ctx context.Context, test string, view View) (views.Pro
 }
 
 // Runs lists part of the runs, newest first.
-func (c *Client) Runs(ctx context.Context, q views.RunQuery, cursor string, limit int) (views.Page[views.ListedRun], error) {
-	return call[views.Page[views.ListedRun]](ctx, c, request{path: "/runs", query: merge(paging(cursor, limit), values("q", q.Search, "red", strconv.FormatBool(q.Red)))})
+func (c *Client) Runs(ctx context.Context, q views.RunQuery, cursor string, limit int) (views.RunList, error) {
+	query := merge(paging(cursor, limit), values("q", q.Search, "red", strconv.FormatBool(q.Red), "words", q.Words, "outcome", string(q.Outcome)))
+	return call[views.RunList](ctx, c, request{path: "/runs", query: query})
+}
+
+// TestInRun is Run with only one test's failures, each with its text. With no id, it is Run.
+func (c *Client) TestInRun(ctx context.Context, run, testID string) (views.RunReport, error) {
+	return call[views.RunReport](ctx, c, request{path: "/runs/" + segment(run), query: values("test", testID)})
 }
 
 // Run judges a whole run as the gate would now.
 func (c *Client) Run(ctx context.Context, id string) (views.RunReport, error) {
-	return call[views.RunReport](ctx, c, request{path: "/runs/" + segment(id)})
+	return c.TestInRun(ctx, id, "")
 }
 
 // Reviews lists part of those that wait, or of those that have ended, newest first.

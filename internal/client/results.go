@@ -127,9 +127,21 @@ func (c *Client) Export(ctx context.Context, w io.Writer, forGate bool) error {
 type View struct {
 	AsOf   time.Time
 	Branch string
+	// Focus is for reports and lists.
+	flake.Focus
 }
 
-func (v View) values() url.Values { return values("as_of", timeValue(v.AsOf), "branch", v.Branch) }
+func (v View) values() url.Values {
+	return merge(values("as_of", timeValue(v.AsOf), "branch", v.Branch), focusValues(v.Focus))
+}
+
+func focusValues(f flake.Focus) url.Values {
+	query := values("owner", f.Owner, "component", f.Component)
+	if f.Days != 0 {
+		query.Set("days", strconv.Itoa(f.Days))
+	}
+	return query
+}
 
 // Report judges the project's tests: those that need attention, or all.
 func (c *Client) Report(ctx context.Context, view View, all bool) (views.Report, error) {

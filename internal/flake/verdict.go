@@ -46,6 +46,8 @@ type Finding struct {
 	Reason  string  `json:"reason" doc:"Which rule gave the verdict, in snake_case."`
 	Why     string  `json:"why" doc:"The reason as one sentence."`
 
+	Owners []string `json:"owners,omitempty" doc:"In reports and lists: from CODEOWNERS, or else its component."`
+
 	Signature      string   `json:"signature" doc:"The error that the verdict is about, with what varies masked."`
 	LastGoodCommit string   `json:"last_good_commit"`
 	FirstBadCommit string   `json:"first_bad_commit"`

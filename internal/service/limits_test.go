@@ -99,7 +99,7 @@ func TestAnImportedRunKeepsItsDate(t *testing.T) {
 	p := newPipeline(t)
 	ahead := time.Now().UTC().Add(2 * day).Truncate(time.Second)
 	must(p.Import(t.Context(), project, "h.csv", strings.NewReader("run,started_at,test,outcome\n1,"+ahead.Format(time.RFC3339)+",a,passed\n")))
-	if run := must(report.Run(t.Context(), p.find(t.Context(), project), "1", p.Now())); !run.StartedAt.Equal(ahead) {
+	if run := must(report.Run(t.Context(), p.find(t.Context(), project), "1", "", p.Now())); !run.StartedAt.Equal(ahead) {
 		t.Errorf("got %+v", run)
 	}
 }

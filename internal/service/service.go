@@ -20,6 +20,7 @@ type Services struct {
 	Store          *store.Store
 	Now            func() time.Time
 	Surveys        report.Surveys
+	Runs           report.Runs
 	Investigations investigate.Service
 	Advice         advise.Service
 	Outbound       outbound.Service
@@ -30,10 +31,10 @@ type Services struct {
 
 // New returns services with no provider. Only those that start workflows call connect.
 func New(db *store.Store, now func() time.Time, connect launch.Connector) *Services {
-	s := &Services{Store: db, Now: now, Surveys: report.NewSurveys(), OnFault: func(flake.Fault) {}}
+	s := &Services{Store: db, Now: now, Surveys: report.NewSurveys(), Runs: report.NewRuns(), OnFault: func(flake.Fault) {}}
 	s.Investigations = investigate.Service{Store: db, Now: now, Connect: connect}
 	s.Advice = advise.Service{Store: db, Now: now, OnFault: func(fault flake.Fault) { s.OnFault(fault) }}
 	s.Outbound = outbound.Service{Store: db, Now: now, Connect: connect, Surveys: s.Surveys}
-	s.Upkeep = upkeep.Service{Store: db, Now: now}
+	s.Upkeep = upkeep.Service{Store: db, Now: now, SendReviews: s.Outbound.SendReviews}
 	return s
 }

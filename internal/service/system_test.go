@@ -42,7 +42,7 @@ func (s *system) Gate(ctx context.Context, ref flake.ProjectRef, req flake.GateR
 }
 
 func (s *system) Report(ctx context.Context, ref flake.ProjectRef, view evidence.View, all bool) (views.Report, error) {
-	return must(s.Surveys.Of(ctx, s.find(ctx, ref), view)).Report(ctx, all, s.Now())
+	return must(s.Surveys.For(ctx, s.find(ctx, ref), view, flake.Focus{}, s.Now())).Report(ctx, all, s.Now())
 }
 
 func (s *system) Explain(ctx context.Context, ref flake.ProjectRef, query string, view evidence.View) (views.Explanation, error) {

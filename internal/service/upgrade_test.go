@@ -15,7 +15,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/service"
 	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/store"
-	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
 // upgraded opens a project that release 1.0 wrote: see testdata/upgrade/record.sh.
@@ -72,7 +71,7 @@ func TestUpgradingMasksWhatIsStored(t *testing.T) {
 	}
 
 	stored := must(p.Store.Project(t.Context(), p.project))
-	investigated := must(must(stored.Investigations(t.Context(), investigation.Filter{}, "", 1))[0].Read(t.Context()))
+	investigated := must(must(stored.Investigations(t.Context(), store.InvestigationFilter{}, "", 1))[0].Read(t.Context()))
 	for what, shown := range map[string]any{
 		"the export": p.export(false), "the policy": stored.Policy, "the audit log": must(stored.Audit(t.Context(), "", 10)), "the new answer": answer,
 		"the old answer": must(p.find(t.Context(), p.project).Answers(t.Context(), "old-9")), "the investigation": investigated,

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -86,6 +87,27 @@ func (p Project) AnswersOnBranch(ctx context.Context, run Run) ([]flake.Answer, 
 // ObservedAnswers returns the latest answers that no job acted on, oldest first.
 func (p Project) ObservedAnswers(ctx context.Context, most int) ([]flake.Answer, error) {
 	return p.answers(ctx, `id IN (SELECT id FROM answers WHERE project_id = $1 AND observed ORDER BY id DESC LIMIT $2)`, most)
+}
+
+// AnsweredRun is a run on which a job has acted on the gate's word.
+type AnsweredRun struct {
+	ID         string
+	StartedAt  time.Time
+	HasFailure bool
+}
+
+// AnsweredRuns lists those that started after one time and by another, oldest first. Excluded ones are left out.
+func (s Snapshot) AnsweredRuns(ctx context.Context, after, until time.Time) (runs []AnsweredRun, err error) {
+	var run AnsweredRun
+	err = each(ctx, s.store.db, `
+		SELECT name, started_at, EXISTS (SELECT 1 `+failuresOfRun+`) FROM runs r
+		WHERE project_id = $1 AND started_at > $2 AND started_at <= $3 AND NOT excluded
+		AND EXISTS (SELECT 1 FROM answers a WHERE a.project_id = $1 AND a.run_name = r.name AND NOT a.observed)
+		AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = $1 AND u.run_id = r.id AND u.id + 0 <= $4)
+		ORDER BY started_at, id`,
+		[]any{s.id, after.UnixMicro(), until.UnixMicro(), s.Through}, []any{&run.ID, (*instant)(&run.StartedAt), &run.HasFailure},
+		func() error { runs = append(runs, run); return nil })
+	return runs, err
 }
 
 func (p Project) answers(ctx context.Context, condition string, arg any) ([]flake.Answer, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/inquest-ci/inquest/internal/wire/audit"
 	"github.com/inquest-ci/inquest/internal/wire/views"
@@ -26,6 +27,18 @@ func (p Project) QuarantineLog(ctx context.Context, test Test, limit int) ([]aud
 	page, err := auditPage(ctx, p.store.db, projectLog+` AND substr(action, 1, 11) = 'quarantine_' AND (subject = $4 OR action = $5 AND substr(subject, 1, length(CAST($6 AS TEXT))) = $6)`,
 		p.id, "", limit, test.String(), string(audit.Add), test.String()+untilWord)
 	return page.Items, err
+}
+
+// HasWritten reports whether the log has a write with some subject, made at or after a time.
+func (p Project) HasWritten(ctx context.Context, action audit.Action, subject string, since time.Time) (has bool, err error) {
+	err = p.store.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM audit_log WHERE project_id = $1 AND action = $2 AND subject = $3 AND acted_at >= $4)`,
+		p.id, string(action), subject, since.UnixMicro()).Scan(&has)
+	return has, err
+}
+
+// NoteWrite adds a write to the log.
+func (p Project) NoteWrite(ctx context.Context, written audit.AuditEntry) error {
+	return p.write(ctx, "add to the audit log", func(t *tx) error { return t.auditWrite(ctx, written) })
 }
 
 const projectLog = `SELECT id, acted_at, actor, action, subject, why FROM audit_log WHERE project_id = $1`
@@ -62,8 +75,8 @@ func (p Project) revision(ctx context.Context, q querier, run string) (revision 
 
 func (o Org) audit(ctx context.Context, t *tx, action audit.Action, subject string, note audit.Note) error {
 	_, err := t.ExecContext(ctx, `
-		INSERT INTO org_audit_log (org_id, id, acted_at, actor, action, subject)
-		VALUES ($1, (SELECT COALESCE(MAX(id), 0) + 1 FROM org_audit_log WHERE org_id = $1), $2, $3, $4, $5)`, o.id, note.At.UnixMicro(), note.Actor, action, subject)
+		INSERT INTO org_audit_log (org_id, id, acted_at, actor, action, subject, why)
+		VALUES ($1, (SELECT COALESCE(MAX(id), 0) + 1 FROM org_audit_log WHERE org_id = $1), $2, $3, $4, $5, $6)`, o.id, note.At.UnixMicro(), note.Actor, action, subject, note.Why)
 	return err
 }
 
@@ -74,5 +87,5 @@ func (o Org) Note(ctx context.Context, action audit.Action, subject string, note
 
 // Audit lists part of the org's own log, newest first.
 func (o Org) Audit(ctx context.Context, cursor string, limit int) (views.Page[audit.AuditEntry], error) {
-	return auditPage(ctx, o.store.db, `SELECT id, acted_at, actor, action, subject, '' FROM org_audit_log WHERE org_id = $1`, o.id, cursor, limit)
+	return auditPage(ctx, o.store.db, `SELECT id, acted_at, actor, action, subject, why FROM org_audit_log WHERE org_id = $1`, o.id, cursor, limit)
 }

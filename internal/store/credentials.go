@@ -39,8 +39,7 @@ func (o Org) Tokens(ctx context.Context, cursor string, limit int) (views.Page[a
 
 // AddToken stores a token under the digest of its secret.
 func (o Org) AddToken(ctx context.Context, t access.Token, digest []byte) error {
-	subject := fmt.Sprintf("%s %q, to %s", t.ID, t.Name, t.Scopes)
-	return o.change(ctx, audit.CreateToken, subject, audit.Note{At: t.CreatedAt, Actor: t.CreatedBy}, nil, `
+	return o.change(ctx, audit.CreateToken, describeToken(t), audit.Note{At: t.CreatedAt, Actor: t.CreatedBy}, nil, `
 		INSERT INTO tokens (org_id, id, digest, name, scopes, project, member, created_by, created_at, expires_at, revoked)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, FALSE)`,
 		t.ID, digest, t.Name, t.Scopes.String(), t.Project, t.Member, t.CreatedBy, t.CreatedAt.UnixMicro(), t.ExpiresAt.UnixMicro())
@@ -48,8 +47,23 @@ func (o Org) AddToken(ctx context.Context, t access.Token, digest []byte) error 
 
 // RevokeToken ends a token.
 func (o Org) RevokeToken(ctx context.Context, id string, note audit.Note) error {
+	var t access.Token
 	absent := flake.Errorf(flake.ErrNotFound, "the org has no such token: `inquest admin tokens list` shows their ids") // it may be a secret
-	return o.change(ctx, audit.RevokeToken, id, note, absent, `UPDATE tokens SET revoked = TRUE WHERE org_id = $1 AND id = $2`, id)
+	if _, err := found(o.store.db.QueryRowContext(ctx, `SELECT `+tokenColumns+` FROM tokens t WHERE org_id = $1 AND id = $2`, o.id, id).Scan(tokenFields(&t)...)); err != nil {
+		return flake.During("look up the token", err)
+	}
+	return o.change(ctx, audit.RevokeToken, describeToken(t), note, absent, `UPDATE tokens SET revoked = TRUE WHERE org_id = $1 AND id = $2`, id)
+}
+
+func describeToken(t access.Token) string {
+	limits := "in every project"
+	if t.Project != "" {
+		limits = "in project " + t.Project
+	}
+	if t.Member != "" {
+		limits += " as " + t.Member
+	}
+	return fmt.Sprintf("%s %q, to %s %s, until %s", t.ID, t.Name, t.Scopes, limits, flake.FormatTime(t.ExpiresAt))
 }
 
 // Bindings lists part of the org's bindings that have not run out.

@@ -94,9 +94,32 @@ func (p Project) ownedBy(ctx context.Context, q querier, owner Owner) (Investiga
 	return p.newest(ctx, q, `workflow_id = $2 AND (workflow_run_id = $3 OR status = $4)`, owner.WorkflowID, owner.RunID, investigation.StatusQueued)
 }
 
+// InvestigationFilter is a filter with its focus worked out.
+type InvestigationFilter struct {
+	investigation.Filter
+	// Since, if set, leaves out those that were asked for earlier.
+	Since time.Time
+	// Owns, if set, leaves out those that are about none of a team's tests.
+	Owns func(testID string) bool
+}
+
+// aboutAny is the condition that an investigation has judged, or is to judge, one of some tests.
+func (p Project) aboutAny(ctx context.Context, wanted func(testID string) bool) (string, error) {
+	var id string
+	ids := []string{"'none'"}
+	err := each(ctx, p.store.db, `SELECT test FROM verdicts WHERE project_id = $1 UNION SELECT subject_test FROM investigations WHERE project_id = $1`, []any{p.id}, []any{&id},
+		func() error {
+			if hash, ok := flake.ParseTestID(id); ok && wanted(id) {
+				ids = append(ids, fmt.Sprintf("'%016x'", hash))
+			}
+			return nil
+		})
+	return fmt.Sprintf(`(subject_test IN (%s) OR id IN (SELECT investigation_id FROM verdicts WHERE project_id = $1 AND test IN (%[1]s)))`, strings.Join(ids, ", ")), err
+}
+
 // Investigations lists up to limit investigations, newest first, from after the
 // one whose id is cursor, or from the newest if it is empty. The filter's test is an id.
-func (p Project) Investigations(ctx context.Context, f investigation.Filter, cursor string, limit int) ([]Investigation, error) {
+func (p Project) Investigations(ctx context.Context, f InvestigationFilter, cursor string, limit int) ([]Investigation, error) {
 	before := int64(math.MaxInt64)
 	if cursor != "" {
 		last, err := p.Investigation(ctx, cursor)
@@ -123,6 +146,16 @@ func (p Project) Investigations(ctx context.Context, f investigation.Filter, cur
 			judged += ` OR TRUE` + and(f.Test, `subject_test = ?`)
 		}
 		condition += ` AND (` + judged + `)`
+	}
+	if !f.Since.IsZero() {
+		condition += fmt.Sprint(` AND created_at >= `, f.Since.UnixMicro())
+	}
+	if f.Owns != nil {
+		about, err := p.aboutAny(ctx, f.Owns)
+		if err != nil {
+			return nil, err
+		}
+		condition += ` AND ` + about
 	}
 	return p.investigations(ctx, p.store.db, condition+` ORDER BY id DESC LIMIT $3`, args...)
 }

@@ -32,19 +32,48 @@ func noMember(name string) error {
 	return flake.Errorf(flake.ErrNotFound, "the org has no member %q: `inquest admin members list` shows them", name)
 }
 
-// SetMember adds a member, or changes their role.
-func (o Org) SetMember(ctx context.Context, m access.Member, note audit.Note) error {
-	return o.change(ctx, audit.SetMember, fmt.Sprintf("%s as %s", m.Name, m.Role), note, nil, `
-		INSERT INTO members (org_id, name, role, identity) VALUES ($1, $2, $3, '')
-		ON CONFLICT (org_id, name) DO UPDATE SET role = excluded.role WHERE members.role <> excluded.role`, m.Name, m.Role)
+// SetMember adds a member, or changes their role. By is the member who asks, if one does.
+func (o Org) SetMember(ctx context.Context, m access.Member, by string, note audit.Note) error {
+	return o.write(ctx, "set the member", func(t *tx) error {
+		ok, err := changed(t.ExecContext(ctx, `
+			INSERT INTO members (org_id, name, role, identity) VALUES ($1, $2, $3, '')
+			ON CONFLICT (org_id, name) DO UPDATE SET role = excluded.role WHERE members.role <> excluded.role`, o.id, m.Name, m.Role))
+		if !ok {
+			return err
+		}
+		if err := o.keepAnAdmin(ctx, t, by, note.At); err != nil {
+			return err
+		}
+		return o.audit(ctx, t, audit.SetMember, fmt.Sprintf("%s as %s", m.Name, m.Role), note)
+	})
 }
 
-// RemoveMember removes a member and their bindings, and revokes their tokens.
-func (o Org) RemoveMember(ctx context.Context, name string, note audit.Note) error {
+// keepAnAdmin refuses a member's change after which no admin could get in. One who has
+// never signed in does not count, as their name may be mistyped.
+func (o Org) keepAnAdmin(ctx context.Context, t *tx, by string, now time.Time) error {
+	if by == "" { // the caller's own credential outlasts the change
+		return nil
+	}
+	var has bool
+	err := t.QueryRowContext(ctx, `
+		SELECT EXISTS (SELECT 1 FROM members m WHERE org_id = $1 AND role = $2 AND (name = $3 OR identity <> ''
+			OR EXISTS (SELECT 1 FROM tokens t WHERE t.org_id = m.org_id AND t.member = m.name AND NOT t.revoked AND t.expires_at > $4)))`,
+		o.id, access.RoleAdmin, by, now.UnixMicro()).Scan(&has)
+	if err == nil && !has {
+		err = flake.Errorf(flake.ErrConflict, "that would leave the org with no admin, so nothing changed: first make another member an admin, and have them sign in")
+	}
+	return err
+}
+
+// RemoveMember removes a member and their bindings, and revokes their tokens. By is as for SetMember.
+func (o Org) RemoveMember(ctx context.Context, name, by string, note audit.Note) error {
 	return o.write(ctx, "remove the member", func(t *tx) error {
 		ok, err := changed(t.ExecContext(ctx, `DELETE FROM members WHERE org_id = $1 AND name = $2`, o.id, name))
 		if err == nil && !ok {
 			err = noMember(name)
+		}
+		if err == nil {
+			err = o.keepAnAdmin(ctx, t, by, note.At)
 		}
 		if err != nil {
 			return err

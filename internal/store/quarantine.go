@@ -77,8 +77,8 @@ type Move struct {
 	Test   Test
 	Action audit.Action
 	audit.Note
-	// ExpiresAt is for a test that a person adds.
-	ExpiresAt time.Time
+	// ExpiresAt is for a test that a person adds, and Replaces is any that it had.
+	ExpiresAt, Replaces time.Time
 	// ByPerson makes a release hold until the test flakes again.
 	ByPerson bool
 }
@@ -106,6 +106,9 @@ func (p Project) ChangeQuarantine(ctx context.Context, revision int64, newestRun
 			subject := m.Test.String()
 			if m.Action == audit.Add {
 				subject += untilWord + flake.FormatTime(m.ExpiresAt)
+			}
+			if !m.Replaces.IsZero() {
+				subject += ", in place of " + flake.FormatTime(m.Replaces)
 			}
 			entry, err := t.audit(ctx, m.Action, subject, m.Note)
 			if entries = append(entries, entry); err != nil {

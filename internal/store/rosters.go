@@ -140,6 +140,19 @@ func (r *RosterReader) column(ctx context.Context, u Upload, name string, decode
 	return value
 }
 
+// TestTime sums the durations of an upload's results.
+func (r *RosterReader) TestTime(ctx context.Context, u Upload) (total time.Duration) {
+	packed, results := r.column(ctx, u, "details", nil), len(r.Roster(ctx, u))
+	var d details
+	if r.err == nil {
+		d, r.err = unpackDetails(packed, results)
+	}
+	for _, duration := range d.durations {
+		total += max(duration, 0)
+	}
+	return total
+}
+
 // Status says how an upload ended.
 func (r *RosterReader) Status(ctx context.Context, u Upload) flake.UploadStatus {
 	return flake.UploadStatus{Job: u.Job, Upload: u.ID, CutShort: u.CutShort, Tests: len(r.Roster(ctx, u)), Failed: r.Failed(ctx, u)}

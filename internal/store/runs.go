@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -131,6 +132,12 @@ func (s Snapshot) Newest(ctx context.Context, limit time.Time) (time.Time, error
 		AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = r.project_id AND u.run_id = r.id AND u.id + 0 <= $2)
 		ORDER BY started_at DESC LIMIT 1`, s.id, s.Through, limit.UnixMicro(), s.judged).Scan((*instant)(&newest)))
 	return newest, err
+}
+
+// OldestSince returns the start of the oldest run that has had an upload after some one, or else EndOfTime.
+func (p Project) OldestSince(ctx context.Context, upload int64) (oldest time.Time, err error) {
+	err = p.store.db.QueryRowContext(ctx, `SELECT MIN(started_at + 0) FROM uploads WHERE project_id = $1 AND id > $2`, p.id, upload).Scan((*instant)(&oldest))
+	return cmp.Or(oldest, EndOfTime), err
 }
 
 // WindowStart returns how far back the window reaches that ends at a time.

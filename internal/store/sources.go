@@ -72,6 +72,12 @@ func (p Project) Ownership(ctx context.Context) (o flake.Ownership, err error) {
 	return o, err
 }
 
+// OwnershipSentAt returns when that was, or the zero time.
+func (p Project) OwnershipSentAt(ctx context.Context) (at time.Time, err error) {
+	err = p.store.db.QueryRowContext(ctx, `SELECT MAX(sent_at) FROM sources WHERE project_id = $1 AND kind = $2`, p.id, ownershipKind).Scan((*instant)(&at))
+	return at, err
+}
+
 // Bisection finds that of a test whose range ends at a commit, whose id may be short.
 func (p Project) Bisection(ctx context.Context, test, bad string) (b flake.Bisection, ok bool, err error) {
 	ok, err = p.source(ctx, bisectionKind, test+"/"+bad, &b)

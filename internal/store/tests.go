@@ -77,6 +77,16 @@ func (s Snapshot) SeenSince(ctx context.Context, since time.Time) ([]Test, error
 	return slices.DeleteFunc(tests, func(t Test) bool { return !seen[t.id] }), err
 }
 
+// Components lists those that tests have, in order.
+func (p Project) Components(ctx context.Context) ([]string, error) {
+	components := []string{}
+	var name string
+	err := each(ctx, p.store.db, `SELECT DISTINCT component FROM tests WHERE project_id = $1 AND component <> ''`, []any{p.id}, []any{&name},
+		func() error { components = append(components, name); return nil })
+	slices.Sort(components)
+	return components, err
+}
+
 // CountTests counts every test once, however many names it has had.
 func (s Snapshot) CountTests(ctx context.Context) (int, error) {
 	var count int

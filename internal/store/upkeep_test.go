@@ -55,7 +55,7 @@ func (f *fixture) fill() {
 	must(f.project.ChangeQuarantine(ctx, must(f.project.Revision(ctx, "")), epoch, Move{Test: tests[0], Action: audit.Admit, Note: note}))
 	must(f.project.AddRuling(ctx, flake.IncidentRuling{Kind: flake.RuledReal, Error: private, At: epoch}, map[Test][]flake.Signature{tests[0]: {{Text: private}}}, Owner{}))
 	must(f.project.Alias(ctx, tests[1], tests[0], note))
-	f.check(org.SetMember(ctx, access.Member{Name: "m", Role: access.RoleAdmin}, note))
+	f.check(org.SetMember(ctx, access.Member{Name: "m", Role: access.RoleAdmin}, "", note))
 	f.check(org.AddToken(ctx, access.Token{ID: "t"}, []byte("token")))
 	f.check(org.Bind(ctx, access.Binding{ID: "b", Member: "m"}, note))
 	f.check(org.AllowRepository(ctx, access.Repository{ID: "1"}, note))

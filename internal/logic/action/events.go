@@ -3,6 +3,7 @@ package action
 import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Alert is what a webhook is sent of a new break.
@@ -30,9 +31,19 @@ type Ending struct {
 	Incidents     []investigation.IncidentEntry      `json:"incidents"`
 }
 
+// Weekly is what a webhook is sent of a team's week.
+type Weekly struct {
+	ID    string `json:"id"`
+	Event string `json:"event"`
+	flake.ProjectRef
+	URL    string           `json:"url,omitempty"`
+	Review views.TeamReview `json:"review"`
+}
+
 // The events that a webhook is sent.
 const (
 	BreakEvent  = "break"
 	EndedEvent  = "investigation_ended"
+	WeeklyEvent = "weekly_review"
 	TurnedEvent = "flaky_turned_break"
 )

@@ -2,6 +2,8 @@
 package owners
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,29 +32,76 @@ func NewOwnership(codeOwners string, files []string) flake.Ownership {
 // Book is an ownership that has been read.
 type Book struct {
 	rules codeowners.Ruleset
-	files []string
+	// byStem has files by their names up to the first dot, and goTests Go's by the names of their folders.
+	byStem, goTests map[string][]string
+}
+
+var (
+	section   = regexp.MustCompile(`^\^?\[[^\]]+\](\[\d+\])?(\s|$)`)
+	ownerName = regexp.MustCompile(`^(@[\w./-]+|[\w.%+-]+@[\w.-]+)$`)
+)
+
+// matchOwner takes what the parser's own matchers do not: GitLab's nested groups, names with dots, and long domains.
+func matchOwner(name string) (codeowners.Owner, error) {
+	if !ownerName.MatchString(name) {
+		return codeowners.Owner{}, codeowners.ErrNoMatch
+	}
+	return codeowners.Owner{Value: name, Type: codeowners.EmailOwner}, nil // which it prints as it is
 }
 
 // Read passes over a line that is wrong, as GitHub does.
-func Read(o flake.Ownership) Book {
-	b := Book{files: o.Files}
+func Read(o flake.Ownership) *Book {
+	b := &Book{byStem: map[string][]string{}, goTests: map[string][]string{}}
+	var usual []codeowners.Owner // of a section of GitLab's
 	for line := range strings.Lines(strings.TrimPrefix(o.CodeOwners, "\ufeff")) {
-		if parsed, err := codeowners.ParseFile(strings.NewReader(line)); err == nil {
-			b.rules = append(b.rules, parsed...)
+		heading := section.FindString(line)
+		if heading != "" {
+			line, usual = "* "+line[len(heading):], nil
+		}
+		parsed, err := codeowners.ParseFile(strings.NewReader(line), codeowners.WithOwnerMatchers([]codeowners.OwnerMatcher{codeowners.OwnerMatchFunc(matchOwner)}))
+		switch {
+		case err != nil || len(parsed) == 0:
+		case heading != "":
+			usual = parsed[0].Owners
+		case len(parsed[0].Owners) == 0:
+			parsed[0].Owners = usual
+			fallthrough
+		default:
+			b.rules = append(b.rules, parsed[0])
+		}
+	}
+	for _, file := range o.Files {
+		if strings.HasSuffix(file, "_test.go") {
+			folder := path.Base(path.Dir(file))
+			b.goTests[folder] = append(b.goTests[folder], file)
+		} else {
+			stem, _, _ := strings.Cut(path.Base(file), ".")
+			b.byStem[stem] = append(b.byStem[stem], file)
 		}
 	}
 	return b
 }
 
-// Of returns the owners of some tests' files, as @name or as an address. If no
-// file can be told, they are the owners of what has no other.
-func (b Book) Of(tests ...flake.Finding) (owners []string) {
+// Names lists every owner that the file has.
+func (b *Book) Names() (names []string) {
+	for _, rule := range b.rules {
+		for _, owner := range rule.Owners {
+			names = append(names, owner.String())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Of returns the code owners of some tests' files, as @name or as an address. If no file
+// can be told, they are those of a folder with the component's name, or of what has no other.
+func (b *Book) Of(tests ...flake.Finding) (owners []string) {
 	var files []string
 	for _, f := range tests {
-		files = append(files, rules.TestFiles(f, b.files)...)
+		files = append(files, b.filesOf(f)...)
 	}
-	if len(files) == 0 {
-		files = []string{"a file that only a wildcard matches"}
+	if len(files) == 0 && len(tests) > 0 {
+		files = []string{path.Join(tests[0].Component, "a file that only a wildcard matches")}
 	}
 	for _, file := range files {
 		rule, _ := b.rules.Match(file) // a pattern that has been parsed cannot fail
@@ -63,4 +112,57 @@ func (b Book) Of(tests ...flake.Finding) (owners []string) {
 		}
 	}
 	return owners
+}
+
+// Team returns a test's code owners, or else its component if it has one.
+func (b *Book) Team(f flake.Finding) []string {
+	if owners := b.Of(f); len(owners) > 0 || f.Component == "" {
+		return owners
+	}
+	return []string{f.Component}
+}
+
+func (b *Book) filesOf(f flake.Finding) []string {
+	candidates := b.packageOf(f.Test)
+	inPackage := len(candidates)
+	for _, word := range strings.FieldsFunc(f.Scope(), func(r rune) bool { return strings.ContainsRune("./$", r) }) {
+		stem, _, _ := strings.Cut(word, " › ")
+		candidates = append(candidates, b.byStem[stem]...)
+	}
+	files := rules.TestFiles(f, candidates)
+	if len(files) == 0 { // only its log names a Go test's file
+		files = candidates[:inPackage]
+	}
+	// Components of one repository often have files of one name.
+	own := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !strings.Contains("/"+file, "/"+f.Component+"/") })
+	if len(own) > 0 {
+		return own
+	}
+	return files
+}
+
+// packageOf returns the test files of the Go package that a suite names: the folder whose path
+// has most in common with the end of it. The top folder is for a module's own package.
+func (b *Book) packageOf(test flake.Test) (files []string) {
+	suite, most := strings.Split(test.Scope(), "/"), 0
+	for _, file := range b.goTests[suite[len(suite)-1]] {
+		folder, shared := strings.Split(path.Dir(file), "/"), 0
+		for shared < min(len(folder), len(suite)) && folder[len(folder)-1-shared] == suite[len(suite)-1-shared] {
+			shared++
+		}
+		fit := 2 * shared
+		if shared == len(folder) { // a deeper folder's would have more of its path in the suite
+			fit++
+		}
+		if fit > most {
+			files, most = nil, fit
+		}
+		if fit == most {
+			files = append(files, file)
+		}
+	}
+	if len(files) == 0 && len(suite) > 1 && path.Ext(test.Scope()) == "" && !strings.Contains(test.Scope(), " ") {
+		return slices.Clone(b.goTests["."])
+	}
+	return files
 }

@@ -14,10 +14,10 @@ import (
 // at most WindowResults runs, so that a window holds all of its results.
 const PeriodLength = 30 * day
 
-// Matrix is a run, and the envs that it had.
+// Matrix is a run, and the envs and components that it had.
 type Matrix struct {
 	flake.Run
-	Envs []string
+	Envs, Components []string
 }
 
 // Measurement is a period, and the same counts taken apart.

@@ -25,7 +25,7 @@ func post(ctx context.Context, name string, r provider.Request) error {
 }
 
 // Webhook posts an event as JSON. The signature covers the time too, so that a receiver can refuse a replay.
-func Webhook[Event action.Alert | action.Ending](ctx context.Context, url, secret string, event Event, now time.Time) error {
+func Webhook[Event action.Alert | action.Ending | action.Weekly](ctx context.Context, url, secret string, event Event, now time.Time) error {
 	body, err := json.Marshal(event)
 	if err != nil {
 		return err
@@ -54,16 +54,41 @@ type (
 	}
 )
 
+func (m *message) section(format string, args ...any) {
+	m.Blocks = append(m.Blocks, block{"section", text{"mrkdwn", fmt.Sprintf(format, args...), true}})
+}
+
+// SlackReview posts a weekly review to an incoming webhook, with the first few rows of each list.
+func SlackReview(ctx context.Context, url string, w action.Weekly) error {
+	const few = 5
+	m := message{Text: "The weekly review of " + w.Project}
+	m.section("*%s*\n%s", escape(w.Review.Title()), strings.Join(w.Review.Summary(), "\n"))
+	for _, list := range w.Review.Sections() {
+		var lines []string
+		for _, row := range list.Rows[:min(few, len(list.Rows))] {
+			lines = append(lines, escape(row.Test.String()), "  "+escape(row.Sentence()))
+		}
+		for len(strings.Join(lines, "\n")) > sectionBytes {
+			lines = lines[:len(lines)-2]
+		}
+		if more := len(list.Rows) - len(lines)/2; more > 0 {
+			lines = append(lines, fmt.Sprintf("And %d more.", more))
+		}
+		m.section("*%s*\n```%s```", list.Title, strings.Join(lines, "\n"))
+	}
+	if w.URL != "" {
+		m.section("<%s|See the whole review>", strings.ReplaceAll(w.URL, "&", "&amp;"))
+	}
+	return post(ctx, "Slack", provider.Request{URL: url, JSON: m})
+}
+
 // Slack posts an alert to an incoming webhook.
 func Slack(ctx context.Context, url string, a action.Alert) error {
 	m := message{Text: "A new break in " + a.Project}
 	if a.Event == action.TurnedEvent {
 		m.Text = "A flaky test has really broken in " + a.Project
 	}
-	section := func(format string, args ...any) {
-		m.Blocks = append(m.Blocks, block{"section", text{"mrkdwn", fmt.Sprintf(format, args...), true}})
-	}
-	section("*%s*", m.Text)
+	m.section("*%s*", m.Text)
 	const mostIncidents = 3
 	for _, in := range a.Incidents[:min(mostIncidents, len(a.Incidents))] {
 		lines := []string{escape(in.Heading())}
@@ -73,13 +98,13 @@ func Slack(ctx context.Context, url string, a action.Alert) error {
 		for len(strings.Join(lines, "\n")) > sectionBytes { // what to do next stays
 			lines = slices.Delete(lines, len(lines)-2, len(lines)-1)
 		}
-		section("```%s```", strings.Join(lines, "\n"))
+		m.section("```%s```", strings.Join(lines, "\n"))
 	}
 	if more := len(a.Incidents) - mostIncidents; more > 0 {
-		section("And %s.", flake.Plural(more, "more problem"))
+		m.section("And %s.", flake.Plural(more, "more problem"))
 	}
 	if a.URL != "" {
-		section("<%s|See the evidence>", a.URL)
+		m.section("<%s|See the evidence>", a.URL)
 	}
 	return post(ctx, "Slack", provider.Request{URL: url, JSON: m})
 }

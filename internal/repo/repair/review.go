@@ -127,7 +127,7 @@ func (v *verification) withinLimits(ctx context.Context) (finding, error) {
 	}
 	if len(doubts) > 0 {
 		const most = 5
-		return failed(repairs.NeedsReview, "", "%sThe patch works, but a person must review it: it %s.", lead, strings.Join(doubts[:min(most, len(doubts))], "; it "))
+		return failed(repairs.NeedsReview, "", "%s%s it %s.", lead, repairs.AsksForReview, strings.Join(doubts[:min(most, len(doubts))], "; it "))
 	}
 	return passed("It changes %s, all of test source, and no assertion.", flake.Plural(len(changed), "line"))
 }

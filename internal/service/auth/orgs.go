@@ -102,7 +102,7 @@ func (s *Service) SetMember(ctx context.Context, by access.Caller, m access.Memb
 		return m, flake.Errorf(flake.ErrInvalid, "unknown role %q: give viewer, developer or admin", m.Role)
 	}
 	return inOrg(ctx, s, by, func(org store.Org) (access.Member, error) {
-		if err := org.SetMember(ctx, m, s.act(by)); err != nil {
+		if err := org.SetMember(ctx, m, by.Member, s.act(by)); err != nil {
 			return m, err
 		}
 		return org.Member(ctx, m.Name)
@@ -111,7 +111,9 @@ func (s *Service) SetMember(ctx context.Context, by access.Caller, m access.Memb
 
 // RemoveMember ends a member's sessions in the org, their tokens and their agents' bindings.
 func (s *Service) RemoveMember(ctx context.Context, by access.Caller, name string) error {
-	return s.remove(ctx, by, foldName(name), store.Org.RemoveMember)
+	return s.remove(ctx, by, foldName(name), func(org store.Org, ctx context.Context, name string, note audit.Note) error {
+		return org.RemoveMember(ctx, name, by.Member, note)
+	})
 }
 
 const oidcPrefix = "oidc:"

@@ -183,5 +183,5 @@ func (s *Service) bySession(ctx context.Context, c Credentials) (access.Caller, 
 		orgs = append(orgs, grant.Org)
 	}
 	grant, err := c.choose(grants)
-	return access.Caller{Name: grant.Member, Org: grant.Org, Orgs: slices.Compact(orgs), Scopes: grant.Role.Scopes()}, err
+	return access.Caller{Name: grant.Member, Member: grant.Member, Org: grant.Org, Orgs: slices.Compact(orgs), Scopes: grant.Role.Scopes()}, err
 }

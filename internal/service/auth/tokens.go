@@ -33,7 +33,7 @@ func (s *Service) byToken(ctx context.Context, c Credentials) (access.Caller, er
 	case !s.now().Before(token.ExpiresAt):
 		return access.Caller{}, flake.Errorf(flake.ErrUnknownCaller, "the token %s expired on %s: %s", token.ID, flake.FormatTime(token.ExpiresAt), renew)
 	}
-	caller := access.Caller{Name: fmt.Sprintf("token %s (%s)", token.Name, token.ID), Org: grant.Org, Project: grant.Project, Scopes: grant.Scopes, ExpiresAt: &token.ExpiresAt}
+	caller := access.Caller{Name: fmt.Sprintf("token %s (%s)", token.Name, token.ID), Member: grant.Member, Org: grant.Org, Project: grant.Project, Scopes: grant.Scopes, ExpiresAt: &token.ExpiresAt}
 	if grant.Member != "" {
 		caller.Name, caller.Scopes = grant.Member+" by "+caller.Name, grant.Scopes.Within(grant.Role.Scopes())
 	}

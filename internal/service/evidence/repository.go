@@ -56,10 +56,13 @@ func (r *Repository) commit(ctx context.Context, id string) (flake.Commit, bool,
 	return told, true, r.project.SaveSources(ctx, flake.Sources{Commits: []flake.Commit{told}}, r.now)
 }
 
-// Ownership is GitHub's, or else the latest that a checkout has sent.
+// Ownership is GitHub's, which it keeps for those who cannot ask, or else the latest that is stored.
 func (r *Repository) Ownership(ctx context.Context) (o flake.Ownership, err error) {
 	if r.ask(ctx, func(ctx context.Context) (err error) { o, err = r.gitHub.Ownership(ctx, r.name); return err }) {
-		return o, nil
+		return o, r.project.SaveSources(ctx, flake.Sources{Ownership: &o}, r.now)
 	}
 	return r.project.Ownership(ctx)
 }
+
+// Name is OWNER/REPO, or empty if the project is connected to none.
+func (r *Repository) Name() string { return r.name }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -23,7 +24,10 @@ type View struct {
 type Viewpoint struct {
 	store.Snapshot
 	AsOf          time.Time // zero if there is no run by then
+	Since         time.Time // of the window's oldest run
 	Branch, Topic string
+	// Branches are the other topics of the window, the latest to run first.
+	Branches []string
 	// The window has runs on the branch, oldest first, and others.
 	BranchRuns []rules.Matrix
 	OtherRuns  int
@@ -62,7 +66,7 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 	v.Branch, v.Topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
 	for _, run := range runs {
 		if !run.Dirty && run.Topic(defaultBranch) == v.Topic {
-			v.BranchRuns, v.LatestRun = append(v.BranchRuns, rules.Matrix{Run: run.Run, Envs: run.Envs}), run.ID
+			v.BranchRuns, v.LatestRun = append(v.BranchRuns, rules.Matrix{Run: run.Run, Envs: run.Envs, Components: run.Components}), run.ID
 		} else if len(v.BranchRuns) == 0 {
 			v.LatestRun = run.ID
 		}
@@ -72,15 +76,29 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 			v.topicStarts = append(v.topicStarts, run.StartedAt)
 		}
 	}
-	v.OtherRuns = len(runs) - len(v.BranchRuns)
+	if v.OtherRuns, v.Branches = len(runs)-len(v.BranchRuns), latestTopics(runs, defaultBranch); len(runs) > 0 {
+		v.Since = runs[0].StartedAt
+	}
 	if v.Topic == "" || len(v.BranchRuns) > 0 { // a pull request from a fork's main is a topic, and no branch
 		return v, nil
 	}
 	known, err := snapshot.HasBranch(ctx, v.Topic)
 	if err == nil && !known {
-		err = flake.Errorf(flake.ErrNotFound, "project %q has no run on branch %q: check the name; the default branch is %q", snapshot.Project.Project, v.Topic, defaultBranch)
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no run on branch %q: check the name; the default branch is %q, and the latest others are %s",
+			snapshot.Project.Project, v.Topic, defaultBranch, cmp.Or(strings.Join(v.Branches[:min(5, len(v.Branches))], ", "), "none"))
 	}
 	return v, err
+}
+
+func latestTopics(runs []store.RunSummary, defaultBranch string) []string {
+	const most = 100
+	topics := []string{}
+	for _, run := range slices.Backward(runs) {
+		if topic := run.Topic(defaultBranch); topic != "" && len(topics) < most && !slices.Contains(topics, topic) {
+			topics = append(topics, topic)
+		}
+	}
+	return topics
 }
 
 // clocks lists the runs in which each component's tests were due.

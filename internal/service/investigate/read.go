@@ -49,7 +49,7 @@ func (s *Service) Await(ctx context.Context, project store.Project, id string, l
 }
 
 // List lists a project's investigations, newest first.
-func List(ctx context.Context, project store.Project, f investigation.Filter, cursor string, limit int) (page views.Page[investigation.InvestigationSummary], err error) {
+func List(ctx context.Context, project store.Project, f store.InvestigationFilter, cursor string, limit int) (page views.Page[investigation.InvestigationSummary], err error) {
 	if err := flake.CheckLabel("run", f.Run); err != nil {
 		return page, err
 	}

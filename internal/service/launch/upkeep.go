@@ -9,6 +9,7 @@ const (
 	SyncQuarantine = "sync_quarantine"
 	ApplyRetention = "apply_retention"
 	ExportVerdicts = "export_verdicts"
+	SendReviews    = "send_reviews"
 )
 
 // UpkeepRequest is the input of the Upkeep workflow.

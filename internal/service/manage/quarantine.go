@@ -99,7 +99,14 @@ func AddToQuarantine(ctx context.Context, project store.Project, req settings.Qu
 	if err := CheckExcusable(rules.Judge(window, "")[0], &window.Histories[0]); err != nil {
 		return audit.AuditEntry{}, err
 	}
-	return q.move(ctx, store.Move{Test: test, Action: audit.Add, Note: note, ExpiresAt: req.ExpiresAt})
+	move := store.Move{Test: test, Action: audit.Add, Note: note, ExpiresAt: req.ExpiresAt}
+	if e, ok := q.entries.Of(test); ok && e.Listed(note.At) && e.ExpiresAt != nil {
+		if move.Replaces = *e.ExpiresAt; req.OnlyNew {
+			return audit.AuditEntry{}, flake.Errorf(flake.ErrConflict, "%s has already quarantined %s until %s (%s), so nothing changed: ask to replace that, or leave it",
+				e.AddedBy, test, flake.FormatTime(*e.ExpiresAt), e.Why)
+		}
+	}
+	return q.move(ctx, move)
 }
 
 // CheckExcusable refuses a test that no person's word could have the gate excuse.

@@ -73,6 +73,13 @@ func (s *Service) Plan(ctx context.Context, project store.Project, policy settin
 			plan.Warnings = append(plan.Warnings, fmt.Sprintf("no %s is written until the project has %s: see `inquest actions connect --help`", w, lack))
 		}
 	}
+	for _, owner := range policy.ReviewOwners {
+		if _, err := s.Surveys.For(ctx, project, evidence.View{}, flake.Focus{Owner: owner}, s.Now()); errors.Is(err, flake.ErrNotFound) {
+			plan.Warnings = append(plan.Warnings, "a review cannot be sent, as "+err.Error())
+		} else if err != nil {
+			return plan, err
+		}
+	}
 	snapshot, planner, err := s.planner(ctx, o, policy)
 	if err != nil {
 		return plan, err

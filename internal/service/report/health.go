@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,23 +12,35 @@ import (
 )
 
 // addHealth gives a survey the branch's latest period, and the one before as it looked
-// when it ended. The window w is the viewpoint's, and has every test that failed in it.
+// when it ended. The window w, if there is one, is the viewpoint's, and has every test that failed in it.
 func (s *Survey) addHealth(ctx context.Context, w *flake.Window) (err error) {
 	v := s.From
-	if len(v.BranchRuns) == 0 {
+	runs := filter(v.BranchRuns, func(run rules.Matrix) bool {
+		return s.team.components == nil || slices.ContainsFunc(run.Components, func(name string) bool { return s.team.components[name] })
+	})
+	if len(runs) == 0 {
 		return nil
 	}
-	end := v.BranchRuns[len(v.BranchRuns)-1].StartedAt
-	earlier, latest := s.splitPeriod(v.BranchRuns, end)
-	if v.Reach(v.AsOf).After(latest[0].StartedAt) { // later runs have crowded it out of w
-		if w, err = s.windowOf(ctx, latest); err != nil {
-			return err
-		}
+	end := runs[len(runs)-1].StartedAt
+	if s.Focus.Days > 0 {
+		end = s.until
+	}
+	earlier, latest := s.splitPeriod(runs, end)
+	if len(latest) == 0 {
+		return nil
+	}
+	if v.Reach(v.AsOf).After(latest[0].StartedAt) { // later runs have crowded it out of the viewpoint's
+		w, err = s.windowOf(ctx, latest)
+	} else if w == nil {
+		w, err = s.window(ctx, store.Outcomes)
+	}
+	if err != nil {
+		return err
 	}
 	now := rules.Measure(w, v.Topic, latest)
 	s.Health, s.byRun, s.byEnv = &flake.Health{Period: now.Period, Fixes: now.Fixes, Budget: v.Policy.FlakeBudget}, now.ByRun, now.ByEnv
 
-	start := end.Add(-rules.PeriodLength)
+	start := end.Add(-s.periodLength())
 	if v.Reach(end).After(start) {
 		start = latest[0].StartedAt
 	}
@@ -43,14 +56,16 @@ func (s *Survey) addHealth(ctx context.Context, w *flake.Window) (err error) {
 	return nil
 }
 
-// windowOf ends with a period, and has the tests that failed in it.
+func (s *Survey) periodLength() time.Duration { return cmp.Or(s.Focus.Period(), rules.PeriodLength) }
+
+// windowOf ends with a period, and has the team's tests that failed in it.
 func (s *Survey) windowOf(ctx context.Context, period []rules.Matrix) (*flake.Window, error) {
 	end := period[len(period)-1].StartedAt
 	failed, err := s.From.FailedBetween(ctx, period[0].StartedAt, end)
 	if err != nil {
 		return nil, err
 	}
-	return s.From.Window(ctx, failed, end, store.Outcomes)
+	return s.From.Window(ctx, s.team.among(failed), end, store.Outcomes)
 }
 
 // splitPeriod cuts off the last runs: those of the period that ends at a time. It stops
@@ -63,6 +78,6 @@ func (s *Survey) splitPeriod(runs []rules.Matrix, end time.Time) (earlier, perio
 		i, _ := slices.BinarySearchFunc(runs, from, func(r rules.Matrix, t time.Time) int { return r.StartedAt.Compare(t) })
 		return i
 	}
-	start := max(firstFrom(end.Add(1-rules.PeriodLength)), firstFrom(s.From.Reach(runs[len(runs)-1].StartedAt)), len(runs)-rules.WindowResults)
+	start := max(firstFrom(end.Add(1-s.periodLength())), firstFrom(s.From.Reach(runs[len(runs)-1].StartedAt)), len(runs)-rules.WindowResults)
 	return runs[:start], runs[start:]
 }

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/logic/rules"
-	"github.com/inquest-ci/inquest/internal/service/gate"
 	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
@@ -19,15 +17,14 @@ func (s *Survey) basis(ctx context.Context, now time.Time) (views.Basis, error) 
 	if s.isPast || s.From.LatestRun == "" {
 		return basis, nil
 	}
-	in := rules.GateInput{GateRequest: flake.GateRequest{Run: s.From.LatestRun}}
-	if _, err := gate.LoadInput(ctx, s.From.Project, &in, now); err != nil {
+	_, answer, err := judgeRun(ctx, s.From.Project, s.From.LatestRun, now)
+	if err != nil {
 		return basis, err
 	}
-	answer := rules.Gate(in)
 	latest := views.LatestRun{ID: s.From.LatestRun, Pass: answer.Pass, Summary: answer.Summary, LeftOut: basis.Runs == 0, Blocking: []flake.Failure{}}
 	for _, f := range answer.Failures {
 		isNamed := slices.ContainsFunc(latest.Blocking, func(other flake.Failure) bool { return other.ID == f.ID })
-		if f.Decision != flake.Excused && !isNamed && len(latest.Blocking) < mostBlocking {
+		if f.Decision != flake.Excused && s.team.has(f.ID) && !isNamed && len(latest.Blocking) < mostBlocking {
 			latest.Blocking = append(latest.Blocking, f)
 		}
 	}

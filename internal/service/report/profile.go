@@ -17,17 +17,31 @@ import (
 )
 
 // Profile is Explain, with the test's results laid out and what has been done about it.
-func Profile(ctx context.Context, project store.Project, query string, view evidence.View, now time.Time) (views.Profile, error) {
+func (s Surveys) Profile(ctx context.Context, project store.Project, query string, view evidence.View, now time.Time) (views.Profile, error) {
 	e, err := explain(ctx, project, query, view, now)
 	if err != nil {
 		return views.Profile{}, err
 	}
 	w, h := e.window, e.window.Histories[0]
 	chains := filter(w.ChainsOf(&h), func(c flake.Chain) bool { return e.from.Sees(w, c) })
-	if len(chains) == 0 { // it is new on some other branch
+	elsewhere := len(chains) == 0 // it is new on some other branch
+	if elsewhere {
 		chains = w.ChainsOf(&h)
 	}
-	p := views.Profile{Explanation: e.Explanation, Columns: columns(w, chains, e.Finding), Envs: envResults(chains), Durations: durations(chains), Errors: errorExamples(w, h)}
+	p := views.Profile{Explanation: e.Explanation, Columns: columns(w, chains, e.Finding), Envs: envResults(chains), Durations: durations(chains), Elsewhere: elsewhere}
+	p.Since, p.Branch = e.from.Since, e.from.Branch
+	if p.Errors, err = errorExamples(ctx, e.from, w); err != nil {
+		return views.Profile{}, err
+	}
+	book, err := s.Books.Of(ctx, project, now)
+	if err != nil {
+		return views.Profile{}, err
+	}
+	if p.Owners = book.Team(p.Finding); view.AsOf.IsZero() && len(p.FailingEnvs) > 0 {
+		if p.Blocked, err = blockedIn(ctx, project, w.Runs[chains[len(chains)-1].Run].ID, e.ID, now); err != nil {
+			return views.Profile{}, err
+		}
+	}
 
 	entries, err := e.from.Quarantine(ctx)
 	if err != nil {
@@ -107,16 +121,40 @@ func durations(chains []flake.Chain) *views.Durations {
 	return &views.Durations{Median: stat.Quantile(0.5, stat.Empirical, passes, nil), P95: stat.Quantile(0.95, stat.Empirical, passes, nil)}
 }
 
-func errorExamples(w *flake.Window, h flake.History) []views.ErrorExample {
-	examples := make([]views.ErrorExample, len(h.Examples))
-	for i, example := range h.Examples {
-		examples[i].Example = example
-		for _, chain := range w.FailuresOf(&h) {
-			if failure, ok := chain.LastFailure(); ok && failure.Signature == example.Signature {
-				examples[i].Failures++
-				examples[i].LastSeen = w.Runs[chain.Run].StartedAt
+// errorExamples gives the window's one test's latest few errors as a viewpoint sees them, and then those of other branches.
+func errorExamples(ctx context.Context, v evidence.Viewpoint, w *flake.Window) ([]views.ErrorExample, error) {
+	const few = 5
+	var own, others []*views.ErrorExample
+	wanted := map[int64][]*flake.Example{}
+	for _, chain := range slices.Backward(w.FailuresOf(&w.Histories[0])) {
+		failure, ok := chain.LastFailure()
+		run, list, place := w.Runs[chain.Run], &own, ""
+		if !v.Sees(w, chain) {
+			if list, place = &others, run.Topic(w.DefaultBranch); run.Dirty {
+				place = "uncommitted changes"
 			}
 		}
+		i := slices.IndexFunc(*list, func(e *views.ErrorExample) bool { return e.Signature == failure.Signature && e.Elsewhere == place })
+		if ok && i >= 0 {
+			(*list)[i].Failures++
+		} else if ok && len(*list) < few {
+			e := &views.ErrorExample{Example: flake.Example{Signature: failure.Signature, Run: run.ID, Env: chain.Env}, Failures: 1, LastSeen: run.StartedAt, Elsewhere: place}
+			*list, wanted[failure.Text] = append(*list, e), append(wanted[failure.Text], &e.Example)
+		}
 	}
-	return examples
+	err := v.ReadTexts(ctx, wanted)
+	examples := []views.ErrorExample{}
+	for _, e := range slices.Concat(own, others) {
+		examples = append(examples, *e)
+	}
+	return examples, err
+}
+
+// blockedIn returns a failure of a test in a run that the gate would not excuse now, if there is one.
+func blockedIn(ctx context.Context, project store.Project, run, test string, now time.Time) (*views.BlockedFailure, error) {
+	_, answer, err := judgeRun(ctx, project, run, now)
+	if worst, ok := flake.WorstFailures(answer.Failures)[test]; ok && worst.Decision != flake.Excused {
+		return &views.BlockedFailure{Run: run, Failure: worst}, nil
+	}
+	return nil, err
 }

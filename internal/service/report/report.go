@@ -18,14 +18,14 @@ func (s *Survey) Report(ctx context.Context, all bool, now time.Time) (views.Rep
 		return views.Report{}, err
 	}
 	report := views.Report{Basis: basis, Tests: filter(s.Findings, flake.Finding.NeedsAttention), Incidents: s.Incidents}
-	if report.Observed, err = s.observation(ctx); err != nil || !all {
+	if report.Observed, err = s.observation(ctx, now); err != nil || !all {
 		return report, err
 	}
 	rest, err := s.unfailed(ctx)
 	if err != nil {
 		return views.Report{}, err
 	}
-	report.Tests, err = s.From.Judge(ctx, rest)
+	report.Tests, err = s.judge(ctx, rest)
 	report.Tests = append(report.Tests, s.Findings...)
 	slices.SortFunc(report.Tests, rules.WorstFirst)
 	return report, err
@@ -39,6 +39,7 @@ func (s *Survey) Overview(ctx context.Context, now time.Time) (views.Overview, e
 		return views.Overview{}, err
 	}
 	o := views.Overview{Basis: basis, Days: rules.Trend(s.byRun, 1), Weeks: rules.Trend(s.byRun, 7), Envs: append([]flake.EnvCounts{}, s.byEnv...)}
+	o.FailedEnvs, o.Branches = s.failedEnvs(), append([]string{}, s.From.Branches...)
 	attention := filter(s.Findings, flake.Finding.NeedsAttention)
 	for _, verdict := range flake.Verdicts() {
 		if verdict != flake.Stable {

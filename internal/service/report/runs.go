@@ -17,8 +17,22 @@ import (
 // latestFew bounds the lists of what has been done about a run or a test.
 const latestFew = 10
 
-// Run judges a whole run as the gate would now, and stores nothing.
-func Run(ctx context.Context, project store.Project, id string, now time.Time) (views.RunReport, error) {
+// runInput is what the gate has read of a whole run.
+type runInput struct {
+	rules.GateInput
+	window *flake.Window
+}
+
+func judgeRun(ctx context.Context, project store.Project, id string, now time.Time) (in runInput, answer flake.Answer, err error) {
+	in.Run = id
+	if in.window, err = gate.LoadInput(ctx, project, &in.GateInput, now); err != nil {
+		return in, answer, err
+	}
+	return in, rules.Gate(in.GateInput), nil
+}
+
+// Run judges a whole run as the gate would now, and stores nothing. Given a test's id, it lists only that test's failures.
+func Run(ctx context.Context, project store.Project, id, test string, now time.Time) (views.RunReport, error) {
 	snapshot, err := project.Snapshot(ctx)
 	if err != nil {
 		return views.RunReport{}, err
@@ -27,21 +41,28 @@ func Run(ctx context.Context, project store.Project, id string, now time.Time) (
 	if err != nil {
 		return views.RunReport{}, err
 	}
-	c := rules.GateInput{GateRequest: flake.GateRequest{Run: id}}
-	w, err := gate.LoadInput(ctx, project, &c, now)
+	c, answer, err := judgeRun(ctx, project, id, now)
 	if err != nil {
 		return views.RunReport{}, err
 	}
 
-	answer := rules.Gate(c)
+	w := c.window
+	failures := filter(answer.Failures, func(f flake.Failure) bool { return test == "" || f.ID == test })
+	if test != "" && len(failures) == 0 {
+		return views.RunReport{}, flake.Errorf(flake.ErrNotFound, "run %q has no failure of a test with the id %.40q: ask for the whole run", id, test)
+	}
 	r := views.RunReport{
-		Run: run.Run, Excluded: run.Excluded, Pass: answer.Pass, Summary: answer.Summary, Problems: answer.Problems, Warnings: answer.Warnings,
-		Groups: groupFailures(answer.Failures, rules.Judge(w, run.Topic(w.DefaultBranch))), Jobs: []views.JobResult{},
+		Run: run.Run, Excluded: run.Excluded, Topic: run.Topic(w.DefaultBranch), Outcome: views.OutcomeOf(answer),
+		Pass: answer.Pass, Summary: answer.Summary, Problems: answer.Problems, Warnings: answer.Warnings,
+		Groups: groupFailures(failures, rules.Judge(w, run.Topic(w.DefaultBranch))), Jobs: []views.JobResult{},
 	}
 	for _, u := range c.Uploads {
 		r.Jobs = append(r.Jobs, views.JobResult{Job: u.Job, Tests: u.Tests, Red: u.Failed > 0})
 	}
-	if err := addAttempts(ctx, snapshot, w, &r); err != nil {
+	if err := addAttempts(ctx, snapshot, w, &r, test != ""); err != nil {
+		return views.RunReport{}, err
+	}
+	if r.Answered, err = passedAtTheTime(ctx, project, c.GateInput); err != nil {
 		return views.RunReport{}, err
 	}
 	r.Investigations, err = snapshot.InvestigationsOf(ctx, investigation.Subject{Run: id}, latestFew)
@@ -72,7 +93,7 @@ func groupFailures(failures []flake.Failure, findings []flake.Finding) []views.F
 type testInEnv struct{ test, env string }
 
 // addAttempts gives a run's failures their chains, from the window that it was judged in.
-func addAttempts(ctx context.Context, snapshot store.Snapshot, w *flake.Window, r *views.RunReport) error {
+func addAttempts(ctx context.Context, snapshot store.Snapshot, w *flake.Window, r *views.RunReport, allTexts bool) error {
 	const textsInGroup, textsInAll = 10, 200
 	index := slices.IndexFunc(w.Runs, func(run flake.Run) bool { return run.ID == r.ID })
 	chains := map[testInEnv][]flake.Link{}
@@ -84,14 +105,16 @@ func addAttempts(ctx context.Context, snapshot store.Snapshot, w *flake.Window, 
 
 	wanted, texts, given := map[int64][]*flake.Example{}, map[*views.AttemptInFull]*flake.Example{}, 0
 	for _, group := range r.Groups {
+		named := map[string]bool{}
 		for i := range group.Failures {
 			f := &group.Failures[i]
 			links := chains[testInEnv{f.ID, f.Env}]
 			f.Attempts = make([]views.AttemptInFull, len(links))
-			withText := i < textsInGroup && given < textsInAll
-			if withText {
+			withText := allTexts || given < textsInAll && (i < textsInGroup || !named[f.ID] && len(named) < textsInGroup)
+			if named[f.ID] = true; withText {
 				given++
 			}
+			f.TextsLeftOut = !withText
 			for n, link := range links {
 				if f.Attempts[n] = (views.AttemptInFull{Outcome: link.Outcome, Seconds: link.Duration.Seconds()}); withText {
 					texts[&f.Attempts[n]] = new(flake.Example)

@@ -21,9 +21,6 @@ func (s *Survey) SearchTests(ctx context.Context, q views.TestQuery, cursor stri
 	found := filter(s.Findings, func(f flake.Finding) bool {
 		return shows(q.Show, f) && (q.Env == "" || s.failedIn[f.ID][q.Env]) && (f.ID == q.Search || sought.in(f.String(), f.Signature))
 	})
-	if order := testOrders[q.Sort]; order != nil {
-		slices.SortStableFunc(found, order)
-	}
 	var rest []store.Test
 	if q.Show == "all" && q.Env == "" {
 		if rest, err = s.unfailed(ctx); err != nil {
@@ -32,14 +29,57 @@ func (s *Survey) SearchTests(ctx context.Context, q views.TestQuery, cursor stri
 		rest = filter(rest, func(t store.Test) bool { return t.ID == q.Search || sought.in(t.String()) })
 		slices.SortFunc(rest, store.CompareTests)
 	}
-
-	list, end, err := listing(found, len(rest), cursor, limit)
+	if order := testOrders[q.Sort]; order != nil {
+		slices.SortStableFunc(found, order)
+	}
+	rows := make([]testRow, 0, len(found)+len(rest))
+	for i := range found {
+		rows = append(rows, testRow{&found[i].Test, &found[i], nil})
+	}
+	for i := range rest {
+		rows = append(rows, testRow{&rest[i].Test, nil, &rest[i]})
+	}
+	if q.Sort == "name" {
+		slices.SortFunc(rows, func(a, b testRow) int {
+			return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), a.Compare(*b.Test))
+		})
+	}
+	page, err := listing(rows, cursor, limit)
 	if err != nil {
 		return list, err
 	}
-	judged, err := s.From.Judge(ctx, rest[max(0, list.Before-len(found)):max(0, end-len(found))])
-	list.Items = append(list.Items, judged...)
+	list.Total, list.Before, list.NextCursor = page.Total, page.Before, page.NextCursor
+	list.Items, err = s.findingsOf(ctx, page.Items)
 	return list, err
+}
+
+// testRow is a test that has a finding, or else has yet to be judged.
+type testRow struct {
+	*flake.Test
+	finding  *flake.Finding
+	unjudged *store.Test
+}
+
+func (s *Survey) findingsOf(ctx context.Context, rows []testRow) ([]flake.Finding, error) {
+	var tests []store.Test
+	for _, row := range rows {
+		if row.unjudged != nil {
+			tests = append(tests, *row.unjudged)
+		}
+	}
+	judged, err := s.judge(ctx, tests)
+	if err != nil {
+		return nil, err
+	}
+	findings := make([]flake.Finding, len(rows))
+	for i, row := range rows {
+		if row.finding != nil {
+			findings[i] = *row.finding
+		} else {
+			findings[i], judged = judged[0], judged[1:]
+		}
+	}
+	return findings, nil
 }
 
 func shows(show string, f flake.Finding) bool {
@@ -53,9 +93,8 @@ func shows(show string, f flake.Finding) bool {
 	}
 }
 
-// testOrders has each order but the survey's own.
+// testOrders has each order but the survey's own and that by name.
 var testOrders = map[string]func(a, b flake.Finding) int{
-	"name":     func(a, b flake.Finding) int { return a.Compare(b.Test) },
 	"failures": func(a, b flake.Finding) int { return cmp.Compare(b.Failures, a.Failures) },
 	"cost":     rules.CostliestFirst,
 	"rate": func(a, b flake.Finding) int {
@@ -67,17 +106,18 @@ var testOrders = map[string]func(a, b flake.Finding) int{
 }
 
 // SearchIncidents searches a project's incidents.
-func (s *Survey) SearchIncidents(q views.IncidentQuery, cursor string, limit int) (list views.Listing[views.NamedIncident], err error) {
+func (s *Survey) SearchIncidents(q views.IncidentQuery, cursor string, limit int) (views.Listing[views.NamedIncident], error) {
 	const mostMembers = 50
 	rank := map[string]int{}
-	for i, f := range s.Findings {
+	findings := cmp.Or(s.team.of, s).Findings // an incident may have other teams' tests too
+	for i, f := range findings {
 		rank[f.ID] = i
 	}
 	sought, found := parseWords(q.Search), []views.NamedIncident{}
 	for _, incident := range s.Incidents {
 		named, texts := views.NamedIncident{Incident: incident}, []string{incident.Signature}
 		for _, id := range slices.SortedFunc(slices.Values(incident.Tests), func(a, b string) int { return rank[a] - rank[b] }) {
-			f := s.Findings[rank[id]]
+			f := findings[rank[id]]
 			if texts = append(texts, f.String()); len(named.Members) < mostMembers {
 				named.Members = append(named.Members, views.JudgedTest{Test: f.Test, Verdict: f.Verdict})
 			}
@@ -93,8 +133,7 @@ func (s *Survey) SearchIncidents(q views.IncidentQuery, cursor string, limit int
 	case "recent":
 		slices.SortStableFunc(found, func(a, b views.NamedIncident) int { return b.LastSeen.Compare(a.LastSeen) })
 	}
-	list, _, err = listing(found, 0, cursor, limit)
-	return list, err
+	return listing(found, cursor, limit)
 }
 
 func (s *Survey) envsOf(tests []string) []views.EnvTests {
@@ -111,18 +150,17 @@ func (s *Survey) envsOf(tests []string) []views.EnvTests {
 	return envs
 }
 
-// listing cuts a page from a list that has some items and then more, and says where the page ends.
-func listing[T any](items []T, more int, cursor string, limit int) (list views.Listing[T], end int, err error) {
+// listing cuts a page from a list.
+func listing[T any](items []T, cursor string, limit int) (list views.Listing[T], err error) {
 	if list.Before, err = strconv.Atoi(cmp.Or(cursor, "0")); err != nil || list.Before < 0 {
-		return list, 0, flake.Errorf(flake.ErrInvalid, "the cursor %q is not one that this list gave: start again without it", cursor)
+		return list, flake.Errorf(flake.ErrInvalid, "the cursor %q is not one that this list gave: start again without it", cursor)
 	}
-	list.Total = len(items) + more
-	list.Before = min(list.Before, list.Total)
-	if end = min(list.Before+limit, list.Total); end < list.Total {
+	list.Total, list.Before = len(items), min(list.Before, len(items))
+	end := min(list.Before+limit, list.Total)
+	if list.Items = items[list.Before:end]; end < list.Total {
 		list.NextCursor = strconv.Itoa(end)
 	}
-	list.Items = items[min(list.Before, len(items)):min(end, len(items))]
-	return list, end, nil
+	return list, nil
 }
 
 // words are what is searched for, in lower case.

@@ -27,6 +27,8 @@ type Service struct {
 	Now   func() time.Time
 	// Archive, if set, is where investigations are exported to.
 	Archive Archive
+	// SendReviews sends a project's weekly reviews, and counts the messages.
+	SendReviews func(context.Context, store.Project) (int, error)
 }
 
 // Progress is how far a job has got. A retry that is given it does only what is left.
@@ -40,6 +42,7 @@ type Progress struct {
 	Reports  int `json:"reports,omitempty"`
 	Runs     int `json:"runs,omitempty"`
 	Exported int `json:"exported,omitempty"`
+	Messages int `json:"messages,omitempty"`
 }
 
 // Run does what is left of a job, and says what all of it has done. It goes on past a
@@ -90,6 +93,10 @@ func (s *Service) visit(ctx context.Context, ref flake.ProjectRef, req launch.Up
 		pruned, err := project.Prune(ctx, s.Now())
 		p.Reports, p.Runs = p.Reports+pruned.Reports, p.Runs+pruned.Runs
 		return err
+	case launch.SendReviews:
+		sent, err := s.SendReviews(ctx, project)
+		p.Messages += sent
+		return err
 	default:
 		if req.Again {
 			err = project.ForgetExports(ctx)
@@ -108,6 +115,8 @@ func (p Progress) summary(job string) string {
 		return fmt.Sprintf("Made %s to the quarantines of %s. Their audit logs say why.", flake.Plural(p.Changes, "change"), projects)
 	case launch.ApplyRetention:
 		return fmt.Sprintf("Deleted the raw reports of %s, and %s, in %s.", flake.Plural(p.Reports, "upload"), flake.Plural(p.Runs, "whole run"), projects)
+	case launch.SendReviews:
+		return fmt.Sprintf("Sent %s with weekly reviews, for those of %s that allow them.", flake.Plural(p.Messages, "message"), projects)
 	default:
 		return fmt.Sprintf("Exported %s of %s.", flake.Plural(p.Exported, "investigation"), projects)
 	}

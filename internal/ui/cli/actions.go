@@ -14,7 +14,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
-var writeNames = []string{"comment", "issue", "fix", "alert", "bisect", "investigation"}
+var writeNames = []string{"comment", "issue", "fix", "alert", "bisect", "investigation", "review"}
 
 // actionsChange is what the actions command's flags ask for.
 type actionsChange struct {
@@ -46,7 +46,8 @@ Nothing is written until it is allowed here, has somewhere to go, and "inquest s
 	}
 	flags := cmd.Flags()
 	change.given = flags.Changed
-	flags.StringSliceVar(&change.allow, "allow", nil, "allow only these `writes`: all, none, or some of comment,issue,fix,alert,bisect,investigation")
+	flags.StringSliceVar(&change.allow, "allow", nil, "allow only these `writes`: all, none, or some of comment,issue,fix,alert,bisect,investigation,review")
+	flags.StringSliceVar(&change.ReviewOwners, "review-owners", nil, "send a weekly review to each of these `owners`; with \"\", one of the whole project")
 	flags.IntVar(&change.MinFlakyRuns, "min-flaky-runs", 0, "hold for review the issue and fix of a test that has flaked in fewer `runs`")
 	flags.IntVar(&change.DailyCap, "daily-cap", 0, "hold for review all past so `many` issues, fixes or alerts in a day")
 	flags.BoolVar(&change.dryRun, "dry-run", false, "show what would be written with these flags, and change nothing")
@@ -62,7 +63,7 @@ func (c *actionsChange) apply(ctx context.Context, api *client.Client) (action.A
 	case err != nil:
 	case c.dryRun:
 		err = c.edit(&policy)
-	case slices.ContainsFunc([]string{"allow", "min-flaky-runs", "daily-cap"}, c.given):
+	case slices.ContainsFunc([]string{"allow", "min-flaky-runs", "daily-cap", "review-owners"}, c.given):
 		policy, err = api.ChangePolicy(ctx, c.reason, false, c.edit)
 	}
 	if err != nil {
@@ -83,6 +84,9 @@ func (c *actionsChange) edit(policy *settings.Policy) error {
 	}
 	if c.given("min-flaky-runs") {
 		policy.Actions.MinFlakyRuns = c.MinFlakyRuns
+	}
+	if c.given("review-owners") {
+		policy.Actions.ReviewOwners = c.ReviewOwners
 	}
 	if c.given("daily-cap") {
 		policy.Actions.DailyCap = c.DailyCap

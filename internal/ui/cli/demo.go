@@ -90,7 +90,7 @@ func runDemo(ctx context.Context, c *console.Console, dest string, serve bool) (
 	return errors.Join(checkCompleted(result.Investigation), c.Show(result, func(p *console.Page) {
 		p.Line(0, console.Cyan.Text(result.Notice))
 		p.Gap()
-		drawReport(p, result.Report, false, false)
+		drawReport(p, reviewedReport{Report: result.Report}, false, false)
 		p.Gap()
 		drawInvestigation(p, result.Investigation, true)
 		p.Gap()

@@ -29,8 +29,9 @@ func describeFlakiness(f *flake.Flakiness) string {
 	if f.RerunMinutes >= 0.05 {
 		text += fmt.Sprintf(" and %.1f minutes of re-runs", f.RerunMinutes)
 	}
-	if f.Dispersion != nil {
-		text += fmt.Sprintf(". Its dispersion across %d envs is %.1f, where 1 means that they flake alike", len(f.Envs), *f.Dispersion)
+	const uneven = 3 // times the spread that chance gives
+	if f.Dispersion != nil && *f.Dispersion >= uneven {
+		text += fmt.Sprintf(". It flakes far more in some of its %d envs than in others", len(f.Envs))
 	}
 	return text + "."
 }
@@ -47,7 +48,7 @@ func drawHealth(p *console.Page, h *flake.Health) {
 	p.Line(1, console.Plain.Text(flakes+"."))
 	p.Line(1, console.Plain.Text(describeBudget(h.Period, h.Budget)+"."))
 	if h.Cells > h.Runs && h.Multiplier > 0 {
-		p.Line(1, console.Plain.Sprintf("Matrix: %.1f%% of cells passed and %.1f%% of whole runs, so a run fails %.1f times as often as a cell.", 100*h.CellPassRate, 100*h.RunPassRate, h.Multiplier))
+		p.Line(1, console.Plain.Sprintf("A run fails if any of its envs does: single envs passed %.1f%% of the time and whole runs %.1f%%, so a run fails %.1f times as often.", 100*h.CellPassRate, 100*h.RunPassRate, h.Multiplier))
 	}
 	if len(h.Fixes) > 0 {
 		p.Line(1, console.Plain.Sprintf("Fixing %s would have turned %d of the %s green:", flake.Plural(len(h.Fixes), "test"), h.Fixes[len(h.Fixes)-1].RunsGreened, flake.Plural(h.Runs-h.PassedRuns, "failed run")))

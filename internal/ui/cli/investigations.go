@@ -36,6 +36,7 @@ func listInvestigationsCommand(c *console.Console) *cobra.Command {
 	cmd.Flags().StringVar(&f.Test, "test", "", "only those that judged this `test`")
 	cmd.Flags().StringVar((*string)(&f.Status), "status", "", "only those with this `status`, such as running")
 	cmd.Flags().StringVar((*string)(&f.Verdict), "verdict", "", "only those that gave this `verdict`, such as regression")
+	bindFocus(cmd, &f.Focus, "only those asked for in so many last `days`")
 	return cmd
 }
 

@@ -45,13 +45,14 @@ func drawRepairs(p *console.Page, repairs []repairs.Repair) {
 	}
 	var rows [][]console.Span
 	for _, r := range repairs {
-		rows = append(rows, []console.Span{console.Name.Text(r.ID), console.Dim.Text(flake.FormatTime(r.UpdatedAt)), proofSpan(r.Outcome), console.Name.Text(r.Test)})
+		rows = append(rows, []console.Span{console.Name.Text(r.ID), console.Dim.Text(flake.FormatTime(r.UpdatedAt)), proofSpan(r.AsRuled().Outcome), console.Name.Text(r.Test)})
 	}
 	p.Table([]string{"Repair", "When", "Outcome", "Test"}, rows)
 }
 
 // drawRepair shows the diff of the patch that is on a branch, or with allDiffs of each.
 func drawRepair(p *console.Page, r repairs.Repair, allDiffs bool) {
+	r = r.AsRuled()
 	p.Heading(proofSpan(r.Outcome), console.Plain.Text("  "), console.Name.Text(r.Test))
 	if r.ProductBug != nil {
 		p.Line(1, console.Bold.Text(r.Why))

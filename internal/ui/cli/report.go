@@ -19,29 +19,49 @@ func reportCommand(c *console.Console) *cobra.Command {
 	var all bool
 	var budget budgetFlag
 	cmd := &cobra.Command{
-		Use:     "report",
-		Short:   "List the tests that are broken or flaky, worst first",
-		Example: "  inquest report\n  inquest report --all --as-of 2026-01-31 --format json\n  inquest report --budget=2",
+		Use:   "report",
+		Short: "List the tests that are broken or flaky, worst first",
+		Long: `List the tests that are broken or flaky, worst first.
+
+With --owner, --component, --days or --format md, it begins with a review of the period,
+by default a week: flakes that are new, fixed and still open, and what the gate did.`,
+		Example: "  inquest report\n  inquest report --owner @acme/payments --days 7 --format md\n  inquest report --all --as-of 2026-01-31 --format json\n  inquest report --budget=2",
 		Args:    budget.args,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.WithClient(cmd.Context(), func(api *client.Client) error {
+			return c.WithClient(cmd.Context(), func(api *client.Client) (err error) {
+				var r reviewedReport
 				progress := c.Progress("Judging", -1)
-				report, err := api.Report(cmd.Context(), view, all)
-				progress.Done()
-				if err != nil {
+				r.Report, err = api.Report(cmd.Context(), view, all)
+				if err == nil && r.AsOf != nil && (view.Focus != flake.Focus{} || c.WritesMarkdown()) {
+					r.Review = new(views.TeamReview)
+					*r.Review, err = api.TeamReview(cmd.Context(), view)
+				}
+				if progress.Done(); err != nil {
 					return err
 				}
-				if err := c.Show(report, func(p *console.Page) { drawReport(p, report, all, !view.AsOf.IsZero()) }); err != nil {
+				if err := c.Show(r, func(p *console.Page) { drawReport(p, r, all, !view.AsOf.IsZero()) }); err != nil {
 					return err
 				}
-				return budget.check(c, report.Health)
+				return budget.check(c, r.Health)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "also list stable and retired tests")
+	bindFocus(cmd, &view.Focus, "only what has failed in so many last `days`, up to 90, or is failing still")
 	budget.bind(cmd)
 	bindView(cmd, &view)
 	return cmd
+}
+
+type reviewedReport struct {
+	views.Report
+	Review *views.TeamReview `json:"review,omitempty"`
+}
+
+func bindFocus(cmd *cobra.Command, focus *flake.Focus, days string) {
+	cmd.Flags().StringVar(&focus.Owner, "owner", "", "only for this `owner`'s tests, as CODEOWNERS names them; or nobody's")
+	cmd.Flags().StringVar(&focus.Component, "component", "", "only for this `component`'s tests")
+	cmd.Flags().IntVar(&focus.Days, "days", 0, days)
 }
 
 func bindView(cmd *cobra.Command, view *client.View) {
@@ -49,7 +69,8 @@ func bindView(cmd *cobra.Command, view *client.View) {
 	cmd.Flags().StringVar(&view.Branch, "branch", "", "judge as seen from this `branch`, not the default one")
 }
 
-func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
+func drawReport(p *console.Page, reviewed reviewedReport, all, timeGiven bool) {
+	r := reviewed.Report
 	switch {
 	case r.AsOf == nil && timeGiven:
 		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
@@ -65,7 +86,10 @@ func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
 	}
 
 	if r.Latest != nil && !r.Latest.Pass {
-		drawLatest(p, *r.Latest)
+		drawLatest(p, *r.Latest, r.Focus)
+	}
+	if reviewed.Review != nil {
+		drawReview(p, *reviewed.Review)
 	}
 	if r.Observed != nil {
 		drawObservation(p, *r.Observed)
@@ -94,7 +118,9 @@ func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
 		}
 		start = end
 	}
-	drawHealth(p, r.Health)
+	if !r.Focus.OnTeam() { // a team's is in its review
+		drawHealth(p, r.Health)
+	}
 	if len(r.Tests) > 0 {
 		p.Gap()
 		p.Line(0, console.Dim.Text(stripLegend))
@@ -102,11 +128,14 @@ func drawReport(p *console.Page, r views.Report, all, timeGiven bool) {
 	}
 }
 
-func drawLatest(p *console.Page, latest views.LatestRun) {
+func drawLatest(p *console.Page, latest views.LatestRun, focus flake.Focus) {
 	p.Heading(console.Red.Text("THE GATE BLOCKS THE LATEST RUN, "), console.Name.Text(latest.ID))
 	p.Line(1, console.Plain.Text(latest.Summary))
 	if latest.LeftOut {
 		p.Line(1, console.Plain.Text("The verdicts leave it out, as it is of another branch or has uncommitted changes."))
+	}
+	if focus.OnTeam() && len(latest.Blocking) == 0 {
+		p.Line(1, console.Plain.Sprintf("No test of %s is among those that block.", focus.Team()))
 	}
 	for _, f := range latest.Blocking {
 		p.Line(1, console.Name.Text(f.String()), console.Dim.Text("  "+f.Reason))
@@ -114,6 +143,13 @@ func drawLatest(p *console.Page, latest views.LatestRun) {
 }
 
 func reportHeadline(r views.Report) string {
+	tests := flake.Plural(r.Known, "test")
+	if r.Focus.OnTeam() {
+		tests += " of " + r.Focus.Team()
+	}
+	if r.Focus.Days > 0 {
+		tests += ", in the last " + flake.Plural(r.Focus.Days, "day")
+	}
 	var breaks, flakes, doubts int
 	for _, f := range r.Tests {
 		switch {
@@ -129,9 +165,9 @@ func reportHeadline(r views.Report) string {
 	if breaks+flakes+doubts == 0 && r.Latest != nil && !r.Latest.Pass {
 		return "The gate blocks the latest run."
 	} else if breaks+flakes+doubts == 0 {
-		return "Nothing needs attention among " + flake.Plural(r.Known, "test") + "."
+		return "Nothing needs attention among " + tests + "."
 	}
-	return fmt.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", flake.Plural(r.Known, "test"), breaks, flakes, doubts)
+	return fmt.Sprintf("Of %s: %d really failing, %d flaky, %d undecided.", tests, breaks, flakes, doubts)
 }
 
 // sectionOf titles the part of the report that a finding is in. Worst first keeps

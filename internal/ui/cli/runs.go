@@ -19,7 +19,8 @@ func runsCommand(c *console.Console) *cobra.Command {
 
 func listRunsCommand(c *console.Console) *cobra.Command {
 	all := func(api *client.Client, ctx context.Context, cursor string, limit int) (views.Page[views.ListedRun], error) {
-		return api.Runs(ctx, views.RunQuery{}, cursor, limit)
+		list, err := api.Runs(ctx, views.RunQuery{}, cursor, limit)
+		return list.Page, err
 	}
 	return pagedCommand(c, "runs list", "List runs, newest first", all, drawRuns)
 }

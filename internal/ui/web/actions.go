@@ -73,7 +73,7 @@ func undoRuling(ctx context.Context, f *form) error {
 func addToQuarantine(ctx context.Context, f *form) error {
 	expiry, err := f.after("days", day)
 	if err == nil {
-		_, err = f.client.AddToQuarantine(ctx, settings.QuarantineRequest{Test: f.text("test"), Reason: f.text("reason"), ExpiresAt: expiry})
+		_, err = f.client.AddToQuarantine(ctx, settings.QuarantineRequest{Test: f.text("test"), Reason: f.text("reason"), ExpiresAt: expiry, OnlyNew: !f.Has("replace")})
 	}
 	return err
 }

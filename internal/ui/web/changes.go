@@ -1,13 +1,78 @@
 package web
 
-import "context"
+import (
+	"context"
+	"slices"
 
-func quarantine(ctx context.Context, v *visit) error {
-	list, err := v.client.Quarantine(ctx)
+	"github.com/inquest-ci/inquest/internal/client"
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/settings"
+)
+
+type quarantinePage struct {
+	settings.Quarantine
+	// Uncovered says, by id, why the gate blocks a test in spite of its entry.
+	Uncovered map[string]string
+}
+
+func quarantine(ctx context.Context, v *visit) (err error) {
+	p := quarantinePage{Uncovered: map[string]string{}}
+	if p.Quarantine, err = v.client.Quarantine(ctx); err == nil && len(p.Tests) > 0 {
+		err = p.findUncovered(ctx, v.client)
+	}
 	if err != nil {
 		return err
 	}
-	return v.show(sheet{Title: "Quarantine"}, "quarantine", list)
+	return v.show(sheet{Title: "Quarantine"}, "quarantine", p)
+}
+
+func (p quarantinePage) findUncovered(ctx context.Context, api *client.Client) error {
+	report, err := api.Report(ctx, client.View{}, false)
+	if err != nil {
+		return err
+	}
+	if report.Latest != nil && !report.Latest.Pass {
+		run, err := api.Run(ctx, report.Latest.ID)
+		if err != nil {
+			return err
+		}
+		for _, group := range run.Groups {
+			for _, f := range group.Failures {
+				if f.Decision != flake.Excused {
+					p.Uncovered[f.ID] = "The gate blocks it in the latest run. " + f.Why
+				}
+			}
+		}
+	}
+	for _, f := range report.Tests {
+		if f.Verdict.IsBreak() {
+			p.Uncovered[f.ID] = "The gate blocks it, as it is a real break. " + f.Why
+		}
+	}
+	policy, err := api.Policy(ctx)
+	for _, t := range p.Tests {
+		if policy.NeverExcuse.Match(t.Test) {
+			p.Uncovered[t.ID] = "The gate blocks any failure of it, as the project's policy never excuses it."
+		}
+	}
+	return err
+}
+
+// listedTest is an entry, and why the gate blocks its test if it does.
+type listedTest struct {
+	flake.Quarantined
+	Uncovered string
+}
+
+// Listed returns people's entries or sync's, with those that the gate blocks first.
+func (p quarantinePage) Listed(byPerson bool) (tests []listedTest) {
+	for _, t := range p.Tests {
+		if (t.ExpiresAt != nil) == byPerson {
+			tests = append(tests, listedTest{t, p.Uncovered[t.ID]})
+		}
+	}
+	slices.SortStableFunc(tests, func(a, b listedTest) int { return min(1, len(b.Uncovered)) - min(1, len(a.Uncovered)) })
+	return tests
 }
 
 func reviews(ctx context.Context, v *visit) error {

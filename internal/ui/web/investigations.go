@@ -11,7 +11,11 @@ import (
 )
 
 func investigations(ctx context.Context, v *visit) error {
-	list, err := v.client.Investigations(ctx, investigation.Filter{}, v.cursor(), pageLength)
+	view, err := v.focusedView(ctx)
+	if err != nil {
+		return err
+	}
+	list, err := v.client.Investigations(ctx, investigation.Filter{Focus: view.Focus}, v.cursor(), pageLength)
 	if err != nil {
 		return err
 	}

@@ -11,11 +11,19 @@ import (
 func projectPath(org, project string) string { return "/p/" + org + "/" + project }
 
 // link returns the address of one of the project's lists, with some names and values
-// for its query. Lists of verdicts keep to the branch that is being viewed.
+// for its query. Lists of verdicts keep to the branch, the team and the period that are being viewed.
 func (v *visit) link(list string, pairs ...string) string {
 	query := url.Values{}
-	if branch := v.query.Get("branch"); branch != "" && slices.Contains([]string{"", "tests", "incidents"}, strings.Split(list, "/")[0]) {
-		query.Set("branch", branch)
+	keep := func(names []string, lists ...string) {
+		for _, name := range names {
+			if value := v.query.Get(name); value != "" && slices.Contains(lists, list) {
+				query.Set(name, value)
+			}
+		}
+	}
+	keep([]string{"owner", "component", "days"}, "", "team", "tests", "incidents", "investigations")
+	if keep([]string{"branch"}, "", "team", "tests", "incidents"); strings.HasPrefix(list, "tests/") {
+		keep([]string{"branch"}, list)
 	}
 	return withQuery(strings.TrimSuffix(projectPath(v.Caller.Org, v.Project)+"/"+list, "/"), query, pairs)
 }
@@ -32,6 +40,10 @@ func (v *visit) linkTo(list, id string, pairs ...string) string {
 func (v *visit) here(pairs ...string) string {
 	return withQuery(v.r.URL.EscapedPath(), maps.Clone(v.query), append([]string{"cursor", "", "done", ""}, pairs...))
 }
+
+// self is where this page's forms go. A browser would otherwise keep the fragment of the
+// address, and scroll past what the reply says at its top.
+func (v *visit) self() string { return v.here("cursor", v.cursor()) }
 
 func withQuery(path string, query url.Values, pairs []string) string {
 	for pair := range slices.Chunk(pairs, 2) {
@@ -64,7 +76,7 @@ type navItem struct {
 func (v *visit) Navigation() (items []navItem) {
 	current := strings.Split(strings.TrimPrefix(v.r.URL.Path, projectPath(v.Caller.Org, v.Project))+"/", "/")[1]
 	for _, section := range [][2]string{
-		{"", "Overview"}, {"runs", "Runs"}, {"tests", "Tests"}, {"incidents", "Incidents"}, {"investigations", "Investigations"}, {"repairs", "Repairs"},
+		{"", "Overview"}, {"team", "Team review"}, {"runs", "Runs"}, {"tests", "Tests"}, {"incidents", "Incidents"}, {"investigations", "Investigations"}, {"repairs", "Repairs"},
 		{"quarantine", "Quarantine"}, {"reviews", "Review queue"}, {"audit", "Audit log"}, {"settings", "Settings"},
 	} {
 		item := navItem{Label: section[1], Address: v.link(section[0]), Current: section[0] == current}

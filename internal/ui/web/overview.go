@@ -20,7 +20,11 @@ type overviewPage struct {
 }
 
 func overview(ctx context.Context, v *visit) error {
-	o, err := v.client.Overview(ctx, v.view())
+	view, err := v.focusedView(ctx)
+	if err != nil {
+		return err
+	}
+	o, err := v.client.Overview(ctx, view)
 	if err != nil {
 		return err
 	}
@@ -52,14 +56,19 @@ func (p overviewPage) Count(verdicts ...flake.Verdict) (tests int) {
 	return tests
 }
 
+// Lists reports whether a test is among the failing ones that the page shows.
+func (p overviewPage) Lists(testID string) bool {
+	return slices.ContainsFunc(p.Failing, func(f flake.Finding) bool { return f.ID == testID })
+}
+
 // Breaks has the count of each kind of break that there is. The list of tests shows one verdict at a time.
 func (p overviewPage) Breaks() []views.VerdictCount {
 	return slices.DeleteFunc(slices.Clone(p.Verdicts), func(c views.VerdictCount) bool { return !c.Verdict.IsBreak() || c.Tests == 0 })
 }
 
 type firstReportPage struct {
-	Ingest, Curl string
-	NeedsToken   bool
+	Ingest, Curl, Import string
+	NeedsToken           bool
 }
 
 // firstReport shows how to fill an empty project, and changes when that has been done.
@@ -71,6 +80,7 @@ func (v *visit) firstReport() error {
 	server := strings.TrimRight(cmp.Or(v.PublicURL, scheme+"://"+v.r.Host), "/")
 	p := firstReportPage{
 		Ingest:     quote.Command([]string{"inquest", "ingest", "junit.xml", "--server", server, "--project", v.Project}),
+		Import:     quote.Command([]string{"inquest", "import", "history.csv", "--server", server, "--project", v.Project}),
 		Curl:       "curl --fail-with-body --data-binary @junit.xml " + quote.Word(server+"/v1/projects/"+v.Project+"/uploads"),
 		NeedsToken: v.Caller.Proven,
 	}

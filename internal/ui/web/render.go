@@ -30,7 +30,8 @@ var templates = sync.OnceValue(func() *template.Template {
 
 func (v *visit) funcs() template.FuncMap {
 	return template.FuncMap{
-		"link": v.link, "linkTo": v.linkTo, "here": v.here, "history": v.history, "typed": v.typed, "ticked": v.ticked, "returned": v.returned,
+		"link": v.link, "linkTo": v.linkTo, "here": v.here, "self": v.self, "history": v.history, "typed": v.typed, "ticked": v.ticked, "returned": v.returned,
+		"focusChoices": v.focusChoices, "choice": v.newChoice,
 		"query":  func(name string) string { return v.query.Get(name) },
 		"can":    func(scope access.Scope) bool { return v.Caller.Scopes.Allow(scope) },
 		"static": func(file string) string { return "/static/" + staticVersion() + "/" + file },

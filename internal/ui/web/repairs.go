@@ -21,18 +21,10 @@ func repair(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show(sheet{Title: "Repair of " + r.Test, Live: running(r)}, "repair", r)
+	return v.show(sheet{Title: "Repair of " + r.Test, Live: running(r)}, "repair", r.AsRuled())
 }
 
 func running(r repairs.Repair) bool { return r.Outcome == "" }
-
-// standing is a repair's outcome, until a person has ruled on it.
-func standing(r repairs.Repair) string {
-	if r.Review != nil && r.Review.Ruling != nil {
-		return ruled(r.Review.Ruling)
-	}
-	return string(r.Outcome)
-}
 
 type diffLine struct{ Class, Text string }
 

@@ -38,6 +38,8 @@ type visit struct {
 	// Done or Problem says how a form went. NewToken is one that it made.
 	Done, Problem string
 	NewToken      *access.NewToken
+	// teams is set by the pages that can be narrowed to one.
+	teams views.Teams
 }
 
 func (s *site) newVisit(w http.ResponseWriter, r *http.Request) *visit {
@@ -116,13 +118,19 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
+type problemPage struct {
+	Why string
+	// Unfiltered, if set, is this page without the choices that may be the cause.
+	Unfiltered string
+}
+
 func (v *visit) fail(err error) {
 	if v.status = statusOf(err); v.status == http.StatusUnauthorized {
 		v.landing(v.r.URL.RequestURI())
 		return
 	}
 	v.Done = ""
-	_ = v.show(sheet{Title: cmp.Or(http.StatusText(v.status), "Error")}, "problem", err.Error())
+	_ = v.show(sheet{Title: cmp.Or(http.StatusText(v.status), "Error")}, "problem", problemPage{err.Error(), v.unfiltered()})
 }
 
 func notFound(_ context.Context, v *visit) error {
@@ -140,6 +148,8 @@ func (v *visit) redirect(path string) error {
 // pageLength is the rows of a list that one page has.
 const pageLength = 50
 
-func (v *visit) id() string        { return cmp.Or(v.query.Get("id"), v.r.PathValue("id")) }
-func (v *visit) cursor() string    { return v.query.Get("cursor") }
-func (v *visit) view() client.View { return client.View{Branch: v.query.Get("branch")} }
+func (v *visit) id() string     { return cmp.Or(v.query.Get("id"), v.r.PathValue("id")) }
+func (v *visit) cursor() string { return v.query.Get("cursor") }
+func (v *visit) view() client.View {
+	return client.View{Branch: strings.TrimSpace(v.query.Get("branch"))}
+}

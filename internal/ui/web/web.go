@@ -43,6 +43,7 @@ var projectPages = map[string]page{
 	"/runs/{id}":           run,
 	"/tests":               tests,
 	"/tests/{id}":          test,
+	"/team":                teamReview,
 	"/incidents":           incidents,
 	"/investigations":      investigations,
 	"/investigations/{id}": showInvestigation,

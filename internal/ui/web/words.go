@@ -12,26 +12,27 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/inquest-ci/inquest/internal/flake"
-	"github.com/inquest-ci/inquest/internal/wire/audit"
 	"github.com/inquest-ci/inquest/internal/wire/quote"
 	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 var wordFuncs = template.FuncMap{
-	"badge": newBadge, "words": inWords, "meaning": meaning, "ruled": ruled, "standing": standing, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
+	"badge": newBadge, "words": inWords, "meaning": meaning, "sentence": sentence, "seconds": seconds, "share": share, "diff": diffLines, "join": strings.Join, "split": strings.Split,
 	"percent": flake.Percent, "commit": flake.ShortCommit, "clip": flake.Clip, "shell": quote.Word, "test": flake.NewTest,
 	"number": func(n int) string { return humanize.Comma(int64(n)) },
 	"plural": func(n int, noun string) string {
 		return humanize.Comma(int64(n)) + strings.TrimLeft(flake.Plural(n, noun), "0123456789")
 	},
-	"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
-	"time":    func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
-	"env":     func(env string) string { return cmp.Or(env, "no env") },
-	"expired": func(t *time.Time) bool { return t != nil && t.Before(time.Now()) },
-	"list":    func(items ...string) []string { return items },
-	"add":     func(a, b int) int { return a + b },
-	"sub":     func(a, b int) int { return a - b },
-	"advised": func(e views.Explanation) advised { return advised{e.Finding, e.Causes, e.Rejections} },
+	"date":     func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+	"time":     func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
+	"env":      func(env string) string { return cmp.Or(env, "no env") },
+	"expired":  func(t *time.Time) bool { return t != nil && t.Before(time.Now()) },
+	"isTrue":   func(b *bool) bool { return b != nil && *b },
+	"list":     func(items ...string) []string { return items },
+	"add":      func(a, b int) int { return a + b },
+	"sub":      func(a, b int) int { return a - b },
+	"errorsOf": errorsOf,
+	"advised":  func(e views.Explanation) advised { return advised{e.Finding, e.Causes, e.Rejections} },
 }
 
 func inWords(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") }
@@ -59,24 +60,17 @@ func seconds(s float64) string {
 
 func share(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }
 
-func ruled(r *audit.Ruling) string {
-	if r.Approved {
-		return "approved"
-	}
-	return "dismissed"
-}
-
 // badge is a state. Its sign and its words say what its colour does.
 type badge struct{ Tone, Sign, Label string }
 
 var tones = map[[2]string]string{
-	{"bad", "✕"}:   "regression environment_break broken blocking failed still_flaky terminated blocks over_budget revoked real",
+	{"bad", "✕"}:   "regression environment_break broken blocking failed still_flaky terminated blocks blocked over_budget revoked real",
 	{"bad", "!"}:   "was_flaky",
 	{"warn", "≈"}:  "flaky recovered",
 	{"warn", "!"}:  "needs_review fallback open inherited infrastructure",
 	{"good", "✓"}:  "stable excused passed passes done completed verified approved on within_budget active",
 	{"note", "?"}:  "inconclusive could_not_verify not_reproduced",
-	{"note", "…"}:  "queued running",
+	{"note", "…"}:  "queued running judging",
 	{"plain", "–"}: "skipped cancelled no_patch not_reached dismissed off closed expired undone",
 }
 
@@ -101,6 +95,12 @@ var meanings = map[string]string{
 	"chronic":           "It has flaked for 60 days or more",
 	"platform_specific": "It fails in some envs and not in others",
 	"retired":           "It no longer runs",
+
+	// Decisions on failures, and a run's outcome.
+	"blocking":  "It may be real, so it fails the build",
+	"inherited": "It is not this change's doing, as the branch that the change is for has it too, or other people's branches do. It still fails the build, unless the gate is given --allow-inherited",
+	"excused":   "It is a flake, or a person has vouched for it, so it does not fail the build",
+	"blocked":   "A failure may be real, or some results are missing",
 
 	// Kinds of claim. The claim's value follows, if it has one.
 	"quote":         "Its output says",

@@ -88,6 +88,8 @@ type Caller struct {
 	Agent     bool       `json:"agent,omitempty"`
 	Orgs      []string   `json:"orgs,omitempty" doc:"For a person who has signed in: all that they are a member of."`
 	ExpiresAt *time.Time `json:"expires_at,omitempty" doc:"For one of Inquest's own tokens."`
+	// Member, if set, is the one whose role limits the caller.
+	Member string `json:"-"`
 	// Job, if set, is the CI run and attempt that the caller has proved itself to be.
 	Job *flake.Origin `json:"-"`
 	// Proven is false where there is no sign-in, and the name is taken on trust.

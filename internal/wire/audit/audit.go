@@ -47,6 +47,7 @@ const (
 	OpenPullRequest Action = "write_pull_request"
 	SendEnding      Action = "write_investigation"
 	SendAlert       Action = "write_alert"
+	SendReview      Action = "write_review"
 )
 
 // Planner is the actor of those that no person has asked for. Logs already hold this name.

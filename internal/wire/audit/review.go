@@ -11,6 +11,8 @@ type Review struct {
 	Why       string    `json:"why" doc:"Why it needs a person."`
 	CreatedAt time.Time `json:"created_at"`
 	Ruling    *Ruling   `json:"ruling,omitempty" doc:"Absent while it waits."`
+	Unwritten bool      `json:"unwritten,omitempty" doc:"In a list: it is an approved write that has yet to be made."`
+	Error     string    `json:"error,omitempty" doc:"In a list: why the last try at that write failed. It will be tried again."`
 }
 
 // RepairReview is the kind of review that a repair gets.
@@ -20,6 +22,14 @@ const RepairReview = "repair"
 type Ruling struct {
 	Approved bool `json:"approved"`
 	Note
+}
+
+// Word is approved or dismissed.
+func (r Ruling) Word() string {
+	if r.Approved {
+		return "approved"
+	}
+	return "dismissed"
 }
 
 // RulingRequest approves or dismisses a review.

@@ -43,6 +43,7 @@ type Filter struct {
 	Test    string        `query:"test" doc:"Those that judged this test: its id, its suite::name, or a part of that which only one test has."`
 	Status  Status        `query:"status" enum:"queued,running,completed,cancelled,terminated,failed"`
 	Verdict flake.Verdict `query:"verdict" enum:"regression,environment_break,broken,inconclusive,flaky,stable" doc:"Those that gave it to that test, or else to any."`
+	flake.Focus
 }
 
 // Status is where an investigation stands.

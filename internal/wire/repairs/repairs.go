@@ -3,6 +3,7 @@ package repairs
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/wire/audit"
@@ -26,6 +27,9 @@ const (
 func Proofs() []Proof {
 	return []Proof{Verified, NeedsReview, NotReproduced, CouldNotVerify, StillFlaky, Regressed, NoPatch}
 }
+
+// AsksForReview is in the reason of each repair that needs a review, before the verifier's doubts.
+const AsksForReview = "The patch works, but a person must review it:"
 
 // Works reports whether the patch has passed every run that it was given.
 func (p Proof) Works() bool { return p == Verified || p == NeedsReview }
@@ -107,4 +111,22 @@ type Check struct {
 	Name    string `json:"name" doc:"fails_before, tests_kept, builds, passes, suite, assertions_reached or within_limits"`
 	Passed  bool   `json:"passed"`
 	Summary string `json:"summary"`
+}
+
+// AsRuled returns a repair as it is shown. Once a person has ruled on it, their ruling
+// stands for its outcome, and nothing in it asks for a review.
+func (r Repair) AsRuled() Repair {
+	if r.Review == nil || r.Review.Ruling == nil {
+		return r
+	}
+	reword := strings.NewReplacer(AsksForReview, "The patch works. It went to a person because").Replace
+	r.Outcome, r.Why, r.Patches = Proof(r.Review.Ruling.Word()), reword(r.Why), slices.Clone(r.Patches)
+	if r.Chosen > 0 && r.Chosen <= len(r.Patches) {
+		patch := &r.Patches[r.Chosen-1]
+		patch.Outcome, patch.Why, patch.Checks = r.Outcome, reword(patch.Why), slices.Clone(patch.Checks)
+		for i, check := range patch.Checks {
+			patch.Checks[i].Summary = reword(check.Summary)
+		}
+	}
+	return r
 }

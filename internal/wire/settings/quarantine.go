@@ -17,6 +17,7 @@ type QuarantineRequest struct {
 	Test      string    `json:"test" doc:"A test's id; or its suite::name, or a part of that which only one test has."`
 	Reason    string    `json:"reason"`
 	ExpiresAt time.Time `json:"expires_at"`
+	OnlyNew   bool      `json:"only_new,omitempty" doc:"Refuse a test that a person has already quarantined, and so keep its reason and expiry."`
 }
 
 // ReleaseRequest asks for a test to be taken out of quarantine.

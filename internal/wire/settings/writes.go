@@ -21,18 +21,21 @@ const (
 	// WriteBisect starts a bisection on the repair worker, and WriteEnding tells the webhook of each investigation that ends.
 	WriteBisect Write = "bisect"
 	WriteEnding Write = "investigation"
+	// WriteReview sends the weekly review.
+	WriteReview Write = "review"
 )
 
 // Writes lists them all.
 func Writes() []Write {
-	return []Write{WriteComment, WriteIssue, WriteFix, WriteAlert, WriteBisect, WriteEnding}
+	return []Write{WriteComment, WriteIssue, WriteFix, WriteAlert, WriteBisect, WriteEnding, WriteReview}
 }
 
 // ActionPolicy says what the planner may write for a project.
 type ActionPolicy struct {
-	Allow        []Write `json:"allow" required:"false" doc:"Any of comment, issue, fix, alert, bisect and investigation; at first, none."`
-	MinFlakyRuns int     `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; at first, 5."`
-	DailyCap     int     `json:"daily_cap" required:"false" minimum:"0" doc:"How many issues, how many fixes and how many alerts need no review in a UTC day; at first, 5."`
+	Allow        []Write  `json:"allow" required:"false" doc:"Any of comment, issue, fix, alert, bisect, investigation and review; at first, none."`
+	MinFlakyRuns int      `json:"min_flaky_runs" required:"false" minimum:"1" doc:"In how many runs a test must have flaked for an issue or a fix to need no review; at first, 5."`
+	DailyCap     int      `json:"daily_cap" required:"false" minimum:"0" doc:"How many issues, how many fixes and how many alerts need no review in a UTC day; at first, 5."`
+	ReviewOwners []string `json:"review_owners,omitzero" maxItems:"100" doc:"Those who each get a weekly review of their own tests. With none, there is one of the whole project."`
 }
 
 // Allows reports whether a kind of write is on.
@@ -42,7 +45,14 @@ func (p ActionPolicy) Allows(w Write) bool { return slices.Contains(p.Allow, w) 
 func (p ActionPolicy) Check() error {
 	for _, w := range p.Allow {
 		if !slices.Contains(Writes(), w) {
-			return flake.Errorf(flake.ErrInvalid, "%q is no kind of write: choose from comment, issue, fix, alert, bisect and investigation", w)
+			return flake.Errorf(flake.ErrInvalid, "%q is no kind of write: choose from comment, issue, fix, alert, bisect, investigation and review", w)
+		}
+	}
+	for _, owner := range p.ReviewOwners {
+		if owner == "" {
+			return flake.Errorf(flake.ErrInvalid, "an owner to review has an empty name: give one such as @acme/payments")
+		} else if err := flake.CheckLabel("owner", owner); err != nil {
+			return err
 		}
 	}
 	if p.Allows(WriteFix) && !p.Allows(WriteIssue) {
@@ -52,7 +62,11 @@ func (p ActionPolicy) Check() error {
 }
 
 func (p ActionPolicy) String() string {
-	return fmt.Sprintf("%s, from %s, %d a day", cmp.Or(strings.Trim(fmt.Sprint(p.Allow), "[]"), "nothing"), flake.Plural(p.MinFlakyRuns, "flaky run"), p.DailyCap)
+	text := fmt.Sprintf("%s, from %s, %d a day", cmp.Or(strings.Trim(fmt.Sprint(p.Allow), "[]"), "nothing"), flake.Plural(p.MinFlakyRuns, "flaky run"), p.DailyCap)
+	if len(p.ReviewOwners) > 0 {
+		text += ", with reviews for " + strings.Join(p.ReviewOwners, ", ")
+	}
+	return text
 }
 
 // Destinations are where a project's writes go. In a request, one that is left out stays
@@ -81,7 +95,7 @@ func (d *Destinations) Fields() []Destination {
 // Lacks says what destination a kind of write lacks, if it does.
 func (d Destinations) Lacks(w Write) string {
 	switch {
-	case w == WriteAlert && d.SlackURL == nil && d.WebhookURL == nil:
+	case (w == WriteAlert || w == WriteReview) && d.SlackURL == nil && d.WebhookURL == nil:
 		return "a Slack or webhook URL"
 	case w == WriteEnding && d.WebhookURL == nil:
 		return "a webhook URL"

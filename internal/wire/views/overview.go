@@ -1,6 +1,10 @@
 package views
 
-import "github.com/inquest-ci/inquest/internal/flake"
+import (
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+)
 
 // Overview is the state of a project at a glance.
 type Overview struct {
@@ -13,6 +17,24 @@ type Overview struct {
 	Days      []flake.Bucket    `json:"days" doc:"Both of health's periods, by UTC day."`
 	Weeks     []flake.Bucket    `json:"weeks" doc:"The same, by weeks that start on Monday."`
 	Envs      []flake.EnvCounts `json:"envs" doc:"In the latest period, those with the most failed runs first."`
+
+	FailedEnvs []string `json:"failed_envs" doc:"Those with a failure in the window, even if they have stopped running."`
+	Branches   []string `json:"branches" doc:"The last 100 to run, other than the default one. A pull request from a branch of the default one's name is pull/NUMBER."`
+}
+
+// Teams are what views can be narrowed to.
+type Teams struct {
+	Owners     []string `json:"owners" doc:"The last is nobody, for tests that have none."`
+	Components []string `json:"components"`
+}
+
+// Attention is why a project may need a person, as of its default branch's newest run.
+type Attention struct {
+	AsOf       *time.Time `json:"as_of,omitempty" doc:"Absent while the project has no results."`
+	Blocked    string     `json:"blocked_run,omitempty" doc:"The latest run, if the gate blocks it."`
+	Breaks     int        `json:"breaks"`
+	Flaky      int        `json:"flaky"`
+	OverBudget bool       `json:"over_budget"`
 }
 
 // VerdictCount is how many tests have a verdict.
@@ -24,7 +46,7 @@ type VerdictCount struct {
 // TestQuery picks and orders tests.
 type TestQuery struct {
 	Search string `query:"q" doc:"Words that are each in the test's name or its signature, in any case."`
-	Show   string `query:"show" enum:"attention,was_flaky,regression,environment_break,broken,inconclusive,flaky,stable,all" default:"attention" doc:"Only all has tests that have not failed in the window, and they come last."`
+	Show   string `query:"show" enum:"attention,was_flaky,regression,environment_break,broken,inconclusive,flaky,stable,all" default:"attention" doc:"Only all has tests that have not failed in the window. They come last, unless the order is by name."`
 	Env    string `query:"env" doc:"Only tests that have failed there."`
 	Sort   string `query:"sort" enum:"worst,name,failures,rate,cost,recent" default:"worst"`
 }

@@ -15,12 +15,23 @@ type Profile struct {
 	Columns   []Column       `json:"columns" doc:"The branch's latest runs of the test, and those around the start of its break, oldest first."`
 	Envs      []EnvResults   `json:"envs" doc:"On the branch, in the whole window."`
 	Durations *Durations     `json:"durations,omitempty" doc:"Of its passes in the window, if reports gave any."`
-	Errors    []ErrorExample `json:"errors" doc:"Its latest 5 signatures, on any branch."`
+	Errors    []ErrorExample `json:"errors" doc:"Its latest 5 signatures on the branch, and then 5 from elsewhere."`
+
+	Branch    string          `json:"branch" doc:"The one that it is seen from."`
+	Since     time.Time       `json:"since" doc:"When the window's oldest run started."`
+	Elsewhere bool            `json:"only_elsewhere,omitempty" doc:"It has no result on the branch, so columns, envs and durations are of the others."`
+	Blocked   *BlockedFailure `json:"blocked,omitempty" doc:"Present if the gate does not excuse it in the last run that it was in."`
 
 	Quarantined    *flake.Quarantined                   `json:"quarantined,omitempty"`
 	QuarantineLog  []audit.AuditEntry                   `json:"quarantine_log" doc:"The latest few, newest first; as are the lists below."`
 	Repairs        []repairs.Repair                     `json:"repairs"`
 	Investigations []investigation.InvestigationSummary `json:"investigations"`
+}
+
+// BlockedFailure is a failure that keeps a run from passing.
+type BlockedFailure struct {
+	Run string `json:"run"`
+	flake.Failure
 }
 
 // Column is a test's results in one run.
@@ -55,6 +66,7 @@ type Durations struct {
 // ErrorExample is a signature, how often it has been seen, and its newest failure in full.
 type ErrorExample struct {
 	flake.Example
-	Failures int       `json:"failures"`
-	LastSeen time.Time `json:"last_seen_at"`
+	Failures  int       `json:"failures"`
+	LastSeen  time.Time `json:"last_seen_at"`
+	Elsewhere string    `json:"elsewhere,omitempty" doc:"The other branch that these failures were on, or the words uncommitted changes. They do not count towards the verdict."`
 }

@@ -13,11 +13,13 @@ type Basis struct {
 	Project   string        `json:"project"`
 	Rules     string        `json:"rules"`
 	AsOf      *time.Time    `json:"as_of,omitempty" doc:"Absent while the project has no results."`
+	Since     time.Time     `json:"since,omitzero" doc:"When the window's oldest run started."`
+	Focus     flake.Focus   `json:"focus,omitzero" doc:"What was asked for, if anything was left out."`
 	Branch    string        `json:"branch"`
 	Runs      int           `json:"runs" doc:"The branch's runs in the window."`
 	OtherRuns int           `json:"other_runs" doc:"Those on other branches, or with uncommitted changes."`
-	Known     int           `json:"known_tests" doc:"Every test that the project has seen, listed or not."`
-	Health    *flake.Health `json:"health,omitempty" doc:"Absent while the branch has no runs."`
+	Known     int           `json:"known_tests" doc:"Every test in focus that the project has seen, listed or not."`
+	Health    *flake.Health `json:"health,omitempty" doc:"Absent while the branch has no runs in the period. For a team, it counts only that team's failures."`
 	Latest    *LatestRun    `json:"latest_run,omitempty" doc:"Absent from a view of an earlier time."`
 }
 
@@ -27,7 +29,7 @@ type LatestRun struct {
 	Pass     bool            `json:"pass"`
 	Summary  string          `json:"summary"`
 	LeftOut  bool            `json:"left_out,omitempty" doc:"It is of another branch, or has uncommitted changes, so the verdicts leave it out."`
-	Blocking []flake.Failure `json:"blocking" doc:"One failure each of the first few tests that are not excused."`
+	Blocking []flake.Failure `json:"blocking" doc:"One failure each of the first few tests in focus that are not excused."`
 }
 
 // Report is the state of a project's tests, worst first.
@@ -46,7 +48,7 @@ type Observation struct {
 	Saved   int       `json:"saved_runs" doc:"Red runs in which it would have passed every job."`
 	Caught  int       `json:"caught_runs" doc:"Green runs in which it would have blocked one."`
 	Excuses int       `json:"excuses"`
-	Wrong   []Excuse  `json:"wrong_excuses" doc:"Those of failures that turned out to be part of three or more in a row."`
+	Wrong   []Excuse  `json:"wrong_excuses" doc:"Those of failures that turned out to be part of three or more in a row, or that a person then ruled real."`
 }
 
 // Excuse is a failure that the gate excused.
@@ -55,6 +57,7 @@ type Excuse struct {
 	Run    string `json:"run"`
 	Env    string `json:"env"`
 	Reason string `json:"reason"`
+	Wrong  string `json:"wrong,omitempty" doc:"What has proved it wrong, as one sentence."`
 }
 
 // Explanation is everything known about one test.

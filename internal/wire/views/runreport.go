@@ -8,21 +8,63 @@ import (
 // ListedRun is a run in a list.
 type ListedRun struct {
 	flake.Run
-	Excluded    bool `json:"excluded,omitempty"`
-	Uploads     int  `json:"uploads"`
-	FailedTests int  `json:"failed_tests" doc:"Those with a failed attempt, even if a retry passed."`
+	Excluded    bool       `json:"excluded,omitempty"`
+	Uploads     int        `json:"uploads"`
+	FailedTests int        `json:"failed_tests" doc:"Those with a failed attempt, even if a retry passed."`
+	Outcome     RunOutcome `json:"outcome,omitempty" doc:"What the gate would say of the whole run now: passed, excused, inherited or blocked. Given only if the query has an outcome."`
+	Answered    *bool      `json:"passed_at_the_time,omitempty" doc:"Likewise, whether its last answers let the run pass. Absent if it was not asked."`
+	// Cursor is the place after it in its list.
+	Cursor string `json:"-"`
+}
+
+// RunList is part of the runs.
+type RunList struct {
+	Page[ListedRun]
+	Unjudged bool `json:"unjudged,omitempty" doc:"Time ran out, so some runs have no outcome, or a filtered page stops short. Ask again, which goes on judging, or go on from next_cursor."`
+}
+
+// RunOutcome is the gate's answer on a whole run, in one word.
+type RunOutcome string
+
+// The outcomes.
+const (
+	RunPassed    RunOutcome = "passed"
+	RunExcused   RunOutcome = "excused"
+	RunInherited RunOutcome = "inherited"
+	RunBlocked   RunOutcome = "blocked"
+	// AnyOutcome asks for each run's, and leaves none out.
+	AnyOutcome RunOutcome = "any"
+)
+
+// OutcomeOf sums up an answer. A run is inherited if nothing else keeps it from passing.
+func OutcomeOf(a flake.Answer) RunOutcome {
+	switch {
+	case len(a.Problems) > 0 || len(a.Failures) > 0 && a.Failures[0].Decision == flake.Blocking:
+		return RunBlocked
+	case len(a.Failures) == 0:
+		return RunPassed
+	case a.Failures[0].Decision == flake.Inherited:
+		return RunInherited
+	default:
+		return RunExcused
+	}
 }
 
 // RunQuery picks runs.
 type RunQuery struct {
-	Search string `query:"q" doc:"A whole run id, branch or pull request, or the start of a commit id."`
-	Red    bool   `query:"red" doc:"Only runs with a failed attempt."`
+	Search  string     `query:"q" doc:"A whole run id, branch or pull request, or the start of a commit id."`
+	Red     bool       `query:"red" doc:"Only runs with a failed attempt."`
+	Words   string     `query:"words" maxLength:"200" doc:"Words that are each in the run's id, branch or pull request, or that start a commit id, in any case."`
+	Outcome RunOutcome `query:"outcome" enum:"any,passed,excused,inherited,blocked" doc:"Judge each run, which takes longer, and list those with this outcome."`
 }
 
 // RunReport is what the gate would say of a whole run now, with the failures in full.
 type RunReport struct {
 	flake.Run
 	Excluded       bool                                 `json:"excluded,omitempty"`
+	Topic          string                               `json:"topic,omitempty" doc:"The branch to judge from, to see its tests as the run does. Absent on the default one."`
+	Outcome        RunOutcome                           `json:"outcome" doc:"passed, excused, inherited or blocked"`
+	Answered       *bool                                `json:"passed_at_the_time,omitempty" doc:"Whether the gate's last answers let the run pass. Absent if it was not asked."`
 	Pass           bool                                 `json:"pass"`
 	Summary        string                               `json:"summary"`
 	Problems       []flake.Problem                      `json:"problems"`
@@ -47,16 +89,17 @@ func (g FailureGroup) Unjudged() bool { return g.Signature == "" && len(g.Failur
 type FailureInFull struct {
 	flake.Failure
 	// Verdict and Traits are the test's, as of the run.
-	Verdict  flake.Verdict   `json:"verdict,omitempty"`
-	Traits   []flake.Trait   `json:"traits,omitempty"`
-	Attempts []AttemptInFull `json:"attempts"`
+	Verdict      flake.Verdict   `json:"verdict,omitempty"`
+	Traits       []flake.Trait   `json:"traits,omitempty"`
+	Attempts     []AttemptInFull `json:"attempts"`
+	TextsLeftOut bool            `json:"texts_left_out,omitempty" doc:"Its attempts have no text here."`
 }
 
 // AttemptInFull is one attempt of a chain.
 type AttemptInFull struct {
 	Outcome flake.Outcome `json:"outcome"`
 	Seconds float64       `json:"seconds,omitempty"`
-	Text    string        `json:"text,omitempty" doc:"Its error and output, secrets masked. Only a group's first 10 failures have it, and 200 in all."`
+	Text    string        `json:"text,omitempty" doc:"Its error and output, secrets masked. A group's first 10 failures have it, and the first of each of its first 10 tests, up to 200 in all. For the others, ask for their test."`
 }
 
 // JobResult is how one job ended.

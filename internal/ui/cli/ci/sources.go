@@ -33,8 +33,8 @@ func readPackages(paths []string) (all flake.Packages, err error) {
 	return all, nil
 }
 
-// SendSources tells of the last commits up to one, if the checkout has it, and perhaps of that
-// one's code owners. They only advise, so a failure is a warning.
+// SendSources tells of the last commits up to one, if the checkout has it, and perhaps of the
+// checkout's code owners: an old commit's would replace newer ones. They only advise, so a failure is a warning.
 func SendSources(ctx context.Context, c *console.Console, api *client.Client, newest string, most int, withOwners bool) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
@@ -43,9 +43,9 @@ func SendSources(ctx context.Context, c *console.Console, api *client.Client, ne
 		return
 	}
 	if withOwners {
-		files := strings.Split(strings.ToValidUTF8(git(ctx, ".", "ls-tree", "-r", "-z", "--name-only", "--full-tree", newest), "?"), "\x00")
+		files := strings.Split(strings.ToValidUTF8(git(ctx, ".", "ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD"), "?"), "\x00")
 		if place := owners.FileAmong(files); place != "" {
-			sources.Ownership = new(owners.NewOwnership(strings.ToValidUTF8(git(ctx, ".", "cat-file", "blob", newest+":"+place), "?"), files))
+			sources.Ownership = new(owners.NewOwnership(strings.ToValidUTF8(git(ctx, ".", "cat-file", "blob", "HEAD:"+place), "?"), files))
 		}
 	}
 	if _, err := api.SaveSources(ctx, sources); err != nil {

@@ -27,6 +27,9 @@ func (c *Console) Passthrough() io.Writer {
 // WritesToTerminal reports whether a result would go to a terminal.
 func (c *Console) WritesToTerminal() bool { return c.outFile == "" && c.isTerminal(c.Out) }
 
+// WritesMarkdown reports whether that is the format that was asked for.
+func (c *Console) WritesMarkdown() bool { return c.format == "md" }
+
 // Interactive reports whether standard input is a terminal.
 func (c *Console) Interactive() bool {
 	file, ok := c.In.(*os.File)

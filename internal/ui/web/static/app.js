@@ -1,4 +1,5 @@
-// Every page works without this. It adds live updates, copy buttons, an audio player and arrow keys in a grid.
+// Every page works without this. It adds live updates, copy buttons, an audio player, arrow keys in a grid,
+// and a guard against double clicks.
 "use strict";
 
 function showCopyButtons() {
@@ -14,12 +15,13 @@ async function refresh(shown, pause) {
   const fresh = document.hidden || !getSelection().isCollapsed ? null : await fetchMain();
   if (!fresh || fresh.outerHTML === shown) return refresh(shown, Math.min(pause * 1.3, 10000));
 
-  const html = fresh.outerHTML, focused = document.activeElement;
-  const place = [...main.querySelectorAll("a, button, summary")].indexOf(focused);
+  const html = fresh.outerHTML, focused = document.activeElement, focusable = "a, button, summary, input, select";
+  const place = [...main.querySelectorAll(focusable)].indexOf(focused);
   for (const details of main.querySelectorAll("details[id][open]")) fresh.ownerDocument.getElementById(details.id)?.setAttribute("open", "");
+  for (const form of main.querySelectorAll("form[method=get]")) fresh.querySelector("form[method=get]")?.replaceWith(form); // with what has been typed
   document.title = fresh.ownerDocument.title;
   main.replaceWith(fresh);
-  fresh.querySelectorAll("a, button, summary")[place]?.focus({ preventScroll: true });
+  fresh.querySelectorAll(focusable)[place]?.focus({ preventScroll: true });
   showCopyButtons();
   return refresh(html, 500);
 }
@@ -27,6 +29,7 @@ async function refresh(shown, pause) {
 async function fetchMain() {
   try {
     const reply = await fetch(location.href);
+    if ([401, 403, 404].includes(reply.status)) location.reload(); // which says that the session or the access has ended
     return reply.ok ? mainOf(await reply.text()) : null;
   } catch {
     return null; // the server may be restarting
@@ -39,6 +42,23 @@ document.addEventListener("click", async ({ target }) => {
   if (!target.matches("[data-copy]")) return;
   await navigator.clipboard.writeText(target.previousElementSibling.textContent);
   target.textContent = "Copied";
+});
+
+// A form is sent once, until its reply has had time to come.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post" || form.matches("[data-audio]")) return;
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), 15000);
+});
+
+// After Back, a browser puts back what was last typed, which is not what the rows were filtered by.
+addEventListener("pageshow", ({ persisted }) => {
+  for (const form of persisted ? document.forms : []) {
+    form.ariaBusy = null;
+    if (form.method === "get") form.reset();
+  }
 });
 
 document.addEventListener("submit", async (event) => {

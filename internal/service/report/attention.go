@@ -1,0 +1,50 @@
+package report
+
+import (
+	"context"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/service/evidence"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/views"
+)
+
+// cachedAttention is what Attention takes from a survey. It is small, so that a list of many projects can have each one's.
+type cachedAttention struct {
+	views.Attention
+	mark      store.Mark
+	latestRun string
+}
+
+// Attention says in a few figures why a project may need a person.
+func (s Surveys) Attention(ctx context.Context, project store.Project, now time.Time) (views.Attention, error) {
+	mark, err := project.Mark(ctx)
+	if err != nil {
+		return views.Attention{}, err
+	}
+	held, ok := s.attention.Get(project.ProjectRef)
+	if !ok || held.mark != mark {
+		sv, err := s.Of(ctx, project, evidence.View{})
+		if err != nil {
+			return views.Attention{}, err
+		}
+		held = cachedAttention{views.Attention{AsOf: sv.AsOf, OverBudget: sv.Health != nil && sv.Health.OverBudget(sv.Health.Budget)}, mark, sv.From.LatestRun}
+		for _, f := range filter(sv.Findings, flake.Finding.NeedsAttention) {
+			if f.Verdict.IsBreak() {
+				held.Breaks++
+			} else if f.Verdict == flake.Flaky {
+				held.Flaky++
+			}
+		}
+		s.attention.Add(project.ProjectRef, held)
+	}
+	if held.latestRun == "" {
+		return held.Attention, nil
+	}
+	_, answer, err := judgeRun(ctx, project, held.latestRun, now)
+	if !answer.Pass {
+		held.Blocked = held.latestRun
+	}
+	return held.Attention, err
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/service/evidence"
+	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/wire/views"
+)
+
+// build is what the gate made of a run as it first was, before anyone had a job run again.
+type build struct {
+	// red has the answers on what would have failed without the gate.
+	red     []flake.Answer
+	blocked bool
+	excuses []views.Excuse
+}
+
+// buildOf takes the answers on a whole run for those on its jobs, if no job asked. For a team, only its own failures make one red.
+func (s *Survey) buildOf(answers []flake.Answer) (b build) {
+	jobsAsked := slices.ContainsFunc(answers, func(a flake.Answer) bool { return a.Job != nil })
+	seen := map[testInEnv]bool{}
+	for _, a := range answers {
+		if a.Job != nil && a.Job.Attempt > 1 {
+			continue
+		}
+		if b.blocked = b.blocked || !a.Pass; a.Job == nil && jobsAsked {
+			continue
+		}
+		own := filter(a.Failures, func(f flake.Failure) bool { return s.team.has(f.ID) })
+		isRed := slices.ContainsFunc(own, func(f flake.Failure) bool { return f.Reason != flake.ReasonRecovered })
+		if a.ExitCode != nil { // the gate's own rerun may be what recovered
+			isRed = *a.ExitCode != 0 && (len(own) > 0 || !s.Focus.OnTeam())
+		}
+		if isRed {
+			b.red = append(b.red, a)
+		}
+		for _, f := range own {
+			if key := (testInEnv{f.ID, f.Env}); f.Decision == flake.Excused && !seen[key] {
+				seen[key], b.excuses = true, append(b.excuses, views.Excuse{Test: f.Test, Run: a.Run, Env: f.Env, Reason: f.Reason})
+			}
+		}
+	}
+	return b
+}
+
+// provedWrong picks the excuses that had proved wrong by a viewpoint's last run, or by a ruling up to a time.
+func provedWrong(ctx context.Context, v evidence.Viewpoint, excuses []views.Excuse, by time.Time) ([]views.Excuse, error) {
+	var tests []store.Test
+	wrong, places := []views.Excuse{}, map[string]int{}
+	for _, e := range excuses {
+		if _, ok := places[e.ID]; !ok {
+			found, err := v.TestWithID(ctx, e.ID)
+			if err != nil {
+				return nil, err
+			}
+			if places[e.ID] = -1; len(found) > 0 {
+				places[e.ID], tests = len(tests), append(tests, found[0])
+			}
+		}
+	}
+	if len(tests) == 0 || v.AsOf.IsZero() {
+		return wrong, nil
+	}
+	w, err := v.Histories(ctx, tests, store.Outcomes)
+	if err == nil {
+		err = v.AddRulings(ctx, w.Histories, tests, by)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range excuses {
+		if places[e.ID] >= 0 {
+			e.Wrong = rules.ProvedWrong(w, &w.Histories[places[e.ID]], e.Run, e.Env, by)
+		}
+		if e.Wrong != "" {
+			wrong = append(wrong, e)
+		}
+	}
+	return wrong, nil
+}
+
+// reviewGate also reads the period before, whose last excuses can only prove wrong in this one.
+func (s *Survey) reviewGate(ctx context.Context, r *views.TeamReview, start evidence.Viewpoint, now time.Time) error {
+	runs, err := s.From.AnsweredRuns(ctx, r.From.Add(-r.Focus.Period()), r.Until)
+	if err != nil {
+		return err
+	}
+	var excuses []views.Excuse
+	var passed []build
+	for _, run := range runs {
+		var b build
+		if run.HasFailure {
+			answers, err := s.From.Answers(ctx, run.ID)
+			if err != nil {
+				return err
+			}
+			b = s.buildOf(filter(answers, func(a flake.Answer) bool { return !a.Observed }))
+		}
+		if excuses = append(excuses, b.excuses...); !run.StartedAt.After(r.From) {
+			continue
+		}
+		if r.Gate.Runs, r.Gate.Excuses = r.Gate.Runs+1, r.Gate.Excuses+len(b.excuses); len(b.red) > 0 && !b.blocked {
+			passed = append(passed, b)
+		}
+	}
+
+	if s.isPast {
+		now = r.Until
+	}
+	wrong, err := provedWrong(ctx, s.From, excuses, now)
+	if err != nil {
+		return err
+	}
+	for _, b := range passed {
+		if slices.ContainsFunc(wrong, func(e views.Excuse) bool { return e.Run == b.red[0].Run }) { // it should have been red
+			continue
+		}
+		saved, err := s.savedTime(ctx, b.red)
+		if err != nil {
+			return err
+		}
+		r.Gate.Saved, r.Gate.SavedSeconds = r.Gate.Saved+1, r.Gate.SavedSeconds+int64(saved.Round(time.Second).Seconds())
+	}
+	told, err := provedWrong(ctx, start, wrong, r.From)
+	r.Gate.Wrong = filter(wrong, func(e views.Excuse) bool {
+		return !slices.ContainsFunc(told, func(t views.Excuse) bool { return t.ID == e.ID && t.Run == e.Run && t.Env == e.Env })
+	})
+	return err
+}
+
+// savedTime is the test time of the jobs that some answers on one run let pass, less that of their reruns.
+func (s *Survey) savedTime(ctx context.Context, red []flake.Answer) (saved time.Duration, err error) {
+	run, err := s.From.Run(ctx, red[0].Run)
+	if err != nil {
+		return 0, err
+	}
+	uploads, err := s.From.Uploads(ctx, run)
+	if err != nil {
+		return 0, err
+	}
+	rosters := s.From.Rosters(ctx, run)
+	for _, u := range uploads {
+		wasSaved := slices.ContainsFunc(red, func(a flake.Answer) bool {
+			if a.Job != nil {
+				return a.Upload == u.ID || u.Rerun > 0 && *a.Job == u.Job
+			}
+			return u.Attempt <= 1 && rosters.Failed(ctx, u) > 0 &&
+				slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Env == u.Env && f.Component == u.Component && s.team.has(f.ID) })
+		})
+		if wasSaved && u.Rerun > 0 {
+			saved -= rosters.TestTime(ctx, u)
+		} else if wasSaved {
+			saved += rosters.TestTime(ctx, u)
+		}
+	}
+	return max(0, saved), rosters.Err()
+}
