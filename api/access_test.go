@@ -46,7 +46,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		"upload investigate": "save-sources",
 		"read upload":        "list-quarantine",
 		"read": `metrics list-projects export report explain list-gate-answers get-policy list-audit-log list-investigations get-investigation
-			get-ai-policy get-capture list-repairs get-repair overview list-tests list-incidents profile-test list-runs get-run list-reviews list-rulings list-providers plan-actions`,
+			get-ai-policy get-capture list-repairs get-repair overview review-team list-teams attention list-tests list-incidents profile-test list-runs get-run list-reviews list-rulings list-providers plan-actions`,
 		"investigate": "investigate cancel-investigation explain-with-model speak-investigation end-review add-ruling undo-ruling",
 		"admin": `create-project list-members set-member remove-member list-org-audit-log list-tokens create-token revoke-token list-agents bind-agent unbind-agent
 			list-repositories allow-repository remove-repository add-to-quarantine release-from-quarantine sync-quarantine alias-test exclude-run change-policy change-ai-policy get-destinations`,

@@ -84,7 +84,7 @@ func TestTestsAndIncidentsAreSearchedSortedAndPaged(t *testing.T) {
 	onBothDatabases(t, func(s *server) {
 		for query, want := range map[string]string{
 			"":                           "[old db1 db2 flakes] 4",
-			"show=all&sort=name&limit=5": "[db1 db2 flakes old fine_a] 6 5",
+			"show=all&sort=name&limit=5": "[db1 db2 fine_a fine_b flakes] 6 5",
 			"show=all&limit=5&cursor=5":  "[fine_b] 6",
 			"show=all&cursor=99":         "[] 6",
 			"show=all&q=CART+fine_":      "[fine_a fine_b] 2",

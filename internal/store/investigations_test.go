@@ -53,7 +53,7 @@ func TestANewKeyOrAskingAgainMakesALinkedRevision(t *testing.T) {
 		want(f, "third", third.Previous, second.ID)
 		want(f, "revision", third.Revision, 3)
 		want(f, "a retried activity", retried.ID, third.ID)
-		want(f, "the page after the third", must(f.project.Investigations(f.Context(), investigation.Filter{}, third.ID, 1))[0].ID, second.ID)
+		want(f, "the page after the third", must(f.project.Investigations(f.Context(), InvestigationFilter{}, third.ID, 1))[0].ID, second.ID)
 	})
 }
 

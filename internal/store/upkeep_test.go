@@ -142,7 +142,7 @@ func TestEncryptingAndRotatingLoseNoMatch(t *testing.T) {
 		want(f, "texts and signatures", f.count("failure_texts")+f.count("signatures"), 3)
 		s := f.snapshot()
 		want(f, "matches", len(must(s.FailedWith(f.Context(), private, must(s.Run(f.Context(), "r4")), 5))), 1)
-		inv := must(f.project.Investigations(f.Context(), investigation.Filter{}, "", 1))[0]
+		inv := must(f.project.Investigations(f.Context(), InvestigationFilter{}, "", 1))[0]
 		want(f, "the brief", must(inv.Read(f.Context())).Brief, private)
 		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)
 	})
@@ -255,7 +255,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 		f.check(f.store.Dequeue(f.Context(), must(f.store.SettledRuns(f.Context(), epoch))[0]))
 		want(f, "once it is dequeued", prune(451), Pruned{Runs: 1})
 		want(f, "what is left", fmt.Sprint(f.count("runs"), f.count("attempts"), f.count("failure_texts"), f.count("signatures"), f.count("answers"), f.count("captures")), "2 1 1 2 1 1")
-		inv := must(f.project.Investigations(f.Context(), investigation.Filter{}, "", 1))[0]
+		inv := must(f.project.Investigations(f.Context(), InvestigationFilter{}, "", 1))[0]
 		want(f, "the evidence", firstChains(must(inv.Evidence(f.Context())))[0].Links[0].Signature, private)
 
 		f.check(f.store.PruneExpired(f.Context(), epoch.AddDate(0, 0, 8)))
