@@ -28,6 +28,8 @@ func (s *server) saveSources(ctx context.Context, in *sourcesRequest) (*reply[fl
 	if job := caller(ctx).Job; job != nil { // anyone can open a pull request
 		if in.Body.Bisection = nil; job.Run.PullRequest != "" {
 			in.Body.Ownership = nil
+		} else if in.Body.Ownership != nil {
+			in.Body.Ownership.Branch = job.Run.Branch
 		}
 	}
 	return replyWith(gate.SaveSources(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))

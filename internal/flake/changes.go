@@ -124,6 +124,7 @@ type Sources struct {
 type Ownership struct {
 	CodeOwners string   `json:"codeowners" maxLength:"3000000" doc:"The text of the file."`
 	Files      []string `json:"files" maxItems:"50000" doc:"The paths that may have tests, from the top of the repository."`
+	Branch     string   `json:"branch,omitempty" maxLength:"1000" doc:"Where it was read. Another branch's than the default one is kept only if the project has none."`
 }
 
 // OwnedFiles is the limit on those, as in their tag.

@@ -99,7 +99,7 @@ func TestAReviewTellsNewFlakesFromFixedAndOpenOnes(t *testing.T) {
 	if got, want := lists(s.review(evidence.View{}, flake.Focus{Owner: "@acme/cart"})), "new [other], fixed [], open [], gone [], breaks 0"; got != want {
 		t.Errorf("the other team: got %s, want %s", got, want)
 	}
-	for _, focus := range []flake.Focus{{Owner: "@acme/pya"}, {Component: "web"}, {Owner: flake.Nobody}} {
+	for _, focus := range []flake.Focus{{Owner: "@acme/pya"}, {Owner: "@acme/pya"}, {Component: "web"}, {Owner: flake.Nobody}} {
 		if _, err := s.Surveys.For(t.Context(), s.find(t.Context(), project), evidence.View{}, focus, s.Now()); !errors.Is(err, flake.ErrNotFound) || !strings.Contains(err.Error(), "@acme/cart") {
 			t.Errorf("%+v: got %v", focus, err)
 		}
@@ -170,5 +170,16 @@ func TestARunsOutcomeFollowsWhatItRestsOn(t *testing.T) {
 
 	for words, found := range map[string]string{"old": "Old_1:excused", "LD_ 1": "Old_1:excused", "C3": "3:excused", "%": "", "o_d": ""} {
 		want(views.RunQuery{Words: words}, found)
+	}
+}
+
+func TestAnotherBranchDoesNotReplaceTheOwners(t *testing.T) {
+	s := shop{t, newService(t)}
+	must(s.Ingest(t.Context(), project, flake.Origin{Run: flake.Run{ID: "1", Branch: "main"}}, reports(`<testsuite><testcase name="adds"/></testsuite>`)))
+	for _, c := range [][2]string{{"first", "@first"}, {"main", "@main"}, {"release-1", "@main"}} {
+		must(gate.SaveSources(t.Context(), s.Store, project, flake.Sources{Ownership: &flake.Ownership{CodeOwners: "* @" + c[0], Branch: c[0]}}, s.Now()))
+		if got := must(s.Surveys.Teams(t.Context(), s.find(t.Context(), project), s.Now())).Owners[0]; got != c[1] {
+			t.Errorf("after %s, the owner is %s", c[0], got)
+		}
 	}
 }

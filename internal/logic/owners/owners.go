@@ -32,7 +32,7 @@ func NewOwnership(codeOwners string, files []string) flake.Ownership {
 // Book is an ownership that has been read.
 type Book struct {
 	rules codeowners.Ruleset
-	// byStem has files by their names up to the first dot, and goTests Go's by the names of their folders.
+	// byStem has files by their names up to the first dot, both alone and after their folders'. GoTests has Go's by their folders' names.
 	byStem, goTests map[string][]string
 }
 
@@ -76,7 +76,10 @@ func Read(o flake.Ownership) *Book {
 			b.goTests[folder] = append(b.goTests[folder], file)
 		} else {
 			stem, _, _ := strings.Cut(path.Base(file), ".")
-			b.byStem[stem] = append(b.byStem[stem], file)
+			folder := path.Base(path.Dir(file))
+			for _, key := range []string{stem, folder[strings.LastIndex(folder, ".")+1:] + "/" + stem} {
+				b.byStem[key] = append(b.byStem[key], file)
+			}
 		}
 	}
 	return b
@@ -125,9 +128,14 @@ func (b *Book) Team(f flake.Finding) []string {
 func (b *Book) filesOf(f flake.Finding) []string {
 	candidates := b.packageOf(f.Test)
 	inPackage := len(candidates)
-	for _, word := range strings.FieldsFunc(f.Scope(), func(r rune) bool { return strings.ContainsRune("./$", r) }) {
-		stem, _, _ := strings.Cut(word, " › ")
-		candidates = append(candidates, b.byStem[stem]...)
+	suite, _, _ := strings.Cut(f.Scope(), " › ")
+	words := strings.FieldsFunc(suite, func(r rune) bool { return strings.ContainsRune("./$", r) })
+	for i, word := range words {
+		if i == 0 {
+			candidates = append(candidates, b.byStem[word]...)
+		} else {
+			candidates = slices.Concat(candidates, b.byStem[words[i-1]+"/"+word], b.byStem["/"+word])
+		}
 	}
 	files := rules.TestFiles(f, candidates)
 	if len(files) == 0 { // only its log names a Go test's file
@@ -161,7 +169,8 @@ func (b *Book) packageOf(test flake.Test) (files []string) {
 			files = append(files, file)
 		}
 	}
-	if len(files) == 0 && len(suite) > 1 && path.Ext(test.Scope()) == "" && !strings.Contains(test.Scope(), " ") {
+	mayBeGo := len(suite) > 1 && path.Ext(test.Scope()) == "" && !strings.Contains(test.Scope(), " ")
+	if isWhole := most%2 == 1; !isWhole && mayBeGo && len(b.goTests["."]) > 0 {
 		return slices.Clone(b.goTests["."])
 	}
 	return files

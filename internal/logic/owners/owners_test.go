@@ -18,11 +18,12 @@ func TestATestIsOwnedByItsFileOrElseItsComponent(t *testing.T) {
 /cache/store/ @acme/cache
 /store/locks_test.go @acme/locks
 /main_test.go @acme/top
+/cmd/ @acme/cli
 [Backend][2] @acme/jvm/java @ann.lee
 *.java
 `, strings.Fields(`
 shop/tests/test_cart.py shop/tests/test_pay.py api/src/cart.test.ts web/src/cart.test.ts
-store/rows_test.go store/locks_test.go cache/store/rows_test.go main_test.go src/test/java/com/acme/CartTest.java`)))
+store/rows_test.go store/locks_test.go cache/store/rows_test.go main_test.go cmd/shop/main_test.go src/test/java/com/acme/CartTest.java`)))
 	for _, c := range []struct{ component, suite, output, want string }{
 		{"", "tests.test_cart", "", "@acme/shop"},
 		{"", "shop.tests.test_pay.TestRefunds", "", "@acme/pay bo@acme.example"},
@@ -33,6 +34,7 @@ store/rows_test.go store/locks_test.go cache/store/rows_test.go main_test.go src
 		{"", "example.com/shop/store", "locks_test.go:12: held twice", "@acme/locks"},
 		{"", "example.com/shop/cache/store", "", "@acme/cache"},
 		{"", "example.com/shop", "", "@acme/top"},
+		{"", "example.com/shop/cmd/shop", "", "@acme/cli"},
 		{"web", "Checkout flow", "", "@acme/web"},
 		{"mobile", "Checkout flow", "", "mobile"},
 		{"", "pytest", "", ""},

@@ -141,25 +141,3 @@ func (g *gate) applyNewFlake(n NewFlake) {
 		g.answer.Failures[at] = n.Failure
 	}
 }
-
-// Lasted reports whether a test's failure in one env of a run turned out to be part of a
-// lasting streak on that run's branch.
-func Lasted(w *flake.Window, h *flake.History, runID, env string) bool {
-	index := indexOf(w, runID)
-	if index < 0 {
-		return false
-	}
-	streak, through := 0, false
-	for _, chain := range w.ChainsOf(h) {
-		switch run := w.Runs[chain.Run]; {
-		case chain.Env != env || run.Dirty || run.Topic(w.DefaultBranch) != w.Runs[index].Topic(w.DefaultBranch):
-		case chain.Outcome == flake.Failed:
-			streak, through = streak+1, through || chain.Run == index
-		case chain.Outcome.IsPass() && chain.Run >= index:
-			return through && streak >= lastingStreak
-		case chain.Outcome.IsPass():
-			streak = 0
-		}
-	}
-	return through && streak >= lastingStreak
-}

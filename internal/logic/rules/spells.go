@@ -67,19 +67,3 @@ func latestSpell(flakes, passes []point, enough int) []point {
 	}
 	return flakes[first:]
 }
-
-// ProvedWrong says what has shown, by a time, that a test's failure in one env of a run was no flake. It is empty if nothing has.
-func ProvedWrong(w *flake.Window, h *flake.History, runID, env string, by time.Time) string {
-	if Lasted(w, h, runID, env) {
-		return "It failed three or more times in a row."
-	}
-	index := indexOf(w, runID)
-	for _, chain := range w.FailuresOf(h) {
-		for _, r := range h.Rulings {
-			if chain.Run == index && chain.Env == env && r.Kind == flake.RuledReal && r.At.After(w.Runs[index].StartedAt) && !r.At.After(by) && ruledOn(r)(point{Chain: &chain}) {
-				return r.String()
-			}
-		}
-	}
-	return ""
-}

@@ -29,5 +29,22 @@ func SaveSources(ctx context.Context, db *store.Store, ref flake.ProjectRef, s f
 	if err != nil {
 		return receipt, err
 	}
+	if s.Ownership != nil {
+		if stands, err := ownershipStands(ctx, project, s.Ownership.Branch); err != nil {
+			return receipt, err
+		} else if stands {
+			s.Ownership = nil
+		}
+	}
 	return receipt, project.SaveSources(ctx, s, now)
+}
+
+// ownershipStands reports whether the project has code owners that those of a branch may not replace.
+func ownershipStands(ctx context.Context, project store.Project, branch string) (bool, error) {
+	sentAt, err := project.OwnershipSentAt(ctx)
+	if err != nil || sentAt.IsZero() || branch == "" {
+		return false, err
+	}
+	defaultBranch, err := project.DefaultBranch(ctx)
+	return defaultBranch != "" && branch != defaultBranch, err
 }

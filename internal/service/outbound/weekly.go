@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -38,31 +39,37 @@ func (s *Service) SendReviews(ctx context.Context, project store.Project) (sent 
 
 func (w writer) sendReview(ctx context.Context, owner string) (sent int, err error) {
 	now := w.Now().UTC().Truncate(time.Second)
-	review, err := w.Surveys.Review(ctx, w.Project, evidence.View{AsOf: now}, flake.Focus{Owner: owner}, now)
-	if err != nil {
-		return 0, err
-	}
-	whose, today := cmp.Or(review.Focus.Owner, "the whole project"), now.Truncate(24*time.Hour)
-	weekly := action.Weekly{ID: today.Format(time.DateOnly) + "/" + review.Focus.Owner, Event: action.WeeklyEvent, ProjectRef: w.ProjectRef, Review: review}
-	if w.site != "" {
-		weekly.URL = fmt.Sprintf("%s/team?%s", w.site, url.Values{"owner": {review.Focus.Owner}, "until": {now.Format(time.RFC3339)}}.Encode())
-	}
-	send := func(name string, address *string, post func() error) error {
+	today := now.Truncate(24 * time.Hour)
+	write := sync.OnceValues(func() (weekly action.Weekly, err error) {
+		weekly = action.Weekly{ID: today.Format(time.DateOnly) + "/" + owner, Event: action.WeeklyEvent, ProjectRef: w.ProjectRef}
+		if w.site != "" {
+			weekly.URL = fmt.Sprintf("%s/team?%s", w.site, url.Values{"owner": {owner}, "until": {now.Format(time.RFC3339)}}.Encode())
+		}
+		weekly.Review, err = w.Surveys.Review(ctx, w.Project, evidence.View{AsOf: now}, flake.Focus{Owner: owner}, now)
+		return weekly, err
+	})
+	send := func(name string, address *string, post func(action.Weekly) error) error {
 		if address == nil {
 			return nil
 		}
-		subject := "to " + name + ": the review of " + whose
+		subject := "to " + name + ": the review of " + cmp.Or(owner, "the whole project")
 		if has, err := w.HasWritten(ctx, audit.SendReview, subject, today); has || err != nil {
 			return err
 		}
-		if err := post(); err != nil {
+		weekly, err := write()
+		if err == nil {
+			err = post(weekly)
+		}
+		if err != nil {
 			return err
 		}
 		sent++
 		return w.NoteWrite(ctx, w.entry(audit.SendReview, subject, "It is sent each week."))
 	}
 	err = errors.Join(
-		send("Slack", w.SlackURL, func() error { return alert.SlackReview(ctx, *w.SlackURL, weekly) }),
-		send("the webhook", w.WebhookURL, func() error { return alert.Webhook(ctx, *w.WebhookURL, *w.WebhookSecret, weekly, w.Now()) }))
+		send("Slack", w.SlackURL, func(weekly action.Weekly) error { return alert.SlackReview(ctx, *w.SlackURL, weekly) }),
+		send("the webhook", w.WebhookURL, func(weekly action.Weekly) error {
+			return alert.Webhook(ctx, *w.WebhookURL, *w.WebhookSecret, weekly, w.Now())
+		}))
 	return sent, err
 }

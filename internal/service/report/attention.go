@@ -15,6 +15,9 @@ type cachedAttention struct {
 	views.Attention
 	mark      store.Mark
 	latestRun string
+	// Blocked was found at this revision of that run, and at this time.
+	revision int64
+	judgedAt time.Time
 }
 
 // Attention says in a few figures why a project may need a person.
@@ -29,7 +32,8 @@ func (s Surveys) Attention(ctx context.Context, project store.Project, now time.
 		if err != nil {
 			return views.Attention{}, err
 		}
-		held = cachedAttention{views.Attention{AsOf: sv.AsOf, OverBudget: sv.Health != nil && sv.Health.OverBudget(sv.Health.Budget)}, mark, sv.From.LatestRun}
+		held = cachedAttention{mark: mark, latestRun: sv.From.LatestRun}
+		held.AsOf, held.OverBudget = sv.AsOf, sv.Health != nil && sv.Health.OverBudget(sv.Health.Budget)
 		for _, f := range filter(sv.Findings, flake.Finding.NeedsAttention) {
 			if f.Verdict.IsBreak() {
 				held.Breaks++
@@ -37,14 +41,21 @@ func (s Surveys) Attention(ctx context.Context, project store.Project, now time.
 				held.Flaky++
 			}
 		}
-		s.attention.Add(project.ProjectRef, held)
 	}
-	if held.latestRun == "" {
-		return held.Attention, nil
+	revision, err := project.Revision(ctx, held.latestRun)
+	if err != nil {
+		return views.Attention{}, err
 	}
-	_, answer, err := judgeRun(ctx, project, held.latestRun, now)
-	if !answer.Pass {
-		held.Blocked = held.latestRun
+	const trusted = 5 * time.Minute // a quarantine can run out with no other change
+	if held.latestRun != "" && (revision != held.revision || now.Sub(held.judgedAt) >= trusted) {
+		_, answer, err := judgeRun(ctx, project, held.latestRun, now)
+		if err != nil {
+			return views.Attention{}, err
+		}
+		if held.Blocked, held.revision, held.judgedAt = "", revision, now; !answer.Pass {
+			held.Blocked = held.latestRun
+		}
 	}
-	return held.Attention, err
+	s.attention.Add(project.ProjectRef, held)
+	return held.Attention, nil
 }

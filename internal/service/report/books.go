@@ -24,6 +24,7 @@ type cachedBook struct {
 	*owners.Book
 	repository     string
 	sentAt, readAt time.Time
+	fromGitHub     bool
 }
 
 // Of returns a project's. GitHub tells of no change, so it is asked again after a while.
@@ -35,17 +36,14 @@ func (b *Books) Of(ctx context.Context, project store.Project, now time.Time) (*
 	}
 	sentAt, err := project.OwnershipSentAt(ctx)
 	held, ok := b.cache.Get(project.ProjectRef)
-	if err != nil || ok && held.sentAt.Equal(sentAt) && held.repository == repository.Name() && now.Sub(held.readAt) < trusted {
+	if err != nil || ok && (held.fromGitHub || held.sentAt.Equal(sentAt)) && held.repository == repository.Name() && now.Sub(held.readAt) < trusted {
 		return held.Book, err
 	}
 	ownership, err := repository.Ownership(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if b.GitHub != nil && repository.Name() != "" && repository.Problem == nil { // it has just been stored
-		sentAt = now.Truncate(time.Microsecond)
-	}
-	held = cachedBook{owners.Read(ownership), repository.Name(), sentAt, now}
+	held = cachedBook{owners.Read(ownership), repository.Name(), sentAt, now, b.GitHub != nil && repository.Name() != "" && repository.Problem == nil}
 	b.cache.Add(project.ProjectRef, held)
 	return held.Book, nil
 }

@@ -51,16 +51,14 @@ func (s *Survey) buildOf(answers []flake.Answer) (b build) {
 // provedWrong picks the excuses that had proved wrong by a viewpoint's last run, or by a ruling up to a time.
 func provedWrong(ctx context.Context, v evidence.Viewpoint, excuses []views.Excuse, by time.Time) ([]views.Excuse, error) {
 	var tests []store.Test
-	wrong, places := []views.Excuse{}, map[string]int{}
+	wrong, seen := []views.Excuse{}, map[string]bool{}
 	for _, e := range excuses {
-		if _, ok := places[e.ID]; !ok {
+		if !seen[e.ID] {
 			found, err := v.TestWithID(ctx, e.ID)
 			if err != nil {
 				return nil, err
 			}
-			if places[e.ID] = -1; len(found) > 0 {
-				places[e.ID], tests = len(tests), append(tests, found[0])
-			}
+			seen[e.ID], tests = true, append(tests, found...)
 		}
 	}
 	if len(tests) == 0 || v.AsOf.IsZero() {
@@ -73,11 +71,12 @@ func provedWrong(ctx context.Context, v evidence.Viewpoint, excuses []views.Excu
 	if err != nil {
 		return nil, err
 	}
+	proved := map[string]map[rules.Cell]string{}
+	for i, test := range tests {
+		proved[test.ID] = rules.ProvedReal(w, &w.Histories[i], by)
+	}
 	for _, e := range excuses {
-		if places[e.ID] >= 0 {
-			e.Wrong = rules.ProvedWrong(w, &w.Histories[places[e.ID]], e.Run, e.Env, by)
-		}
-		if e.Wrong != "" {
+		if e.Wrong = proved[e.ID][rules.Cell{Run: e.Run, Env: e.Env}]; e.Wrong != "" {
 			wrong = append(wrong, e)
 		}
 	}

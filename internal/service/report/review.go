@@ -99,12 +99,12 @@ func place(r *views.TeamReview, before, after rules.Spell) {
 	if before.Open && before.Flakes[0].Before(f.First) {
 		f.First = before.Flakes[0]
 	}
-	switch isOpen := after.Open || after.Verdict != flake.Stable && !after.Retired; {
+	switch isOpen := after.Open || after.Verdict.IsBreak() && !after.Retired; {
 	case isOpen && before.Open:
 		r.Open = append(r.Open, f)
 	case isOpen:
 		r.New = append(r.New, f)
-	case f.Passes >= f.Needed && after.Verdict == flake.Stable:
+	case f.Passes >= f.Needed && !after.Verdict.IsBreak():
 		r.Fixed = append(r.Fixed, f)
 	default:
 		r.Gone = append(r.Gone, f)

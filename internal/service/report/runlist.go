@@ -42,18 +42,20 @@ func (r Runs) List(ctx context.Context, project store.Project, q views.RunQuery,
 		list.Page, err = project.ListRuns(ctx, q, cursor, limit)
 		return list, err
 	}
-	j := runJudge{Runs: r, now: now, end: time.Now().Add(1500 * time.Millisecond), earliest: map[int64]time.Time{}}
+	j := runJudge{Runs: r, now: now, timeLeft: 1500 * time.Millisecond, earliest: map[int64]time.Time{}}
 	if j.Snapshot, err = project.Snapshot(ctx); err != nil {
 		return list, err
 	}
 	q.Red = q.Red || q.Outcome == views.RunExcused || q.Outcome == views.RunInherited
+	const mostRuns = 2000 // that one page of a filtered list is picked from
+	seen := 0
 	for list.Items = []views.ListedRun{}; ; {
 		page, err := project.ListRuns(ctx, q, cursor, limit)
 		if err != nil {
 			return list, err
 		}
 		for _, run := range page.Items {
-			if len(list.Items) == limit {
+			if seen++; len(list.Items) == limit || seen > mostRuns {
 				list.NextCursor = cursor
 				return list, nil
 			}
@@ -78,8 +80,8 @@ func (r Runs) List(ctx context.Context, project store.Project, q views.RunQuery,
 type runJudge struct {
 	Runs
 	store.Snapshot
-	now, end time.Time
-	judged   int
+	now      time.Time
+	timeLeft time.Duration
 	// earliest has, by an upload's id, the start of the oldest run that has had one since.
 	earliest map[int64]time.Time
 }
@@ -105,14 +107,15 @@ func (j *runJudge) judge(ctx context.Context, run *views.ListedRun) (err error) 
 			return nil
 		}
 	}
-	if j.judged++; j.judged > 1 && time.Now().After(j.end) {
+	if j.timeLeft <= 0 {
 		return nil
 	}
+	began := time.Now()
 	in, answer, err := judgeRun(ctx, j.Project, run.ID, j.now)
 	if err != nil {
 		return err
 	}
-	fresh.outcome = views.OutcomeOf(answer)
+	fresh.outcome, j.timeLeft = views.OutcomeOf(answer), j.timeLeft-time.Since(began)
 	if fresh.answered, err = passedAtTheTime(ctx, j.Project, in.GateInput); err == nil {
 		run.Outcome, run.Answered = fresh.outcome, fresh.answered
 		j.outcomes.Add(key, fresh)

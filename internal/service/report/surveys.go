@@ -87,7 +87,7 @@ func (s Surveys) Of(ctx context.Context, project store.Project, view evidence.Vi
 
 // For is Of, with each test's owners, and with only what is in a focus.
 func (s Surveys) For(ctx context.Context, project store.Project, view evidence.View, focus flake.Focus, now time.Time) (*Survey, error) {
-	whole, err := s.Of(ctx, project, view)
+	whole, err := s.sharedIfLatest(ctx, project, view)
 	if err != nil {
 		return nil, err
 	}
@@ -101,4 +101,24 @@ func (s Surveys) For(ctx context.Context, project store.Project, view evidence.V
 		entry.survey, err = whole.narrow(ctx, book, focus)
 	}
 	return entry.survey, err
+}
+
+// sharedIfLatest is Of, but takes the cached survey for a time that no run is later than.
+func (s Surveys) sharedIfLatest(ctx context.Context, project store.Project, view evidence.View) (*Survey, error) {
+	snapshot, err := project.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if newest, err := snapshot.Newest(ctx, store.EndOfTime); err != nil {
+		return nil, err
+	} else if view.AsOf.IsZero() || newest.After(view.AsOf) {
+		return s.Of(ctx, project, view)
+	}
+	shared, err := s.Of(ctx, project, evidence.View{Branch: view.Branch})
+	if err != nil {
+		return nil, err
+	}
+	then := *shared
+	then.isPast, then.until = true, view.AsOf
+	return &then, nil
 }

@@ -44,8 +44,10 @@ func (s *Survey) narrow(ctx context.Context, book *owners.Book, focus flake.Focu
 	n := *s
 	n.Focus, n.team = focus, team{of: s, book: book}
 	n.Findings = n.team.addOwners(slices.Clone(s.Findings))
-	if err := n.pickTeam(ctx); err != nil || focus == (flake.Focus{}) {
-		return &n, err
+	if err := n.pickTeam(ctx); err != nil {
+		return nil, err
+	} else if focus == (flake.Focus{}) {
+		return &n, nil
 	}
 
 	from := s.until.Add(-focus.Period())
@@ -57,7 +59,10 @@ func (s *Survey) narrow(ctx context.Context, book *owners.Book, focus flake.Focu
 		return (focus.Days == 0 || i.Open || i.LastSeen.After(from)) && slices.ContainsFunc(i.Tests, n.team.has)
 	})
 	n.Health, n.byRun, n.byEnv = nil, nil, nil
-	return &n, n.addHealth(ctx, nil)
+	if err := n.addHealth(ctx, nil); err != nil {
+		return nil, err
+	}
+	return &n, nil
 }
 
 // Teams lists the owners and components that a project's views can be narrowed to.
@@ -104,7 +109,7 @@ func (s *Survey) pickTeam(ctx context.Context) error {
 		if i >= 0 {
 			focus.Owner = names[i]
 		}
-		if isOwners := i >= 0 || focus.Owner == "" || focus.Owner == flake.Nobody && len(names) == 0; isOwners && (focus.Component == "" || test.Component == focus.Component) {
+		if isOwners := i >= 0 || focus.Owner == "" || flake.SameOwner(focus.Owner, flake.Nobody) && len(names) == 0; isOwners && (focus.Component == "" || test.Component == focus.Component) {
 			t.tests[test.ID], t.components[test.Component] = true, true
 		}
 	}

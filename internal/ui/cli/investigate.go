@@ -62,10 +62,10 @@ func sendCommits(ctx context.Context, c *console.Console, api *client.Client, su
 	// The investigation itself says what is wrong with its subject.
 	if subject.Run != "" {
 		if run, err := api.Run(ctx, subject.Run); err == nil {
-			ci.SendSources(ctx, c, api, run.Commit, most, run.PullRequest == "")
+			ci.SendSources(ctx, c, api, run.Commit, most, flake.Run{})
 		}
 	} else if test, err := api.Profile(ctx, subject.Test, client.View{}); err == nil && test.Onset != nil {
-		ci.SendSources(ctx, c, api, test.Onset.LastSuspect, most, true)
+		ci.SendSources(ctx, c, api, test.Onset.LastSuspect, most, flake.Run{})
 	}
 }
 

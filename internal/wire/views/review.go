@@ -149,7 +149,11 @@ func (r TeamReview) Sections() (sections []ReviewSection) {
 		add("New flakes", f.Test, "", text)
 	}
 	for _, f := range r.Fixed {
-		add("Fixed", f.Test, "", fmt.Sprintf("It flaked for %s, up to %s, and has %s since.", Length(int64(f.Last.Sub(f.First).Seconds())), f.Last.UTC().Format(time.DateOnly), flake.Plural(f.Passes, "pass")))
+		text := fmt.Sprintf("It flaked for %s, up to %s, and has %s since.", Length(int64(f.Last.Sub(f.First).Seconds())), f.Last.UTC().Format(time.DateOnly), flake.Plural(f.Passes, "pass"))
+		if f.Verdict != flake.Stable {
+			text += " It has just failed in another way."
+		}
+		add("Fixed", f.Test, "", text)
 	}
 	for _, f := range r.Open {
 		add("Still open", f.Test, "", f.progress())

@@ -86,7 +86,7 @@ func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Cl
 	c.Warn(receipt.Warnings...)
 	if err == nil && receipt.Failed+len(receipt.RunErrors) > 0 {
 		const sinceLastRun = 50
-		SendSources(ctx, c, api, receipt.Commit, sinceLastRun, origin.Run.PullRequest == "")
+		SendSources(ctx, c, api, receipt.Commit, sinceLastRun, origin.Run)
 	}
 	return receipt, err
 }

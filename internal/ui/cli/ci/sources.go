@@ -1,6 +1,7 @@
 package ci
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,19 +34,20 @@ func readPackages(paths []string) (all flake.Packages, err error) {
 	return all, nil
 }
 
-// SendSources tells of the last commits up to one, if the checkout has it, and perhaps of the
-// checkout's code owners: an old commit's would replace newer ones. They only advise, so a failure is a warning.
-func SendSources(ctx context.Context, c *console.Console, api *client.Client, newest string, most int, withOwners bool) {
+// SendSources tells of the last commits up to one, if the checkout has it, and of the checkout's code owners
+// unless it is of a pull request. With no branch, that is git's. They only advise, so a failure is a warning.
+func SendSources(ctx context.Context, c *console.Console, api *client.Client, newest string, most int, checkout flake.Run) {
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	sources := flake.Sources{Commits: commitsUpTo(ctx, ".", newest, most)}
 	if len(sources.Commits) == 0 {
 		return
 	}
-	if withOwners {
+	if checkout.PullRequest == "" {
 		files := strings.Split(strings.ToValidUTF8(git(ctx, ".", "ls-tree", "-r", "-z", "--name-only", "--full-tree", "HEAD"), "?"), "\x00")
 		if place := owners.FileAmong(files); place != "" {
 			sources.Ownership = new(owners.NewOwnership(strings.ToValidUTF8(git(ctx, ".", "cat-file", "blob", "HEAD:"+place), "?"), files))
+			sources.Ownership.Branch = cmp.Or(checkout.Branch, git(ctx, ".", "rev-parse", "--abbrev-ref", "HEAD"))
 		}
 	}
 	if _, err := api.SaveSources(ctx, sources); err != nil {
