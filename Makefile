@@ -1,9 +1,10 @@
 FUZZTIME ?= 30s
+MODEL_PORT ?= 8239
 PROGRAMS ?= inquest inquest-ci
 AGENTS ?= @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 @moonshot-ai/kimi-code@2.1.0
 AGENTS_DIR ?= $(CURDIR)/.tools/agents
 
-.PHONY: help build dist dev test test-race test-agents lint generate freeze check bench fuzz
+.PHONY: help build dist dev test test-race test-agents test-api eval-model lint generate freeze check bench fuzz
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -33,6 +34,17 @@ test-agents: ## Run the real coding agents with no network (Linux, Node 22.19 or
 	cd "$(AGENTS_DIR)" && PATH="$$PWD/node_modules/.bin:$$PATH" unshare --map-root-user --net sh -ec \
 		'ip link set lo up; node node_modules/@anthropic-ai/claude-code/install.cjs; ./agent.test -test.run Real -test.v -test.timeout 20m'
 
+test-api: build ## Check the API against its OpenAPI document with schemathesis, with no network (Linux, uv)
+	UV_TOOL_DIR=.tools/uv UV_TOOL_BIN_DIR=.tools/bin uv tool install --quiet schemathesis==4.32.5
+	unshare --map-root-user --net bash api/testdata/schemathesis.sh "$(CURDIR)/bin/inquest" "$(CURDIR)/.tools/bin/schemathesis"
+
+eval-model: build ## Measure the hypotheses of a small real model (uv, and llama.cpp's llama-server)
+	mkdir -p .tools
+	test -s .tools/smollm.gguf || uv run --no-project --with gguf,safetensors,ml_dtypes,huggingface_hub internal/measure/eval/testdata/smollm.py .tools/smollm.gguf
+	llama-server --model .tools/smollm.gguf --ctx-size 4096 --parallel 1 --seed 1 --host 127.0.0.1 --port $(MODEL_PORT) --log-disable & trap "kill $$!" EXIT; \
+	curl --silent --fail --retry 60 --retry-all-errors --retry-delay 1 --output /dev/null http://127.0.0.1:$(MODEL_PORT)/health && \
+	INQUEST_MODEL_URL=http://127.0.0.1:$(MODEL_PORT) INQUEST_MODEL=SmolLM2-135M-Instruct bin/inquest eval hypotheses -n 3
+
 lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the checks of the deployment files
 	golangci-lint run
 	go vet ./...
@@ -40,7 +52,7 @@ lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the chec
 	mypy --strict --cache-dir=/dev/null internal/repo/runner/*.py deploy/pytest/*.py internal/repo/repair/pytest/scripts/*.py
 	go tool -modfile=tools.mod workflowcheck ./workflows
 	actionlint -ignore 'unexpected key "queue"' .github/workflows/*.yml deploy/action/examples/*.yml # it does not know that key yet
-	shellcheck api/install.sh deploy/action/*.sh internal/service/testdata/*/record.sh
+	shellcheck api/install.sh api/testdata/*.sh deploy/action/*.sh internal/service/testdata/*/record.sh
 	POSTGRES_PASSWORD=unused docker-compose config --quiet
 
 generate: ## Rewrite docs/openapi.json from the routes, and add what is new to the promises

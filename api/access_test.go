@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -252,4 +253,38 @@ func TestALargeUploadIsRefusedUnread(t *testing.T) {
 	}
 	s.as("", "POST ~/uploads", "<testsuite>"+large.String()+"</testsuite>", 200, `"passed":5000`)
 	s.as("", "GET /metrics", "", 200, "inquest_results_total 5000")
+}
+
+func TestAnOrgsMetricsAreItsOwn(t *testing.T) {
+	s := newServer(t)
+	operator := s.setUp()
+	ours, theirs := s.token(operator, `"scopes":["read"]`).Secret, s.otherOrg(operator, "shop")
+	s.as(theirs, "POST ~/uploads?run=1", redReport, 200, "")
+	for token, want := range map[string]string{ours: "0", theirs: "1", operator: "1"} {
+		s.as(token, "GET /metrics", "", 200, "inquest_waiting_runs "+want)
+		if text := s.do("GET /metrics", "", "", "Authorization", "Bearer "+token).Body.String(); strings.Contains(text, "/uploads") != (want == "1") || !strings.Contains(text, "go_goroutines") {
+			t.Errorf("with %s waiting: got %s", want, text)
+		}
+	}
+}
+
+func TestAKeyFitsOneRequest(t *testing.T) {
+	s := newServer(t)
+	s.as("", "POST ~/uploads?run=1", redReport, 200, "")
+	s.as("", "POST ~/uploads?run=2", redReport, 200, "")
+	var answer flake.Answer
+	must(0, json.Unmarshal(s.do("POST ~/gate", "application/json", `{"run":"1"}`).Body.Bytes(), &answer))
+	rerun := "POST ~/reruns?run=1&upload=1&test=" + answer.Failures[0].ID
+	for _, c := range []struct {
+		key, route, body string
+		status           int
+	}{
+		{"a", "POST ~/gate", `{"run":"1"}`, 200}, {"a", "POST ~/gate", `{"run":"1"}`, 200},
+		{"a", "POST ~/gate", `{"run":"2"}`, 409}, {"a", "POST ~/gate", `{"run":"1","allow_inherited":true}`, 409},
+		{"b", rerun, redReport, 200}, {"b", rerun, redReport, 200}, {"b", rerun, strings.Replace(redReport, "boom", "bang", 1), 409},
+	} {
+		if reply := s.do(c.route, "application/json", c.body, "Idempotency-Key", c.key); reply.Code != c.status {
+			t.Errorf("%+v: got %d %s", c, reply.Code, reply.Body)
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -38,7 +39,7 @@ type Config struct {
 
 // Handler serves the API to a network.
 func Handler(services *service.Services, authority *auth.Service, config Config) http.Handler {
-	s := &server{Services: services, auth: authority, Config: config, limits: newLimits(config.RateLimit), uploads: newUploadQueue(), metrics: newMetrics(services.Store)}
+	s := &server{Services: services, auth: authority, Config: config, limits: newLimits(config.RateLimit), uploads: newUploadQueue()}
 	return s.observed(s.routes())
 }
 
@@ -56,7 +57,6 @@ type server struct {
 	local   bool
 	limits  *limits
 	uploads *uploadQueue
-	metrics *metrics
 	clients func() offered
 }
 
@@ -90,13 +90,30 @@ func (s *server) routes() http.Handler {
 	if s.MCP != nil {
 		mux.Handle("/mcp", face("mcp", s.MCP(mux)))
 	}
-	if s.Pages == nil {
-		mux.HandleFunc("/", noRoute)
-		return mux
+	var rest http.Handler = http.HandlerFunc(noRoute)
+	if mux.Handle("/v1/", orWrongMethod(mux, rest)); s.Pages != nil {
+		rest = face("page", s.Pages(mux))
 	}
-	mux.HandleFunc("/v1/", noRoute)
-	mux.Handle("/", face("page", s.Pages(mux)))
+	mux.Handle("/", orWrongMethod(mux, rest))
 	return mux
+}
+
+// orWrongMethod answers 405 for a path that has routes for other methods. The mux would, had it no route for every path.
+func orWrongMethod(mux *http.ServeMux, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var allowed []string
+		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
+			if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL, Host: r.Host}); strings.HasPrefix(pattern, method+" ") {
+				allowed = append(allowed, method)
+			}
+		}
+		if len(allowed) == 0 {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		writeProblem(w, huma.Error405MethodNotAllowed("Inquest's API has no route "+r.Method+" "+r.URL.Path+": use "+strings.Join(allowed, " or ")))
+	})
 }
 
 // face counts a handler's requests under its own name, and not the last route that it called.

@@ -34,6 +34,9 @@ type gateRequest struct {
 
 func (s *server) gate(ctx context.Context, in *gateRequest) (*reply[flake.Answer], error) {
 	in.Body.Run, in.Body.IdempotencyKey = ownRun(ctx, in.Body.Run), in.IdempotencyKey
+	if job := caller(ctx).Job; job != nil && in.Body.Job != nil {
+		in.Body.Place = flake.Place{Branch: job.Run.Branch, PullRequest: job.Run.PullRequest}
+	}
 	return replyWith(gate.Answer(ctx, s.Store, projectRef(ctx), in.Body, s.Now()))
 }
 

@@ -7,20 +7,15 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/felixge/httpsnoop"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
-	"github.com/inquest-ci/inquest/internal/store"
+	"github.com/inquest-ci/inquest/internal/service/metrics"
 	"github.com/inquest-ci/inquest/internal/wire/access"
 )
 
@@ -48,9 +43,11 @@ func (s *server) observed(next http.Handler) http.Handler {
 		w.Header().Set("X-Request-Id", v.id)
 		w.Header().Set("Cache-Control", "no-store")
 		served := httpsnoop.CaptureMetrics(next, w, r.WithContext(context.WithValue(r.Context(), visitKey{}, v)))
-		s.metrics.requests.WithLabelValues(v.route, strconv.Itoa(served.Code)).Inc()
-		s.metrics.seconds.WithLabelValues(v.route).Observe(served.Duration.Seconds())
-		s.metrics.results.Add(float64(v.results))
+		counted := metrics.Request{Route: v.route, Status: served.Code, Results: v.results, Took: served.Duration}
+		if v.caller.Proven {
+			counted.Org = v.caller.Org
+		}
+		s.Metrics.CountRequest(counted)
 
 		level := slog.LevelInfo
 		if served.Code == http.StatusOK && (r.URL.Path == "/healthz" || r.URL.Path == "/readyz" || r.URL.Path == "/metrics") {
@@ -62,45 +59,6 @@ func (s *server) observed(next http.Handler) http.Handler {
 	})
 }
 
-// metrics name no org, project or test.
-type metrics struct {
-	handler  http.Handler
-	requests *prometheus.CounterVec
-	seconds  *prometheus.HistogramVec
-	results  prometheus.Counter
-}
-
-func newMetrics(db *store.Store) *metrics {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), backlog{db})
-	add := promauto.With(registry)
-	return &metrics{
-		handler:  promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
-		requests: add.NewCounterVec(prometheus.CounterOpts{Name: "inquest_http_requests_total", Help: "Requests answered."}, []string{"route", "status"}),
-		seconds:  add.NewHistogramVec(prometheus.HistogramOpts{Name: "inquest_http_request_duration_seconds", Help: "Time to answer a request."}, []string{"route"}),
-		results:  add.NewCounter(prometheus.CounterOpts{Name: "inquest_results_total", Help: "Test results stored from uploads."}),
-	}
-}
-
-// backlog is of the whole database, so every process reports the same.
-type backlog struct{ db *store.Store }
-
-var (
-	waitingRuns        = prometheus.NewDesc("inquest_waiting_runs", "Red runs that have no investigation queued yet.", nil, nil)
-	openInvestigations = prometheus.NewDesc("inquest_open_investigations", "Investigations that are queued or running.", nil, nil)
-)
-
-func (backlog) Describe(out chan<- *prometheus.Desc) { out <- waitingRuns; out <- openInvestigations }
-
-func (b backlog) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
-	defer cancel()
-	if pending, open, err := b.db.Backlog(ctx); err == nil {
-		out <- prometheus.MustNewConstMetric(waitingRuns, prometheus.GaugeValue, float64(pending))
-		out <- prometheus.MustNewConstMetric(openInvestigations, prometheus.GaugeValue, float64(open))
-	}
-}
-
 const probeTimeout = 3 * time.Second
 
 func (s *server) healthRoutes() {
@@ -108,7 +66,10 @@ func (s *server) healthRoutes() {
 	route(s, public, huma.Operation{
 		Method: http.MethodGet, Path: "/readyz", OperationID: "readiness", Summary: "Check that the database answers, and can be written", Description: "Temporal is not asked, as uploads and the gate do without it.",
 	}, s.readiness)
-	route(s, readers, huma.Operation{Method: http.MethodGet, Path: "/metrics", OperationID: "metrics", Summary: "Give this process's metrics, for Prometheus", Responses: binary("text/plain")}, s.scrape)
+	route(s, readers, huma.Operation{
+		Method: http.MethodGet, Path: "/metrics", OperationID: "metrics", Summary: "Give this process's metrics, for Prometheus", Responses: binary("text/plain"),
+		Description: "An operator gets all of them. Anyone else gets only their own org's part.",
+	}, s.scrape)
 }
 
 type liveness struct {
@@ -134,9 +95,13 @@ func (s *server) readiness(ctx context.Context, _ *struct{}) (*reply[liveness], 
 	return replyWith(liveness{"ok"}, nil)
 }
 
-func (s *server) scrape(context.Context, *struct{}) (*huma.StreamResponse, error) {
+func (s *server) scrape(ctx context.Context, _ *struct{}) (*huma.StreamResponse, error) {
+	org := caller(ctx).Org
+	if caller(ctx).Scopes.Allow(access.ScopeOperator) {
+		org = ""
+	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		r, w := humago.Unwrap(ctx)
-		s.metrics.handler.ServeHTTP(w, r)
+		s.Metrics.Handler(org).ServeHTTP(w, r)
 	}}, nil
 }

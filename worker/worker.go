@@ -40,7 +40,7 @@ func Start(ctx context.Context, c client.Client, namespace, taskQueue string, s 
 	}
 	options, failed := options(6*time.Hour), make(chan error, 1)
 	options.OnFatalError = func(err error) { failed <- fmt.Errorf("the worker has stopped: %w", err) }
-	options.Interceptors = append(options.Interceptors, &faults{report: func(fault flake.Fault) { s.OnFault(fault) }})
+	options.Interceptors = append(options.Interceptors, &faults{report: func(fault flake.Fault) { s.OnFault(fault) }}, &counts{metrics: s.Metrics})
 	w := worker.New(c, taskQueue, options)
 
 	stages := &activities.Investigation{Services: s, Searchable: searchable}

@@ -77,7 +77,7 @@ func TestWhatLeavesIsWhatThePolicyAllows(t *testing.T) {
 	wantSent("tabpfn", "cart", false)
 	status, page := s.request(http.MethodGet, s.API+"/v1/projects/default/captures/"+inv.Captures[0].SHA256, "")
 	got := fmt.Sprintln(status, string(page), inv.Hypotheses[0].Source, inv.Rejections[0].Reason, inv.Ranked()[0].Name, inv.Provenance.Providers, inv.Provenance.Prompt)
-	if want := "200 <script>" + pageText + " model false_claim test_removes [browserbase gemini/gemma-4-31b-it serpapi tabpfn] inquest-prompt/1\n"; got != want {
+	if want := "200 <script>" + pageText + " model false_claim test_removes [browserbase gemini/gemma-4-31b-it serpapi tabpfn] inquest-prompt/2\n"; got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
 

@@ -164,11 +164,11 @@ func composed(service string) []string {
 	return file.Services[service].Command
 }
 
-func (c *cluster) worker(name string) (d *daemon) {
+func (c *cluster) worker(name string, flags ...string) (d *daemon) {
 	starts := 0
 	return c.daemon(name, syscall.SIGKILL, func() *exec.Cmd {
 		starts++
-		return c.commandUntil(context.Background(), composed("worker")...)
+		return c.commandUntil(context.Background(), append(composed("worker"), flags...)...)
 	}, func() bool {
 		return strings.Count(string(must(os.ReadFile(filepath.Join(c.dir, name+".log")))), `"msg":"polling"`) == starts
 	})

@@ -206,12 +206,20 @@ func TestAHostedTemporal(t *testing.T) {
 		migrate := c.command("migrate")
 		return migrate.Run() == nil && strings.Contains(fmt.Sprint(migrate.Stderr), "lacks the optional")
 	})
-	c.worker("worker")
+	metrics := "127.0.0.1:" + freePort()
+	c.worker("worker", "--listen", metrics)
 	c.ingestRedRun("1", "linux")
 	inv := result[investigation.Investigation](f, c.command("investigate", "1"))
 	if got := must(starter.Await(t.Context(), temporal, inv.WorkflowID)); got.Status != string(investigation.StatusCompleted) {
 		t.Errorf("got %+v", got)
 	}
+	scrape := func(token string) string {
+		_, text := (&server{folder: f}).request(http.MethodGet, "http://"+metrics+"/metrics", "", "Authorization", "Bearer "+token)
+		return string(text)
+	}
+	wantAll(t, scrape(""), `inquest_activity_duration_seconds_count{activity="verdict",outcome="done"} 1`, "inquest_open_investigations 0")
+	org := result[access.NewOrg](f, c.command("admin", "setup", "--org", "acme", "--project", "shop"))
+	wantAll(t, scrape(org.UploadToken.Secret), "send an operator's token")
 }
 
 // hideFlush lets a gRPC error, which is headers alone, stay one frame.

@@ -80,8 +80,13 @@ func TestNoPageGivesFalseComfort(t *testing.T) {
 	b.lacks("No test is failing")
 	b.press("waits")
 	b.sees("The gate does not excuse it in its latest run, new-error")
-	b.open("/projects")
-	b.sees("latest run blocked")
+	s.request(http.MethodPost, s.API+"/v1/projects/default/uploads?run=lint&branch=main&commit=n2&job=lint", junit("lint", "format"))
+	for page, want := range map[string]string{
+		projectPage: "The gate blocks the latest run of some tests,\nnew-error", projectPage + "/team": "The gate blocks it. It flakes", "/projects": "latest run blocked",
+	} {
+		b.open(page)
+		b.sees(want)
+	}
 
 	b.open(projectPage + "/quarantine")
 	b.submit("[value=quarantine]", "test", "waits", "reason", "for now")
@@ -93,6 +98,27 @@ func TestNoPageGivesFalseComfort(t *testing.T) {
 	b.sees("The gate blocks it, as it is a real break.")
 	b.press("waits")
 	b.sees("The gate blocks it all the same", "Failing since run new-error")
+}
+
+func TestARunWithNoReportIsShownAsBlocked(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	s := f.serve(never)
+	s.flakyRuns(3)
+	b := newBrowser(t, s.API)
+	for _, c := range [][2]string{{"topic", "No test is failing"}, {"main", "The gate blocks the latest run,\ncrash-main"}} {
+		if f.command("gate", "none.xml", "--run", "crash-"+c[0], "--branch", c[0]).Run() == nil {
+			t.Fatal("the gate let it pass")
+		}
+		b.open(projectPage)
+		b.sees(c[1])
+	}
+	b.open("/projects")
+	b.sees("latest run blocked")
+	b.open(projectPage + "/runs?outcome=blocked")
+	b.has("#unreported a", "crash-main | crash-topic")
+	b.press("crash-main")
+	b.sees("Blocked: missing report", "At the time, it blocked this run.")
 }
 
 func TestRunsShowTheirOutcomesAndEveryError(t *testing.T) {

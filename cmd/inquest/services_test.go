@@ -51,7 +51,7 @@ func newServices(t *testing.T) *services {
 func (s *services) variables(model string) []string {
 	variables := map[string][]string{
 		settings.Gemini: {"GEMINI_API_KEY=" + providerKey, "INQUEST_GEMINI_URL=" + s.URL + "/gemini"},
-		settings.OpenAI: {"INQUEST_MODEL_KEY=" + providerKey, "INQUEST_MODEL_URL=" + s.URL + "/openai/v1", "INQUEST_MODEL=small"},
+		settings.OpenAI: {"INQUEST_MODEL_KEY=" + providerKey, "INQUEST_MODEL_URL=" + s.URL + "/openai/v1", "INQUEST_MODEL=small", "INQUEST_MODEL_CONTEXT=4096"},
 		settings.Agent:  {"INQUEST_AGENT=claude", "ANTHROPIC_API_KEY=" + providerKey, "ANTHROPIC_BASE_URL=" + s.URL + "/agent"},
 	}[model]
 	for _, name := range []string{"serpapi", "browserbase", "tabpfn", "elevenlabs"} {

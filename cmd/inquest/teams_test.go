@@ -42,7 +42,7 @@ func TestALeadGetsOneTeamsWeek(t *testing.T) {
 	b.open(projectPage)
 	b.sees("ships")
 	b.submit(".title button", "owner", "@acme/cart", "days", "7")
-	b.sees("No test of @acme/cart is among those that block.")
+	b.sees("None of this team's tests is among those that block.")
 	b.lacks("ships")
 	b.press("Team review")
 	b.sees("Flaky tests: 1 new, 0 fixed and 2 still open.", "The gate saved 1 build.")
@@ -62,7 +62,7 @@ func TestALeadGetsOneTeamsWeek(t *testing.T) {
 
 	report := f.command("report", "--component", "depot")
 	report.Args = append(report.Args, "--format", "md")
-	wantAll(t, string(must(report.Output())), "Of 2 tests of depot: 2 really failing", "### Review of depot in project default: the 7 days up to", "### Really failing (2)")
+	wantAll(t, string(must(report.Output())), "Of the 2 tests that depot has: 2 really failing", "### Review of depot in project default: the 7 days up to", "### Failing now (2)")
 
 	var mu sync.Mutex
 	heard, refused := map[string][]string{}, false

@@ -119,7 +119,7 @@ func TestAnInvestigationIsWatchedCancelledAndHeard(t *testing.T) {
 	b.press("Revision 1")
 	b.sees("not reached")
 	b.press("Take it up again")
-	b.sees("✓ completed", "from a model", "rejected claim", "inquest-prompt/1")
+	b.sees("✓ completed", "from a model", "rejected claim", "inquest-prompt/2")
 	outside.makeTrouble("elevenlabs", refuseWith(http.StatusUnauthorized))
 	perform(b, chromedp.Click(labelled("Listen")))
 	b.sees("so there is no audio")

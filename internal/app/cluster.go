@@ -71,8 +71,8 @@ func (a *App) Migrate(ctx context.Context) (namespace string, err error) {
 
 const notSearchable = "the namespace lacks the optional search attributes, so histories cannot be found by test, branch or decision: docs/investigations.md lists them"
 
-// Work runs investigations and upkeep for a cluster, until ctx ends.
-func (a *App) Work(ctx context.Context, log *slog.Logger) error {
+// Work runs investigations and upkeep for a cluster, until ctx ends. Given an address, it serves its metrics there.
+func (a *App) Work(ctx context.Context, log *slog.Logger, metricsAddress string) error {
 	if !a.config.clustered() {
 		return flake.Errorf(flake.ErrInvalid, "a worker needs both INQUEST_DATABASE_URL and TEMPORAL_ADDRESS: set them, or use `inquest serve`, which without them has its own")
 	}
@@ -81,6 +81,13 @@ func (a *App) Work(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	defer stopReporting()
+	if metricsAddress != "" {
+		stop, err := a.serveMetrics(ctx, metricsAddress, log)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
 	t, err := reachCluster(log.Handler()) // nothing else would tell that polls are failing
 	if err != nil {
 		return err

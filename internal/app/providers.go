@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type Probe struct {
 	Policy string
 	// Variables are what configures it.
 	Variables string
+	// Describe, if set, says more of a provider that has passed its check.
+	Describe func(context.Context) string
 	// Check makes one cheap call with no project's data. It is nil if the provider is not configured.
 	Check func(context.Context) error
 }
@@ -42,6 +45,12 @@ func Providers(getenv func(string) string, tries uint) (p advise.Providers, prob
 	if text := getenv("INQUEST_PROVIDER_TIMEOUT"); text != "" {
 		if timeout, err = time.ParseDuration(text); err != nil || timeout <= 0 || timeout > advise.StageTimeout {
 			timeout, err = 0, fmt.Errorf("INQUEST_PROVIDER_TIMEOUT is %q: write it like 90s or 5m, up to %s", text, advise.StageTimeout)
+		}
+	}
+	tokens := 0
+	if text := getenv("INQUEST_MODEL_CONTEXT"); text != "" {
+		if tokens, _ = strconv.Atoi(text); tokens < 1 {
+			tokens, err = 0, fmt.Errorf("INQUEST_MODEL_CONTEXT is %q: give a number of tokens, such as 8192", text)
 		}
 	}
 	settingsOf := func(key, url string) provider.Settings {
@@ -60,9 +69,12 @@ func Providers(getenv func(string) string, tries uint) (p advise.Providers, prob
 		p.Browser, pages.Check = client, client.Check
 	}
 	model := Probe{Name: "model", Variables: "INQUEST_MODEL_URL, INQUEST_AGENT or GEMINI_API_KEY"}
-	if p.Model = chooseModel(getenv, settingsOf); p.Model != nil {
+	if p.Model = chooseModel(getenv, tokens, settingsOf); p.Model != nil {
 		name, which := p.Model.Name()
 		model.Name, model.Policy, model.Check = strings.TrimSuffix(name+"/"+which, "/"), name, func(ctx context.Context) error { return hypothesis.Greet(ctx, p.Model) }
+	}
+	if served, ok := p.Model.(*openai.Model); ok {
+		model.Describe = func(ctx context.Context) string { return describeContext(served.Context(ctx)) }
 	}
 	rank := Probe{Name: settings.TabPFN, Policy: settings.TabPFN, Variables: "TABPFN_API_KEY"}
 	if s := settingsOf(rank.Variables, "INQUEST_TABPFN_URL"); s.Key != "" {
@@ -86,10 +98,10 @@ func Providers(getenv func(string) string, tries uint) (p advise.Providers, prob
 }
 
 // chooseModel prefers what was set for Inquest to a key that other programs read too.
-func chooseModel(getenv func(string) string, settingsOf func(key, url string) provider.Settings) hypothesis.Model {
+func chooseModel(getenv func(string) string, tokens int, settingsOf func(key, url string) provider.Settings) hypothesis.Model {
 	name := getenv("INQUEST_MODEL")
 	if s := settingsOf("INQUEST_MODEL_KEY", "INQUEST_MODEL_URL"); s.URL != "" {
-		return openai.New(s, name)
+		return openai.New(s, name, tokens)
 	}
 	if program := getenv("INQUEST_AGENT"); program != "" {
 		return agent.New(settingsOf("", ""), program, name, os.Environ())
@@ -98,6 +110,13 @@ func chooseModel(getenv func(string) string, settingsOf func(key, url string) pr
 		return gemini.New(s, name)
 	}
 	return nil
+}
+
+func describeContext(tokens int) string {
+	if tokens == 0 {
+		return "its server does not say how long its context is: if that is under 60,000 tokens, set INQUEST_MODEL_CONTEXT"
+	}
+	return fmt.Sprintf("prompts are fitted to its context of %d tokens", tokens)
 }
 
 func checkSentry(ctx context.Context, dsn string) error {

@@ -36,6 +36,7 @@ type GateRequest struct {
 	Run    string `json:"run" required:"false" doc:"Alone, it asks about the whole run."`
 	Upload int64  `json:"upload,omitempty" minimum:"1" doc:"Asks about the job that sent this upload of the run; from its receipt."`
 	Job    *Job   `json:"job,omitempty" doc:"In place of upload, for a job that left no usable report. It must come with a problem."`
+	Place  Place  `json:"place,omitzero" doc:"With job: where its run is, as no upload may tell."`
 
 	AllowInherited bool       `json:"allow_inherited,omitempty"`
 	ExitCode       *int       `json:"exit_code,omitempty" doc:"The test command's, if the caller ran it."`
@@ -57,6 +58,12 @@ type GateRequest struct {
 
 	// IdempotencyKey comes in a header.
 	IdempotencyKey string `json:"-"`
+}
+
+// Place is the branch that a run tests.
+type Place struct {
+	Branch      string `json:"branch,omitempty"`
+	PullRequest string `json:"pull_request,omitempty"`
 }
 
 // EditKind is what a change does to a test.
@@ -118,6 +125,7 @@ type Answer struct {
 
 	Run            string     `json:"run"`
 	Job            *Job       `json:"job,omitempty" doc:"Absent in an answer on a whole run."`
+	Place          Place      `json:"place,omitzero" doc:"Where the run is, if its job left no report."`
 	Upload         int64      `json:"upload,omitempty"`
 	ExitCode       *int       `json:"exit_code,omitempty" doc:"The test command's, if the gate ran it."`
 	AllowInherited bool       `json:"allow_inherited"`

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/service/gate"
+	"github.com/inquest-ci/inquest/internal/service/report"
 	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
@@ -79,10 +80,10 @@ func TestAReviewTellsNewFlakesFromFixedAndOpenOnes(t *testing.T) {
 		return names
 	}
 	lists := func(r views.TeamReview) string {
-		return fmt.Sprint("new ", names(r.New), ", fixed ", names(r.Fixed), ", open ", names(r.Open), ", gone ", names(r.Gone), ", breaks ", len(r.Breaks))
+		return fmt.Sprint("new ", names(r.New), ", fixed ", names(r.Fixed), ", open ", names(r.Open), ", gone ", names(r.Gone), ", failing ", len(r.Failing))
 	}
 	r := s.review(evidence.View{}, flake.Focus{Owner: "acme/pay"})
-	if got, want := lists(r), "new [new], fixed [], open [open turned too_few], gone [removed], breaks 1"; got != want || r.Known != 8 || r.Focus.Owner != "@acme/Pay" {
+	if got, want := lists(r), "new [new], fixed [], open [open too_few], gone [removed], failing 1"; got != want || r.Known != 8 || r.Focus.Owner != "@acme/Pay" {
 		t.Errorf("the last week of %d tests of %s: got %s, want %s", r.Known, r.Focus.Owner, got, want)
 	}
 	if r.Health.Runs != runsInAWeek || r.Health.Flakes != 7+2+1+4 {
@@ -90,13 +91,13 @@ func TestAReviewTellsNewFlakesFromFixedAndOpenOnes(t *testing.T) {
 	}
 
 	r = s.review(evidence.View{AsOf: r.From}, flake.Focus{Owner: "@acme/pay"})
-	if got, want := lists(r), "new [], fixed [fixed], open [open removed turned too_few], gone [], breaks 0"; got != want {
+	if got, want := lists(r), "new [], fixed [fixed], open [open removed turned too_few], gone [], failing 0"; got != want {
 		t.Fatalf("the week before: got %s, want %s", got, want)
 	}
 	if took := time.Duration(*r.TimeToFix) * time.Second; took != runStart(56).Sub(runStart(0)) {
 		t.Errorf("the fix took %s", took)
 	}
-	if got, want := lists(s.review(evidence.View{}, flake.Focus{Owner: "@acme/cart"})), "new [other], fixed [], open [], gone [], breaks 0"; got != want {
+	if got, want := lists(s.review(evidence.View{}, flake.Focus{Owner: "@acme/cart"})), "new [other], fixed [], open [], gone [], failing 0"; got != want {
 		t.Errorf("the other team: got %s, want %s", got, want)
 	}
 	for _, focus := range []flake.Focus{{Owner: "@acme/pya"}, {Owner: "@acme/pya"}, {Component: "web"}, {Owner: flake.Nobody}} {
@@ -129,6 +130,9 @@ func TestAReviewCountsWhatTheGateSavedAndEachWrongExcuseOnce(t *testing.T) {
 		if len(r.Gate.Wrong) > 0 {
 			t.Errorf("%s has %+v", name, r.Gate.Wrong)
 		}
+	}
+	if run := must(report.Run(t.Context(), s.find(t.Context(), project), fmt.Sprint(len(known)+runsInAWeek), "", s.Now())); !run.Pass || len(run.Wrong) != 1 {
+		t.Errorf("a run that began the break passes: %v, with %+v", run.Pass, run.Wrong)
 	}
 	if all := s.review(evidence.View{}, flake.Focus{}); all.Gate.Saved != 3 {
 		t.Errorf("for all teams it did %+v", all.Gate)
@@ -181,5 +185,26 @@ func TestAnotherBranchDoesNotReplaceTheOwners(t *testing.T) {
 		if got := must(s.Surveys.Teams(t.Context(), s.find(t.Context(), project), s.Now())).Owners[0]; got != c[1] {
 			t.Errorf("after %s, the owner is %s", c[0], got)
 		}
+	}
+}
+
+func TestABuildWithARealFailureWasNotSaved(t *testing.T) {
+	s := newShop(t, 99, map[string]string{"pay::waits": "r...r...r...", "pay::sums": ".......fffff"})
+	job := func(run int, branch, name, tests string) flake.GateRequest {
+		origin := flake.Origin{Run: flake.Run{ID: fmt.Sprint(run), Commit: fmt.Sprint("c", run, "x"), Branch: branch, StartedAt: runStart(run)}, Job: name}
+		receipt := must(s.Ingest(t.Context(), project, origin, reports(`<testsuite name="pay">`+tests+`</testsuite>`)))
+		return flake.GateRequest{Run: origin.Run.ID, Upload: receipt.Upload, AllowInherited: true, Subset: true}
+	}
+	failing := func(name string) string {
+		return `<testcase name="` + name + `"><failure message="no ` + name + `"/></testcase>`
+	}
+	job(13, "two", "other", failing("ships"))
+	for _, req := range []flake.GateRequest{job(12, "one", "", failing("waits")), job(13, "two", "", failing("waits")), job(14, "three", "", failing("waits")+failing("sums"))} {
+		if answer := must(s.Gate(t.Context(), project, req)); !answer.Pass {
+			t.Fatalf("got %+v", answer)
+		}
+	}
+	if g := s.review(evidence.View{}, flake.Focus{}).Gate; g.Runs != 3 || g.Saved != 1 {
+		t.Errorf("the gate did %+v", g)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/service/advise"
 	"github.com/inquest-ci/inquest/internal/service/investigate"
 	"github.com/inquest-ci/inquest/internal/service/launch"
+	"github.com/inquest-ci/inquest/internal/service/metrics"
 	"github.com/inquest-ci/inquest/internal/service/outbound"
 	"github.com/inquest-ci/inquest/internal/service/report"
 	"github.com/inquest-ci/inquest/internal/service/upkeep"
@@ -25,13 +26,14 @@ type Services struct {
 	Advice         advise.Service
 	Outbound       outbound.Service
 	Upkeep         upkeep.Service
+	Metrics        *metrics.Metrics
 	// OnFault is told of the system's own failures.
 	OnFault func(flake.Fault)
 }
 
 // New returns services with no provider. Only those that start workflows call connect.
 func New(db *store.Store, now func() time.Time, connect launch.Connector) *Services {
-	s := &Services{Store: db, Now: now, Surveys: report.NewSurveys(), Runs: report.NewRuns(), OnFault: func(flake.Fault) {}}
+	s := &Services{Store: db, Now: now, Surveys: report.NewSurveys(), Runs: report.NewRuns(), Metrics: metrics.New(db), OnFault: func(flake.Fault) {}}
 	s.Investigations = investigate.Service{Store: db, Now: now, Connect: connect}
 	s.Advice = advise.Service{Store: db, Now: now, OnFault: func(fault flake.Fault) { s.OnFault(fault) }}
 	s.Outbound = outbound.Service{Store: db, Now: now, Connect: connect, Surveys: s.Surveys}

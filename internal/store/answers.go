@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,9 +19,9 @@ func (r *keyring) freeze(w *flake.Window) (packed []byte, hash string, err error
 }
 
 // SaveAnswer stores what the gate said with the window that it saw, and returns
-// the answer as stored. If the run has one under a key that is not empty, that stands.
+// the answer as stored. If the run has one for the same key and request, that stands.
 // It ends the beginning that was asked about, and notes what the answer shows of its upload.
-func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window, key string, asked flake.GateRequest) (flake.Answer, error) {
+func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake.Window, key Idempotency, asked flake.GateRequest) (flake.Answer, error) {
 	evidence, hash, err := p.store.keys.freeze(saw)
 	if err != nil {
 		return flake.Answer{}, err
@@ -31,9 +32,12 @@ func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake
 		return flake.Answer{}, err
 	}
 	err = p.write(ctx, "save the gate's answer", func(t *tx) error {
+		if err := t.useKey(ctx, key, answer.AnsweredAt); err != nil {
+			return err
+		}
 		var first []byte
 		repeated, err := found(t.QueryRowContext(ctx, `SELECT answer FROM answers WHERE project_id = $1 AND run_name = $2 AND request = $3 AND request <> ''`,
-			p.id, answer.Run, key).Scan(&first))
+			p.id, answer.Run, key.Request).Scan(&first))
 		if err != nil {
 			return err
 		}
@@ -41,7 +45,7 @@ func (p Project) SaveAnswer(ctx context.Context, answer flake.Answer, saw *flake
 			answer = flake.Answer{}
 			return p.store.keys.unpackJSON(first, &answer)
 		}
-		if _, err = t.table("answers", "id run_name request answer evidence observed").append(ctx, answer.Run, key, packed, evidence, answer.Observed); err != nil {
+		if _, err = t.table("answers", "id run_name request answer evidence observed").append(ctx, answer.Run, key.Request, packed, evidence, answer.Observed); err != nil {
 			return err
 		}
 		if err := t.noteAnswered(ctx, answer, asked); err != nil {
@@ -87,6 +91,25 @@ func (p Project) AnswersOnBranch(ctx context.Context, run Run) ([]flake.Answer, 
 // ObservedAnswers returns the latest answers that no job acted on, oldest first.
 func (p Project) ObservedAnswers(ctx context.Context, most int) ([]flake.Answer, error) {
 	return p.answers(ctx, `id IN (SELECT id FROM answers WHERE project_id = $1 AND observed ORDER BY id DESC LIMIT $2)`, most)
+}
+
+// LastAnswer returns a number that grows with each answer of the gate.
+func (p Project) LastAnswer(ctx context.Context) (id int64, err error) {
+	err = p.store.db.QueryRowContext(ctx, `SELECT COALESCE(`+greatestID("answers")+`, 0)`, p.id).Scan(&id)
+	return id, err
+}
+
+// UnreportedRuns returns the last answer on each of the latest runs that the gate was asked about, and of which no job has sent a report. They are newest first.
+func (p Project) UnreportedRuns(ctx context.Context) ([]flake.Answer, error) {
+	const newest = 1000 // answers of any run
+	answers, err := p.answers(ctx, `id > `+greatestID("answers")+` - $2 AND NOT EXISTS (SELECT 1 FROM runs r WHERE r.project_id = $1 AND r.name = answers.run_name)`, newest)
+	slices.Reverse(answers)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(answers, func(a flake.Answer) bool {
+		isLast := a.Job != nil && !seen[a.Run]
+		seen[a.Run] = seen[a.Run] || isLast
+		return !isLast
+	}), err
 }
 
 // AnsweredRun is a run on which a job has acted on the gate's word.

@@ -32,13 +32,6 @@ type Claim struct {
 	Now         time.Time
 }
 
-// Idempotency is a caller's name for one request.
-type Idempotency struct {
-	Key string
-	// Request is a hash of what was asked, to catch a key used for something else.
-	Request string
-}
-
 // Origin says where a claimed investigation came from.
 type Origin int
 
@@ -77,7 +70,7 @@ func (p Project) answered(ctx context.Context, t *tx, idempotency Idempotency) (
 		return Investigation{}, false, err
 	}
 	if request != idempotency.Request {
-		return Investigation{}, false, flake.Errorf(flake.ErrConflict, "the Idempotency-Key %q was already used for a different request: use a new key for each", idempotency.Key)
+		return Investigation{}, false, idempotency.reused()
 	}
 	return p.newest(ctx, t, `id = $2`, id)
 }

@@ -13,7 +13,7 @@ import (
 // tables lists every table, each after those that it refers to.
 var tables = strings.Fields(`
 	orgs projects runs envs tests rosters uploads reports failure_texts signatures attempts
-	wishes investigations evidence stages verdicts provenance idempotency_keys provider_calls
+	wishes investigations evidence stages verdicts provenance idempotency_keys request_keys provider_calls
 	answers beginnings sources rulings ruled_tests quarantine aliases audit_log searches captures repairs reviews destinations tickets stale_comments
 	members tokens sessions bindings repositories org_audit_log encryption`)
 

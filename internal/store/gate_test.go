@@ -28,7 +28,7 @@ func TestAnAnswerKeepsWhatItSaw(t *testing.T) {
 	conform(t, func(f *fixture) {
 		f.save(upload(1, "a=boom"), upload(2, "a"), upload(3, "a=boom"))
 		w := f.window(f.snapshot(), "a")
-		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w, "", flake.GateRequest{}))
+		given := must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r3", Failures: rules.Decide(w, "r3")}, w, Idempotency{}, flake.GateRequest{}))
 		must(f.project.Exclude(f.Context(), f.run("r1"), true, note))
 
 		var packed []byte
@@ -55,7 +55,7 @@ func TestARerunExtendsOnlyAnUnambiguousChain(t *testing.T) {
 func TestTheFirstAnswerUnderAKeyStands(t *testing.T) {
 	conform(t, func(f *fixture) {
 		save := func(pass bool, key string) bool {
-			return must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r1", Pass: pass}, nil, key, flake.GateRequest{})).Pass
+			return must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "r1", Pass: pass}, nil, Idempotency{key, key}, flake.GateRequest{})).Pass
 		}
 		want(f, "answers", fmt.Sprint(save(false, "k"), save(true, "k"), save(true, "other"), save(false, ""), save(true, "")), "false false true false true")
 		want(f, "stored", len(must(f.project.Answers(f.Context(), "r1"))), 4)

@@ -42,8 +42,9 @@ func (s *Store) Dequeue(ctx context.Context, w PendingRun) error {
 	})
 }
 
-// Backlog counts, for every project, the red runs that wait to settle and the investigations that have not ended.
-func (s *Store) Backlog(ctx context.Context) (pending, open int, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM wishes), (SELECT COUNT(*) FROM investigations WHERE ended_at IS NULL)`).Scan(&pending, &open)
+// Backlog counts the red runs that wait to settle and the investigations that have not ended, in one org or with none in all.
+func (s *Store) Backlog(ctx context.Context, org string) (pending, open int, err error) {
+	const inOrg = `project_id + 0 IN (SELECT p.id FROM projects p JOIN orgs o ON o.id = p.org_id WHERE CAST($1 AS TEXT) IN ('', o.slug))`
+	err = s.db.QueryRowContext(ctx, `SELECT (SELECT COUNT(*) FROM wishes WHERE `+inOrg+`), (SELECT COUNT(*) FROM investigations WHERE ended_at IS NULL AND `+inOrg+`)`, org).Scan(&pending, &open)
 	return pending, open, err
 }

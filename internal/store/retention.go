@@ -103,7 +103,7 @@ func (p Project) inBatches(ctx context.Context, query string, args []any, statem
 	return count, err
 }
 
-// PruneExpired deletes the sessions, bindings, beginnings, cached searches and news for comments that have run out.
+// PruneExpired deletes the sessions, bindings, beginnings, requests' keys, cached searches and news for comments that have run out.
 func (s *Store) PruneExpired(ctx context.Context, now time.Time) error {
 	return s.write(ctx, 0, func(t *tx) error {
 		for statement, before := range map[string]time.Time{
@@ -111,6 +111,7 @@ func (s *Store) PruneExpired(ctx context.Context, now time.Time) error {
 			`DELETE FROM bindings WHERE expires_at < $1`:       now,
 			`DELETE FROM stale_comments WHERE changed_at < $1`: now.Add(-commentMaxAge),
 			`DELETE FROM beginnings WHERE began_at < $1`:       now.Add(-rules.ShortestWindow),
+			`DELETE FROM request_keys WHERE created_at < $1`:   now.Add(-requestKeyKept),
 			`DELETE FROM searches WHERE charged_at < $1`:       now.Add(-searchKept),
 		} {
 			if _, err := t.ExecContext(ctx, statement, before.UnixMicro()); err != nil {

@@ -39,7 +39,7 @@ func (f *fixture) fill() {
 	must(inv.End(ctx, investigation.StatusCompleted, "", epoch))
 	f.check(f.project.Begin(ctx, flake.Beginning{Run: "r1", Key: "k"}, epoch))
 	f.check(f.project.SaveSources(ctx, flake.Sources{Commits: []flake.Commit{{ID: "c", Subject: private}}}, epoch))
-	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, "", flake.GateRequest{}))
+	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, Idempotency{}, flake.GateRequest{}))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, repairs.Repair{ID: "rep-a", Why: private}))
 	must(f.project.ChangeDestinations(ctx, note, func(d *settings.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
@@ -244,7 +244,7 @@ func TestRetentionTakesReportsFirstAndLeavesEvidence(t *testing.T) {
 			imports = append(imports, with(upload(2+n, fmt.Sprint("a=error ", string(rune('a'+n%26)))), func(u *flake.Upload) { u.Imported = true }))
 		}
 		f.save(imports...)
-		must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "newer"}, nil, "", flake.GateRequest{}))
+		must(f.project.SaveAnswer(f.Context(), flake.Answer{Run: "newer"}, nil, Idempotency{}, flake.GateRequest{}))
 		prune := func(days int) Pruned { return must(f.project.Prune(f.Context(), epoch.AddDate(0, 0, days))) }
 		want(f, "after 29 days", prune(29), Pruned{})
 		want(f, "after 31", prune(31), Pruned{Reports: 1})

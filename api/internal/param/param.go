@@ -29,7 +29,7 @@ type Viewed struct {
 
 // Repeatable is the part of a request that makes it safe to send again.
 type Repeatable struct {
-	IdempotencyKey string `header:"Idempotency-Key" maxLength:"200" doc:"The same request with the same key is stored once, however often it is sent."`
+	IdempotencyKey string `header:"Idempotency-Key" maxLength:"200" doc:"The same request with the same key is stored once, however often it is sent. Another request with that key, within a week, gets 409."`
 }
 
 // Streamed is the part of a request that is a file of any size.

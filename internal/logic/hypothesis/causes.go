@@ -23,6 +23,13 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
 }
 
+func causeNames() (names []string) {
+	for _, c := range causes {
+		names = append(names, c.name)
+	}
+	return names
+}
+
 func causeNamed(name string) (cause, bool) {
 	i := slices.IndexFunc(causes, func(c cause) bool { return c.name == name })
 	if i < 0 {

@@ -75,6 +75,10 @@ func parseReply(reply string) (proposals []proposal, ok bool) {
 			return whole.Hypotheses, true
 		}
 	}
+	start := reply[max(0, strings.IndexAny(reply, "{[")):]
+	if json.NewDecoder(strings.NewReader(start)).Decode(&proposals) == nil && len(proposals) > 0 { // the list alone
+		return proposals, true
+	}
 	var whole struct{ Hypotheses []proposal } // with other fields first
 	if json.NewDecoder(strings.NewReader(reply[max(0, strings.IndexByte(reply, '{')):])).Decode(&whole) != nil {
 		return nil, false
@@ -88,11 +92,12 @@ func (c Case) checkProposal(p proposal) (_ *investigation.Hypothesis, rejections
 	reject := func(claim *investigation.Claim, reason, why string, args ...any) {
 		rejections = append(rejections, investigation.Rejection{Test: c.finding.ID, Cause: echo(p.Cause, 60), Claim: claim, Reason: reason, Why: fmt.Sprintf(why, args...)})
 	}
+	p.Cause = canonical(p.Cause, causeNames())
 	named, known := causeNamed(p.Cause)
 	h := &investigation.Hypothesis{Test: c.finding.ID, Cause: p.Cause, Summary: tidy(p.Summary, longestSummary), Next: named.next, Source: investigation.ByModel}
 	supported := false
 	for _, claim := range p.Claims {
-		cited, reason, why := checkClaim(c.finding, claim)
+		claim, cited, reason, why := checkClaim(c.finding, claim)
 		if reason != "" {
 			reject(&investigation.Claim{Kind: echo(claim.Kind, 40), Evidence: echo(claim.Evidence, 80), Value: echo(claim.Value, 200)}, reason, "%s", why)
 			continue
@@ -112,26 +117,30 @@ func (c Case) checkProposal(p proposal) (_ *investigation.Hypothesis, rejections
 	} else if !supported {
 		reject(nil, UnsupportedCause, "No true claim supports it: %s needs %s.", p.Cause, named.needs())
 	}
-	if invented := c.given.lacks(h.Summary); len(invented) > 0 {
-		reject(nil, InventedNumber, "Its summary has a number that the case does not: %s.", flake.Clip(flake.Some(invented, 3), 100))
-	}
 	if actionable.MatchString(h.Summary) {
 		reject(nil, UnsafeProse, "Its summary has a link or a command, which a test's output could have planted.")
 	}
-	if len(rejections) > ofClaims {
+	stands := len(rejections) == ofClaims
+	if invented := c.given.lacks(h.Summary); len(invented) > 0 {
+		reject(nil, InventedNumber, "Its summary has a number that the case does not: %s.", flake.Clip(flake.Some(invented, 3), 100))
+	}
+	if !stands {
 		return nil, rejections
 	}
-	if h.Summary == "" || ofClaims > 0 { // it may rest on a claim that was false
+	if h.Summary == "" || len(rejections) > 0 || mention.MatchString(h.Summary) { // it may rest on what was false
 		h.Summary = named.summary
 	}
 	return h, rejections
 }
 
-var actionable = regexp.MustCompile(`(?i)://|\bwww\.|\]\(|<a\b|\b(?:curl|wget)\s+(?:-|\S+\.\w)|\b(?:sudo|iex|npx)\s|\bgit\s+push|@\w|\|\s*(?:ba|z)?sh\b|\brm\s+-|\b(?:pip|npm)\s+i(?:nstall)?\s`)
+// mention may be only a decorator, so it costs a summary and not its hypothesis.
+var mention = regexp.MustCompile(`@\w`)
+
+var actionable = regexp.MustCompile(`(?i)://|\bwww\.|\]\(|<a\b|\b(?:curl|wget)\s+(?:-|\S+\.\w)|\b(?:sudo|iex|npx)\s|\bgit\s+push|\|\s*(?:ba|z)?sh\b|\brm\s+-|\b(?:pip|npm)\s+i(?:nstall)?\s`)
 
 // echo is tidy for words that were rejected, and are shown only to say so.
 func echo(text string, limit int) string {
-	if actionable.MatchString(text) {
+	if actionable.MatchString(text) || mention.MatchString(text) {
 		return "(withheld, as it has a link or a command)"
 	}
 	return tidy(text, limit)

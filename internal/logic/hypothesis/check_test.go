@@ -60,7 +60,9 @@ func TestAClaimMustFollowFromWhatItCites(t *testing.T) {
 		{reply("race", "", lock, "quote failure deadlock"), "race×1 false_claim"},
 
 		{reply("race", "", "quote nothing lock busy"), "missing_evidence unsupported_cause"},
-		{reply("race", "", "quote rate lock busy"), "false_claim unsupported_cause"},
+		{reply("race", "", "quote rate The first was on"), "false_claim unsupported_cause"},
+		{reply("race", "", "quote failure lock busy ... assert total"), "false_claim unsupported_cause"},
+		{reply("platform", "", "concentration env mac and windows"), "false_claim unsupported_cause"},
 		{reply("race", "", "quote failure"), "false_claim unsupported_cause"},
 		{reply("race", "", "guess failure lock"), "false_claim unsupported_cause"},
 		{reply("platform", "", "concentration env windows"), "false_claim unsupported_cause"},
@@ -110,7 +112,8 @@ func TestANumberMustBeOneThatWasGiven(t *testing.T) {
 		"After 45 seconds and 512 MiB, on 2.7, IPv6 gives a 5xx.": true, "Half did.": false, "It flaked 13 times.": false, "It fails 12% of the time.": false, "It flaked seventeen times.": false, "It waits 17s.": false,
 		"It began in 586.": false, "It began at 5ce586a94.": false, "About 1 in 125.": false, "Dozens did.": false,
 	} {
-		if got := outcome(NewCase(finding, true).Check(reply("race", summary, lock))); got != map[bool]string{true: "race×1", false: InventedNumber}[given] {
+		checked := NewCase(finding, true).Check(reply("race", summary, lock))
+		if got := outcome(checked); (checked.Hypotheses[0].Summary == summary) != given || got != map[bool]string{true: "race×1", false: "race×1 " + InventedNumber}[given] {
 			t.Errorf("%q: got %q", summary, got)
 		}
 	}
@@ -159,7 +162,7 @@ func TestThePromptsOwnExampleHolds(t *testing.T) {
 }
 
 func TestAChangedPromptGetsANewVersion(t *testing.T) {
-	if got := fmt.Sprintf("%s %.6x", PromptVersion, sha256.Sum256([]byte(NewCase(finding, true).prompt(nil).Whole()))); got != "inquest-prompt/1 1aabe6814219" {
+	if got := fmt.Sprintf("%s %.6x", PromptVersion, sha256.Sum256([]byte(NewCase(finding, true).prompt(nil).Whole()))); got != "inquest-prompt/2 909ce115ce96" {
 		t.Errorf("got %s: raise PromptVersion, and note it here", got)
 	}
 }

@@ -78,18 +78,31 @@ func claimed(kind string, cited flake.Evidence, value string) string {
 // squeeze makes all spacing alike, which a model seldom copies exactly.
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// checkClaim returns the evidence that a true claim cites, or else why it is rejected.
-func checkClaim(f flake.Finding, claim investigation.Claim) (cited flake.Evidence, reason, why string) {
-	at := slices.IndexFunc(f.Evidence, func(e flake.Evidence) bool { return e.ID == claim.Evidence })
+// checkClaim returns a claim as the evidence words it, with that evidence; or else why it is rejected.
+func checkClaim(f flake.Finding, claim investigation.Claim) (_ investigation.Claim, cited flake.Evidence, reason, why string) {
+	claim.Kind, claim.Evidence = canonical(claim.Kind, kindNames()), strings.Trim(claim.Evidence, "[]()`\"' ")
+	at := slices.IndexFunc(f.Evidence, func(e flake.Evidence) bool { return strings.EqualFold(e.ID, claim.Evidence) })
 	kind := slices.IndexFunc(claimKinds, func(k claimKind) bool { return k.name == claim.Kind })
-	switch {
-	case at < 0:
-		return cited, MissingEvidence, "No evidence has that id."
-	case kind < 0:
-		return cited, FalseClaim, "That is no kind of claim."
-	case !claimKinds[kind].holds(f, f.Evidence[at], claim.Value):
-		return cited, FalseClaim, fmt.Sprintf("That kind of claim holds only if %s.", claimKinds[kind].meaning)
-	default:
-		return f.Evidence[at], "", ""
+	if at < 0 {
+		return claim, cited, MissingEvidence, "No evidence has that id."
+	} else if kind < 0 {
+		return claim, cited, FalseClaim, "That is no kind of claim."
 	}
+	candidates := f.Evidence[at : at+1]
+	if claim.Kind == quote { // its words say what it is from
+		candidates = slices.Concat(candidates, f.Evidence)
+	}
+	for _, cited := range candidates {
+		if value := reworded(claim, cited); claimKinds[kind].holds(f, cited, value) {
+			return investigation.Claim{Kind: claim.Kind, Evidence: cited.ID, Value: value}, cited, "", ""
+		}
+	}
+	return claim, cited, FalseClaim, fmt.Sprintf("That kind of claim holds only if %s.", claimKinds[kind].meaning)
+}
+
+func kindNames() (names []string) {
+	for _, k := range claimKinds {
+		names = append(names, k.name)
+	}
+	return names
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // PromptVersion changes with any word of the prompt, its example or its schema.
-const PromptVersion = "inquest-prompt/1"
+const PromptVersion = "inquest-prompt/2"
 
 // Case is what a model is shown of one test. Its reply is checked against this,
 // and not against anything that was kept from it.
@@ -34,7 +34,7 @@ func NewCase(f flake.Finding, withText bool) Case {
 			e.Values[i] = secret.Mask(value)
 		}
 		if e.Kind == flake.EvidenceFailure { // its summary quotes the error
-			if e.Summary, e.Text = "Its newest failure.", excerpt(e.Text); !withText {
+			if e.Summary, e.Text = "Its newest failure.", excerpt(e.Text, longestExcerpt); !withText {
 				e.Summary, e.Text = "Its newest failure, whose text is withheld.", ""
 			}
 		}
@@ -45,14 +45,28 @@ func NewCase(f flake.Finding, withText bool) Case {
 	return c
 }
 
-// excerpt keeps the whole prompt within about 4,000 tokens, which is all that
-// Ollama gives by default.
-func excerpt(text string) string {
-	const head, tail = 1200, 2000
-	if len(text) <= head+tail {
+const longestExcerpt = 3200
+
+// excerpt keeps some bytes of a failure: its start, and more of its end.
+func excerpt(text string, bytes int) string {
+	head := bytes * 3 / 8
+	if len(text) <= bytes {
 		return text
 	}
-	return flake.Clip(text, head) + "\n" + strings.ToValidUTF8(text[len(text)-tail:], "")
+	return flake.Clip(text, head) + "\n" + strings.ToValidUTF8(text[len(text)-(bytes-head):], "")
+}
+
+// within returns the case with its failure cut, and then its other texts, until its JSON has some size or they are very short.
+func (c Case) within(bytes int) Case {
+	const shortest = 100
+	whole := c.finding.Evidence
+	for most := longestExcerpt; most >= shortest && len(c.json()) > bytes; most = most * 3 / 4 {
+		c.finding.Evidence = slices.Clone(whole)
+		for i, e := range whole {
+			c.finding.Evidence[i].Text, c.finding.Evidence[i].Summary = excerpt(e.Text, most), flake.Clip(e.Summary, most)
+		}
+	}
+	return c
 }
 
 // json is the case as one line. As JSON, nothing in it can end it early.
@@ -94,23 +108,39 @@ var instructions string
 
 // prompt asks about the case, and says what was wrong with an earlier reply, if anything.
 func (c Case) prompt(rejected []investigation.Rejection) investigation.Prompt {
-	var kinds, listed, kindNames, causeNames []string
+	var kinds, listed, ids []string
 	for _, k := range claimKinds {
-		kinds, kindNames = append(kinds, fmt.Sprintf("- %s: %s.", k.name, k.meaning)), append(kindNames, k.name)
+		kinds = append(kinds, fmt.Sprintf("- %s: %s.", k.name, k.meaning))
 	}
 	for _, c := range causes {
-		listed, causeNames = append(listed, fmt.Sprintf("- %s: %s Needs %s.", c.name, c.summary, c.needs())), append(causeNames, c.name)
+		listed = append(listed, fmt.Sprintf("- %s: %s Needs %s.", c.name, c.summary, c.needs()))
 	}
-	schema := fmt.Sprintf(schemaText, mostHypotheses, compact(causeNames), compact(kindNames))
+	for _, e := range c.finding.Evidence {
+		ids = append(ids, e.ID)
+	}
+	schema := fmt.Sprintf(schemaText, mostHypotheses, compact(causeNames()), longestSummary, mostClaims, compact(kindNames()), compact(ids), longestValue)
 	exampleCase, exampleReply := example()
 
-	user := "Case:\n" + c.json()
+	again := ""
 	if len(rejected) > 0 {
-		user += "\n\nNothing in your last reply held. Reply again, and mend or drop these:\n" + compact(rejected)
+		again = "\n\nNothing in your last reply held. Reply again, and mend or drop these:\n" + compact(briefly(rejected))
 	}
-	return investigation.Prompt{Schema: json.RawMessage(schema), User: user, System: strings.NewReplacer(
-		"{claims}", strings.Join(kinds, "\n"), "{causes}", strings.Join(listed, "\n"), "{schema}", schema, "{case}", exampleCase.json(), "{reply}", exampleReply,
+	const heading = "Case:\n"
+	shorten := func(bytes int) string { return heading + c.within(bytes-len(heading)-len(again)).json() + again }
+	return investigation.Prompt{Schema: json.RawMessage(schema), User: heading + c.json() + again, Shorten: shorten, System: strings.NewReplacer(
+		"{claims}", strings.Join(kinds, "\n"), "{causes}", strings.Join(listed, "\n"), "{case}", exampleCase.json(), "{reply}", exampleReply,
 	).Replace(instructions)}
+}
+
+// briefly returns the first few rejections that differ in why.
+func briefly(rejected []investigation.Rejection) (few []investigation.Rejection) {
+	const most = 4
+	for _, r := range rejected {
+		if r.Test = ""; len(few) < most && !slices.ContainsFunc(few, func(other investigation.Rejection) bool { return other.Why == r.Why }) {
+			few = append(few, r)
+		}
+	}
+	return few
 }
 
 // needs says what can support the cause.
@@ -128,10 +158,14 @@ func (c cause) needs() string {
 	return strings.Join(needs, ", or ")
 }
 
-// schemaText requires every field and allows no other, as the strictest providers demand.
+// schemaText requires every field and allows no other, as the strictest providers demand. It bounds
+// every text and list, or a weak model would go on until its context was full.
 const schemaText = `{"type":"object","additionalProperties":false,"required":["hypotheses"],"properties":{"hypotheses":{"type":"array","maxItems":%d,"items":` +
-	`{"type":"object","additionalProperties":false,"required":["cause","summary","claims"],"properties":{"cause":{"type":"string","enum":%s},"summary":{"type":"string"},"claims":{"type":"array","items":` +
-	`{"type":"object","additionalProperties":false,"required":["kind","evidence","value"],"properties":{"kind":{"type":"string","enum":%s},"evidence":{"type":"string"},"value":{"type":"string"}}}}}}}}}`
+	`{"type":"object","additionalProperties":false,"required":["cause","summary","claims"],"properties":{"cause":{"type":"string","enum":%s},"summary":{"type":"string","maxLength":%d},` +
+	`"claims":{"type":"array","minItems":1,"maxItems":%d,"items":{"type":"object","additionalProperties":false,"required":["kind","evidence","value"],` +
+	`"properties":{"kind":{"type":"string","enum":%s},"evidence":{"type":"string","enum":%s},"value":{"type":"string","maxLength":%d}}}}}}}}}`
+
+const longestValue = 300
 
 func example() (Case, string) {
 	c := NewCase(flake.Finding{

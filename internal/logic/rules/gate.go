@@ -34,7 +34,7 @@ type GateInput struct {
 // so it needs the failure to be the whole story: any sign that it is not blocks.
 func Gate(c GateInput) flake.Answer {
 	g := &gate{GateInput: c, answer: flake.Answer{
-		Run: c.Run, Job: c.Job, Upload: c.Upload, ExitCode: c.ExitCode, AllowInherited: c.AllowInherited, Rules: Version,
+		Run: c.Run, Job: c.Job, Place: c.Place, Upload: c.Upload, ExitCode: c.ExitCode, AllowInherited: c.AllowInherited, Rules: Version,
 		Failures: append([]flake.Failure{}, c.Failures...), Problems: []flake.Problem{}, Warnings: append([]string{}, c.Notes...),
 		Observed: c.Observe, Repeated: c.Repeated,
 	}}

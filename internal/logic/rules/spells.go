@@ -12,7 +12,8 @@ import (
 type Spell struct {
 	flake.Test
 	Verdict flake.Verdict
-	Retired bool
+	// Failing means that its newest result in some env is a failure, and Skipped that its newest of all is a skip.
+	Retired, Failing, Skipped bool
 	// Open means that the test is known to flake, and has not passed often enough to prove that over.
 	Open bool
 	// Flakes has the start of each one's run, oldest first. It is empty unless the test is known to flake.
@@ -37,6 +38,7 @@ func Spells(w *flake.Window, topic string) []Spell {
 	return mapHistories(w, func(h *flake.History) Spell {
 		j := judge(w, h, topic)
 		s := Spell{Test: h.Test, Verdict: j.Verdict, Retired: j.Has(flake.Retired), clean: map[string]int{}}
+		s.Failing, s.Skipped = len(j.open) > 0, len(j.timeline.all) > 0 && last(j.timeline.all).Outcome == flake.Skipped
 		ended := filter(j.line, point.hasFailure)
 		if isFlake := j.flakes(); slices.Contains(slices.Collect(maps.Values(isFlake)), true) {
 			ended = filter(j.timeline.all, func(p point) bool { return isFlake[p.Chain] })

@@ -52,8 +52,8 @@ func TestRatesOfAModelThatInventsANumberAtFirst(t *testing.T) {
 		}
 		return `{"hypotheses":[{"cause":"nondeterminism","summary":"` + summary + `","claims":[{"kind":"interleaved","evidence":"` + rate.FindString(p.User) + `"}]}]}`, nil
 	}), 2, quiet)
-	// Eight of the ten cases are flaky, and one of those has no better cause.
-	if got := fmt.Sprint(r.Asked, r.Valid, r.ValidAfterRetry, r.Expected, r.Rejected, r.InventedNumber, r.FalseClaims); err != nil || got != "20 0 0.8 0.1 0.6 0.5 0.2" {
+	// Eight of the ten cases are flaky, and one of those has no better cause. The other two are asked twice.
+	if got := fmt.Sprintf("%d %.1f %.1f %.1f %.2f %.2f %.2f", r.Asked, r.Valid, r.ValidAfterRetry, r.Expected, r.Rejected, r.InventedNumber, r.FalseClaims); err != nil || got != "20 0.8 0.8 0.1 0.33 0.83 0.33" {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -61,8 +61,12 @@ func (m *message) section(format string, args ...any) {
 // SlackReview posts a weekly review to an incoming webhook, with the first few rows of each list.
 func SlackReview(ctx context.Context, url string, w action.Weekly) error {
 	const few = 5
+	var summary []string
+	for _, sentence := range w.Review.Summary() {
+		summary = append(summary, escape(sentence))
+	}
 	m := message{Text: "The weekly review of " + w.Project}
-	m.section("*%s*\n%s", escape(w.Review.Title()), strings.Join(w.Review.Summary(), "\n"))
+	m.section("*%s*\n%s", escape(w.Review.Title()), strings.Join(summary, "\n"))
 	for _, list := range w.Review.Sections() {
 		var lines []string
 		for _, row := range list.Rows[:min(few, len(list.Rows))] {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/provider"
@@ -20,10 +21,13 @@ import (
 type Model struct {
 	prompter provider.Prompter
 	model    string
+	// context is in tokens, or 0 until that is known.
+	context atomic.Int64
 }
 
 // New returns a model. The URL may be the server's, its API's, or the endpoint's own.
-func New(s provider.Settings, model string) *Model {
+// Context, in tokens, is 0 if the server is to be asked.
+func New(s provider.Settings, model string, context int) *Model {
 	caller := provider.NewCaller(settings.OpenAI, s, "", 4*time.Minute) // a local one can be slow
 	if u, err := url.Parse(caller.URL); err == nil {
 		if u.Path == "" {
@@ -32,7 +36,9 @@ func New(s provider.Settings, model string) *Model {
 		u.Path = strings.TrimSuffix(u.Path, "/chat/completions") + "/chat/completions"
 		caller.URL = u.String()
 	}
-	return &Model{provider.Prompter{Caller: caller, Unsupported: unsupported}, model}
+	m := &Model{prompter: provider.Prompter{Caller: caller, Unsupported: unsupported}, model: model}
+	m.context.Store(int64(context))
+	return m
 }
 
 // Name returns the provider's name and the model's.
@@ -70,11 +76,24 @@ func (m *Model) Ask(ctx context.Context, prompt investigation.Prompt) (string, e
 	if m.model == "" {
 		return "", &provider.Error{Provider: m.prompter.Name, Reason: investigation.NotConfigured, What: "needs a model's name: set INQUEST_MODEL"}
 	}
+	prompt, err := m.fit(ctx, prompt)
+	if err != nil {
+		return "", err
+	}
 	return m.prompter.Ask(ctx, prompt, m.complete)
+}
+
+func (m *Model) header() http.Header {
+	header := http.Header{}
+	if m.prompter.Key != "" {
+		header.Set("Authorization", "Bearer "+m.prompter.Key)
+	}
+	return header
 }
 
 var (
 	unsupported = regexp.MustCompile(`(?i)response_format|json_schema|system role`)
+	tooLong     = regexp.MustCompile(`exceed_context_size|context_length_exceeded|maximum context length`)
 	thoughts    = regexp.MustCompile(`(?s)^.*?</think>`)
 )
 
@@ -84,13 +103,11 @@ func (m *Model) complete(ctx context.Context, prompt investigation.Prompt, plain
 		body.Messages, body.Format = []message{{"system", prompt.System}, {"user", prompt.User}}, &format{Type: "json_schema"}
 		body.Format.Schema.Name, body.Format.Schema.Schema = "reply", prompt.Schema
 	}
-	header := http.Header{}
-	if m.prompter.Key != "" {
-		header.Set("Authorization", "Bearer "+m.prompter.Key)
-	}
-	got, err := provider.Fetch[reply](ctx, provider.Request{Method: http.MethodPost, URL: m.prompter.URL, Header: header, JSON: body, Refine: func(e *provider.Error, _ int) {
+	got, err := provider.Fetch[reply](ctx, provider.Request{Method: http.MethodPost, URL: m.prompter.URL, Header: m.header(), JSON: body, Refine: func(e *provider.Error, _ int) {
 		if strings.Contains(e.Detail, "insufficient_quota") {
 			e.OutOfQuota()
+		} else if tooLong.MatchString(e.Detail) {
+			e.What, e.Transient = "says that the prompt is too long: set INQUEST_MODEL_CONTEXT to fewer tokens than its context has", false
 		}
 	}})
 	if err != nil {

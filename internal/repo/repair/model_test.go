@@ -26,7 +26,7 @@ func model(t *testing.T, replies ...string) (repair.Model, *[]string) {
 		_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"content":%s}}]}`, must(json.Marshal(replies[len(*asked)-1])))
 	}))
 	t.Cleanup(server.Close)
-	return openai.New(provider.Settings{URL: server.URL}, "small"), asked
+	return openai.New(provider.Settings{URL: server.URL}, "small", 100_000), asked
 }
 
 func editing(file, old, new string) string {

@@ -26,6 +26,8 @@ type Viewpoint struct {
 	AsOf          time.Time // zero if there is no run by then
 	Since         time.Time // of the window's oldest run
 	Branch, Topic string
+	// Trunk is the default branch's name.
+	Trunk string
 	// Branches are the other topics of the window, the latest to run first.
 	Branches []string
 	// The window has runs on the branch, oldest first, and others.
@@ -62,7 +64,7 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 	if err != nil {
 		return v, err
 	}
-	v.clocks = clocks(runs, defaultBranch)
+	v.Trunk, v.clocks = defaultBranch, clocks(runs, defaultBranch)
 	v.Branch, v.Topic = cmp.Or(view.Branch, defaultBranch), flake.Run{Branch: view.Branch}.Topic(defaultBranch)
 	for _, run := range runs {
 		if !run.Dirty && run.Topic(defaultBranch) == v.Topic {
@@ -84,8 +86,11 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 	}
 	known, err := snapshot.HasBranch(ctx, v.Topic)
 	if err == nil && !known {
-		err = flake.Errorf(flake.ErrNotFound, "project %q has no run on branch %q: check the name; the default branch is %q, and the latest others are %s",
-			snapshot.Project.Project, v.Topic, defaultBranch, cmp.Or(strings.Join(v.Branches[:min(5, len(v.Branches))], ", "), "none"))
+		others := ""
+		if len(v.Branches) > 0 {
+			others = ", and the latest others are " + strings.Join(v.Branches[:min(5, len(v.Branches))], ", ")
+		}
+		err = flake.Errorf(flake.ErrNotFound, "project %q has no run on branch %q: check the name; the default branch is %q%s", snapshot.Project.Project, v.Topic, defaultBranch, others)
 	}
 	return v, err
 }

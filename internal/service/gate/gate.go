@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -20,7 +21,7 @@ import (
 // Answer says whether a job or a whole run may pass. Unless it is a preview, the
 // answer is stored with the history that it saw.
 func Answer(ctx context.Context, db *store.Store, ref flake.ProjectRef, req flake.GateRequest, now time.Time) (flake.Answer, error) {
-	if err := errors.Join(checkRequest(req), flake.CheckLabel("key", req.Began)); err != nil {
+	if err := errors.Join(checkRequest(req), flake.CheckLabel("key", req.Began), flake.CheckLabel("Idempotency-Key", req.IdempotencyKey)); err != nil {
 		return flake.Answer{}, err
 	}
 	for i, p := range req.Problems { // it may quote the command's output
@@ -65,14 +66,13 @@ func Begin(ctx context.Context, db *store.Store, ref flake.ProjectRef, b flake.B
 	return project.Begin(ctx, b, now)
 }
 
-// requestKey is empty without an idempotency key. It covers the request too, so that
-// a key that is used again by mistake cannot bring back another job's pass.
-func requestKey(req flake.GateRequest) string {
+// requestKey is the zero one without an idempotency key.
+func requestKey(req flake.GateRequest) store.Idempotency {
 	if req.IdempotencyKey == "" {
-		return ""
+		return store.Idempotency{}
 	}
 	text, _ := json.Marshal(req) // it is plain data
-	return fmt.Sprintf("%x", sha256.Sum256(append(text, req.IdempotencyKey...)))
+	return store.Idempotency{Key: req.IdempotencyKey, Request: fmt.Sprintf("%x", sha256.Sum256(append(text, req.IdempotencyKey...)))}
 }
 
 func checkRequest(req flake.GateRequest) error {
@@ -86,7 +86,7 @@ func checkRequest(req flake.GateRequest) error {
 	case req.Upload != 0 || len(req.Problems) == 0:
 		return flake.Errorf(flake.ErrInvalid, `"job" is for a job that left no usable report: give it with "problems" and no "upload"`)
 	}
-	return checkJob(req.Run, *req.Job)
+	return cmp.Or(checkJob(req.Run, *req.Job), flake.CheckLabel("branch", req.Place.Branch), flake.CheckLabel("pull request", req.Place.PullRequest))
 }
 
 func checkJob(run string, job flake.Job) error {

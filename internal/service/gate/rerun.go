@@ -64,5 +64,11 @@ func Rerun(ctx context.Context, project store.Project, of flake.RerunOf, next Re
 	}
 	digest := sha256.Sum256(append(upload.Digest[:], which...))
 	upload.Digest = [16]byte(digest[:])
+	key := store.Idempotency{Key: of.IdempotencyKey, Request: fmt.Sprintf("%d %x", first.ID, digest)}
+	if err := flake.CheckLabel("Idempotency-Key", key.Key); err != nil {
+		return flake.Receipt{}, err
+	} else if err := project.UseKey(ctx, key, now); err != nil {
+		return flake.Receipt{}, err
+	}
 	return save(ctx, snapshot.Project, upload, now, append(warnings, more...))
 }

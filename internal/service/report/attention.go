@@ -13,10 +13,10 @@ import (
 // cachedAttention is what Attention takes from a survey. It is small, so that a list of many projects can have each one's.
 type cachedAttention struct {
 	views.Attention
-	mark      store.Mark
-	latestRun string
-	// Blocked was found at this revision of that run, and at this time.
-	revision int64
+	mark   store.Mark
+	latest latestRuns
+	// Blocked was found after this answer of the gate, and at this time.
+	answer   int64
 	judgedAt time.Time
 }
 
@@ -32,7 +32,7 @@ func (s Surveys) Attention(ctx context.Context, project store.Project, now time.
 		if err != nil {
 			return views.Attention{}, err
 		}
-		held = cachedAttention{mark: mark, latestRun: sv.From.LatestRun}
+		held = cachedAttention{mark: mark, latest: sv.latest()}
 		held.AsOf, held.OverBudget = sv.AsOf, sv.Health != nil && sv.Health.OverBudget(sv.Health.Budget)
 		for _, f := range filter(sv.Findings, flake.Finding.NeedsAttention) {
 			if f.Verdict.IsBreak() {
@@ -42,18 +42,18 @@ func (s Surveys) Attention(ctx context.Context, project store.Project, now time.
 			}
 		}
 	}
-	revision, err := project.Revision(ctx, held.latestRun)
+	answer, err := project.LastAnswer(ctx)
 	if err != nil {
 		return views.Attention{}, err
 	}
 	const trusted = 5 * time.Minute // a quarantine can run out with no other change
-	if held.latestRun != "" && (revision != held.revision || now.Sub(held.judgedAt) >= trusted) {
-		_, answer, err := judgeRun(ctx, project, held.latestRun, now)
+	if answer != held.answer || now.Sub(held.judgedAt) >= trusted {
+		latest, err := judgeLatest(ctx, project, held.latest, team{}, now)
 		if err != nil {
 			return views.Attention{}, err
 		}
-		if held.Blocked, held.revision, held.judgedAt = "", revision, now; !answer.Pass {
-			held.Blocked = held.latestRun
+		if held.Blocked, held.answer, held.judgedAt = "", answer, now; latest != nil && !latest.Pass {
+			held.Blocked = latest.ID
 		}
 	}
 	s.attention.Add(project.ProjectRef, held)

@@ -15,7 +15,9 @@ import (
 // build is what the gate made of a run as it first was, before anyone had a job run again.
 type build struct {
 	// red has the answers on what would have failed without the gate.
-	red     []flake.Answer
+	red []flake.Answer
+	// passed has those of its first attempts that the gate let pass, and blocked is whether it blocked any.
+	passed  []flake.Answer
 	blocked bool
 	excuses []views.Excuse
 }
@@ -27,6 +29,9 @@ func (s *Survey) buildOf(answers []flake.Answer) (b build) {
 	for _, a := range answers {
 		if a.Job != nil && a.Job.Attempt > 1 {
 			continue
+		}
+		if a.Pass {
+			b.passed = append(b.passed, a)
 		}
 		if b.blocked = b.blocked || !a.Pass; a.Job == nil && jobsAsked {
 			continue
@@ -119,11 +124,12 @@ func (s *Survey) reviewGate(ctx context.Context, r *views.TeamReview, start evid
 		if slices.ContainsFunc(wrong, func(e views.Excuse) bool { return e.Run == b.red[0].Run }) { // it should have been red
 			continue
 		}
-		saved, err := s.savedTime(ctx, b.red)
+		saved, ok, err := s.savedTime(ctx, b)
 		if err != nil {
 			return err
+		} else if ok {
+			r.Gate.Saved, r.Gate.SavedSeconds = r.Gate.Saved+1, r.Gate.SavedSeconds+int64(saved.Round(time.Second).Seconds())
 		}
-		r.Gate.Saved, r.Gate.SavedSeconds = r.Gate.Saved+1, r.Gate.SavedSeconds+int64(saved.Round(time.Second).Seconds())
 	}
 	told, err := provedWrong(ctx, start, wrong, r.From)
 	r.Gate.Wrong = filter(wrong, func(e views.Excuse) bool {
@@ -132,24 +138,31 @@ func (s *Survey) reviewGate(ctx context.Context, r *views.TeamReview, start evid
 	return err
 }
 
-// savedTime is the test time of the jobs that some answers on one run let pass, less that of their reruns.
-func (s *Survey) savedTime(ctx context.Context, red []flake.Answer) (saved time.Duration, err error) {
-	run, err := s.From.Run(ctx, red[0].Run)
+// savedTime is the test time of the jobs of a build that the gate let pass, less that of their reruns.
+// A build was not saved if it had a real failure all the same: one that it inherited, or one in a job that did not ask.
+func (s *Survey) savedTime(ctx context.Context, b build) (saved time.Duration, ok bool, err error) {
+	if slices.ContainsFunc(b.passed, func(a flake.Answer) bool { return views.OutcomeOf(a) == views.RunInherited }) {
+		return 0, false, nil
+	}
+	run, err := s.From.Run(ctx, b.red[0].Run)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	uploads, err := s.From.Uploads(ctx, run)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	rosters := s.From.Rosters(ctx, run)
 	for _, u := range uploads {
-		wasSaved := slices.ContainsFunc(red, func(a flake.Answer) bool {
+		isRed := u.Attempt <= 1 && u.Rerun == 0 && (u.CutShort != "" || rosters.Failed(ctx, u) > 0)
+		if isRed && !slices.ContainsFunc(b.passed, func(a flake.Answer) bool { return a.Job == nil || a.Upload == u.ID }) {
+			return 0, false, rosters.Err()
+		}
+		wasSaved := slices.ContainsFunc(b.red, func(a flake.Answer) bool {
 			if a.Job != nil {
 				return a.Upload == u.ID || u.Rerun > 0 && *a.Job == u.Job
 			}
-			return u.Attempt <= 1 && rosters.Failed(ctx, u) > 0 &&
-				slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Env == u.Env && f.Component == u.Component && s.team.has(f.ID) })
+			return isRed && slices.ContainsFunc(a.Failures, func(f flake.Failure) bool { return f.Env == u.Env && f.Component == u.Component && s.team.has(f.ID) })
 		})
 		if wasSaved && u.Rerun > 0 {
 			saved -= rosters.TestTime(ctx, u)
@@ -157,5 +170,5 @@ func (s *Survey) savedTime(ctx context.Context, red []flake.Answer) (saved time.
 			saved += rosters.TestTime(ctx, u)
 		}
 	}
-	return max(0, saved), rosters.Err()
+	return max(0, saved), true, rosters.Err()
 }

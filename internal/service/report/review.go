@@ -22,17 +22,14 @@ func (s Surveys) Review(ctx context.Context, project store.Project, view evidenc
 		return views.TeamReview{}, err
 	}
 	r := views.TeamReview{
-		Project: sv.Project, Focus: sv.Focus, Branch: sv.Branch, Until: cmp.Or(sv.until, now), Known: sv.Known, Health: sv.Health, Breaks: []views.JudgedTest{},
+		Project: sv.Project, Focus: sv.Focus, Branch: sv.Branch, Until: cmp.Or(sv.until, now), Known: sv.Known, Health: sv.Health, Failing: []views.FailingTest{},
 		New: []views.ReviewedFlake{}, Open: []views.ReviewedFlake{}, Fixed: []views.ReviewedFlake{}, Gone: []views.ReviewedFlake{}, Gate: views.GateRecord{Wrong: []views.Excuse{}},
 	}
-	if r.From = r.Until.Add(-focus.Period()); sv.AsOf == nil {
-		return r, nil
+	basis, err := sv.basis(ctx, now)
+	if r.From, r.Latest = r.Until.Add(-focus.Period()), basis.Latest; err != nil || sv.AsOf == nil {
+		return r, err
 	}
-	for _, f := range sv.Findings {
-		if f.Verdict.IsBreak() && f.NeedsAttention() {
-			r.Breaks = append(r.Breaks, views.JudgedTest{Test: f.Test, Verdict: f.Verdict})
-		}
-	}
+	r.Failing = failingTests(sv.Findings, r.Latest)
 	start, err := evidence.From(ctx, sv.From.Snapshot, evidence.View{AsOf: r.From, Branch: view.Branch})
 	if err == nil {
 		err = sv.reviewFlakes(ctx, &r, start)
@@ -41,6 +38,21 @@ func (s Surveys) Review(ctx context.Context, project store.Project, view evidenc
 		err = sv.reviewGate(ctx, &r, start, now)
 	}
 	return r, err
+}
+
+// failingTests picks the breaks, the failures that cannot be told from one yet, and those of flaky tests that the gate blocks.
+func failingTests(findings []flake.Finding, latest *views.LatestRun) []views.FailingTest {
+	failing := []views.FailingTest{}
+	for _, f := range findings {
+		if f.NeedsAttention() && f.Verdict != flake.Flaky && len(f.FailingEnvs) > 0 {
+			failing = append(failing, views.FailingTest{JudgedTest: views.JudgedTest{Test: f.Test, Verdict: f.Verdict}, Why: f.Why})
+		} else if latest != nil {
+			if i := slices.IndexFunc(latest.Blocking, func(b views.BlockedFailure) bool { return b.ID == f.ID }); i >= 0 {
+				failing = append(failing, views.FailingTest{JudgedTest: views.JudgedTest{Test: f.Test, Verdict: f.Verdict}, Why: "The gate blocks it. " + latest.Blocking[i].Why})
+			}
+		}
+	}
+	return failing
 }
 
 func (s *Survey) reviewFlakes(ctx context.Context, r *views.TeamReview, start evidence.Viewpoint) error {
@@ -89,20 +101,21 @@ func place(r *views.TeamReview, before, after rules.Spell) {
 		known = before
 	}
 	inPeriod := filter(after.Flakes, func(at time.Time) bool { return at.After(r.From) })
-	if !before.Open && !after.Open && len(inPeriod) == 0 {
+	if !before.Open && !after.Open && len(inPeriod) == 0 || after.Verdict.IsBreak() && !after.Retired { // a break is among the failing
 		return
 	}
 	f := views.ReviewedFlake{
 		JudgedTest: views.JudgedTest{Test: after.Test, Verdict: after.Verdict}, Flakes: len(inPeriod),
 		First: known.Flakes[0], Last: known.Flakes[len(known.Flakes)-1], Passes: after.CleanIn(known.Envs), Needed: known.Needed,
+		Failing: after.Failing, Skipped: after.Skipped,
 	}
 	if before.Open && before.Flakes[0].Before(f.First) {
 		f.First = before.Flakes[0]
 	}
-	switch isOpen := after.Open || after.Verdict.IsBreak() && !after.Retired; {
-	case isOpen && before.Open:
+	switch {
+	case after.Open && before.Open:
 		r.Open = append(r.Open, f)
-	case isOpen:
+	case after.Open:
 		r.New = append(r.New, f)
 	case f.Passes >= f.Needed && !after.Verdict.IsBreak():
 		r.Fixed = append(r.Fixed, f)

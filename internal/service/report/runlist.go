@@ -46,6 +46,16 @@ func (r Runs) List(ctx context.Context, project store.Project, q views.RunQuery,
 	if j.Snapshot, err = project.Snapshot(ctx); err != nil {
 		return list, err
 	}
+	if cursor == "" && !q.Red && q.Search == "" && (q.Outcome == views.AnyOutcome || q.Outcome == views.RunBlocked) {
+		const few = 10
+		if list.Unreported, err = project.UnreportedRuns(ctx); err != nil {
+			return list, err
+		}
+		list.Unreported = filter(list.Unreported, func(a flake.Answer) bool {
+			return parseWords(q.Words).in(a.Run, a.Place.Branch, "#"+a.Place.PullRequest)
+		})
+		list.Unreported = list.Unreported[:min(few, len(list.Unreported))]
+	}
 	q.Red = q.Red || q.Outcome == views.RunExcused || q.Outcome == views.RunInherited
 	const mostRuns = 2000 // that one page of a filtered list is picked from
 	seen := 0

@@ -3,11 +3,13 @@ package report
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
+	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/service/gate"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
@@ -38,6 +40,9 @@ func Run(ctx context.Context, project store.Project, id, test string, now time.T
 		return views.RunReport{}, err
 	}
 	run, err := snapshot.Run(ctx, id)
+	if errors.Is(err, flake.ErrNotFound) {
+		run.Run, err = unreportedRun(ctx, project, id, err)
+	}
 	if err != nil {
 		return views.RunReport{}, err
 	}
@@ -62,11 +67,43 @@ func Run(ctx context.Context, project store.Project, id, test string, now time.T
 	if err := addAttempts(ctx, snapshot, w, &r, test != ""); err != nil {
 		return views.RunReport{}, err
 	}
+	if err := addHindsight(ctx, snapshot, &r, now); err != nil {
+		return views.RunReport{}, err
+	}
 	if r.Answered, err = passedAtTheTime(ctx, project, c.GateInput); err != nil {
 		return views.RunReport{}, err
 	}
 	r.Investigations, err = snapshot.InvestigationsOf(ctx, investigation.Subject{Run: id}, latestFew)
 	return r, err
+}
+
+// unreportedRun makes a run of what the gate was told by a job that left no report.
+func unreportedRun(ctx context.Context, project store.Project, id string, notFound error) (flake.Run, error) {
+	answers, err := project.Answers(ctx, id)
+	if len(answers) == 0 {
+		return flake.Run{}, cmp.Or(err, notFound)
+	}
+	return flake.Run{ID: id, Branch: answers[0].Place.Branch, PullRequest: answers[0].Place.PullRequest, StartedAt: answers[0].AnsweredAt}, err
+}
+
+// addHindsight says which of a run's excuses have since proved wrong. The gate sees only the runs up to it.
+func addHindsight(ctx context.Context, snapshot store.Snapshot, r *views.RunReport, now time.Time) error {
+	var excuses []views.Excuse
+	for _, group := range r.Groups {
+		for _, f := range group.Failures {
+			if f.Decision == flake.Excused {
+				excuses = append(excuses, views.Excuse{Test: f.Test, Run: r.ID, Env: f.Env, Reason: f.Reason})
+			}
+		}
+	}
+	if len(excuses) == 0 {
+		return nil
+	}
+	newest, err := snapshot.Newest(ctx, store.EndOfTime)
+	if err == nil {
+		r.Wrong, err = provedWrong(ctx, evidence.Viewpoint{Snapshot: snapshot.SeenFrom(r.Branch), AsOf: newest}, excuses, now)
+	}
+	return err
 }
 
 // groupFailures groups failures by error, worst decision and then worst verdict first.

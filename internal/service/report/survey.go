@@ -21,6 +21,7 @@ type Survey struct {
 	Findings  []flake.Finding // worst first
 	Incidents []flake.Incident
 	failedIn  map[string]map[string]bool // by test id and env
+	failingIn map[string][]string        // by test id, the runs of its failures that are the newest in their envs
 	byRun     []flake.Bucket             // of both of health's periods
 	byEnv     []flake.EnvCounts
 	isPast    bool      // it is as of a time that was asked for
@@ -33,7 +34,7 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view evidence.View)
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{From: v, isPast: !view.AsOf.IsZero(), until: cmp.Or(view.AsOf, v.AsOf), failedIn: map[string]map[string]bool{}, Incidents: []flake.Incident{}}
+	s := &Survey{From: v, isPast: !view.AsOf.IsZero(), until: cmp.Or(view.AsOf, v.AsOf), failedIn: map[string]map[string]bool{}, failingIn: map[string][]string{}, Incidents: []flake.Incident{}}
 	s.Basis = views.Basis{Project: snapshot.Project.Project, Rules: rules.Version, Branch: v.Branch, Runs: len(v.BranchRuns), OtherRuns: v.OtherRuns}
 	if v.AsOf.IsZero() {
 		return s, nil
@@ -48,15 +49,21 @@ func newSurvey(ctx context.Context, snapshot store.Snapshot, view evidence.View)
 	}
 	s.Findings = rules.Judge(w, v.Topic)
 	s.Incidents = rules.Incidents(w, s.Findings)
-	slices.SortFunc(s.Findings, rules.WorstFirst)
-	for _, h := range w.Histories {
+	for i, h := range w.Histories {
 		s.failedIn[h.Test.ID] = map[string]bool{}
+		newest := map[string]string{}
 		for _, chain := range w.FailuresOf(&h) {
 			if v.Sees(w, chain) {
-				s.failedIn[h.Test.ID][chain.Env] = true
+				s.failedIn[h.Test.ID][chain.Env], newest[chain.Env] = true, w.Runs[chain.Run].ID
+			}
+		}
+		for _, env := range s.Findings[i].FailingEnvs {
+			if !s.Findings[i].Has(flake.Retired) {
+				s.failingIn[h.Test.ID] = append(s.failingIn[h.Test.ID], newest[env])
 			}
 		}
 	}
+	slices.SortFunc(s.Findings, rules.WorstFirst)
 	if err := s.addHealth(ctx, w); err != nil {
 		return nil, err
 	}

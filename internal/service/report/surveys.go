@@ -119,6 +119,6 @@ func (s Surveys) sharedIfLatest(ctx context.Context, project store.Project, view
 		return nil, err
 	}
 	then := *shared
-	then.isPast, then.until = true, view.AsOf
+	then.until = view.AsOf
 	return &then, nil
 }

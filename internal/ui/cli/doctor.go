@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -73,6 +74,8 @@ func (c *checkup) run(ctx context.Context, probes []app.Probe, policy settings.A
 		all.Go(func() {
 			if err := probe.Check(ctx); err != nil {
 				check.Status, check.Detail = checkFailed, inFull(err).Error()
+			} else if probe.Describe != nil {
+				check.Detail = probe.Describe(ctx)
 			}
 		})
 	}
@@ -100,7 +103,7 @@ func drawCheckup(p *console.Page, c *checkup) {
 		case check.Status == investigation.NotConfigured:
 			status = console.Dim.Text("not configured")
 		case !check.Allowed:
-			detail = "but the AI policy does not allow it: see inquest admin ai-policy"
+			detail = strings.TrimSuffix("but the AI policy does not allow it: see inquest admin ai-policy; "+detail, "; ")
 		}
 		rows = append(rows, []console.Span{console.Name.Text(check.Name), status, console.Plain.Text(detail)})
 	}

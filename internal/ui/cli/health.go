@@ -25,9 +25,9 @@ func drawFlakiness(p *console.Page, depth int, f flake.Finding) {
 }
 
 func describeFlakiness(f *flake.Flakiness) string {
-	text := "Its flakes cost " + flake.Plural(f.RedRuns, "red run")
+	text := "It flaked in " + flake.Plural(f.RedRuns, "run")
 	if f.RerunMinutes >= 0.05 {
-		text += fmt.Sprintf(" and %.1f minutes of re-runs", f.RerunMinutes)
+		text += fmt.Sprintf(", which cost %.1f minutes of re-runs", f.RerunMinutes)
 	}
 	const uneven = 3 // times the spread that chance gives
 	if f.Dispersion != nil && *f.Dispersion >= uneven {

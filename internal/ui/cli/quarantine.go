@@ -31,12 +31,21 @@ func quarantineListCommand(c *console.Console) *cobra.Command {
 		Example: "  inquest quarantine list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return show(cmd, c, func(api *client.Client) (settings.Quarantine, error) { return api.Quarantine(cmd.Context()) }, drawQuarantine)
+			var uncovered map[string]string
+			return show(cmd, c, func(api *client.Client) (list settings.Quarantine, err error) {
+				if list, err = api.Quarantine(cmd.Context()); err != nil {
+					return list, err
+				}
+				if uncovered, err = api.Uncovered(cmd.Context(), list); errors.Is(err, flake.ErrForbidden) { // a token that only uploads may still see the list
+					err = nil
+				}
+				return list, err
+			}, func(p *console.Page, list settings.Quarantine) { drawQuarantine(p, list, uncovered) })
 		},
 	}
 }
 
-func drawQuarantine(p *console.Page, q settings.Quarantine) {
+func drawQuarantine(p *console.Page, q settings.Quarantine, uncovered map[string]string) {
 	if len(q.Tests) == 0 {
 		p.Line(0, console.Plain.Text("No test is in quarantine. To admit the proven flakes: "), console.Name.Text("inquest quarantine sync"))
 		return
@@ -48,7 +57,9 @@ func drawQuarantine(p *console.Page, q settings.Quarantine) {
 			how = fmt.Sprintf("  added by %s until %s", t.AddedBy, flake.FormatTime(*t.ExpiresAt))
 		}
 		p.Line(1, console.Name.Text(t.String()), console.Dim.Text(how))
-		p.Line(2, console.Plain.Text(t.Why))
+		if p.Line(2, console.Plain.Text(t.Why)); uncovered[t.ID] != "" {
+			p.Line(2, console.Red.Text(uncovered[t.ID]))
+		}
 	}
 }
 

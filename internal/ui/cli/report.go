@@ -75,6 +75,9 @@ func drawReport(p *console.Page, reviewed reviewedReport, all, timeGiven bool) {
 	case r.AsOf == nil && timeGiven:
 		p.Line(0, console.Plain.Sprintf("Project %s has no results by then.", r.Project))
 		return
+	case r.AsOf == nil && r.Latest != nil:
+		drawLatest(p, *r.Latest, r.Focus)
+		return
 	case r.AsOf == nil:
 		p.Line(0, console.Plain.Sprintf("Project %s has no results yet. Check --org, --project and --data, or send some with ", r.Project), console.Name.Text("inquest ingest PATH"))
 		return
@@ -118,9 +121,10 @@ func drawReport(p *console.Page, reviewed reviewedReport, all, timeGiven bool) {
 		}
 		start = end
 	}
-	if !r.Focus.OnTeam() { // a team's is in its review
-		drawHealth(p, r.Health)
+	if r.Health != nil && r.Focus.OnTeam() { // its review has the fixes, and says what they would do for a team
+		r.Health = &flake.Health{Period: r.Health.Period, Previous: r.Health.Previous, Budget: r.Health.Budget}
 	}
+	drawHealth(p, r.Health)
 	if len(r.Tests) > 0 {
 		p.Gap()
 		p.Line(0, console.Dim.Text(stripLegend))
@@ -129,13 +133,13 @@ func drawReport(p *console.Page, reviewed reviewedReport, all, timeGiven bool) {
 }
 
 func drawLatest(p *console.Page, latest views.LatestRun, focus flake.Focus) {
-	p.Heading(console.Red.Text("THE GATE BLOCKS THE LATEST RUN, "), console.Name.Text(latest.ID))
+	p.Heading(console.Red.Sprintf("THE GATE BLOCKS %s, ", strings.ToUpper(latest.Name())), console.Name.Text(latest.ID))
 	p.Line(1, console.Plain.Text(latest.Summary))
 	if latest.LeftOut {
 		p.Line(1, console.Plain.Text("The verdicts leave it out, as it is of another branch or has uncommitted changes."))
 	}
 	if focus.OnTeam() && len(latest.Blocking) == 0 {
-		p.Line(1, console.Plain.Sprintf("No test of %s is among those that block.", focus.Team()))
+		p.Line(1, console.Plain.Text("None of this team's tests is among those that block."))
 	}
 	for _, f := range latest.Blocking {
 		p.Line(1, console.Name.Text(f.String()), console.Dim.Text("  "+f.Reason))
@@ -145,10 +149,10 @@ func drawLatest(p *console.Page, latest views.LatestRun, focus flake.Focus) {
 func reportHeadline(r views.Report) string {
 	tests := flake.Plural(r.Known, "test")
 	if r.Focus.OnTeam() {
-		tests += " of " + r.Focus.Team()
+		tests = "the " + tests + " that " + r.Focus.Team() + " has"
 	}
 	if r.Focus.Days > 0 {
-		tests += ", in the last " + flake.Plural(r.Focus.Days, "day")
+		tests += ", counting only what has failed in the last " + flake.Plural(r.Focus.Days, "day")
 	}
 	var breaks, flakes, doubts int
 	for _, f := range r.Tests {
@@ -163,7 +167,7 @@ func reportHeadline(r views.Report) string {
 		}
 	}
 	if breaks+flakes+doubts == 0 && r.Latest != nil && !r.Latest.Pass {
-		return "The gate blocks the latest run."
+		return "The gate blocks " + r.Latest.Name() + "."
 	} else if breaks+flakes+doubts == 0 {
 		return "Nothing needs attention among " + tests + "."
 	}

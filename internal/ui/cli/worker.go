@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 
 func workerCommand(c *console.Console) *cobra.Command {
 	var listed []string
+	var metricsAddress string
 	var commands bisection.Commands
 	cmd := &cobra.Command{
 		Use:   "worker [-- COMMAND]",
@@ -29,6 +31,9 @@ or can fetch. COMMAND is as for bisect.`,
 			if err := takeCommand(cmd, args, &commands); err != nil {
 				return err
 			}
+			if len(listed) > 0 && metricsAddress != "" {
+				return errors.New("a repair worker has no metrics: leave out --listen, and follow its workflows in Temporal")
+			}
 			log, err := c.Logger()
 			if err != nil {
 				return err
@@ -37,11 +42,12 @@ or can fetch. COMMAND is as for bisect.`,
 				if len(listed) > 0 {
 					return workOnRepairs(cmd, c, a, listed, commands)
 				}
-				return a.Work(cmd.Context(), log)
+				return a.Work(cmd.Context(), log, metricsAddress)
 			})
 		},
 	}
 	cmd.Flags().StringArrayVar(&listed, "repair", nil, "a checkout whose tests may be run, as `[PROJECT=]DIR`; repeatable")
+	cmd.Flags().StringVar(&metricsAddress, "listen", "", "serve /metrics at this `address`, such as 0.0.0.0:8231")
 	bindCommands(cmd, &commands)
 	return cmd
 }

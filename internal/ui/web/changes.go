@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
@@ -16,46 +15,14 @@ type quarantinePage struct {
 }
 
 func quarantine(ctx context.Context, v *visit) (err error) {
-	p := quarantinePage{Uncovered: map[string]string{}}
-	if p.Quarantine, err = v.client.Quarantine(ctx); err == nil && len(p.Tests) > 0 {
-		err = p.findUncovered(ctx, v.client)
+	var p quarantinePage
+	if p.Quarantine, err = v.client.Quarantine(ctx); err == nil {
+		p.Uncovered, err = v.client.Uncovered(ctx, p.Quarantine)
 	}
 	if err != nil {
 		return err
 	}
 	return v.show(sheet{Title: "Quarantine"}, "quarantine", p)
-}
-
-func (p quarantinePage) findUncovered(ctx context.Context, api *client.Client) error {
-	report, err := api.Report(ctx, client.View{}, false)
-	if err != nil {
-		return err
-	}
-	if report.Latest != nil && !report.Latest.Pass {
-		run, err := api.Run(ctx, report.Latest.ID)
-		if err != nil {
-			return err
-		}
-		for _, group := range run.Groups {
-			for _, f := range group.Failures {
-				if f.Decision != flake.Excused {
-					p.Uncovered[f.ID] = "The gate blocks it in the latest run. " + f.Why
-				}
-			}
-		}
-	}
-	for _, f := range report.Tests {
-		if f.Verdict.IsBreak() {
-			p.Uncovered[f.ID] = "The gate blocks it, as it is a real break. " + f.Why
-		}
-	}
-	policy, err := api.Policy(ctx)
-	for _, t := range p.Tests {
-		if policy.NeverExcuse.Match(t.Test) {
-			p.Uncovered[t.ID] = "The gate blocks any failure of it, as the project's policy never excuses it."
-		}
-	}
-	return err
 }
 
 // listedTest is an entry, and why the gate blocks its test if it does.

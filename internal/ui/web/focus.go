@@ -55,9 +55,12 @@ func (v *visit) focusChoices(usual string) (choices []choice) {
 	if len(v.teams.Components) > 0 || v.query.Get("component") != "" {
 		choices = append(choices, v.newChoice("Component", "component", "any", v.teams.Components))
 	}
-	period := v.newChoice("Period", "days", usual, []string{"7", "14", "30", "90"})
+	period := v.newChoice("Period", "days", usual, slices.DeleteFunc([]string{"7", "14", "30", "90"}, func(days string) bool { return days+" days" == usual }))
 	for i := range period.Options[1:] {
 		period.Options[i+1].Label += " days"
+	}
+	if chosen := period.Options[len(period.Options)-1]; chosen.Label == usual {
+		period.Options = period.Options[:len(period.Options)-1]
 	}
 	return append(choices, period)
 }

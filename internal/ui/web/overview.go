@@ -28,7 +28,9 @@ func overview(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	if o.AsOf == nil {
+	if o.AsOf == nil && o.Latest != nil { // its only runs have left no report
+		return v.redirect(v.linkTo("runs", o.Latest.ID))
+	} else if o.AsOf == nil {
 		return v.firstReport()
 	}
 	p := overviewPage{Overview: o, Step: "day", Trend: o.Days}

@@ -16,7 +16,7 @@ func runs(ctx context.Context, v *visit) error {
 	if err != nil {
 		return err
 	}
-	if len(list.Items) == 0 && q == (views.RunQuery{Outcome: views.AnyOutcome}) && v.cursor() == "" {
+	if len(list.Items)+len(list.Unreported) == 0 && q == (views.RunQuery{Outcome: views.AnyOutcome}) && v.cursor() == "" {
 		return v.firstReport()
 	}
 	return v.show(sheet{Title: "Runs", Live: list.Unjudged}, "runs", list)

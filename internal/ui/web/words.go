@@ -99,7 +99,7 @@ var meanings = map[string]string{
 	// Decisions on failures, and a run's outcome.
 	"blocking":  "It may be real, so it fails the build",
 	"inherited": "It is not this change's doing, as the branch that the change is for has it too, or other people's branches do. It still fails the build, unless the gate is given --allow-inherited",
-	"excused":   "It is a flake, or a person has vouched for it, so it does not fail the build",
+	"excused":   "It fits a known flake, or a person has vouched for it, so it does not fail the build",
 	"blocked":   "A failure may be real, or some results are missing",
 
 	// Kinds of claim. The claim's value follows, if it has one.

@@ -80,6 +80,8 @@ type Priority struct {
 type Prompt struct {
 	System, User string
 	Schema       json.RawMessage
+	// Shorten, if set, gives User again in at most so many bytes, or as near to that as it can.
+	Shorten func(bytes int) string
 }
 
 // Whole is the prompt as one text.

@@ -2,7 +2,7 @@ package views
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -17,11 +17,12 @@ type TeamReview struct {
 	Until   time.Time   `json:"until" doc:"The time that was asked for, or else the newest run's."`
 	Known   int         `json:"known_tests" doc:"Every test in focus that the project has seen."`
 
-	Breaks []JudgedTest    `json:"breaks" doc:"The tests that keep failing at its end, worst first."`
-	New    []ReviewedFlake `json:"new" doc:"Flaky at its end, and not at its start. Each list has those with the most flakes in the period first."`
-	Open   []ReviewedFlake `json:"still_open" doc:"Flaky at its start, and not proved fixed."`
-	Fixed  []ReviewedFlake `json:"fixed" doc:"Those whose passes came to prove, in the period, that their flakes have stopped."`
-	Gone   []ReviewedFlake `json:"gone" doc:"Those that no longer run, or whose flakes have left the window, with no such proof."`
+	Latest  *LatestRun      `json:"latest_run,omitempty" doc:"Absent from a review of an earlier time."`
+	Failing []FailingTest   `json:"failing" doc:"The tests that are failing at its end, other than as known flakes, worst first. A break is in no other list."`
+	New     []ReviewedFlake `json:"new" doc:"Flaky at its end, and not at its start. Each list has those with the most flakes in the period first."`
+	Open    []ReviewedFlake `json:"still_open" doc:"Flaky at its start, and not proved fixed."`
+	Fixed   []ReviewedFlake `json:"fixed" doc:"Those whose passes came to prove, in the period, that their flakes have stopped."`
+	Gone    []ReviewedFlake `json:"gone" doc:"Those that no longer run, or whose flakes have left the window, with no such proof."`
 	// TimeToFix is in seconds.
 	TimeToFix *int64 `json:"median_seconds_to_fix,omitempty" doc:"From a fixed test's first flake to its last."`
 
@@ -29,20 +30,28 @@ type TeamReview struct {
 	Health *flake.Health `json:"health,omitempty" doc:"Absent if the branch has no run in the period. Its fixes are those that would help most."`
 }
 
+// FailingTest is a break, or a failure that may be the start of one.
+type FailingTest struct {
+	JudgedTest
+	Why string `json:"why"`
+}
+
 // ReviewedFlake is one test's latest stretch of flaking.
 type ReviewedFlake struct {
 	JudgedTest
-	Flakes int       `json:"flakes" doc:"In the period."`
-	First  time.Time `json:"first_flake_at" doc:"The first that the windows reach."`
-	Last   time.Time `json:"last_flake_at"`
-	Passes int       `json:"passes" doc:"Since then, in the envs that have flaked."`
-	Needed int       `json:"passes_needed" doc:"To prove a fix."`
+	Flakes  int       `json:"flakes" doc:"In the period."`
+	First   time.Time `json:"first_flake_at" doc:"The first that the windows reach."`
+	Last    time.Time `json:"last_flake_at"`
+	Passes  int       `json:"passes" doc:"Since then, in the envs that have flaked."`
+	Needed  int       `json:"passes_needed" doc:"To prove a fix."`
+	Failing bool      `json:"failing,omitempty" doc:"Its newest result in some env is a failure."`
+	Skipped bool      `json:"skipped,omitempty" doc:"Its newest result is a skip."`
 }
 
 // GateRecord is what the gate did in a period, on any branch. Answers that no job acted on are left out.
 type GateRecord struct {
 	Runs         int      `json:"runs" doc:"Those that it answered for, whoever's tests failed."`
-	Saved        int      `json:"saved_runs" doc:"Those in which a test in focus failed a job, it passed every job, and no excuse of that team's has proved wrong."`
+	Saved        int      `json:"saved_runs" doc:"Those in which a test in focus failed a job, it passed every job, by excusing flakes, and no excuse of that team's has proved wrong."`
 	SavedSeconds int64    `json:"saved_seconds" doc:"The test time of running those jobs again, less that of the gate's own reruns."`
 	Excuses      int      `json:"excuses"`
 	Wrong        []Excuse `json:"wrong_excuses" doc:"Those, of this period and the one before, that proved wrong in this one."`
@@ -60,13 +69,20 @@ func (r TeamReview) Title() string {
 // Summary gives its figures as sentences.
 func (r TeamReview) Summary() (sentences []string) {
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	if r.Latest != nil && !r.Latest.Pass {
+		say("The gate blocks %s. %s", r.Latest.Name(), r.Latest.Summary)
+	}
 	if r.Known == 0 {
-		return []string{"The project has no results by then."}
+		return append(sentences, "The project has no results by then.")
 	}
-	if len(r.Breaks) > 0 {
-		say("Really failing: %s.", flake.Plural(len(r.Breaks), "test"))
+	if len(r.Failing) > 0 {
+		say("Failing now, and not as a known flake: %s.", flake.Plural(len(r.Failing), "test"))
 	}
-	say("Flaky tests: %d new, %d fixed and %d still open.", len(r.New), len(r.Fixed), len(r.Open))
+	quiet := ""
+	if n := len(slices.DeleteFunc(slices.Clone(r.Open), func(f ReviewedFlake) bool { return f.Flakes > 0 })); n > 0 {
+		quiet = fmt.Sprintf(" Of the open ones, %d did not flake in this period.", n)
+	}
+	say("Flaky tests: %d new, %d fixed and %d still open.%s", len(r.New), len(r.Fixed), len(r.Open), quiet)
 	if r.TimeToFix != nil {
 		say("The median fix took %s, from a test's first flake to its last.", Length(*r.TimeToFix))
 	}
@@ -117,8 +133,8 @@ func (r TeamReview) Sections() (sections []ReviewSection) {
 		}
 		sections[len(sections)-1].Rows = append(sections[len(sections)-1].Rows, ReviewRow{test, run, text})
 	}
-	for _, b := range r.Breaks {
-		add("Really failing", b.Test, "", "Its verdict is "+strings.ReplaceAll(string(b.Verdict), "_", " ")+".")
+	for _, f := range r.Failing {
+		add("Failing now", f.Test, "", f.Why)
 	}
 	for _, e := range r.Gate.Wrong {
 		add("Excuses that proved wrong", e.Test, e.Run, e.Wrong)
@@ -150,7 +166,7 @@ func (r TeamReview) Sections() (sections []ReviewSection) {
 	}
 	for _, f := range r.Fixed {
 		text := fmt.Sprintf("It flaked for %s, up to %s, and has %s since.", Length(int64(f.Last.Sub(f.First).Seconds())), f.Last.UTC().Format(time.DateOnly), flake.Plural(f.Passes, "pass"))
-		if f.Verdict != flake.Stable {
+		if f.Failing {
 			text += " It has just failed in another way."
 		}
 		add("Fixed", f.Test, "", text)
@@ -166,8 +182,10 @@ func (r TeamReview) Sections() (sections []ReviewSection) {
 
 func (f ReviewedFlake) progress() string {
 	text := fmt.Sprintf("%s in this period; flaky since %s.", flake.Plural(f.Flakes, "flake"), f.First.UTC().Format(time.DateOnly))
-	if f.Verdict != flake.Flaky {
-		return text + " It is now failing, and its flakes do not account for that."
+	if f.Failing {
+		return text + " It failed the last time that it ran."
+	} else if f.Skipped {
+		return text + " It is now skipped, which proves no fix."
 	}
 	return fmt.Sprintf("%s It has %d of the %d passes in a row that would prove a fix.", text, f.Passes, f.Needed)
 }

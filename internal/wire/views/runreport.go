@@ -20,7 +20,8 @@ type ListedRun struct {
 // RunList is part of the runs.
 type RunList struct {
 	Page[ListedRun]
-	Unjudged bool `json:"unjudged,omitempty" doc:"Time ran out, so some runs have no outcome, or a filtered page stops short. Ask again, which goes on judging, or go on from next_cursor."`
+	Unreported []flake.Answer `json:"unreported,omitempty" doc:"With an outcome of any or blocked, on the first page: the gate's last answer on each of a few recent runs in which no job sent a report."`
+	Unjudged   bool           `json:"unjudged,omitempty" doc:"Time ran out, so some runs have no outcome, or a filtered page stops short. Ask again, which goes on judging, or go on from next_cursor."`
 }
 
 // RunOutcome is the gate's answer on a whole run, in one word.
@@ -69,6 +70,7 @@ type RunReport struct {
 	Summary        string                               `json:"summary"`
 	Problems       []flake.Problem                      `json:"problems"`
 	Warnings       []string                             `json:"warnings"`
+	Wrong          []Excuse                             `json:"wrong_excuses,omitempty" doc:"Those that later runs, or a ruling, have proved wrong."`
 	Groups         []FailureGroup                       `json:"groups" doc:"Worst first."`
 	Jobs           []JobResult                          `json:"jobs" doc:"Each job's last attempt."`
 	Investigations []investigation.InvestigationSummary `json:"investigations" doc:"The latest few, newest first."`

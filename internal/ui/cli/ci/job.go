@@ -106,7 +106,7 @@ func (j *job) begin(ctx context.Context) {
 func (j *job) giveUp(ctx context.Context, reason string, cause error) error {
 	if j.request.Run != "" && !errors.Is(cause, flake.ErrUnavailable) {
 		j.problem(reason, "Its gate could not judge it: %s.", cause)
-		j.request.Job = j.identity()
+		j.askWithoutUpload()
 		_, _ = j.ask(ctx) // the cause matters more than a failure to tell of it
 	}
 	return cause
@@ -217,7 +217,7 @@ func (j *job) store(ctx context.Context) (receipt flake.Receipt, err error) {
 	if j.request.Upload = receipt.Upload; receipt.Upload != 0 {
 		j.request.Run = receipt.Run
 	} else {
-		j.request.Job = j.identity()
+		j.askWithoutUpload()
 	}
 	if j.exit != nil && err == nil {
 		j.request.Problems = append(j.request.Problems, runner.Problems(j.command, j.c.Getenv, *j.exit, receipt.Failed)...)
@@ -232,4 +232,9 @@ func (j *job) ask(ctx context.Context) (flake.Answer, error) {
 	ctx, cancel := serverDeadline(ctx, j.c, 0)
 	defer cancel()
 	return j.api.Gate(ctx, j.request)
+}
+
+// askWithoutUpload has the request say what an upload would have.
+func (j *job) askWithoutUpload() {
+	j.request.Job, j.request.Place = j.identity(), flake.Place{Branch: j.origin.Run.Branch, PullRequest: j.origin.Run.PullRequest}
 }

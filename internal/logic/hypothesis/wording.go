@@ -1,0 +1,66 @@
+package hypothesis
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
+)
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+// canonical returns the one of some names that a word is, but for its case and separators, or else the word.
+func canonical(word string, names []string) string {
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(separators.Replace(name), separators.Replace(word)) }); i >= 0 {
+		return names[i]
+	}
+	return word
+}
+
+// reworded returns a claim's value in the evidence's own words, where it is those but for how a model dresses them.
+func reworded(claim investigation.Claim, cited flake.Evidence) string {
+	if claim.Kind == quote {
+		return quoted(squeeze(cited.Text), squeeze(claim.Value))
+	}
+	var found []string
+	for _, part := range listWords.Split(strings.Trim(claim.Value, wrapping), -1) {
+		i := slices.IndexFunc(cited.Values, func(value string) bool {
+			return strings.EqualFold(value, part) || strings.HasSuffix(value, "::"+part)
+		})
+		if i < 0 {
+			return claim.Value
+		}
+		found = append(found, cited.Values[i])
+	}
+	return found[0]
+}
+
+const wrapping = "`\"'“”. "
+
+var (
+	listWords = regexp.MustCompile(`,? and |, *`)
+	gap       = regexp.MustCompile(` ?(?:\.\.\.|…) ?`)
+)
+
+// quoted finds the words of a text that a quote stands for. A gap in it may stand for a line or two.
+func quoted(text, value string) string {
+	if strings.Contains(text, value) {
+		return value
+	}
+	const longest = 1000
+	var pieces []string
+	for _, piece := range gap.Split(squeeze(strings.ReplaceAll(strings.Trim(value, wrapping+"…"), `\n`, " ")), -1) {
+		if len(piece) < shortestQuote || len(value) > longest {
+			return value
+		}
+		pieces = append(pieces, regexp.QuoteMeta(piece))
+	}
+	pattern, err := regexp.Compile(`(?i)` + strings.Join(pieces, `.{0,200}?`))
+	if err != nil { // it is no UTF-8
+		return value
+	}
+	return cmp.Or(pattern.FindString(text), value)
+}

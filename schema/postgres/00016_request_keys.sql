@@ -1,0 +1,10 @@
+-- The Idempotency-Keys of requests to the gate, and of reruns.
+
+-- +goose Up
+CREATE TABLE request_keys (
+    project_id BIGINT NOT NULL REFERENCES projects,
+    name       TEXT NOT NULL,
+    request    TEXT NOT NULL, -- a hash of what was asked
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (project_id, name)
+);
