@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 	"time"
 
@@ -36,23 +35,6 @@ func TestARateLimitIsNotTakenForAnAppsToken(t *testing.T) {
 		cancel()
 		if failure, _ := errors.AsType[*provider.Error](err); (err != nil) != limited || limited && failure.Wait != time.Minute {
 			t.Errorf("%q gave %v", message, err)
-		}
-	}
-}
-
-func TestARenamedRepositorysIssuesAreNotAbandoned(t *testing.T) {
-	for moved, abandoned := range map[string]bool{"/repos/me/shop/issues/1": true, "/repos/me/shop": false} {
-		desk, err := newClient(t, func(w http.ResponseWriter, r *http.Request) {
-			if strings.HasPrefix(r.URL.Path, moved) {
-				w.WriteHeader(http.StatusMovedPermanently)
-			}
-			fmt.Fprint(w, `{}`)
-		}).Desk(t.Context(), "me/shop")
-		if err != nil {
-			t.Fatal(err)
-		}
-		if issue, err := desk.Issue(t.Context(), 1); (err == nil && issue.Abandoned) != abandoned {
-			t.Errorf("with %s moved, got %+v and %v", moved, issue, err)
 		}
 	}
 }

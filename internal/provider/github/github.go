@@ -28,7 +28,7 @@ type Client struct {
 // New returns a client. It calls nothing.
 func New(s provider.Settings, granted string) (*Client, error) {
 	caller := provider.NewCaller("GitHub", s, "https://api.github.com", 2*time.Minute)
-	api, err := github.NewClient(github.WithHTTPClient(provider.NewHTTPClient(nil)), github.WithAuthToken(s.Key),
+	api, err := github.NewClient(github.WithHTTPClient(provider.NewHTTPClient(followMoves{})), github.WithAuthToken(s.Key),
 		github.WithURLs(&caller.URL, nil), github.WithUserAgent(provider.UserAgent), github.WithDisableRateLimitCheck())
 	if err != nil {
 		return nil, flake.Errorf(flake.ErrInvalid, "GITHUB_API_URL is no URL: write it like https://github.example.com/api/v3")

@@ -63,11 +63,17 @@ func (d Desk) File(ctx context.Context, draft Draft, owners []string, since time
 func (d Desk) Issue(ctx context.Context, number int) (Issue, error) {
 	return call(ctx, d.Client, fmt.Sprintf("read issue %d of %s", number, d), func(ctx context.Context) (Issue, *github.Response, error) {
 		issue, reply, err := d.api.Issues.Get(ctx, d.owner, d.name, number)
-		if err != nil && reply != nil && (reply.StatusCode == http.StatusGone || reply.StatusCode == http.StatusMovedPermanently) {
-			_, reply, err = d.api.Repositories.Get(ctx, d.owner, d.name) // a renamed repository gives the same answer
-			return Issue{Number: number, ClosedAt: time.Now(), Abandoned: true}, reply, err
+		gone := err != nil && reply != nil && (reply.StatusCode == http.StatusGone || reply.StatusCode == http.StatusMovedPermanently)
+		moved := err == nil && !strings.HasSuffix(reply.Request.URL.Path, fmt.Sprintf("/repos/%s/issues/%d", d, number))
+		if !gone && !moved {
+			return issueOf(issue), reply, err
 		}
-		return issueOf(issue), reply, err
+		// It may only have moved along with its repository.
+		repository, reply, err := d.api.Repositories.Get(ctx, d.owner, d.name)
+		if moved && strings.EqualFold(issue.GetRepositoryURL(), repository.GetURL()) {
+			return issueOf(issue), reply, err
+		}
+		return Issue{Number: number, ClosedAt: time.Now(), Abandoned: true}, reply, err
 	})
 }
 

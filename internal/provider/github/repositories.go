@@ -36,7 +36,7 @@ func named(name string) (r Repository, err error) {
 	return r, nil
 }
 
-// Repository finds OWNER/REPO.
+// Repository finds OWNER/REPO. One that has been renamed or transferred comes with its present name.
 func (c *Client) Repository(ctx context.Context, name string) (Repository, error) {
 	r, err := named(name)
 	if err != nil {
@@ -45,7 +45,10 @@ func (c *Client) Repository(ctx context.Context, name string) (Repository, error
 	found, err := call(ctx, c, "find "+name, func(ctx context.Context) (*github.Repository, *github.Response, error) {
 		return c.api.Repositories.Get(ctx, r.Owner, r.Name)
 	})
-	return Repository{r.Owner, r.Name, found.GetCloneURL(), found.GetDefaultBranch(), found.GetPermissions().GetPush() || strings.EqualFold(name, c.granted)}, err
+	if present, unnamed := named(found.GetFullName()); unnamed == nil {
+		r = present
+	}
+	return Repository{r.Owner, r.Name, found.GetCloneURL(), found.GetDefaultBranch(), found.GetPermissions().GetPush() || strings.EqualFold(r.String(), c.granted)}, err
 }
 
 // Own returns a repository if it is the user's own, and otherwise their fork of it,
