@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
 
@@ -27,6 +29,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/access"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/workflows"
 )
 
 // office is a project whose GitHub and webhook are one local server.
@@ -39,6 +42,8 @@ type office struct {
 	// issue is what every issue reads as, and posted has the path and body of each write.
 	issue  string
 	posted []string
+	// answerWrite, if set, answers each write.
+	answerWrite func(http.ResponseWriter)
 }
 
 func newOffice(t *testing.T) *office {
@@ -49,6 +54,10 @@ func newOffice(t *testing.T) *office {
 		switch {
 		case r.Method != http.MethodGet:
 			o.posted = append(o.posted, r.URL.Path+" "+string(must(io.ReadAll(r.Body))))
+			if o.answerWrite != nil {
+				o.answerWrite(w)
+				return
+			}
 			fmt.Fprint(w, o.issue)
 		case strings.HasSuffix(r.URL.Path, "/issues/1"):
 			fmt.Fprint(w, o.issue)
@@ -239,5 +248,29 @@ func TestAQuietProjectIsNotPlannedAgain(t *testing.T) {
 	must(manage.Rule(t.Context(), o.find(t.Context(), project), review.ID, true, access.Caller{Name: "lead"}, audit.NewNote(o.Now(), "lead", "it hurts")))
 	if !strings.Contains(o.round(), "/issues ") {
 		t.Error("the approval was missed")
+	}
+}
+
+func TestAWriteWaitsLongerEachTimeForASecondaryLimitAndThenRests(t *testing.T) {
+	env := new(testsuite.WorkflowTestSuite).NewTestWorkflowEnvironment()
+	env.SetTestTimeout(30 * time.Second)
+	o, start := newOffice(t), env.Now()
+	o.allow(settings.WriteIssue)
+	o.run(time.Hour, passes, fails, fails, fails)
+	o.answerWrite = func(w http.ResponseWriter) {
+		http.Error(w, `{"message":"You have exceeded a secondary rate limit"}`, http.StatusForbidden)
+	}
+	var tries []int
+	env.SetOnActivityStartedListener(func(*activity.Info, context.Context, converter.EncodedValues) {
+		tries = append(tries, int(env.Now().Sub(start).Minutes()))
+	})
+	env.RegisterActivityWithOptions((&activities.Outbound{Services: o.Services}).Write, activity.RegisterOptions{Name: activities.WriteName})
+	env.ExecuteWorkflow(workflows.Write, must(o.Outbound.DueWrites(t.Context(), project, 0))[0])
+
+	if err := env.GetWorkflowError(); !strings.Contains(fmt.Sprint(err), "secondary rate limit") || fmt.Sprint(tries) != "[0 1 3 7 15 31 63]" || len(o.posted) != len(tries) {
+		t.Errorf("got %v, after %d requests at the minutes %v", err, len(o.posted), tries)
+	}
+	if took := env.Now().Sub(start); took < 7*time.Hour {
+		t.Errorf("the dispatcher could start it again after %s", took)
 	}
 }

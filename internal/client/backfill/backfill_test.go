@@ -279,23 +279,24 @@ func TestRateLimitsAreSatOut(t *testing.T) {
 	const reset = 40 * time.Minute
 	theirs := time.Now().Add(-5 * time.Hour).Truncate(time.Second) // their clock is not ours
 	usedUp := http.Header{"X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset": {fmt.Sprint(theirs.Add(reset).Unix())}, "Date": {theirs.UTC().Format(http.TimeFormat)}}
+	const times = 4 // more than a call's tries
+	always := func(wait time.Duration) []time.Duration { return slices.Repeat([]time.Duration{wait}, times) }
 	both := usedUp.Clone()
 	both.Set("Retry-After", "7")
 	for name, c := range map[string]struct {
 		status  int
 		header  http.Header
 		message string
-		want    time.Duration
+		want    []time.Duration
 	}{
-		"hourly":        {403, usedUp, "API rate limit exceeded", reset + time.Second},
-		"hourly as 429": {429, usedUp, "API rate limit exceeded", reset + time.Second},
-		"retry-after":   {403, both, "Slow down", 7 * time.Second},
-		"secondary":     {403, nil, "You have exceeded a secondary rate limit", time.Minute},
+		"hourly":        {403, usedUp, "API rate limit exceeded", always(reset + time.Second)},
+		"hourly as 429": {429, usedUp, "API rate limit exceeded", always(reset + time.Second)},
+		"retry-after":   {403, both, "Slow down", always(7 * time.Second)},
+		"secondary":     {403, nil, "You have exceeded a secondary rate limit", []time.Duration{time.Minute, 2 * time.Minute, 4 * time.Minute, 8 * time.Minute}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.add(run{}, report("linux", 2, green))
-			const times = 4 // more than a call's tries
 			refused := map[string]int{}
 			w.interfere = func(reply http.ResponseWriter, r *http.Request) bool {
 				if refused[r.URL.Path]++; refused[r.URL.Path] > times {
@@ -306,7 +307,7 @@ func TestRateLimitsAreSatOut(t *testing.T) {
 				return true
 			}
 			w.imports(backfill.Summary{Runs: 1, Artifacts: 1})
-			if want := slices.Repeat([]time.Duration{c.want}, times*len(refused)); !slices.Equal(w.waits, want) || len(refused) != 5 {
+			if want := slices.Repeat(c.want, len(refused)); !slices.Equal(w.waits, want) || len(refused) != 5 {
 				t.Errorf("waited %v, for %v", w.waits, refused)
 			}
 		})

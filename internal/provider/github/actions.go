@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -12,10 +13,11 @@ import (
 
 	"github.com/google/go-github/v93/github"
 
-	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-// Actions reads one repository's workflow runs. It sits out a rate limit, however long.
+// Actions reads one repository's workflow runs. It sits out the hourly rate limit however long that is,
+// and a secondary one MostLimitWaits times.
 type Actions struct {
 	client *Client
 	Repository
@@ -39,42 +41,26 @@ func (c *Client) Actions(ctx context.Context, name string, pause func(context.Co
 
 // callWithinLimits is call, with the wait for a rate limit outside of its deadline.
 func callWithinLimits[T any](ctx context.Context, a *Actions, doing string, try func(context.Context) (T, *github.Response, error)) (T, error) {
-	for {
-		var wait time.Duration
+	for refusals := 0; ; {
+		var limit rateLimit
 		result, err := call(ctx, a.client, doing, func(ctx context.Context) (T, *github.Response, error) {
 			result, reply, err := try(ctx)
-			if wait = limitedFor(reply, err); wait > 0 {
+			if limit = limitOf(reply, err); limit != (rateLimit{}) {
 				err = nil
 			}
 			return result, reply, err
 		})
-		if wait == 0 {
+		if limit == (rateLimit{}) {
 			return result, err
 		}
-		if err := a.pause(ctx, wait); err != nil {
+		if limit.secondary {
+			if refusals++; refusals > MostLimitWaits {
+				return result, flake.Errorf(flake.ErrUnavailable, "cannot %s: %w, after %d tries: try again later", doing, ErrSecondaryLimit, refusals)
+			}
+		}
+		if err := a.pause(ctx, cmp.Or(limit.asked, LimitWait(refusals))); err != nil {
 			return result, err
 		}
-	}
-}
-
-// limitedFor returns how long a reply asks its caller to wait, or 0 if it is no rate limit.
-func limitedFor(reply *github.Response, err error) time.Duration {
-	if err == nil || reply == nil || reply.Response == nil || reply.StatusCode != http.StatusForbidden && reply.StatusCode != http.StatusTooManyRequests {
-		return 0
-	}
-	switch {
-	case reply.Header.Get("Retry-After") != "":
-		return max(provider.RetryAfter(reply.Header), time.Second)
-	case reply.Header.Get("X-RateLimit-Remaining") == "0" && !reply.Rate.Reset.IsZero():
-		now, err := http.ParseTime(reply.Header.Get("Date")) // this machine's clock may be off
-		if err != nil {
-			now = time.Now()
-		}
-		return max(reply.Rate.Reset.Sub(now), 0) + time.Second
-	case reply.StatusCode == http.StatusTooManyRequests, strings.Contains(strings.ToLower(err.Error()), "rate limit"):
-		return time.Minute
-	default:
-		return 0
 	}
 }
 

@@ -16,9 +16,12 @@ type Desk struct {
 	login string
 }
 
-// Desk returns the desk for OWNER/REPO.
+// Desk returns the desk for OWNER/REPO. Its calls fail at once with ErrSecondaryLimit, so that their
+// caller can make the waits grow from one try of a write to the next.
 func (c *Client) Desk(ctx context.Context, repository string) (Desk, error) {
 	owner, name, _ := strings.Cut(repository, "/")
+	c = new(*c)
+	c.callerWaits = true
 	me, err := call(ctx, c, "find whose the token is", func(ctx context.Context) (*github.User, *github.Response, error) {
 		me, reply, err := c.api.Users.Get(ctx, "")
 		if refused(err, http.StatusForbidden) {

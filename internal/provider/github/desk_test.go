@@ -47,3 +47,19 @@ func TestATestWithNoKnownFileGoesToTheOwnersOfEverything(t *testing.T) {
 		t.Errorf("got %v and %v", got, err)
 	}
 }
+
+func TestASecondaryLimitIsWaitedForLongerEachTimeAndThenGivenUp(t *testing.T) {
+	client := newClient(t, func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"message":"You have exceeded a secondary rate limit"}`, http.StatusForbidden)
+	})
+	var waits []time.Duration
+	_, err := client.Actions(t.Context(), "me/shop", func(_ context.Context, wait time.Duration) error {
+		if waits = append(waits, wait); len(waits) > 20 {
+			return errors.New("it never gave up")
+		}
+		return nil
+	})
+	if !errors.Is(err, github.ErrSecondaryLimit) || fmt.Sprint(waits) != "[1m0s 2m0s 4m0s 8m0s 16m0s 32m0s]" {
+		t.Errorf("got %v after waiting %v", err, waits)
+	}
+}

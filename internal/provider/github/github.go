@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/google/go-github/v93/github"
@@ -23,6 +22,8 @@ type Client struct {
 	// granted is the repository of the Actions job, if any, whose token this is.
 	// GitHub reports no permissions for such a token.
 	granted string
+	// callerWaits leaves the wait for a secondary limit to the caller, unless GitHub says how long it is.
+	callerWaits bool
 }
 
 // New returns a client. It calls nothing.
@@ -33,7 +34,7 @@ func New(s provider.Settings, granted string) (*Client, error) {
 	if err != nil {
 		return nil, flake.Errorf(flake.ErrInvalid, "GITHUB_API_URL is no URL: write it like https://github.example.com/api/v3")
 	}
-	return &Client{caller, api, granted}, nil
+	return &Client{caller: caller, api: api, granted: granted}, nil
 }
 
 // Token is for git.
@@ -41,9 +42,10 @@ func (c *Client) Token() string { return c.caller.Key }
 
 // call repeats what may pass, and words a failure with what GitHub said of it.
 func call[T any](ctx context.Context, c *Client, doing string, try func(context.Context) (T, *github.Response, error)) (T, error) {
-	status, said := 0, ""
+	status, said, refusals, limit := 0, "", 0, rateLimit{}
 	result, err := provider.Call(ctx, c.caller, func(ctx context.Context) (T, error) {
 		result, reply, err := try(ctx)
+		limit = limitOf(reply, err)
 		if _, accepted := errors.AsType[*github.AcceptedError](err); err == nil || accepted {
 			return result, nil
 		} else if reply == nil || reply.Response == nil {
@@ -53,19 +55,21 @@ func call[T any](ctx context.Context, c *Client, doing string, try func(context.
 		e := provider.StatusError(status, reply.Header, "")
 		provider.OnlyStatus(e, status)
 		if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok {
-			if said = ": " + flake.Clip(c.caller.Scrub(refusal.Message), 200); isLimit(refusal) {
-				e.Transient, e.Wait = true, cmp.Or(e.Wait, time.Minute)
-			}
-		} else if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
-			e.Transient, e.Wait, said = true, time.Until(limit.Rate.Reset.Time), ": the rate limit is used up"
-		} else if _, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-			e.Transient, e.Wait = true, cmp.Or(e.Wait, time.Minute)
+			said = ": " + flake.Clip(c.caller.Scrub(refusal.Message), 200)
+		}
+		if limit.hourly {
+			e.Transient, e.Wait, said = true, limit.asked, ": the rate limit is used up"
+		} else if limit.secondary {
+			refusals++
+			e.Transient, e.Wait = limit.asked > 0 || !c.callerWaits, cmp.Or(limit.asked, LimitWait(refusals))
 		}
 		return result, e
 	})
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return result, err
+	case limit.secondary:
+		return result, flake.Errorf(flake.ErrConflict, "cannot %s: %w: %w", doing, err, ErrSecondaryLimit)
 	case status == http.StatusNotFound:
 		return result, flake.Errorf(flake.ErrNotFound, "cannot %s: %w%s; check the name, and that GITHUB_TOKEN may see it", doing, err, said)
 	default:
@@ -76,12 +80,5 @@ func call[T any](ctx context.Context, c *Client, doing string, try func(context.
 // refused reports whether GitHub answered with a status, other than for a rate limit.
 func refused(err error, status int) bool {
 	refusal, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && refusal.Response.StatusCode == status && !isLimit(refusal)
-}
-
-// isLimit knows the secondary rate limits that go-github does not, as it goes by a link in the answer.
-func isLimit(refusal *github.ErrorResponse) bool {
-	status := refusal.Response.StatusCode
-	return (status == http.StatusForbidden || status == http.StatusTooManyRequests) &&
-		(refusal.Response.Header.Get("Retry-After") != "" || strings.Contains(refusal.Message, "secondary rate limit"))
+	return ok && refusal.Response.StatusCode == status && limitOf(&github.Response{Response: refusal.Response}, err) == rateLimit{}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/action"
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/provider/github"
 	"github.com/inquest-ci/inquest/internal/service/evidence"
 	"github.com/inquest-ci/inquest/internal/service/launch"
 	"github.com/inquest-ci/inquest/internal/store"
@@ -58,12 +59,16 @@ func (s *Service) Write(ctx context.Context, project store.Project, req launch.W
 	return summary, err
 }
 
-// RetryAfter is how long the service that refused a write asked to be left alone, if it did.
-func RetryAfter(err error) time.Duration {
+// RetryAfter is how long to leave alone the service that refused a write's nth try, or 0 if it has no
+// such wish. GiveUp means that GitHub's secondary limit has outlasted the waits for it.
+func RetryAfter(err error, n int) (wait time.Duration, giveUp bool) {
 	if refusal, ok := errors.AsType[*provider.Error](err); ok {
-		return min(refusal.Wait, time.Hour) // GitHub's limits are hourly, so more is a mistake
+		wait = min(refusal.Wait, time.Hour) // GitHub's limits are hourly, so more is a mistake
 	}
-	return 0
+	if errors.Is(err, github.ErrSecondaryLimit) {
+		return max(wait, github.LimitWait(n)), n > github.MostLimitWaits
+	}
+	return wait, false
 }
 
 const nothingDue = "Nothing was written: it is no longer due."
