@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -42,6 +43,8 @@ type office struct {
 	// issue is what every issue reads as, and posted has the path and body of each write.
 	issue  string
 	posted []string
+	// listed is what the list of issues holds.
+	listed string
 	// answerWrite, if set, answers each write.
 	answerWrite func(http.ResponseWriter)
 }
@@ -62,7 +65,7 @@ func newOffice(t *testing.T) *office {
 		case strings.HasSuffix(r.URL.Path, "/issues/1"):
 			fmt.Fprint(w, o.issue)
 		case strings.HasSuffix(r.URL.Path, "/issues"):
-			fmt.Fprint(w, `[]`)
+			fmt.Fprint(w, "["+o.listed+"]")
 		default:
 			fmt.Fprint(w, `{"login":"me","tree":[]}`)
 		}
@@ -272,5 +275,36 @@ func TestAWriteWaitsLongerEachTimeForASecondaryLimitAndThenRests(t *testing.T) {
 	}
 	if took := env.Now().Sub(start); took < 7*time.Hour {
 		t.Errorf("the dispatcher could start it again after %s", took)
+	}
+}
+
+func TestALostReplyOrphansNoIssue(t *testing.T) {
+	for _, arrived := range []bool{true, false} {
+		o := newOffice(t)
+		o.allow(settings.WriteIssue)
+		o.run(time.Hour, passes, fails, fails, fails)
+		ctx, stopWorker := context.WithCancel(t.Context())
+		o.answerWrite = func(http.ResponseWriter) {
+			if key := regexp.MustCompile(`!-- inquest .*? --`).FindString(o.posted[0]); arrived {
+				o.listed = `{"number":1,"user":{"login":"me"},"body":"<` + key + `>"}`
+			}
+			o.posted, o.answerWrite = nil, nil
+			stopWorker()
+			panic(http.ErrAbortHandler)
+		}
+		_, err := o.Outbound.Write(ctx, o.find(ctx, project), must(o.Outbound.DueWrites(ctx, project, 0))[0])
+		if stopWorker(); err == nil {
+			t.Fatal("the reply was not lost")
+		}
+
+		o.run(time.Hour, slices.Repeat([]string{passes}, 10)...)
+		posted := o.round() + o.round()
+		closed := strings.HasPrefix(posted, "/repos/me/shop/issues/1 ") && strings.Contains(posted, `"state":"closed"`)
+		if closed != arrived || strings.Contains(posted, "/issues ") {
+			t.Errorf("with arrived %t, posted %q", arrived, posted)
+		}
+		if due := must(o.Outbound.DueWrites(t.Context(), project, 0)); len(due) > 0 {
+			t.Errorf("with arrived %t, %v is still due", arrived, due)
+		}
 	}
 }

@@ -30,6 +30,8 @@ type Ticket struct {
 	// Wanted identifies what its issue is to say, and Filed.Says what it does.
 	Wanted string     `json:"wanted"`
 	Filed  FiledIssue `json:"filed"`
+	// MaybeFiled is set from just before a try at filing its issue until the outcome is known.
+	MaybeFiled bool `json:"maybe_filed,omitempty"`
 	// Alerted names the destinations that have had its alert.
 	Alerted []string `json:"alerted,omitempty"`
 }
@@ -54,9 +56,13 @@ func TicketWrites() []settings.Write {
 }
 
 // Due reports whether a write has been permitted and has yet to be made. A fix waits for its issue.
+// An issue that may have been filed stays due after recovery, to be found and closed.
 func (t *Ticket) Due(w settings.Write) bool {
 	if w == settings.WriteFix && t.Issue.State != Done {
 		return false
+	}
+	if w == settings.WriteIssue && t.MaybeFiled && t.Recovered {
+		return true
 	}
 	return t.Permit(w).State == Due || w == settings.WriteIssue && t.Issue.State == Done && t.Filed.Says != t.Wanted
 }

@@ -36,7 +36,7 @@ type Draft struct {
 
 // File opens an issue, unless an earlier try since some time has. Owners that GitHub cannot assign are left out.
 func (d Desk) File(ctx context.Context, draft Draft, owners []string, since time.Time) (Issue, error) {
-	const mostAssignees, clockSkew = 10, time.Hour
+	const mostAssignees = 10
 	request := github.CreateIssueRequest{Title: draft.Title, Body: new(marked(draft.Key, draft.Body))}
 	for _, owner := range owners {
 		if !strings.Contains(owner, "/") && len(request.Assignees) < mostAssignees { // a team can only be mentioned
@@ -44,9 +44,7 @@ func (d Desk) File(ctx context.Context, draft Draft, owners []string, since time
 		}
 	}
 	filed, err := call(ctx, d.Client, "file an issue on "+d.String(), func(ctx context.Context) (*github.Issue, *github.Response, error) {
-		filed, reply, err := find(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
-			return d.api.Issues.ListByRepo(ctx, d.owner, d.name, &github.IssueListByRepoOptions{State: "all", Creator: d.login, Since: since.Add(-clockSkew), ListOptions: page})
-		}, func(i *github.Issue) bool { return d.wrote(i.User, i.GetBody(), draft.Key) })
+		filed, reply, err := d.findIssue(ctx, draft.Key, since)
 		if filed != nil || err != nil {
 			return filed, reply, err
 		}
@@ -57,6 +55,21 @@ func (d Desk) File(ctx context.Context, draft Draft, owners []string, since time
 		return filed, reply, err
 	})
 	return issueOf(filed), err
+}
+
+// Filed returns the issue with a key that File has opened since some time. Its number is 0 if there is none.
+func (d Desk) Filed(ctx context.Context, key string, since time.Time) (Issue, error) {
+	filed, err := call(ctx, d.Client, "look for an issue on "+d.String(), func(ctx context.Context) (*github.Issue, *github.Response, error) {
+		return d.findIssue(ctx, key, since)
+	})
+	return issueOf(filed), err
+}
+
+func (d Desk) findIssue(ctx context.Context, key string, since time.Time) (*github.Issue, *github.Response, error) {
+	const clockSkew = time.Hour
+	return find(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
+		return d.api.Issues.ListByRepo(ctx, d.owner, d.name, &github.IssueListByRepoOptions{State: "all", Creator: d.login, Since: since.Add(-clockSkew), ListOptions: page})
+	}, func(i *github.Issue) bool { return d.wrote(i.User, i.GetBody(), key) })
 }
 
 // Issue reads an issue. One that has been deleted or moved elsewhere counts as abandoned.

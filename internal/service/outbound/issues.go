@@ -28,6 +28,9 @@ func (w writer) issue(ctx context.Context, t action.Ticket) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if t.Filed.Number == 0 && t.Recovered {
+		return w.findLostIssue(ctx, desk, t)
+	}
 	cases, err := w.cases(ctx, t)
 	if err != nil {
 		return "", err
@@ -47,7 +50,24 @@ func (w writer) issue(ctx context.Context, t action.Ticket) (string, error) {
 		summary = fmt.Sprintf("Did %s: %s", written.Action, written.Subject)
 	}
 	return summary, w.RecordWrite(ctx, t.ID, written, func(now *action.Ticket) {
-		now.Filed, now.Issue.State, now.Issue.Error = t.Filed, action.Done, ""
+		now.Filed, now.MaybeFiled, now.Issue.State, now.Issue.Error = t.Filed, false, action.Done, ""
+	})
+}
+
+// findLostIssue looks for the issue of a ticket that recovered before a try at filing it was
+// answered. It files none. One that it finds is out of date, so the next write closes it.
+func (w writer) findLostIssue(ctx context.Context, desk github.Desk, t action.Ticket) (string, error) {
+	issue, err := desk.Filed(ctx, w.issueKey(t), t.FirstDueAt)
+	if err != nil {
+		return "", err
+	}
+	if issue.Number == 0 {
+		return nothingDue, w.RecordWrite(ctx, t.ID, audit.AuditEntry{}, func(now *action.Ticket) { now.MaybeFiled, now.Issue.Error = false, "" })
+	}
+	written := w.entry(audit.FileIssue, issue.URL+" "+t.Title, "An earlier try filed it, and its answer was lost.")
+	return "Found " + issue.URL + ", which an earlier try filed.", w.RecordWrite(ctx, t.ID, written, func(now *action.Ticket) {
+		now.Filed = action.FiledIssue{Repository: *w.Repository, Number: issue.Number, URL: issue.URL}
+		now.MaybeFiled, now.Issue.State, now.Issue.Error = false, action.Done, ""
 	})
 }
 
@@ -81,10 +101,13 @@ func (w writer) linkedFix(ctx context.Context, test flake.Test) (string, error) 
 	return "", err
 }
 
-func (w writer) draft(t action.Ticket, cases []action.Case) github.Draft {
+func (w writer) issueKey(t action.Ticket) string {
 	// The id alone would also be that of another incident, from a database that was started afresh.
-	key := fmt.Sprintf("%s/%s ticket %d-%d", w.Org, w.ProjectRef.Project, t.ID, t.FirstDueAt.Unix())
-	return github.Draft{Key: key, Title: t.Title, Body: action.IssueBody(t, cases, w.site)}
+	return fmt.Sprintf("%s/%s ticket %d-%d", w.Org, w.ProjectRef.Project, t.ID, t.FirstDueAt.Unix())
+}
+
+func (w writer) draft(t action.Ticket, cases []action.Case) github.Draft {
+	return github.Draft{Key: w.issueKey(t), Title: t.Title, Body: action.IssueBody(t, cases, w.site)}
 }
 
 func (w writer) file(ctx context.Context, desk github.Desk, t *action.Ticket, cases []action.Case) (_ audit.AuditEntry, err error) {
@@ -101,6 +124,9 @@ func (w writer) file(ctx context.Context, desk github.Desk, t *action.Ticket, ca
 		if login, ok := strings.CutPrefix(owner, "@"); ok { // an address can be neither assigned nor mentioned
 			t.Filed.Owners = append(t.Filed.Owners, login)
 		}
+	}
+	if err := w.RecordWrite(ctx, t.ID, audit.AuditEntry{}, func(now *action.Ticket) { now.MaybeFiled = true }); err != nil {
+		return audit.AuditEntry{}, err
 	}
 	issue, err := desk.File(ctx, w.draft(*t, cases), t.Filed.Owners, t.FirstDueAt)
 	t.Filed.Repository, t.Filed.Number, t.Filed.URL = *w.Repository, issue.Number, issue.URL

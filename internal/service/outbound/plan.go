@@ -97,6 +97,8 @@ func (s *Service) Plan(ctx context.Context, project store.Project, policy settin
 			}
 			if permit.State == action.Done && t.Due(w) {
 				step.State, step.Why = action.Due, "Its tests have changed since it was written."
+			} else if permit.State == "" && t.Due(w) {
+				step.State, step.Why = action.Due, "It has recovered, and an earlier try may have filed an issue that is to be closed."
 			}
 			if step.State == action.Due || step.State != "" && !t.Recovered {
 				plan.Steps = append(plan.Steps, step)
