@@ -262,6 +262,19 @@ func TestAJobsTokenIsChecked(t *testing.T) {
 	s.as(i.sign(1, job), "GET /v1/whoami", "", 403, "")
 }
 
+func TestTheIssuerOfJobsTokensCanBeSet(t *testing.T) {
+	custom, usual := newIssuer(t, "/acme"), newIssuer(t, "/_services/token")
+	s := newServerWith(t, auth.Config{PublicURL: publicURL, GitHubURL: usual.URL, ActionsIssuer: custom.name + "/"}, api.Config{})
+	s.as(s.setUp(), "POST ~/repositories", `{"id":"42"}`, 200, "")
+	s.as(custom.sign(0, job), "GET /v1/whoami", "", 200, "run 900 of acme/shop")
+	s.as(usual.sign(0, job), "GET /v1/whoami", "", 401, "INQUEST_ACTIONS_ISSUER")
+	for _, c := range []auth.Config{{ActionsIssuer: custom.name}, {PublicURL: publicURL, ActionsIssuer: "acme"}} {
+		if _, err := auth.New(s.store, time.Now, c); !strings.Contains(fmt.Sprint(err), "INQUEST_ACTIONS_ISSUER") {
+			t.Errorf("%+v gave %v", c, err)
+		}
+	}
+}
+
 func TestTheClientGetsAJobsTokenByItself(t *testing.T) {
 	front := httptest.NewUnstartedServer(nil)
 	s, i, _ := actionsServer(t, "http://"+front.Listener.Addr().String())

@@ -121,7 +121,7 @@ func (a *App) Serve(ctx context.Context, config ServeConfig) error {
 
 func authConfig(getenv func(string) string) auth.Config {
 	return auth.Config{
-		PublicURL: getenv("INQUEST_PUBLIC_URL"),
+		PublicURL: getenv("INQUEST_PUBLIC_URL"), ActionsIssuer: getenv("INQUEST_ACTIONS_ISSUER"),
 		GitHubURL: getenv("INQUEST_GITHUB_URL"), GitHub: auth.App{ID: getenv("INQUEST_GITHUB_CLIENT_ID"), Secret: getenv("INQUEST_GITHUB_CLIENT_SECRET")},
 		OIDCIssuer: getenv("INQUEST_OIDC_ISSUER"), OIDC: auth.App{ID: getenv("INQUEST_OIDC_CLIENT_ID"), Secret: getenv("INQUEST_OIDC_CLIENT_SECRET")},
 		Auth0Issuer: getenv("INQUEST_AUTH0_ISSUER"), Auth0Audience: getenv("INQUEST_AUTH0_AUDIENCE"),

@@ -27,6 +27,8 @@ type Config struct {
 	GitHubURL    string
 	GitHub, OIDC App
 	OIDCIssuer   string
+	// ActionsIssuer, if set, replaces the issuer of GitHub Actions' tokens that GitHubURL implies.
+	ActionsIssuer string
 	// Auth0Issuer signs agents' tokens for Auth0Audience, which by default is PublicURL.
 	Auth0Issuer, Auth0Audience string
 }
@@ -55,18 +57,27 @@ func New(db *store.Store, now func() time.Time, c Config) (*Service, error) {
 	}
 	s := &Service{store: db, now: now, config: c, auth0: newIssuer(c.Auth0Issuer, now), oidc: newIssuer(c.OIDCIssuer, now)}
 	if c.PublicURL != "" {
-		s.actions = newIssuer("https://token.actions.githubusercontent.com", now)
-		if c.GitHubURL != "" {
-			s.actions = newIssuer(c.GitHubURL+"/_services/token", now)
-		}
+		s.actions = newIssuer(c.actionsIssuer(), now)
 	}
 	s.required.Store(c.GitHub.ID != "" || s.oidc != nil || s.auth0 != nil)
 	return s, nil
 }
 
+func (c Config) actionsIssuer() string {
+	switch {
+	case c.ActionsIssuer != "":
+		return strings.TrimRight(c.ActionsIssuer, "/")
+	case c.GitHubURL != "":
+		return c.GitHubURL + "/_services/token"
+	default:
+		return "https://token.actions.githubusercontent.com"
+	}
+}
+
 func (c Config) check() error {
 	for variable, value := range map[string]string{
 		"INQUEST_PUBLIC_URL": c.PublicURL, "INQUEST_GITHUB_URL": c.GitHubURL, "INQUEST_OIDC_ISSUER": c.OIDCIssuer, "INQUEST_AUTH0_ISSUER": c.Auth0Issuer,
+		"INQUEST_ACTIONS_ISSUER": c.ActionsIssuer,
 	} {
 		if u, err := url.Parse(value); value != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
 			return flake.Errorf(flake.ErrInvalid, "%s is no URL: write it like https://example.com", variable)
@@ -79,6 +90,8 @@ func (c Config) check() error {
 		return flake.Errorf(flake.ErrInvalid, "sign-in by OIDC is half set up: set INQUEST_OIDC_ISSUER and INQUEST_OIDC_CLIENT_ID, with any INQUEST_OIDC_CLIENT_SECRET")
 	case c.PublicURL == "" && (c.GitHub.ID != "" || c.OIDC.ID != "" || c.Auth0Issuer != "" && c.Auth0Audience == ""):
 		return flake.Errorf(flake.ErrInvalid, "sign-in needs to know the server's own address: set INQUEST_PUBLIC_URL")
+	case c.PublicURL == "" && c.ActionsIssuer != "":
+		return flake.Errorf(flake.ErrInvalid, "a job's token is for the server's own address: set INQUEST_PUBLIC_URL beside INQUEST_ACTIONS_ISSUER")
 	default:
 		return nil
 	}

@@ -153,7 +153,8 @@ func (s *Service) byIssuer(ctx context.Context, c Credentials) (access.Caller, e
 		return s.byAgent(ctx, c)
 	default:
 		return access.Caller{}, flake.Errorf(flake.ErrUnknownCaller,
-			"this server does not trust the issuer %.200q: for GitHub Actions it needs INQUEST_PUBLIC_URL, and for agents INQUEST_AUTH0_ISSUER", unverified.Issuer)
+			"this server does not trust the issuer %.200q: for GitHub Actions it needs INQUEST_PUBLIC_URL, with INQUEST_ACTIONS_ISSUER for any but the usual issuer, "+
+				"and for agents INQUEST_AUTH0_ISSUER", unverified.Issuer)
 	}
 }
 
