@@ -179,6 +179,26 @@ func TestSigningInByOIDC(t *testing.T) {
 	s.as(admin, "POST /v1/agents", `{"agent":"bot","member":"bo@example.com","scopes":["read"]}`, 200, `"subject":"auth0|bo"`)
 }
 
+func TestEntraIDVouchesForAnAddressByItsDomain(t *testing.T) {
+	i := newIssuer(t, "/tenant/v2.0")
+	s := newServerWith(t, auth.Config{PublicURL: publicURL, OIDCIssuer: i.name, OIDC: auth.App{ID: "client", Secret: "secret"}}, api.Config{})
+	s.as(s.setUp(), "POST /v1/members", `{"name":"bo@example.com","role":"developer"}`, 200, "")
+	for _, c := range []struct {
+		person claims
+		status int
+	}{
+		{claims{"email": "bo@example.com"}, 403},
+		{claims{"email": "bo@example.com", "xms_edov": false}, 403},
+		{claims{"email": "bo@example.com", "xms_edov": true, "email_verified": false}, 403},
+		{claims{"preferred_username": "bo@example.com", "xms_edov": true}, 403},
+		{claims{"email": "bo@example.com", "xms_edov": true}, 303},
+	} {
+		i.person = c.person
+		i.person["sub"] = "bo"
+		s.signIn(i, "oidc", "", goodCallback, c.status)
+	}
+}
+
 var job = claims{"repository_id": "42", "repository": "acme/shop", "run_id": "900", "run_attempt": "2", "event_name": "push", "ref": "refs/heads/main", "sha": "c1"}
 
 func actionsServer(t *testing.T, public string) (*server, *issuer, string) {

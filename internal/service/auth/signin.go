@@ -39,6 +39,8 @@ type person struct {
 	identity string
 	// names are those that an admin may have given their membership.
 	names []string
+	// unverified means that the provider gave an address and did not vouch for it.
+	unverified bool
 }
 
 // Secure reports whether users reach the server by HTTPS.
@@ -124,6 +126,9 @@ func (s *Service) FinishSignIn(ctx context.Context, in SignIn, state, code strin
 	member, err := s.store.StartSession(ctx, digest, p.identity, p.names, s.now().Add(SessionLength))
 	if err == nil && !member {
 		err = flake.Errorf(flake.ErrForbidden, "you are no member of any org here: have an admin run `inquest admin members add %s`", quote.Word(p.names[0]))
+		if p.unverified {
+			err = fmt.Errorf("%w; your address does not count, as the provider has not verified it (Entra ID needs the optional claim xms_edov for that)", err)
+		}
 	}
 	return secret, err
 }
@@ -140,7 +145,7 @@ func (s *Service) gitHubPerson(ctx context.Context, c *oauth2.Config, token *oau
 	if err := getJSON(ctx, c.Client(ctx, token), url, &user); err != nil || user.ID == "" {
 		return person{}, flake.Errorf(flake.ErrUnavailable, "GitHub did not say who you are: start again at /auth/github/login")
 	}
-	return person{identity(s.gitHubURL(), user.ID.String()), []string{foldName("github:" + user.Login)}}, nil
+	return person{identity: identity(s.gitHubURL(), user.ID.String()), names: []string{foldName("github:" + user.Login)}}, nil
 }
 
 func (s *Service) oidcPerson(ctx context.Context, in SignIn, token *oauth2.Token) (person, error) {
@@ -148,8 +153,10 @@ func (s *Service) oidcPerson(ctx context.Context, in SignIn, token *oauth2.Token
 		Subject string `json:"sub"`
 		Nonce   string `json:"nonce"`
 		Email   string `json:"email"`
-		// Some providers write it as a string.
+		// Some providers write these as strings.
 		Verified json.RawMessage `json:"email_verified"`
+		// Entra ID sends only this one, which says that the owner of the address's domain has been verified.
+		DomainVerified json.RawMessage `json:"xms_edov"`
 	}
 	signed, _ := token.Extra("id_token").(string)
 	if err := s.oidc.verify(ctx, signed, s.config.OIDC.ID, signings, &claims); err != nil {
@@ -158,8 +165,13 @@ func (s *Service) oidcPerson(ctx context.Context, in SignIn, token *oauth2.Token
 	if claims.Subject == "" || claims.Nonce != in.derive("nonce") {
 		return person{}, flake.Errorf(flake.ErrUnknownCaller, "the provider's token is not for this sign-in: start again at /auth/oidc/login")
 	}
-	p := person{identity(s.oidc.url, claims.Subject), []string{oidcPrefix + claims.Subject}}
-	if email, err := memberName(claims.Email); err == nil && !strings.Contains(email, ":") && strings.Trim(string(claims.Verified), `"`) == "true" {
+	p := person{identity: identity(s.oidc.url, claims.Subject), names: []string{oidcPrefix + claims.Subject}}
+	verified := claims.Verified
+	if verified == nil {
+		verified = claims.DomainVerified
+	}
+	p.unverified = claims.Email != "" && strings.Trim(string(verified), `"`) != "true"
+	if email, err := memberName(claims.Email); err == nil && !strings.Contains(email, ":") && !p.unverified {
 		p.names = append([]string{email}, p.names...)
 	}
 	return p, nil
