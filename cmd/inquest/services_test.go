@@ -57,7 +57,7 @@ func (s *services) variables(model string) []string {
 	for _, name := range []string{"serpapi", "browserbase", "tabpfn", "elevenlabs"} {
 		variables = append(variables, strings.ToUpper(name)+"_API_KEY="+providerKey, "INQUEST_"+strings.ToUpper(name)+"_URL="+s.URL+"/"+name)
 	}
-	return variables
+	return append(variables, "ELEVENLABS_VOICE_ID=voice")
 }
 
 // claude is the agent's stand-in: a program that hands its prompt to the service.

@@ -93,8 +93,12 @@ func predict(ctx context.Context, s provider.Settings) (any, error) {
 	return tabpfn.New(s).Predict(ctx, [][]float64{{1, 0.5}, {2, 0}}, []bool{true, false}, [][]float64{{3, 1}})
 }
 
-func speak(ctx context.Context, s provider.Settings) (any, error) {
-	audio, err := elevenlabs.New(s, "voice").Speak(ctx, "hello")
+func speak(ctx context.Context, s provider.Settings) (any, error) { return speakAs(ctx, s, "voice") }
+
+func speakAnyhow(ctx context.Context, s provider.Settings) (any, error) { return speakAs(ctx, s, "") }
+
+func speakAs(ctx context.Context, s provider.Settings, voice string) (any, error) {
+	audio, err := elevenlabs.New(s, voice).Speak(ctx, "hello")
 	if err != nil {
 		return nil, err
 	}
@@ -184,6 +188,16 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 		"elevenlabs: a list":     {speak, []exchange{fails(422, `{"detail":[{"msg":"x"}]}`)}, "provider_http_error"},
 		"elevenlabs: not an MP3": {speak, []exchange{ok(`{"detail":"x"}`)}, "provider_bad_reply"},
 		"elevenlabs: nothing":    {speak, []exchange{ok("")}, "provider_bad_reply"},
+
+		"elevenlabs: a paid voice": {speak, []exchange{fails(402, `{"detail":{"code":"paid_plan_required","status":"payment_required"}}`)}, "provider_http_error"},
+		"elevenlabs: no credits":   {speak, []exchange{fails(402, `{"detail":{"code":"insufficient_credits"}}`)}, "budget_exhausted"},
+		"elevenlabs: no voices":    {speakAnyhow, []exchange{ok(`{"voices":[]}`)}, "not_configured"},
+		"elevenlabs: the account's voice": {speakAnyhow, []exchange{
+			ok(`{"voices":[{"voice_id":"library","category":"generated","sharing":{"status":"copied"}},{"voice_id":"clone","category":"cloned"},
+				{"voice_id":"designed","category":"generated","sharing":null}]}`, "GET /v2/voices", "Xi-Api-Key:["+key),
+			ok("ID3sound", "/text-to-speech/designed?"),
+		}, "ID3sound"},
+		"elevenlabs: a key that only speaks": {speakAnyhow, []exchange{fails(401, `{"detail":{"status":"missing_permissions"}}`), ok("ID3sound", "/text-to-speech/JBF")}, "ID3sound"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -3,7 +3,6 @@ package elevenlabs
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,18 +15,15 @@ import (
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
-// defaultVoice is one of those that every account has.
-const defaultVoice = "JBFqnCBsd6RMkjVDRZzb"
-
 // Client calls ElevenLabs.
 type Client struct {
 	caller provider.Caller
 	voice  string
 }
 
-// New returns a client. Voice may be empty.
+// New returns a client. If voice is empty, it takes one that the account has.
 func New(s provider.Settings, voice string) *Client {
-	return &Client{provider.NewCaller(settings.ElevenLabs, s, "https://api.elevenlabs.io", time.Minute), cmp.Or(voice, defaultVoice)}
+	return &Client{provider.NewCaller(settings.ElevenLabs, s, "https://api.elevenlabs.io", time.Minute), voice}
 }
 
 // Speak returns an MP3 as it arrives. The caller closes it.
@@ -36,11 +32,14 @@ func (c *Client) Speak(ctx context.Context, text string) (io.ReadCloser, error) 
 		Text  string `json:"text"`
 		Model string `json:"model_id"`
 	}
-	request := provider.Request{
-		Method: http.MethodPost, URL: c.caller.URL + "/v1/text-to-speech/" + url.PathEscape(c.voice) + "?output_format=mp3_44100_128",
-		Header: http.Header{"xi-api-key": {c.caller.Key}}, JSON: body{text, "eleven_flash_v2_5"}, Refine: refine,
-	}
 	ctx, cancel := c.caller.Deadline(ctx)
+	voice, err := c.chooseVoice(ctx)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	request := c.request(http.MethodPost, "/v1/text-to-speech/"+url.PathEscape(voice)+"?output_format=mp3_44100_128")
+	request.JSON = body{text, "eleven_flash_v2_5"}
 	stream, err := provider.Retry(ctx, c.caller, func(ctx context.Context) (io.ReadCloser, error) {
 		reply, err := request.Open(ctx)
 		if err != nil {
@@ -62,9 +61,15 @@ func (c *Client) Speak(ctx context.Context, text string) (io.ReadCloser, error) 
 	return stream, err
 }
 
+func (c *Client) request(method, path string) provider.Request {
+	return provider.Request{Method: method, URL: c.caller.URL + path, Header: http.Header{"xi-api-key": {c.caller.Key}}, Refine: refine}
+}
+
 // refine looks for a code anywhere in the body, as its place and the body's shape vary.
 func refine(e *provider.Error, status int) {
 	switch {
+	case strings.Contains(e.Detail, "paid_plan_required"):
+		e.What = "allows that voice only on a paid plan: set ELEVENLABS_VOICE_ID to one of the account's own"
 	case strings.Contains(e.Detail, "quota_exceeded") || status == http.StatusPaymentRequired:
 		e.OutOfQuota()
 	case strings.Contains(e.Detail, "voice_not_found"):
