@@ -37,6 +37,9 @@ func ok(body string, wants ...string) exchange { return exchange{wants, http.Sta
 
 func fails(status int, body string) exchange { return exchange{status: status, body: body} }
 
+// dropped is a request that arrives, and whose connection then ends with no reply.
+var dropped exchange
+
 // serve answers exactly the exchanges, in order. SELF in a reply is its own URL.
 func serve(t *testing.T, exchanges []exchange) string {
 	var mu sync.Mutex
@@ -55,6 +58,9 @@ func serve(t *testing.T, exchanges []exchange) string {
 			if text, absent := strings.CutPrefix(want, "!"); strings.Contains(request, text) == absent {
 				t.Errorf("want %q in %s", want, request)
 			}
+		}
+		if e.status == 0 {
+			panic(http.ErrAbortHandler)
 		}
 		w.Header().Set("Location", "http://"+r.Host+"/elsewhere")
 		w.WriteHeader(e.status)
@@ -125,6 +131,7 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 		ok(`{"fitted_train_set_id":"f","status":"pending"}`, `{"train_set_upload_id":"t","task_config":{"task":"classification"}}`),
 		fails(500, ""), ok(`{"status":"completed"}`, "get_fit_status", `"f"`),
 		ok(`{"test_set_upload_id":"u","x_test_info":{"signed_urls":["SELF/z"]}}`, `"fitted_train_set_id":"f"`), ok("", "c0,c1\n3,1\n"))
+	running := exchange{status: http.StatusAccepted, body: `{"fitted_test_set_id":"p","status":"pending","retry_in_secs":0}`}
 	after := func(first []exchange, then ...exchange) []exchange {
 		return append(first[:len(first):len(first)], then...)
 	}
@@ -182,6 +189,15 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 		"tabpfn: no fit is resent":  {predict, after(uploads, fails(500, "")), "provider_http_error"},
 		"tabpfn: no upload address": {predict, []exchange{ok(`{}`)}, "provider_bad_reply"},
 		"tabpfn: too old":           {predict, []exchange{fails(426, "")}, "provider_http_error"},
+
+		"tabpfn: a 503 on fit":        {predict, after(uploads, fails(503, "")), "provider_http_error"},
+		"tabpfn: a 503 on predict":    {predict, after(fitted, fails(503, "")), "provider_http_error"},
+		"tabpfn: a 504 on predict":    {predict, after(fitted, fails(504, "")), "provider_http_error"},
+		"tabpfn: a dropped fit":       {predict, after(uploads, dropped), "provider_unreachable"},
+		"tabpfn: a dropped predict":   {predict, after(fitted, dropped), "provider_unreachable"},
+		"tabpfn: a failed prediction": {predict, after(fitted, running, ok(`{"status":"failed"}`)), "provider_bad_reply"},
+		"tabpfn: still running": {predict, after(fitted, running, fails(500, ""), dropped, ok(`{"status":"queued"}`),
+			ok(`{"status":"completed","prediction":[[0.25,0.75]]}`, "POST /tabpfn/get_predict_result", `{"fitted_test_set_id":"p"}`)), "[0.75]"},
 
 		"elevenlabs: audio":      {speak, []exchange{ok("ID3sound", "POST /v1/text-to-speech/voice?output_format=mp3_44100_128", "Xi-Api-Key:["+key, `"text":"hello"`)}, "ID3sound"},
 		"elevenlabs: quota":      {speak, []exchange{fails(401, `{"detail":{"status":"quota_exceeded"}}`)}, "budget_exhausted"},

@@ -5,11 +5,15 @@ package tabpfn
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"net/http/httptrace"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/provider"
+	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
 
@@ -26,6 +30,7 @@ type message struct {
 	TrainID  string  `json:"train_set_upload_id,omitempty"`
 	FittedID string  `json:"fitted_train_set_id,omitempty"`
 	TestID   string  `json:"test_set_upload_id,omitempty"`
+	JobID    string  `json:"fitted_test_set_id,omitempty"`
 	XTrain   *file   `json:"x_train_info,omitempty"`
 	YTrain   *file   `json:"y_train_info,omitempty"`
 	XTest    *file   `json:"x_test_info,omitempty"`
@@ -36,6 +41,8 @@ type message struct {
 	Prediction [][]float64     `json:"prediction,omitempty"`
 	Failure    json.RawMessage `json:"_streamed_error,omitempty"`
 }
+
+const completed = "completed"
 
 type config struct {
 	Task   string  `json:"task"`
@@ -63,6 +70,9 @@ func (c *Client) Predict(ctx context.Context, train [][]float64, labels []bool, 
 		return nil, err
 	}
 	got, err := c.post(ctx, "predict", message{TestID: prepared.TestID, FittedID: fitted, Task: &config{"classification", &params{"probas"}}})
+	if err == nil && got.Prediction == nil && got.JobID != "" { // it is still running
+		got, err = c.await(ctx, got, "get_predict_result", message{JobID: got.JobID}, "failed to predict")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -95,35 +105,53 @@ func (c *Client) fit(ctx context.Context, train [][]float64, labels []bool) (id 
 	}
 
 	got, err := c.post(ctx, "fit", message{TrainID: prepared.TrainID, Task: &config{Task: "classification"}})
-	for id = got.FittedID; err == nil && got.Status != "completed"; {
-		if got.Status == "failed" || id == "" {
+	if err == nil && got.Status != completed {
+		if got.FittedID == "" {
 			return "", c.badReply("failed to fit the rows")
+		}
+		_, err = c.await(ctx, got, "get_fit_status", message{FittedID: got.FittedID}, "failed to fit the rows")
+	}
+	return got.FittedID, err
+}
+
+// await asks after a job until it ends. A status that is not known means that it is still running.
+func (c *Client) await(ctx context.Context, got message, call string, job message, failure string) (_ message, err error) {
+	for err == nil && got.Status != completed {
+		if got.Status == "failed" {
+			return got, c.badReply(failure)
 		}
 		const shortestPause, longestPause = 0.2, 30
 		_ = provider.Pause(ctx, time.Duration(min(max(got.RetryIn, shortestPause), longestPause)*float64(time.Second))) // if it is cut short, the next call says why
-		got, err = c.post(ctx, "get_fit_status", message{FittedID: id})
+		got, err = c.post(ctx, call, job)
 	}
-	return id, err
+	return got, err
 }
 
 func (c *Client) post(ctx context.Context, call string, body message) (message, error) {
+	// Each of these that arrives starts a job that is paid for, and even a 503 can come after the job has run.
+	billed, polling := call == "fit" || call == "predict", call == "get_fit_status" || call == "get_predict_result"
 	request := c.request(http.MethodPost, call)
 	request.JSON = body
 	request.Refine = func(e *provider.Error, status int) {
-		switch polling := call == "get_fit_status"; {
+		switch {
 		case status == http.StatusUpgradeRequired:
 			e.What = "no longer takes this version of its API: upgrade Inquest"
 		case polling:
-		// A fit that may have arrived would be paid for again.
-		case status == http.StatusInternalServerError, call == "fit" && status == http.StatusGatewayTimeout:
+		case status == http.StatusTooManyRequests: // it has started no job
+			if e.Wait == 0 {
+				e.OutOfQuota()
+			}
+		case billed, status == http.StatusInternalServerError:
 			e.Transient = false
-		case status == http.StatusTooManyRequests && e.Wait == 0:
-			e.OutOfQuota()
 		}
 	}
 	return provider.Retry(ctx, c.caller, func(ctx context.Context) (message, error) {
-		got, err := provider.Fetch[message](ctx, request)
-		if err == nil && got.Failure != nil && !slices.Contains([]string{"null", "false"}, string(got.Failure)) {
+		var sent atomic.Bool
+		got, err := provider.Fetch[message](httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }}), request)
+		switch _, answered := errors.AsType[*provider.Error](err); {
+		case err != nil && !answered && billed && sent.Load():
+			err = &provider.Error{Reason: investigation.ProviderUnreachable, What: "dropped the connection, and is not asked again as that may be billed twice"}
+		case err == nil && got.Failure != nil && !slices.Contains([]string{"null", "false"}, string(got.Failure)):
 			err = provider.BadReply("failed after it had begun to answer")
 		}
 		return got, err
@@ -131,7 +159,7 @@ func (c *Client) post(ctx context.Context, call string, body message) (message, 
 }
 
 func (c *Client) request(method, call string) provider.Request {
-	const clientVersion = "0.4.1" // of the Python client whose calls these are
+	const clientVersion = "0.6.1" // of the Python client whose calls these are
 	return provider.Request{Method: method, URL: c.caller.URL + "/tabpfn/" + call, Header: http.Header{"Authorization": {"Bearer " + c.caller.Key}, "Prior-Client-Version": {clientVersion}}}
 }
 
