@@ -32,24 +32,60 @@ services:
       interval: 2s
       retries: 60
 
-  temporal:
-    image: temporalio/auto-setup:1.29.1
-    restart: unless-stopped
+  # Creates Temporal's two databases, or brings them up to its version. It is safe to repeat.
+  temporal-schema:
+    image: &temporal-tools temporalio/admin-tools:1.30.1
     depends_on: {postgres: {condition: service_healthy}}
+    environment:
+      SQL_PLUGIN: postgres12
+      SQL_HOST: postgres
+      SQL_PORT: "5432"
+      SQL_USER: inquest
+      SQL_PASSWORD: ${POSTGRES_PASSWORD:?put one in .env}
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        prepare() {
+          temporal-sql-tool --database "$$1" create-database
+          temporal-sql-tool --database "$$1" setup-schema --version 0.0
+          temporal-sql-tool --database "$$1" update-schema --schema-dir "/etc/temporal/schema/postgresql/v12/$$2/versioned"
+        }
+        prepare temporal temporal
+        prepare temporal_visibility visibility
+
+  temporal:
+    image: temporalio/server:1.30.1 # keep the tools' version the same, and go up one minor version at a time
+    restart: unless-stopped
+    depends_on: {temporal-schema: {condition: service_completed_successfully}}
     environment:
       DB: postgres12
       DB_PORT: "5432"
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: inquest
       POSTGRES_PWD: ${POSTGRES_PASSWORD:?put one in .env}
-      DEFAULT_NAMESPACE_RETENTION: 9600h # its histories are the audit trail
-      SKIP_ADD_CUSTOM_SEARCH_ATTRIBUTES: "true"
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic.yaml
+    configs: [{source: temporal-dynamic, target: /etc/temporal/dynamic.yaml}]
     # Temporal and its UI see every org, and ask for no credential.
     ports: ["127.0.0.1:7233:7233"]
     healthcheck:
-      test: [CMD, temporal, operator, namespace, describe, --address, "temporal:7233", --namespace, default]
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
       interval: 3s
       retries: 60
+
+  # Creates the namespace if it is missing. Its histories are the audit trail, so they are kept for 400 days.
+  temporal-namespace:
+    image: *temporal-tools
+    depends_on: {temporal: {condition: service_healthy}}
+    environment: {TEMPORAL_ADDRESS: "temporal:7233"}
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        for try in $$(seq 60); do
+          temporal workflow count --namespace default && exit
+          temporal operator namespace create --namespace default --retention 9600h || sleep 2
+        done
+        exit 1
 
   temporal-ui:
     image: temporalio/ui:2.34.0
@@ -61,7 +97,7 @@ services:
   migrate:
     <<: *inquest
     command: [migrate]
-    depends_on: {postgres: {condition: service_healthy}, temporal: {condition: service_healthy}}
+    depends_on: {postgres: {condition: service_healthy}, temporal-namespace: {condition: service_completed_successfully}}
 
   api:
     <<: *inquest
@@ -76,6 +112,9 @@ services:
     command: [worker]
     restart: unless-stopped
     depends_on: {migrate: {condition: service_completed_successfully}}
+
+configs:
+  temporal-dynamic: {content: "{}"} # the server needs this file, and its image has none
 
 volumes:
   postgres:
