@@ -42,7 +42,7 @@ jobs:
           USERNAME: ${{ secrets.REGISTRY_USER || github.actor }}
           PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
       - id: push
-        uses: docker/build-push-action@v6
+        uses: docker/build-push-action@v7
         with:
           context: .
           file: deploy/Dockerfile

@@ -28,7 +28,7 @@ jobs:
       - uses: OWNER/inquest/deploy/action@v1.0.0 # it installs inquest-ci
 
       # Unlike a name, a pattern may match nothing, as when only another cell was run again.
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: reports-${{ matrix.os }}-${{ github.event.workflow_run.run_attempt }}
           path: ${{ runner.temp }}/reports

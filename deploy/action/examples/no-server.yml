@@ -29,7 +29,7 @@ jobs:
 
       # GitHub looks among the pull request's own caches first, and then among its target's.
       - id: history
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: .inquest
           key: inquest/${{ matrix.os }}/${{ github.run_id }}-${{ github.run_attempt }}
@@ -45,7 +45,7 @@ jobs:
       # After a failure too, since it learns from those. A pull request saves a cache that only
       # it can read, so that its failures in a row are counted.
       - if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: .inquest
           key: ${{ steps.history.outputs.cache-primary-key }}

@@ -35,7 +35,7 @@ jobs:
           mapfile -t flags < flags.txt
           inquest policy --data .inquest --force "${flags[@]}"
 
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         with:
           path: .inquest
           key: inquest-snapshot-${{ github.run_id }}-${{ github.run_attempt }}

@@ -35,7 +35,7 @@ jobs:
       # The folder of this pull request's last run, or else the snapshot.
       - id: history
         if: env.FORK == 'true'
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: .inquest
           key: inquest-fork/${{ matrix.os }}/${{ github.run_id }}-${{ github.run_attempt }}
@@ -53,14 +53,14 @@ jobs:
 
       # Only this pull request can read it. It is how its failures in a row are counted.
       - if: env.FORK == 'true' && !cancelled()
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: .inquest
           key: ${{ steps.history.outputs.cache-primary-key }}
           enableCrossOsArchive: true
 
       - if: env.FORK == 'true' && !cancelled()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: reports-${{ matrix.os }}-${{ github.run_attempt }}
           path: junit.xml
