@@ -103,7 +103,7 @@ func TestAKilledHuntCarriesOnFromItsLastWholeRun(t *testing.T) {
 func TestADifferentHuntCancelsOneThatWasKilled(t *testing.T) {
 	t.Parallel()
 	f, hunt, _ := startWaitingHunt(t)
-	f.wantRefusal(f.command("hunt"), "another hunt or fix is running")
+	f.wantRefusal(f.command("hunt"), "another hunt, fix or bisect is running")
 	kill(t, hunt)
 	other := f.command("hunt", "--runs", "1")
 	if r := result[starter.RepairResult](f, other); r.Runs != 1 || strings.Contains(fmt.Sprint(other.Stderr), " of 3, ") {

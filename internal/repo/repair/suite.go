@@ -123,7 +123,11 @@ func (v *verification) suiteHolds(ctx context.Context) (finding, error) {
 		all := slices.Concat(slices.Collect(maps.Keys(before.Passes)), slices.Collect(maps.Keys(before.Failures)), slices.Collect(maps.Keys(after.Failures)))
 		worse = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(all, func(id string) bool { return !differs(id) }))))
 		plain := slices.ContainsFunc(worse, func(id string) bool { return !flaked(id) && after.Passes[id] == 0 })
-		if len(worse) == 0 || after.Runs == mostSuiteRuns || plain && after.Runs >= plainRuns || after.Runs > 1 && time.Now().After(deadline) {
+		most := mostSuiteRuns
+		if slices.ContainsFunc(worse, func(id string) bool { return 3*before.Failures[id] > before.Runs }) { // one that fails so often has long streaks by chance
+			most *= 2
+		}
+		if len(worse) == 0 || after.Runs >= most || plain && after.Runs >= plainRuns || after.Runs > 1 && time.Now().After(deadline) {
 			break
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
+	"github.com/inquest-ci/inquest/internal/wire/quote"
 	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
@@ -141,8 +142,12 @@ func drawLatest(p *console.Page, latest views.LatestRun, focus flake.Focus) {
 	if focus.OnTeam() && len(latest.Blocking) == 0 {
 		p.Line(1, console.Plain.Text("None of this team's tests is among those that block."))
 	}
-	for _, f := range latest.Blocking {
+	const few = 3
+	for _, f := range latest.Blocking[:min(few, len(latest.Blocking))] {
 		p.Line(1, console.Name.Text(f.String()), console.Dim.Text("  "+f.Reason))
+	}
+	if len(latest.Blocking) > few {
+		p.Line(1, console.Dim.Text("For the rest: "), console.Name.Text(quote.Command([]string{"inquest", "investigate", latest.ID})))
 	}
 }
 
