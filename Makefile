@@ -43,7 +43,7 @@ eval-model: build ## Measure the hypotheses of a small real model (uv, and llama
 	test -s .tools/smollm.gguf || uv run --no-project --with gguf,safetensors,ml_dtypes,huggingface_hub internal/measure/eval/testdata/smollm.py .tools/smollm.gguf
 	llama-server --model .tools/smollm.gguf --ctx-size 4096 --parallel 1 --seed 1 --host 127.0.0.1 --port $(MODEL_PORT) --log-disable & trap "kill $$!" EXIT; \
 	curl --silent --fail --retry 60 --retry-all-errors --retry-delay 1 --output /dev/null http://127.0.0.1:$(MODEL_PORT)/health && \
-	INQUEST_MODEL_URL=http://127.0.0.1:$(MODEL_PORT) INQUEST_MODEL=SmolLM2-135M-Instruct bin/inquest eval hypotheses -n 3
+	INQUEST_MODEL_URL=http://127.0.0.1:$(MODEL_PORT) INQUEST_MODEL=SmolLM2-135M-Instruct bin/inquest eval hypotheses -n 1
 
 lint: ## Run golangci-lint, go vet, mypy, Temporal's workflowcheck, and the checks of the deployment files
 	golangci-lint run

@@ -20,6 +20,7 @@ const (
 	FalseClaim       = "false_claim"
 	UnsupportedCause = "unsupported_cause"
 	InventedNumber   = "invented_number"
+	InventedName     = "invented_name"
 	UnsafeProse      = "unsafe_prose"
 )
 
@@ -123,6 +124,9 @@ func (c Case) checkProposal(p proposal) (_ *investigation.Hypothesis, rejections
 	stands := len(rejections) == ofClaims
 	if invented := c.given.lacks(h.Summary); len(invented) > 0 {
 		reject(nil, InventedNumber, "Its summary has a number that the case does not: %s.", flake.Clip(flake.Some(invented, 3), 100))
+	}
+	if invented := c.namesLacking(h.Summary); len(invented) > 0 && stands {
+		reject(nil, InventedName, "Its summary names what the case does not: %s.", echo(flake.Some(invented, 3), 100))
 	}
 	if !stands {
 		return nil, rejections

@@ -45,11 +45,11 @@ var claimKinds = []claimKind{
 	{quote, "the text of the cited failure contains the claim's value, word for word", func(_ flake.Finding, e flake.Evidence, value string) bool {
 		return e.Kind == flake.EvidenceFailure && len(squeeze(value)) >= shortestQuote && strings.Contains(squeeze(e.Text), squeeze(value))
 	}},
-	{concentration, "the cited correlation has the factor env, tag, weekday, attempt or duration, and value is one of its values",
+	{concentration, "the cited correlation has the factor env, tag, weekday, attempt or duration",
 		correlated(flake.ByEnv, flake.ByTag, flake.ByWeekday, flake.ByAttempt, flake.ByDuration)},
-	{follows, "the cited correlation has the factor predecessor, and value is its test", correlated(flake.ByPredecessor)},
-	{accompanies, "the cited correlation has the factor co_failure, and value is its test", correlated(flake.ByCoFailure)},
-	{onset, "the verdict is regression, and value is the commit of the cited onset", func(f flake.Finding, e flake.Evidence, value string) bool {
+	{follows, "the cited correlation has the factor predecessor", correlated(flake.ByPredecessor)},
+	{accompanies, "the cited correlation has the factor co_failure", correlated(flake.ByCoFailure)},
+	{onset, "the verdict is regression, and the cited evidence is its onset", func(f flake.Finding, e flake.Evidence, value string) bool {
 		return e.Kind == flake.EvidenceOnset && f.Verdict == flake.Regression && (flake.SameCommit(value, e.Commit) || value == e.Commit)
 	}},
 	{sameCommit, "the verdict is environment_break: the commit of the cited onset had passed before", func(f flake.Finding, e flake.Evidence, _ string) bool {
@@ -97,7 +97,7 @@ func checkClaim(f flake.Finding, claim investigation.Claim) (_ investigation.Cla
 			return investigation.Claim{Kind: claim.Kind, Evidence: cited.ID, Value: value}, cited, "", ""
 		}
 	}
-	return claim, cited, FalseClaim, fmt.Sprintf("That kind of claim holds only if %s.", claimKinds[kind].meaning)
+	return claim, cited, FalseClaim, fmt.Sprintf("That kind of claim holds only if %s, and any value is that evidence's own.", claimKinds[kind].meaning)
 }
 
 func kindNames() (names []string) {

@@ -108,17 +108,13 @@ var instructions string
 
 // prompt asks about the case, and says what was wrong with an earlier reply, if anything.
 func (c Case) prompt(rejected []investigation.Rejection) investigation.Prompt {
-	var kinds, listed, ids []string
+	var kinds, listed []string
 	for _, k := range claimKinds {
 		kinds = append(kinds, fmt.Sprintf("- %s: %s.", k.name, k.meaning))
 	}
 	for _, c := range causes {
 		listed = append(listed, fmt.Sprintf("- %s: %s Needs %s.", c.name, c.summary, c.needs()))
 	}
-	for _, e := range c.finding.Evidence {
-		ids = append(ids, e.ID)
-	}
-	schema := fmt.Sprintf(schemaText, mostHypotheses, compact(causeNames()), longestSummary, mostClaims, compact(kindNames()), compact(ids), longestValue)
 	exampleCase, exampleReply := example()
 
 	again := ""
@@ -127,7 +123,7 @@ func (c Case) prompt(rejected []investigation.Rejection) investigation.Prompt {
 	}
 	const heading = "Case:\n"
 	shorten := func(bytes int) string { return heading + c.within(bytes-len(heading)-len(again)).json() + again }
-	return investigation.Prompt{Schema: json.RawMessage(schema), User: heading + c.json() + again, Shorten: shorten, System: strings.NewReplacer(
+	return investigation.Prompt{Schema: c.schema(), User: heading + c.json() + again, Shorten: shorten, System: strings.NewReplacer(
 		"{claims}", strings.Join(kinds, "\n"), "{causes}", strings.Join(listed, "\n"), "{case}", exampleCase.json(), "{reply}", exampleReply,
 	).Replace(instructions)}
 }
@@ -158,14 +154,36 @@ func (c cause) needs() string {
 	return strings.Join(needs, ", or ")
 }
 
-// schemaText requires every field and allows no other, as the strictest providers demand. It bounds
-// every text and list, or a weak model would go on until its context was full.
-const schemaText = `{"type":"object","additionalProperties":false,"required":["hypotheses"],"properties":{"hypotheses":{"type":"array","maxItems":%d,"items":` +
-	`{"type":"object","additionalProperties":false,"required":["cause","summary","claims"],"properties":{"cause":{"type":"string","enum":%s},"summary":{"type":"string","maxLength":%d},` +
-	`"claims":{"type":"array","minItems":1,"maxItems":%d,"items":{"type":"object","additionalProperties":false,"required":["kind","evidence","value"],` +
-	`"properties":{"kind":{"type":"string","enum":%s},"evidence":{"type":"string","enum":%s},"value":{"type":"string","maxLength":%d}}}}}}}}}`
+// The schema requires every field and allows no other, as the strictest providers demand. It bounds every text and
+// list, or a weak model would go on until its context was full. Claims come first, so that the cause follows from them.
+const (
+	schemaText = `{"type":"object","additionalProperties":false,"required":["hypotheses"],"properties":{"hypotheses":{"type":"array","maxItems":%d,"items":` +
+		`{"type":"object","additionalProperties":false,"required":["claims","cause","summary"],"properties":{` +
+		`"claims":{"type":"array","minItems":1,"maxItems":%d,"items":{"anyOf":[%s]}},"cause":{"type":"string","enum":%s},"summary":{"type":"string","maxLength":%d}}}}}}`
+	claimSchema = `{"type":"object","additionalProperties":false,"required":["kind","evidence","value"],"properties":` +
+		`{"kind":{"type":"string","enum":[%s]},"evidence":{"type":"string","enum":%s},"value":{"type":"string",%s}}}`
+)
 
-const longestValue = 300
+// schema allows only the claims that can be true of the case. Where a server holds a model to it, only a quote can be false.
+func (c Case) schema() json.RawMessage {
+	var claims []string
+	for _, kind := range claimKinds {
+		var ids []string
+		for _, e := range c.finding.Evidence {
+			if kind.name == quote && e.Kind == flake.EvidenceFailure || kind.holds(c.finding, e, reworded(investigation.Claim{Kind: kind.name}, e)) {
+				ids = append(ids, e.ID)
+			}
+		}
+		value := `"enum":[""]`
+		if kind.name == quote {
+			value = `"maxLength":300`
+		}
+		if len(ids) > 0 {
+			claims = append(claims, fmt.Sprintf(claimSchema, compact(kind.name), compact(ids), value))
+		}
+	}
+	return fmt.Appendf(nil, schemaText, mostHypotheses, mostClaims, strings.Join(claims, ","), compact(causeNames()), longestSummary)
+}
 
 func example() (Case, string) {
 	c := NewCase(flake.Finding{
@@ -175,6 +193,6 @@ func example() (Case, string) {
 			{ID: "ex-failure", Kind: flake.EvidenceFailure, Text: "    outbox.send(letter)\n    time.sleep(0.1)\n>   assert outbox.sent == [letter]\nE   assert [] == [<Letter>]"},
 		},
 	}, true)
-	return c, `{"hypotheses":[{"cause":"timing","summary":"It sleeps for 0.1 seconds and then expects the letter to have gone, which may take longer on windows.",` +
-		`"claims":[{"kind":"quote","evidence":"ex-failure","value":"time.sleep(0.1)"},{"kind":"concentration","evidence":"ex-env","value":"windows"}]}]}`
+	return c, `{"hypotheses":[{"claims":[{"kind":"quote","evidence":"ex-failure","value":"time.sleep(0.1)"},{"kind":"concentration","evidence":"ex-env","value":""}],` +
+		`"cause":"timing","summary":"It sleeps for 0.1 seconds and then expects the letter to have gone, which may take longer on windows."}]}`
 }

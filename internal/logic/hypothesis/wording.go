@@ -20,10 +20,15 @@ func canonical(word string, names []string) string {
 	return word
 }
 
-// reworded returns a claim's value in the evidence's own words, where it is those but for how a model dresses them.
+// reworded returns a claim's value in the evidence's own words, where it is those but for how a model writes them, or is left out.
 func reworded(claim investigation.Claim, cited flake.Evidence) string {
 	if claim.Kind == quote {
 		return quoted(squeeze(cited.Text), squeeze(claim.Value))
+	}
+	if claim.Value == "" && len(cited.Values) > 0 {
+		return cited.Values[0]
+	} else if claim.Value == "" && claim.Kind == onset {
+		return cited.Commit
 	}
 	var found []string
 	for _, part := range listWords.Split(strings.Trim(claim.Value, wrapping), -1) {
@@ -63,4 +68,13 @@ func quoted(text, value string) string {
 		return value
 	}
 	return cmp.Or(pattern.FindString(text), value)
+}
+
+// name matches what a summary can only have from the case: code, a platform, or the subject of the prompt's example, which a weak model repeats.
+var name = regexp.MustCompile(`\b[A-Za-z]\w+(?:[._][A-Za-z]\w+)+|\b\w+(?:Error|Exception)\b|(?i:\b(?:windows|linux|macos|ubuntu|letter|outbox)\b)`)
+
+// namesLacking returns the names in a summary that the case does not have.
+func (c Case) namesLacking(summary string) []string {
+	known := strings.ToLower(c.json())
+	return slices.DeleteFunc(name.FindAllString(summary, -1), func(found string) bool { return strings.Contains(known, strings.ToLower(found)) })
 }

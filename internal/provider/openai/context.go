@@ -62,8 +62,8 @@ func (m *Model) contextAmong(models []listedModel) int {
 
 // fit shortens a prompt so that it leaves room for the reply. A server that is sent more may silently drop its start, and so the instructions.
 func (m *Model) fit(ctx context.Context, prompt investigation.Prompt) (investigation.Prompt, error) {
-	// Source and stack traces, escaped for JSON, come to about 3 bytes a token, and prose to 4.
-	const bytesPerFourTokens, proseBytesPerToken, longestReply = 11, 3.5, 4096
+	// With SmolLM2's small vocabulary, the JSON of a case has about 2.5 bytes to a token, and instructions 3.8.
+	const bytesPerFourTokens, proseBytesPerToken, longestReply = 10, 3.5, 4096
 	tokens := m.Context(ctx)
 	if tokens == 0 {
 		return prompt, nil

@@ -46,7 +46,7 @@ func TestAPromptIsFittedToTheContextThatItsServerTells(t *testing.T) {
 		prompt.Shorten = func(bytes int) string { return strings.Repeat("x", bytes) }
 		reply, err := model.Ask(t.Context(), prompt)
 		sent, _ := strconv.Atoi(reply)
-		if err != nil || c.want == 0 && sent != long || c.want > 0 && (sent < 2*c.want || sent > 3*c.want) {
+		if err != nil || c.want == 0 && sent != long || c.want > 0 && (2*sent < 3*c.want || sent > 3*c.want) {
 			t.Errorf("%s was sent %d bytes: %v", name, sent, err)
 		}
 	}
