@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -20,10 +19,9 @@ func (s *server) investigationRoutes() {
 	projectRoute(s, investigators, huma.Operation{
 		Method: http.MethodPost, Path: "/investigations", OperationID: "investigate", Summary: "Start an investigation", DefaultStatus: http.StatusAccepted,
 		Description: "Answers 202 with a new investigation, or 200 with the one that these uploads already have. With wait, it answers 200 once that has ended, and 202 if it has not by then. Otherwise poll the Location until the status is neither queued nor running.",
-		Responses: map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{
-			"application/json": {Schema: s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[investigation.Investigation](), true, "")},
-		}}},
 	}, s.investigate)
+	replies := s.api.OpenAPI().Paths[projectPath+"/investigations"].Post.Responses
+	replies["200"] = &huma.Response{Description: "OK", Headers: replies["202"].Headers, Content: replies["202"].Content}
 	projectRoute(s, readers, get("/investigations", "list-investigations", "List investigations, newest first"), s.investigations)
 	projectRoute(s, readers, get("/investigations/{id}", "get-investigation", "Show an investigation as far as it has got"), s.investigation)
 	projectRoute(s, investigators, huma.Operation{

@@ -29,7 +29,7 @@ type runsRequest struct {
 	views.RunQuery
 }
 
-func (s *server) runs(ctx context.Context, project store.Project, in *runsRequest) (*reply[views.RunList], error) {
+func (s *server) runs(ctx context.Context, project store.Project, in *runsRequest) (*reply[views.PageListedRun], error) {
 	in.Search = strings.TrimSpace(in.Search)
 	if err := cmp.Or(flake.CheckLabel("search", in.Search), flake.CheckLabel("search", in.Words)); err != nil {
 		return nil, err

@@ -18,12 +18,14 @@ import (
 
 const benchTests, benchFailures = 5000, 20
 
-// benchReport has some failures among 5,000 tests. Only every 250th test ever fails.
-func benchReport(fails func(flaky int) bool) []byte {
+func benchReport(fails func(flaky int) bool) []byte { return reportWith(benchTests, fails) }
+
+// reportWith has some failures among its tests. Only 20 of them, evenly spread, ever fail.
+func reportWith(tests int, fails func(flaky int) bool) []byte {
 	report := bytes.NewBufferString("<testsuite>")
-	for i := range benchTests {
+	for i := range tests {
 		fmt.Fprintf(report, `<testcase classname="shop.module%d" name="test_case_%d" time="0.%03d">`, i/50, i, i%997)
-		if every := benchTests / benchFailures; i%every == 0 && fails(i/every) {
+		if every := tests / benchFailures; i%every == 0 && fails(i/every) {
 			fmt.Fprintf(report, `<failure message="TimeoutError: no answer from service %d">a stack trace</failure>`, i)
 		}
 		report.WriteString("</testcase>\n")
@@ -83,13 +85,46 @@ func BenchmarkGate(b *testing.B) {
 			}
 		}
 	}
-	var median [3]float64
-	for i := range times {
-		median[i] = slices.Sorted(slices.Values(times[i]))[len(times[i])/2]
-	}
+	idle, onSmall, onLarge := median(times[0]), median(times[1]), median(times[2])
 	for unit, value := range map[string]float64{
-		"ns/op": 0, "version-ms": 1000 * median[0], "5M-ms": 1000 * median[1], "50M-ms": 1000 * median[2], "50M/5M": median[2] / median[1], "50M/version": median[2] / median[0],
+		"ns/op": 0, "version-ms": 1000 * idle, "5M-ms": 1000 * onSmall, "50M-ms": 1000 * onLarge, "50M/5M": onLarge / onSmall, "50M/version": onLarge / idle,
 	} {
 		b.ReportMetric(value, unit)
 	}
 }
+
+// BenchmarkBesideCaptain sets the whole gate, by itself and as the small client of a running server,
+// beside RWX's Captain only parsing the same report.
+func BenchmarkBesideCaptain(b *testing.B) {
+	captain, err := exec.LookPath("captain")
+	if err != nil {
+		b.Skip("put RWX's captain on the PATH to compare with it")
+	}
+	program, client := build(b).path, filepath.Join(b.TempDir(), "inquest-ci")
+	timed(b, exec.CommandContext(b.Context(), "go", "build", "-o", client, "../inquest-ci"))
+	for _, tests := range []int{5000, 100_000} {
+		b.Run(fmt.Sprint(tests, " tests"), func(b *testing.B) {
+			f, served, report := newFolder(b), newFolder(b).serve(never), filepath.Join(b.TempDir(), "junit.xml")
+			counted := bytes.Replace(reportWith(tests, func(int) bool { return true }), []byte("<testsuite>"), fmt.Appendf(nil, `<testsuite name="shop" tests="%d">`, tests), 1)
+			must(0, os.WriteFile(report, fmt.Appendf(nil, "<testsuites>%s</testsuites>", counted), 0o600))
+			var times [3][]float64
+			for b.Loop() {
+				for range 5 {
+					gate := []string{"gate", report, "--run", fmt.Sprint(len(times[0])), "--branch", fmt.Sprint("topic", len(times[0])), "--commit", "c"}
+					for i, args := range [][]string{{captain, "parse", "results", report}, slices.Concat([]string{program, "--data", f.data()}, gate), slices.Concat([]string{client, "--server", served.API}, gate)} {
+						cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)
+						cmd.Dir, cmd.Env = f.dir, []string{"PATH=" + os.Getenv("PATH")}
+						times[i] = append(times[i], timedUpTo(b, cmd, min(i, 1))) // the gate blocks, as the tests are not known to flake
+					}
+				}
+			}
+			for unit, value := range map[string]float64{
+				"ns/op": 0, "captain-ms": 1000 * median(times[0]), "inquest/captain": median(times[1]) / median(times[0]), "inquest-ci/captain": median(times[2]) / median(times[0]),
+			} {
+				b.ReportMetric(value, unit)
+			}
+		})
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

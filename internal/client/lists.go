@@ -49,9 +49,9 @@ func (c *Client) Profile(ctx context.Context, test string, view View) (views.Pro
 }
 
 // Runs lists part of the runs, newest first.
-func (c *Client) Runs(ctx context.Context, q views.RunQuery, cursor string, limit int) (views.RunList, error) {
+func (c *Client) Runs(ctx context.Context, q views.RunQuery, cursor string, limit int) (views.PageListedRun, error) {
 	query := merge(paging(cursor, limit), values("q", q.Search, "red", strconv.FormatBool(q.Red), "words", q.Words, "outcome", string(q.Outcome)))
-	return call[views.RunList](ctx, c, request{path: "/runs", query: query})
+	return call[views.PageListedRun](ctx, c, request{path: "/runs", query: query})
 }
 
 // TestInRun is Run with only one test's failures, each with its text. With no id, it is Run.

@@ -37,7 +37,7 @@ func NewRuns() Runs { return Runs{newCache[runKey, cachedOutcome](50_000)} }
 
 // List lists part of a project's runs, newest first. If the query has an outcome, it judges them for a second or
 // two, and says if it has not got to the end of the page. Asking again goes on from there.
-func (r Runs) List(ctx context.Context, project store.Project, q views.RunQuery, cursor string, limit int, now time.Time) (list views.RunList, err error) {
+func (r Runs) List(ctx context.Context, project store.Project, q views.RunQuery, cursor string, limit int, now time.Time) (list views.PageListedRun, err error) {
 	if q.Outcome == "" {
 		list.Page, err = project.ListRuns(ctx, q, cursor, limit)
 		return list, err

@@ -17,8 +17,8 @@ type ListedRun struct {
 	Cursor string `json:"-"`
 }
 
-// RunList is part of the runs.
-type RunList struct {
+// PageListedRun is part of the runs. Generated clients know it by this name.
+type PageListedRun struct {
 	Page[ListedRun]
 	Unreported []flake.Answer `json:"unreported,omitempty" doc:"With an outcome of any or blocked, on the first page: the gate's last answer on each of a few recent runs in which no job sent a report."`
 	Unjudged   bool           `json:"unjudged,omitempty" doc:"Time ran out, so some runs have no outcome, or a filtered page stops short. Ask again, which goes on judging, or go on from next_cursor."`
