@@ -262,7 +262,7 @@ func TestAnOrgsMetricsAreItsOwn(t *testing.T) {
 	s.as(theirs, "POST ~/uploads?run=1", redReport, 200, "")
 	for token, want := range map[string]string{ours: "0", theirs: "1", operator: "1"} {
 		s.as(token, "GET /metrics", "", 200, "inquest_waiting_runs "+want)
-		if text := s.do("GET /metrics", "", "", "Authorization", "Bearer "+token).Body.String(); strings.Contains(text, "/uploads") != (want == "1") || !strings.Contains(text, "go_goroutines") {
+		if text := s.do("GET /metrics", "", "", "Authorization", "Bearer "+token).Body.String(); strings.Contains(text, "/uploads") != (want == "1") || strings.Contains(text, "process_cpu_seconds") != (token == operator) {
 			t.Errorf("with %s waiting: got %s", want, text)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
+	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/store"
 )
 
@@ -67,7 +68,7 @@ func (f folder) fill(runs int) {
 // a test binary is slower to start.
 func BenchmarkGate(b *testing.B) {
 	program, report := build(b).path, filepath.Join(b.TempDir(), "junit.xml")
-	if err := os.WriteFile(report, benchReport(func(int) bool { return true }), 0o600); err != nil {
+	if err := os.WriteFile(report, benchReport(func(flaky int) bool { return flaky < rules.OutageSize-1 }), 0o600); err != nil {
 		b.Fatal(err)
 	}
 	small, large := newFolder(b), newFolder(b)

@@ -113,6 +113,8 @@ func TestARunWithNoReportIsShownAsBlocked(t *testing.T) {
 		b.open(projectPage)
 		b.sees(c[1])
 	}
+	_ = f.command("gate", "none.xml").Run() // it has no run id, and so says nothing of any run
+	s.upload("run=web&branch=main&component=web", "renders")
 	b.open("/projects")
 	b.sees("latest run blocked")
 	b.open(projectPage + "/runs?outcome=blocked")

@@ -14,7 +14,7 @@ import (
 // BenchmarkPages sets each page on 10,000 runs beside the same on 1,000. An upload comes
 // before each request, so that nothing is answered from an earlier one's work.
 func BenchmarkPages(b *testing.B) {
-	pages := []string{"", "/runs", "/runs/red", "/tests", "/tests?q=case_49", "/tests/" + flake.NewTest("", "shop.module5", "test_case_250").ID, "/incidents", "/investigations", "/investigations/ID", "/repairs", "/quarantine", "/reviews", "/audit", "/settings"}
+	pages := []string{"", "/team", "/runs", "/runs/red", "/tests", "/tests?q=case_49", "/tests/" + flake.NewTest("", "shop.module5", "test_case_250").ID, "/incidents", "/investigations", "/investigations/ID", "/repairs", "/quarantine", "/reviews", "/audit", "/settings"}
 	var servers [2]*server
 	var ids [2]string
 	for i, runs := range []int{1000, 10_000} {

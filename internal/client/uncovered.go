@@ -1,10 +1,13 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
+	"github.com/inquest-ci/inquest/internal/wire/views"
 )
 
 // Uncovered says, by test id, why the gate blocks any of the quarantined tests in spite of its entry.
@@ -17,14 +20,24 @@ func (c *Client) Uncovered(ctx context.Context, list settings.Quarantine) (map[s
 	if err != nil {
 		return nil, err
 	}
-	if report.Latest != nil && !report.Latest.Pass {
-		run, err := c.Run(ctx, report.Latest.ID)
+	failing := map[string]bool{}
+	for _, f := range report.Tests {
+		failing[f.ID] = len(f.FailingEnvs) > 0
+	}
+	var runs []string
+	for _, f := range cmp.Or(report.Latest, new(views.LatestRun)).Blocking {
+		if !slices.Contains(runs, f.Run) {
+			runs = append(runs, f.Run)
+		}
+	}
+	for _, id := range runs {
+		run, err := c.Run(ctx, id)
 		if err != nil {
 			return nil, err
 		}
 		for _, group := range run.Groups {
 			for _, f := range group.Failures {
-				if f.Decision != flake.Excused {
+				if f.Decision != flake.Excused && failing[f.ID] {
 					why[f.ID] = "The gate blocks it in run " + run.ID + ". " + f.Why
 				}
 			}

@@ -64,6 +64,13 @@ type GateRequest struct {
 type Place struct {
 	Branch      string `json:"branch,omitempty"`
 	PullRequest string `json:"pull_request,omitempty"`
+	Dirty       bool   `json:"dirty,omitempty" doc:"The checkout has uncommitted changes."`
+}
+
+// IsOn reports whether it is known to be a clean checkout of a topic branch, or with none of the default one. Older clients tell no place.
+func (p Place) IsOn(topic, defaultBranch string) bool {
+	isKnown := p != Place{} || defaultBranch == ""
+	return isKnown && !p.Dirty && Run{Branch: p.Branch, PullRequest: p.PullRequest}.Topic(defaultBranch) == topic
 }
 
 // EditKind is what a change does to a test.

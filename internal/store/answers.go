@@ -106,7 +106,7 @@ func (p Project) UnreportedRuns(ctx context.Context) ([]flake.Answer, error) {
 	slices.Reverse(answers)
 	seen := map[string]bool{}
 	return slices.DeleteFunc(answers, func(a flake.Answer) bool {
-		isLast := a.Job != nil && !seen[a.Run]
+		isLast := a.Job != nil && a.Run != "" && a.Upload == 0 && !seen[a.Run] // retention can leave an answer whose upload has gone
 		seen[a.Run] = seen[a.Run] || isLast
 		return !isLast
 	}), err

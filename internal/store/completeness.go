@@ -15,23 +15,25 @@ const (
 	onOtherTopics = `r.branch NOT IN ('', $8, $9) AND r.branch NOT LIKE '%:%'` // a colon marks a fork's
 )
 
-// earlier returns the uploads before the run in an upload's env and component, newest run first.
-func (r *RosterReader) earlier(ctx context.Context, like Upload, where, branch string, limit int, sameJob bool) (uploads []Upload) {
+// earlier returns the uploads before the run in an upload's env and component, newest run first, and whether the limit may have left some out.
+func (r *RosterReader) earlier(ctx context.Context, like Upload, where, branch string, limit int, sameJob bool) (uploads []Upload, more bool) {
 	if r.err != nil {
-		return nil
+		return nil, false
 	}
-	// PostgreSQL needs a type for each argument, even one that a condition leaves unused.
+	// PostgreSQL needs a type for each argument, even one that a condition leaves unused. The CASE spares a visit to the large rows of other branches' uploads.
 	uploads, r.err = r.uploads(ctx, `
-		u.env_id = $3 AND u.started_at BETWEEN $4 AND $5 AND u.run_id <> $6 AND u.rerun = 0 AND NOT r.dirty AND NOT r.excluded AND u.component = $7
-		AND CAST($8 AS TEXT) || CAST($9 AS TEXT) || CAST($10 AS TEXT) IS NOT NULL AND `+where+` AND (NOT $11 OR u.job = $12 AND u.shard = $13) AND u.extent <> $14
+		u.env_id = $3 AND u.started_at BETWEEN $4 AND $5 AND u.run_id <> $6 AND NOT r.dirty AND NOT r.excluded AND u.component = $7
+		AND CAST($8 AS TEXT) || CAST($9 AS TEXT) || CAST($10 AS TEXT) IS NOT NULL
+		AND CASE WHEN `+where+` THEN u.rerun = 0 AND (NOT $11 OR u.job = $12 AND u.shard = $13) AND u.extent <> $14 ELSE FALSE END
 		ORDER BY u.started_at DESC, u.run_id DESC, u.id DESC LIMIT $15`,
 		like.env, r.run.StartedAt.Add(-rules.ShortestWindow).UnixMicro(), r.run.StartedAt.UnixMicro(), r.run.id, like.Component,
 		branch, r.defaultBranch, r.run.PullRequest, sameJob, like.Name, like.Shard, flake.Subset, limit)
-	if oldest := len(uploads) - 1; len(uploads) == limit && uploads[0].run.id != uploads[oldest].run.id { // that run may have more
+	more = len(uploads) == limit
+	if oldest := len(uploads) - 1; more && uploads[0].run.id != uploads[oldest].run.id { // that run may have more
 		cut := uploads[oldest].run.id
 		uploads = slices.DeleteFunc(uploads, func(u Upload) bool { return u.run.id == cut })
 	}
-	return uploads
+	return uploads, more
 }
 
 // counterparts picks from an earlier run's uploads those that did the same work as some of this run's.
@@ -44,8 +46,9 @@ func (r *RosterReader) past(ctx context.Context, like Upload, sameJob bool, pick
 	if sameJob {
 		limit = uploadsOfJob
 	}
-	read := func(where, branch string, limit int) (runs []rules.PastRun) {
-		uploads, whole := r.earlier(ctx, like, where, branch, limit, sameJob), 0
+	readUpTo := func(where, branch string, limit int) (runs []rules.PastRun, isAll bool) {
+		uploads, more := r.earlier(ctx, like, where, branch, limit, sameJob)
+		whole := 0
 		for len(uploads) > 0 && whole < rules.WholeRuns {
 			n := 1
 			for n < len(uploads) && uploads[n].run.id == uploads[0].run.id {
@@ -65,6 +68,13 @@ func (r *RosterReader) past(ctx context.Context, like Upload, sameJob bool, pick
 				}
 			}
 			uploads = uploads[n:]
+		}
+		return runs, !more || whole == rules.WholeRuns
+	}
+	read := func(where, branch string, limit int) []rules.PastRun {
+		runs, isAll := readUpTo(where, branch, limit/10) // which is nearly always enough
+		if !isAll {
+			runs, _ = readUpTo(where, branch, limit)
 		}
 		return runs
 	}

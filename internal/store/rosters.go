@@ -163,7 +163,8 @@ func (r *RosterReader) Status(ctx context.Context, u Upload) flake.UploadStatus 
 func (r *RosterReader) UsualFailures(ctx context.Context, like Upload, sameJob bool) int {
 	const runs, uploads = 2 * rules.WholeRuns, 3000
 	byRun := map[int64]int{}
-	for _, earlier := range r.earlier(ctx, like, onBranch, r.defaultBranch, uploads, sameJob) {
+	past, _ := r.earlier(ctx, like, onBranch, r.defaultBranch, uploads, sameJob)
+	for _, earlier := range past {
 		if _, counted := byRun[earlier.run.id]; counted || len(byRun) < runs {
 			byRun[earlier.run.id] += r.Failed(ctx, earlier)
 		}

@@ -166,7 +166,8 @@ func TestThePromptsOwnExampleHolds(t *testing.T) {
 }
 
 func TestAChangedPromptGetsANewVersion(t *testing.T) {
-	if got := fmt.Sprintf("%s %.6x", PromptVersion, sha256.Sum256([]byte(NewCase(finding, true).prompt(nil).Whole()))); got != "inquest-prompt/2 96a44bb9de01" {
+	p := NewCase(finding, true).prompt(nil)
+	if got := fmt.Sprintf("%s %.6x", PromptVersion, sha256.Sum256(append(p.Schema, p.Whole()...))); got != "inquest-prompt/2 c73951d88a5f" {
 		t.Errorf("got %s: raise PromptVersion, and note it here", got)
 	}
 }

@@ -174,7 +174,7 @@ func (c Case) schema() json.RawMessage {
 				ids = append(ids, e.ID)
 			}
 		}
-		value := `"enum":[""]`
+		value := `"maxLength":0`
 		if kind.name == quote {
 			value = `"maxLength":300`
 		}

@@ -170,7 +170,7 @@ func (s *Service) oidcPerson(ctx context.Context, in SignIn, token *oauth2.Token
 	if verified == nil {
 		verified = claims.DomainVerified
 	}
-	p.unverified = claims.Email != "" && strings.Trim(string(verified), `"`) != "true"
+	p.unverified = claims.Email != "" && !slices.Contains([]string{"true", "1"}, strings.Trim(string(verified), `"`))
 	if email, err := memberName(claims.Email); err == nil && !strings.Contains(email, ":") && !p.unverified {
 		p.names = append([]string{email}, p.names...)
 	}

@@ -37,6 +37,7 @@ type figures struct {
 // New returns metrics that have counted nothing.
 func New(db *store.Store) *Metrics {
 	m := &Metrics{db: db, whole: newFigures(db, ""), byOrg: map[string]*figures{}}
+	m.whole.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.activities = promauto.With(m.whole.registry).NewHistogramVec(prometheus.HistogramOpts{
 		Name: "inquest_activity_duration_seconds", Help: "Time for one try of an activity.", Buckets: prometheus.ExponentialBuckets(0.01, 4, 10),
 	}, []string{"activity", "outcome"})
@@ -95,16 +96,9 @@ func (m *Metrics) CountActivity(name string, failed bool, took time.Duration) {
 	m.activities.WithLabelValues(name, outcome).Observe(took.Seconds())
 }
 
-// runtime has Go's own metrics, which say nothing of any org.
-var runtime = sync.OnceValue(func() *prometheus.Registry {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return registry
-})
-
 // Handler serves an org's figures, or with no org the whole process's.
 func (m *Metrics) Handler(org string) http.Handler {
-	return promhttp.HandlerFor(prometheus.Gatherers{runtime(), m.of(org).registry}, promhttp.HandlerOpts{})
+	return promhttp.HandlerFor(m.of(org).registry, promhttp.HandlerOpts{})
 }
 
 // backlog is read from the database, so every process reports the same.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,14 +16,22 @@ func (s *Survey) basis(ctx context.Context, now time.Time) (basis views.Basis, e
 	if basis = s.Basis; !s.isPast {
 		basis.Latest, err = judgeLatest(ctx, s.From.Project, s.latest(), s.team, now)
 	}
+	clipBlocking(basis.Latest)
 	return basis, err
+}
+
+func clipBlocking(latest *views.LatestRun) {
+	const most = 12
+	if latest != nil {
+		latest.Blocking = latest.Blocking[:min(most, len(latest.Blocking))]
+	}
 }
 
 // latestRuns are the runs that have the last word on a branch's tests.
 type latestRuns struct {
-	// ids are newest first, and start is when the first began.
+	// ids are newest first. Starts has, by component, when its last run began.
 	ids                  []string
-	start                time.Time
+	starts               map[string]time.Time
 	leftOut              bool
 	topic, defaultBranch string
 	// lastOfComponent is by run. FailingIn is as in a survey.
@@ -32,49 +39,53 @@ type latestRuns struct {
 	failingIn       map[string][]string
 }
 
-// latest picks the newest run, and a few earlier ones that it does not outdate: the last of each
-// component, and those in which a flaky test last ran and failed.
+// latest picks the newest run, and the earlier ones that it does not outdate: those in which a flaky test
+// last ran and failed, and the last of each component that has run within a week of it.
 func (s *Survey) latest() latestRuns {
-	const most, week = 8, 7 * 24 * time.Hour
+	const mostOfEachKind, week = 25, 7 * 24 * time.Hour
 	v := s.From
-	l := latestRuns{leftOut: len(v.BranchRuns) == 0, topic: v.Topic, defaultBranch: v.Trunk, lastOfComponent: map[string]bool{}, failingIn: s.failingIn}
+	l := latestRuns{leftOut: len(v.BranchRuns) == 0, topic: v.Topic, defaultBranch: v.Trunk, starts: map[string]time.Time{}, lastOfComponent: map[string]bool{}, failingIn: s.failingIn}
 	if l.leftOut && v.LatestRun != "" {
 		l.ids = []string{v.LatestRun}
 	}
-	failing, components := map[string]bool{}, map[string]bool{}
+	failing, taken := map[string]bool{}, 0
 	for _, f := range s.Findings {
 		for _, run := range s.failingIn[f.ID] {
 			failing[run] = failing[run] || f.Verdict == flake.Flaky // any other verdict shows by itself
 		}
 	}
 	for _, run := range slices.Backward(v.BranchRuns) {
-		l.start = cmp.Or(l.start, run.StartedAt)
 		for _, name := range run.Components {
-			if isOurs := s.team.components == nil || s.team.components[name]; isOurs && !components[name] && l.start.Sub(run.StartedAt) < week {
-				l.lastOfComponent[run.ID], components[name] = true, true
+			if _, seen := l.starts[name]; !seen {
+				isRecent := v.BranchRuns[len(v.BranchRuns)-1].StartedAt.Sub(run.StartedAt) < week
+				if l.starts[name] = run.StartedAt; isRecent && s.team.hasComponent(name) && len(l.lastOfComponent) < mostOfEachKind {
+					l.lastOfComponent[run.ID] = true
+				}
 			}
 		}
-		if len(l.ids) == 0 || (failing[run.ID] || l.lastOfComponent[run.ID]) && len(l.ids) < most {
+		if failing[run.ID] {
+			taken++
+		}
+		if len(l.ids) == 0 || l.lastOfComponent[run.ID] || failing[run.ID] && taken <= mostOfEachKind {
 			l.ids = append(l.ids, run.ID)
 		}
 	}
 	return l
 }
 
-// judgeLatest tells of the newest of some runs that the gate blocks, or else of the newest. A later one
-// in which no job got as far as a report comes first. It is nil if there is no run.
+// judgeLatest tells of the newest of some runs that the gate blocks, or else of the newest. One in which no
+// job got as far as a report comes first, until its component has run again. It is nil if there is no run.
 func judgeLatest(ctx context.Context, project store.Project, runs latestRuns, t team, now time.Time) (latest *views.LatestRun, err error) {
-	const mostBlocking = 12
 	unreported, err := project.UnreportedRuns(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(unreported, func(a flake.Answer) bool {
-		return a.AnsweredAt.After(runs.start) && (flake.Run{Branch: a.Place.Branch, PullRequest: a.Place.PullRequest}).Topic(runs.defaultBranch) == runs.topic
+		return a.AnsweredAt.After(runs.starts[a.Job.Component]) && t.hasComponent(a.Job.Component) && a.Place.IsOn(runs.topic, runs.defaultBranch)
 	}); i >= 0 {
 		latest = &views.LatestRun{ID: unreported[i].Run, Summary: unreported[i].Summary}
 	}
-	blocking := []views.BlockedFailure{}
+	blocking, named := []views.BlockedFailure{}, map[string]bool{}
 	for i, id := range runs.ids {
 		_, answer, err := judgeRun(ctx, project, id, now)
 		if err != nil {
@@ -85,8 +96,8 @@ func judgeLatest(ctx context.Context, project store.Project, runs latestRuns, t 
 			if f.Decision == flake.Excused || !t.has(f.ID) || i > 0 && !runs.hasLastWord(id, f.Test) {
 				continue
 			}
-			if stands = true; len(blocking) < mostBlocking && !slices.ContainsFunc(blocking, func(other views.BlockedFailure) bool { return other.ID == f.ID }) {
-				blocking = append(blocking, views.BlockedFailure{Run: id, Failure: f})
+			if stands = true; !named[f.ID] {
+				blocking, named[f.ID] = append(blocking, views.BlockedFailure{Run: id, Failure: f}), true
 			}
 		}
 		if stands && (latest == nil || latest.Pass && !answer.Pass) {

@@ -25,11 +25,15 @@ func (s Surveys) Review(ctx context.Context, project store.Project, view evidenc
 		Project: sv.Project, Focus: sv.Focus, Branch: sv.Branch, Until: cmp.Or(sv.until, now), Known: sv.Known, Health: sv.Health, Failing: []views.FailingTest{},
 		New: []views.ReviewedFlake{}, Open: []views.ReviewedFlake{}, Fixed: []views.ReviewedFlake{}, Gone: []views.ReviewedFlake{}, Gate: views.GateRecord{Wrong: []views.Excuse{}},
 	}
-	basis, err := sv.basis(ctx, now)
-	if r.From, r.Latest = r.Until.Add(-focus.Period()), basis.Latest; err != nil || sv.AsOf == nil {
-		return r, err
+	if r.From = r.Until.Add(-focus.Period()); !sv.isPast {
+		if r.Latest, err = judgeLatest(ctx, project, sv.latest(), sv.team, now); err != nil {
+			return r, err
+		}
 	}
 	r.Failing = failingTests(sv.Findings, r.Latest)
+	if clipBlocking(r.Latest); sv.AsOf == nil {
+		return r, nil
+	}
 	start, err := evidence.From(ctx, sv.From.Snapshot, evidence.View{AsOf: r.From, Branch: view.Branch})
 	if err == nil {
 		err = sv.reviewFlakes(ctx, &r, start)
@@ -42,14 +46,17 @@ func (s Surveys) Review(ctx context.Context, project store.Project, view evidenc
 
 // failingTests picks the breaks, the failures that cannot be told from one yet, and those of flaky tests that the gate blocks.
 func failingTests(findings []flake.Finding, latest *views.LatestRun) []views.FailingTest {
-	failing := []views.FailingTest{}
+	failing, blocked := []views.FailingTest{}, map[string]string{}
+	for _, b := range cmp.Or(latest, new(views.LatestRun)).Blocking {
+		blocked[b.ID] = "The gate blocks it. " + b.Why
+	}
 	for _, f := range findings {
+		why := blocked[f.ID]
 		if f.NeedsAttention() && f.Verdict != flake.Flaky && len(f.FailingEnvs) > 0 {
-			failing = append(failing, views.FailingTest{JudgedTest: views.JudgedTest{Test: f.Test, Verdict: f.Verdict}, Why: f.Why})
-		} else if latest != nil {
-			if i := slices.IndexFunc(latest.Blocking, func(b views.BlockedFailure) bool { return b.ID == f.ID }); i >= 0 {
-				failing = append(failing, views.FailingTest{JudgedTest: views.JudgedTest{Test: f.Test, Verdict: f.Verdict}, Why: "The gate blocks it. " + latest.Blocking[i].Why})
-			}
+			why = f.Why
+		}
+		if why != "" {
+			failing = append(failing, views.FailingTest{JudgedTest: views.JudgedTest{Test: f.Test, Verdict: f.Verdict}, Why: why})
 		}
 	}
 	return failing

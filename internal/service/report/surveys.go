@@ -87,7 +87,7 @@ func (s Surveys) Of(ctx context.Context, project store.Project, view evidence.Vi
 
 // For is Of, with each test's owners, and with only what is in a focus.
 func (s Surveys) For(ctx context.Context, project store.Project, view evidence.View, focus flake.Focus, now time.Time) (*Survey, error) {
-	whole, err := s.sharedIfLatest(ctx, project, view)
+	whole, err := s.sharedIfLatest(ctx, project, view, now)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (s Surveys) For(ctx context.Context, project store.Project, view evidence.V
 }
 
 // sharedIfLatest is Of, but takes the cached survey for a time that no run is later than.
-func (s Surveys) sharedIfLatest(ctx context.Context, project store.Project, view evidence.View) (*Survey, error) {
+func (s Surveys) sharedIfLatest(ctx context.Context, project store.Project, view evidence.View, now time.Time) (*Survey, error) {
 	snapshot, err := project.Snapshot(ctx)
 	if err != nil {
 		return nil, err
@@ -119,6 +119,6 @@ func (s Surveys) sharedIfLatest(ctx context.Context, project store.Project, view
 		return nil, err
 	}
 	then := *shared
-	then.until = view.AsOf
+	then.isPast, then.until = now.Sub(view.AsOf) > time.Minute, view.AsOf
 	return &then, nil
 }

@@ -24,6 +24,8 @@ type team struct {
 
 func (t team) has(testID string) bool { return t.tests == nil || t.tests[testID] }
 
+func (t team) hasComponent(name string) bool { return t.components == nil || t.components[name] }
+
 func (t team) among(tests []store.Test) []store.Test {
 	return filter(tests, func(test store.Test) bool { return t.has(test.ID) })
 }

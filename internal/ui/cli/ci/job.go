@@ -236,5 +236,5 @@ func (j *job) ask(ctx context.Context) (flake.Answer, error) {
 
 // askWithoutUpload has the request say what an upload would have.
 func (j *job) askWithoutUpload() {
-	j.request.Job, j.request.Place = j.identity(), flake.Place{Branch: j.origin.Run.Branch, PullRequest: j.origin.Run.PullRequest}
+	j.request.Job, j.request.Place = j.identity(), flake.Place{Branch: j.origin.Run.Branch, PullRequest: j.origin.Run.PullRequest, Dirty: j.origin.Run.Dirty}
 }
