@@ -70,7 +70,7 @@ func SlackReview(ctx context.Context, url string, w action.Weekly) error {
 	for _, list := range w.Review.Sections() {
 		var lines []string
 		for _, row := range list.Rows[:min(few, len(list.Rows))] {
-			lines = append(lines, escape(row.Test.String()), "  "+escape(row.Sentence()))
+			lines = append(lines, escape(row.String()), "  "+escape(row.Sentence()))
 		}
 		for len(strings.Join(lines, "\n")) > sectionBytes {
 			lines = lines[:len(lines)-2]

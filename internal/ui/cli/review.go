@@ -14,7 +14,7 @@ func drawReview(p *console.Page, r views.TeamReview) {
 	for _, list := range r.Sections() {
 		p.Heading(console.Plain.Sprintf("%s (%d)", list.Title, len(list.Rows)))
 		for _, row := range list.Rows[:min(shown, len(list.Rows))] {
-			p.Line(1, console.Name.Text(row.Test.String()))
+			p.Line(1, console.Name.Text(row.String()))
 			p.Line(2, console.Plain.Text(row.Sentence()))
 		}
 		if len(list.Rows) > shown {
