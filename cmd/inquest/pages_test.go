@@ -104,8 +104,12 @@ func TestARunWithNoReportIsShownAsBlocked(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
 	s := f.serve(never)
-	s.flakyRuns(3)
 	b := newBrowser(t, s.API)
+	_ = f.command("gate", "none.xml", "--run", "crash-first", "--branch", "main").Run()
+	b.open(projectPage)
+	b.sees("Run crash-first", "Blocked: missing report")
+	b.lacks("Investigate\n")
+	s.flakyRuns(3)
 	for _, c := range [][2]string{{"topic", "No test is failing"}, {"main", "The gate blocks the latest run,\ncrash-main"}} {
 		if f.command("gate", "none.xml", "--run", "crash-"+c[0], "--branch", c[0]).Run() == nil {
 			t.Fatal("the gate let it pass")
@@ -118,7 +122,7 @@ func TestARunWithNoReportIsShownAsBlocked(t *testing.T) {
 	b.open("/projects")
 	b.sees("latest run blocked")
 	b.open(projectPage + "/runs?outcome=blocked")
-	b.has("#unreported a", "crash-main | crash-topic")
+	b.has("#unreported a", "crash-main | crash-topic | crash-first")
 	b.press("crash-main")
 	b.sees("Blocked: missing report", "At the time, it blocked this run.")
 }

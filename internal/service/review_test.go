@@ -208,3 +208,12 @@ func TestABuildWithARealFailureWasNotSaved(t *testing.T) {
 		t.Errorf("the gate did %+v", g)
 	}
 }
+
+func TestAHuntSpendsNoBudget(t *testing.T) {
+	s := newShop(t, 99, map[string]string{"pay::waits": "..."})
+	origin := flake.Origin{Run: flake.Run{ID: "hunt-1", StartedAt: runStart(3)}, Env: flake.HuntEnv}
+	must(s.Ingest(t.Context(), project, origin, reports(`<testsuite name="pay"><testcase name="waits"><flakyFailure message="slow"/></testcase></testsuite>`)))
+	if r := must(s.Report(t.Context(), project, evidence.View{}, false)); r.Health.Runs != 3 || r.Health.FlakyRuns != 0 || r.Latest.ID != "2" || r.Tests[0].Verdict != flake.Flaky {
+		t.Errorf("got %+v, %+v and %+v", r.Health, r.Latest, r.Tests)
+	}
+}

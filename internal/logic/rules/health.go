@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +19,11 @@ const PeriodLength = 30 * day
 type Matrix struct {
 	flake.Run
 	Envs, Components []string
+}
+
+// IsHunt reports whether the run is a hunt's, which provokes failures and so says nothing of how CI is doing.
+func (m Matrix) IsHunt() bool {
+	return strings.HasPrefix(m.ID, flake.HuntEnv+"-") && slices.Equal(m.Envs, []string{flake.HuntEnv})
 }
 
 // Measurement is a period, and the same counts taken apart.

@@ -15,7 +15,9 @@ import (
 // when it ended. The window w, if there is one, is the viewpoint's, and has every test that failed in it.
 func (s *Survey) addHealth(ctx context.Context, w *flake.Window) (err error) {
 	v := s.From
-	runs := filter(v.BranchRuns, func(run rules.Matrix) bool { return slices.ContainsFunc(run.Components, s.team.hasComponent) })
+	runs := filter(v.BranchRuns, func(run rules.Matrix) bool {
+		return !run.IsHunt() && slices.ContainsFunc(run.Components, s.team.hasComponent)
+	})
 	if len(runs) == 0 {
 		return nil
 	}

@@ -55,6 +55,9 @@ func (s *Survey) latest() latestRuns {
 		}
 	}
 	for _, run := range slices.Backward(v.BranchRuns) {
+		if run.IsHunt() {
+			continue
+		}
 		for _, name := range run.Components {
 			if _, seen := l.starts[name]; !seen {
 				isRecent := v.BranchRuns[len(v.BranchRuns)-1].StartedAt.Sub(run.StartedAt) < week
@@ -81,9 +84,9 @@ func judgeLatest(ctx context.Context, project store.Project, runs latestRuns, t 
 		return nil, err
 	}
 	if i := slices.IndexFunc(unreported, func(a flake.Answer) bool {
-		return a.AnsweredAt.After(runs.starts[a.Job.Component]) && t.hasComponent(a.Job.Component) && a.Place.IsOn(runs.topic, runs.defaultBranch)
+		return len(runs.ids) == 0 && runs.topic == "" || a.AnsweredAt.After(runs.starts[a.Job.Component]) && t.hasComponent(a.Job.Component) && a.Place.IsOn(runs.topic, runs.defaultBranch)
 	}); i >= 0 {
-		latest = &views.LatestRun{ID: unreported[i].Run, Summary: unreported[i].Summary}
+		latest = &views.LatestRun{ID: unreported[i].Run, Summary: unreported[i].Summary, Incomplete: true}
 	}
 	blocking, named := []views.BlockedFailure{}, map[string]bool{}
 	for i, id := range runs.ids {
@@ -101,7 +104,7 @@ func judgeLatest(ctx context.Context, project store.Project, runs latestRuns, t 
 			}
 		}
 		if stands && (latest == nil || latest.Pass && !answer.Pass) {
-			latest = &views.LatestRun{ID: id, Pass: answer.Pass, Summary: answer.Summary, LeftOut: runs.leftOut, Earlier: i > 0}
+			latest = &views.LatestRun{ID: id, Pass: answer.Pass, Summary: answer.Summary, LeftOut: runs.leftOut, Earlier: i > 0, Incomplete: len(answer.Problems) > 0}
 		}
 	}
 	if latest != nil {

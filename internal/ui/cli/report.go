@@ -63,6 +63,12 @@ func bindFocus(cmd *cobra.Command, focus *flake.Focus, days string) {
 	cmd.Flags().StringVar(&focus.Owner, "owner", "", "only for this `owner`'s tests, as CODEOWNERS names them; or nobody's")
 	cmd.Flags().StringVar(&focus.Component, "component", "", "only for this `component`'s tests")
 	cmd.Flags().IntVar(&focus.Days, "days", 0, days)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if focus.Days < 0 || focus.Days > flake.LongestFocus {
+			return fmt.Errorf("--days is %d: give from 1 to %d", focus.Days, flake.LongestFocus)
+		}
+		return nil
+	}
 }
 
 func bindView(cmd *cobra.Command, view *client.View) {
@@ -139,7 +145,7 @@ func drawLatest(p *console.Page, latest views.LatestRun, focus flake.Focus) {
 	if latest.LeftOut {
 		p.Line(1, console.Plain.Text("The verdicts leave it out, as it is of another branch or has uncommitted changes."))
 	}
-	if focus.OnTeam() && len(latest.Blocking) == 0 {
+	if focus.OnTeam() && len(latest.Blocking) == 0 && !latest.Incomplete {
 		p.Line(1, console.Plain.Text("None of this team's tests is among those that block."))
 	}
 	const few = 3

@@ -32,7 +32,7 @@ func drawRuns(p *console.Page, runs []views.ListedRun) {
 	}
 	var rows [][]console.Span
 	for _, run := range runs {
-		failed := console.Green.Text("nothing failed")
+		failed := console.Green.Text("no test failed")
 		switch {
 		case run.Excluded:
 			failed = console.Dim.Text("excluded")

@@ -27,7 +27,7 @@ func teamReview(ctx context.Context, v *visit) error {
 	review, err := v.client.TeamReview(ctx, view)
 	if err != nil {
 		return err
-	} else if review.Known == 0 && view.AsOf.IsZero() {
+	} else if review.Known == 0 && review.Latest == nil && view.AsOf.IsZero() {
 		return v.firstReport()
 	}
 	return v.show(sheet{Title: "Team review"}, "team", teamPage{review, v.here("until", review.From.UTC().Format(time.RFC3339Nano))})

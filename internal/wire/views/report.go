@@ -26,12 +26,13 @@ type Basis struct {
 // LatestRun is what the gate would say now of the branch's newest run, or if it has none of the project's.
 // Where that passes, and an earlier one with other tests is blocked, it is of that one.
 type LatestRun struct {
-	ID       string           `json:"id"`
-	Pass     bool             `json:"pass"`
-	Summary  string           `json:"summary"`
-	LeftOut  bool             `json:"left_out,omitempty" doc:"It is of another branch, or has uncommitted changes, so the verdicts leave it out."`
-	Earlier  bool             `json:"earlier,omitempty" doc:"Newer runs pass, but have not run what fails in this one."`
-	Blocking []BlockedFailure `json:"blocking" doc:"One failure each of the first few tests in focus that are not excused."`
+	ID         string           `json:"id"`
+	Pass       bool             `json:"pass"`
+	Summary    string           `json:"summary"`
+	LeftOut    bool             `json:"left_out,omitempty" doc:"It is of another branch, or has uncommitted changes, so the verdicts leave it out."`
+	Incomplete bool             `json:"incomplete,omitempty" doc:"Something other than a failed test blocks it, such as a missing report."`
+	Earlier    bool             `json:"earlier,omitempty" doc:"Newer runs pass, but have not run what fails in this one."`
+	Blocking   []BlockedFailure `json:"blocking" doc:"One failure each of the first few tests in focus that are not excused."`
 }
 
 // Name says which run it is, for a sentence.
