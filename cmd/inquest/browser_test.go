@@ -105,23 +105,17 @@ func (b browser) submit(button string, fields ...string) {
 	b.follow(chromedp.Click(chromedp.CSS(button)))
 }
 
-// sees waits until the page shows some texts.
+// sees waits until the page, or one that replaces it, shows some texts.
 func (b browser) sees(texts ...string) {
 	b.Helper()
 	for _, text := range texts {
-		perform(b, chromedp.Poll[bool](fmt.Sprintf(`document.body.innerText.includes(%q)`, text), chromedp.WithPollingInterval(50*time.Millisecond), chromedp.WithPollingTimeout(50*time.Second)))
-	}
-}
-
-// seesAfterLoading is sees, for a page that is about to be replaced by another.
-func (b browser) seesAfterLoading(text string) {
-	b.Helper()
-	for end := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-		if strings.Contains(shown, text) {
-			return
-		} else if time.Now().After(end) {
-			b.Fatalf("there is no %q in %s (%v)", text, shown, err)
+		for end := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+			shown, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("location.href + '\\n' + document.body.innerText"))
+			if _, page, _ := strings.Cut(shown, "\n"); strings.Contains(page, text) {
+				break
+			} else if time.Now().After(end) {
+				b.Fatalf("there is no %q (%v) at %s", text, err, shown)
+			}
 		}
 	}
 }

@@ -181,8 +181,10 @@ func TestThingsCanBeFound(t *testing.T) {
 	b.submit("[role=search] button", "env", "solaris", "q", "wai")
 	b.has("#tests .name", "waits")
 	evaluate[any](b, `history.back()`)
-	b.seesAfterLoading("1–4 of 4")
-	perform(b, chromedp.Poll[bool](`document.querySelector("[name=env]").value + document.querySelector("[name=q]").value === ""`))
+	b.sees("1–4 of 4")
+	s.waitFor("the controls to agree with the rows", func() bool {
+		return evaluate[string](b, `document.querySelector("[name=env]").value + document.querySelector("[name=q]").value`) == ""
+	})
 
 	b.open(projectPage)
 	b.submit(".title button", "branch", "feature/kart")
@@ -249,7 +251,7 @@ func TestFormsDoOneThingAndSayWhat(t *testing.T) {
 	b.submit("[value=create-project]", "name", "empty")
 	b.sees("No results yet")
 	s.request(http.MethodDelete, s.API+"/v1/tokens/"+hers.ID, "", "Authorization", "Bearer "+org.AdminToken.Secret)
-	b.seesAfterLoading("Is this failure real?")
+	b.sees("Is this failure real?")
 }
 
 func TestAProvidersFailureAtSignInIsAPage(t *testing.T) {
