@@ -92,7 +92,7 @@ func askGemini(ctx context.Context, s provider.Settings) (any, error) {
 }
 
 func askOpenAI(ctx context.Context, s provider.Settings) (any, error) {
-	return openai.New(s, "local", 0).Ask(ctx, prompt)
+	return openai.New(s, "local", 8192).Ask(ctx, prompt)
 }
 
 func predict(ctx context.Context, s provider.Settings) (any, error) {
@@ -234,7 +234,7 @@ func TestEachServicesRepliesOddOnesIncluded(t *testing.T) {
 
 func TestAModelThatRefusedASchemaIsNotSentAnother(t *testing.T) {
 	plain := ok(choice("stop", `"content":"{}"`), "!response_format")
-	model := openai.New(provider.Settings{URL: serve(t, []exchange{fails(400, "unknown response_format"), plain, plain})}, "local", 0)
+	model := openai.New(provider.Settings{URL: serve(t, []exchange{fails(400, "unknown response_format"), plain, plain})}, "local", 8192)
 	for range 2 {
 		if answer, err := model.Ask(t.Context(), prompt); answer != "{}" || err != nil {
 			t.Errorf("got %q and %v", answer, err)

@@ -39,7 +39,7 @@ func (f *fixture) fill() {
 	must(inv.End(ctx, investigation.StatusCompleted, "", epoch))
 	f.check(f.project.Begin(ctx, flake.Beginning{Run: "r1", Key: "k"}, epoch))
 	f.check(f.project.SaveSources(ctx, flake.Sources{Commits: []flake.Commit{{ID: "c", Subject: private}}}, epoch))
-	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, Idempotency{}, flake.GateRequest{}))
+	must(f.project.SaveAnswer(ctx, flake.Answer{Run: "r1", Summary: private}, saw, Idempotency{"key", "request"}, flake.GateRequest{}))
 	must(f.project.SaveCapture(ctx, []byte(private)))
 	must(f.project.SaveRepair(ctx, repairs.Repair{ID: "rep-a", Why: private}))
 	must(f.project.ChangeDestinations(ctx, note, func(d *settings.Destinations) (string, error) { d.SlackURL = new(private); return "Slack", nil }))
@@ -270,7 +270,8 @@ func TestPostgresIsMigratedOnlyWhenAsked(t *testing.T) {
 			DROP TABLE beginnings; ALTER TABLE uploads DROP COLUMN extent; ALTER TABLE uploads DROP COLUMN exact;
 			DROP INDEX answers_observed; ALTER TABLE answers DROP COLUMN observed; ALTER TABLE runs DROP COLUMN author;
 			ALTER TABLE runs DROP COLUMN link; DROP TABLE sources; DROP TABLE ruled_tests; DROP TABLE rulings;
-			DROP INDEX verdicts_by_test; DROP INDEX investigations_to_announce; ALTER TABLE investigations DROP COLUMN to_announce`))
+			DROP INDEX verdicts_by_test; DROP INDEX investigations_to_announce; ALTER TABLE investigations DROP COLUMN to_announce;
+			ALTER TABLE org_audit_log DROP COLUMN why; DROP TABLE request_keys`))
 		if f.store.postgres {
 			_, err := f.open()
 			f.wantError(err, flake.ErrConflict)

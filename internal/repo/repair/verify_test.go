@@ -91,8 +91,8 @@ func TestAPatchMayNotTurnAnotherFlakeIntoABreak(t *testing.T) {
 	cleans := []string{"test_shop.py", "append(\"pen\")\n", "append(\"pen\")\n    CART.clear()\n"}
 	wantProofs(newBench(t, "worsened"), []string{"test_is_empty"}, []ownPatch{
 		{"leaves it as it was", "test_is_empty", repairs.Verified, "", cleans},
-		{"breaks one that failed its first run", "test_is_empty", repairs.Regressed, "test_the_other_runs failed 12 of 12", append(slices.Clone(cleans), "test_shop.py", "EVENS = 2", "EVENS = 1")},
-		{"breaks it", "test_is_empty", repairs.Regressed, "failed 12 of 12 runs of the suite; without, 6 of 12", append(cleans, "test_shop.py", "ODDS = 2", "ODDS = 1")},
+		{"breaks one that failed its first run", "test_is_empty", repairs.Regressed, "test_the_other_runs failed 24 of 24", append(slices.Clone(cleans), "test_shop.py", "EVENS = 2", "EVENS = 1")},
+		{"breaks it", "test_is_empty", repairs.Regressed, "failed 24 of 24 runs of the suite; without, 12 of 24", append(cleans, "test_shop.py", "ODDS = 2", "ODDS = 1")},
 	})
 }
 
