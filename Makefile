@@ -26,7 +26,7 @@ test: ## Run every test
 	go test -timeout 40m ./...
 
 test-race: ## Run the packages that share state between goroutines under the race detector
-	go test -race ./internal/store ./internal/service/... ./worker ./api
+	go test -race -timeout 30m ./internal/store ./internal/service/... ./worker ./api
 
 test-agents: ## Run the real coding agents with no network (Linux, Node 22.19 or later)
 	npm install --prefix "$(AGENTS_DIR)" --ignore-scripts --no-audit --no-fund $(AGENTS)
