@@ -22,6 +22,8 @@ type Metrics struct {
 	db         *store.Store
 	whole      *figures
 	activities *prometheus.HistogramVec
+	// runtime adds Go's and the process's figures at the first scrape, so that a command that has none starts without them.
+	runtime sync.Once
 
 	mu    sync.Mutex
 	byOrg map[string]*figures
@@ -37,7 +39,6 @@ type figures struct {
 // New returns metrics that have counted nothing.
 func New(db *store.Store) *Metrics {
 	m := &Metrics{db: db, whole: newFigures(db, ""), byOrg: map[string]*figures{}}
-	m.whole.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.activities = promauto.With(m.whole.registry).NewHistogramVec(prometheus.HistogramOpts{
 		Name: "inquest_activity_duration_seconds", Help: "Time for one try of an activity.", Buckets: prometheus.ExponentialBuckets(0.01, 4, 10),
 	}, []string{"activity", "outcome"})
@@ -98,6 +99,9 @@ func (m *Metrics) CountActivity(name string, failed bool, took time.Duration) {
 
 // Handler serves an org's figures, or with no org the whole process's.
 func (m *Metrics) Handler(org string) http.Handler {
+	m.runtime.Do(func() {
+		m.whole.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	})
 	return promhttp.HandlerFor(m.of(org).registry, promhttp.HandlerOpts{})
 }
 
