@@ -24,6 +24,7 @@ type View struct {
 type Viewpoint struct {
 	store.Snapshot
 	AsOf          time.Time // zero if there is no run by then
+	Start         time.Time // how far back the window reaches
 	Since         time.Time // of the window's oldest run
 	Branch, Topic string
 	// Trunk is the default branch's name.
@@ -52,11 +53,10 @@ func From(ctx context.Context, snapshot store.Snapshot, view View) (v Viewpoint,
 	if v.AsOf, err = snapshot.Newest(ctx, view.AsOf); err != nil {
 		return v, err
 	}
-	start, err := snapshot.WindowStart(ctx, v.AsOf)
-	if err != nil {
+	if v.Start, err = snapshot.WindowStart(ctx, v.AsOf); err != nil {
 		return v, err
 	}
-	runs, err := snapshot.Runs(ctx, start, v.AsOf)
+	runs, err := snapshot.Runs(ctx, v.Start, v.AsOf)
 	if err != nil {
 		return v, err
 	}

@@ -17,11 +17,7 @@ func (s *Survey) observation(ctx context.Context, now time.Time) (*views.Observa
 	if err != nil || len(answers) == 0 {
 		return nil, err
 	}
-	start, err := s.From.WindowStart(ctx, s.From.AsOf)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := s.From.Runs(ctx, start, s.From.AsOf)
+	runs, err := s.From.Runs(ctx, s.From.Start, s.From.AsOf)
 	if err != nil {
 		return nil, err
 	}
