@@ -71,12 +71,11 @@ func Read(o flake.Ownership) *Book {
 		}
 	}
 	for _, file := range o.Files {
+		folder := path.Base(path.Dir(file))
 		if strings.HasSuffix(file, "_test.go") {
-			folder := path.Base(path.Dir(file))
 			b.goTests[folder] = append(b.goTests[folder], file)
 		} else {
 			stem, _, _ := strings.Cut(path.Base(file), ".")
-			folder := path.Base(path.Dir(file))
 			for _, key := range []string{stem, folder[strings.LastIndex(folder, ".")+1:] + "/" + stem} {
 				b.byStem[key] = append(b.byStem[key], file)
 			}
