@@ -19,8 +19,8 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["**/internal/flake/*.go", "**/schema/*.go", "!$test"]
-          allow: [$gostd]
+          files: ["**/internal/flake/*.go", "**/internal/lazy/*.go", "**/internal/heap/*.go", "**/schema/*.go", "!$test"]
+          allow: [$gostd, github.com/inquest-ci/inquest/internal/lazy]
         starter:
           files: ["**/starter/*.go", "!$test"]
           allow: [$gostd, go.temporal.io/sdk, go.temporal.io/api]
@@ -36,6 +36,7 @@ linters:
             - github.com/hmarr/codeowners
             - github.com/zricethezav/gitleaks/v8/config
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/wire
         formats-and-measures:
@@ -44,6 +45,7 @@ linters:
           deny: &ours [{pkg: github.com/inquest-ci/inquest, desc: that is a higher layer}]
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/measure
             - github.com/inquest-ci/inquest/internal/wire
@@ -53,6 +55,7 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider
             - github.com/inquest-ci/inquest/internal/repo/process
@@ -63,6 +66,7 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/repo
@@ -73,6 +77,7 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/wire
@@ -83,6 +88,7 @@ linters:
           deny: *ours
           allow:
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider
@@ -97,6 +103,7 @@ linters:
           allow:
             - github.com/inquest-ci/inquest/api/internal
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/service
@@ -110,6 +117,7 @@ linters:
             - github.com/inquest-ci/inquest/activities
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/provider/github
             - github.com/inquest-ci/inquest/internal/repo
@@ -124,6 +132,7 @@ linters:
           allow:
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats
             - github.com/inquest-ci/inquest/internal/logic/action
             - github.com/inquest-ci/inquest/internal/provider
@@ -135,7 +144,9 @@ linters:
           allow:
             - github.com/inquest-ci/inquest/internal/client
             - github.com/inquest-ci/inquest/internal/flake
+            - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats
+            - github.com/inquest-ci/inquest/internal/heap
             - github.com/inquest-ci/inquest/internal/logic
             - github.com/inquest-ci/inquest/internal/repo/rerun
             - github.com/inquest-ci/inquest/internal/repo/runner

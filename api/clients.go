@@ -8,13 +8,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 //go:embed install.sh
@@ -56,7 +56,7 @@ func findClients(dir string) offered {
 	return o
 }
 
-var clientName = regexp.MustCompile(`^inquest-ci-[a-z]+-[a-z0-9]+(?:\.exe)?$`)
+var clientName = lazy.Compile(`^inquest-ci-[a-z]+-[a-z0-9]+(?:\.exe)?$`)
 
 func (s *server) client(_ context.Context, in *clientRequest) (*huma.StreamResponse, error) {
 	clients := s.clients()

@@ -6,9 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Onset is where a test's current failures began, in one env.
@@ -72,9 +73,9 @@ func (c Commit) String() string {
 func IsCommitID(text string) bool { return commitID.MatchString(text) }
 
 var (
-	commitID = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	commitID = lazy.Compile(`^[0-9a-f]{7,64}$`)
 	// pullInSubject matches what GitHub puts in the subject of a merge or of a squash.
-	pullInSubject = regexp.MustCompile(`^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$`)
+	pullInSubject = lazy.Compile(`^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$`)
 )
 
 // NewCommit returns a commit within the limits, with the pull request that its subject names.

@@ -1,8 +1,9 @@
 package flake
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // TestsItsRef reports whether a GitHub Actions event runs the commit and the branch or
@@ -16,7 +17,7 @@ func TestsItsRef(event string) bool {
 // colon, so it is a topic of its own.
 func EventTopic(event, run string) string { return event + ":" + run }
 
-var queueBranch = regexp.MustCompile(`^gh-readonly-queue/(.+)/pr-\d+(?:-[0-9a-f]+)?$`)
+var queueBranch = lazy.Compile(`^gh-readonly-queue/(.+)/pr-\d+(?:-[0-9a-f]+)?$`)
 
 // QueueTarget returns the branch that a branch of GitHub's merge queue is to be
 // merged into, or nothing for any other branch.

@@ -1,20 +1,21 @@
 package flake
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 const browser = `(?i:(?:headless[ _]?)?(?:chrome|chromium|firefox|safari|(?:ms|microsoft)?edge|opera|electron|phantomjs|webkit)(?:[ _]?(?:headless|mobile))?)`
 
 var (
-	windowsPath = regexp.MustCompile(`^(?:[\w.@() -]+\\)+[\w.@() -]+\.(?:[cm]?[jt]sx?|vue|py|rb|php|go|rs|cs|cpp|cc|java|kt|dart|exs|lua|feature|bats|ps1|sh|t|ya?ml)\b`)
+	windowsPath = lazy.Compile(`^(?:[\w.@() -]+\\)+[\w.@() -]+\.(?:[cm]?[jt]sx?|vue|py|rb|php|go|rs|cs|cpp|cc|java|kt|dart|exs|lua|feature|bats|ps1|sh|t|ya?ml)\b`)
 	// browserVersion takes the system's version too, which Karma puts after it.
-	browserVersion = regexp.MustCompile(`(^|[ ./_(\[])(` + browser + `)[ _./-]v?\d+(?:[._]\d+){1,3}(?:([ _]\([A-Za-z _]+?)[ _]\d+(?:[._]\d+)*\))?`)
-	xdistGroup     = regexp.MustCompile(`^(test\w*(?:\[.*\])?)@[\w.:/-]+$`)
-	minitestNumber = regexp.MustCompile(`^test_\d{4}_`)
-	dottedModule   = regexp.MustCompile(`^(?:[a-z_]\w*(?:\.\w+)*)?$`)
+	browserVersion = lazy.Compile(`(^|[ ./_(\[])(` + browser + `)[ _./-]v?\d+(?:[._]\d+){1,3}(?:([ _]\([A-Za-z _]+?)[ _]\d+(?:[._]\d+)*\))?`)
+	xdistGroup     = lazy.Compile(`^(test\w*(?:\[.*\])?)@[\w.:/-]+$`)
+	minitestNumber = lazy.Compile(`^test_\d{4}_`)
+	dottedModule   = lazy.Compile(`^(?:[a-z_]\w*(?:\.\w+)*)?$`)
 )
 
 // SteadyName drops from a test's names what belongs to the machine or to the way it was
@@ -65,7 +66,7 @@ func withoutBrowserVersion(name string) string {
 }
 
 // generatedValue matches an id or a time.
-var generatedValue = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{24,64}\b|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b|` +
+var generatedValue = lazy.Compile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{24,64}\b|\b1\d{9}(?:\d{3})?(?:\.\d+)?\b|` +
 	`\d{4}-\d\d-\d\d(?:[T _]\d\d[:-]\d\d(?:[:-]\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?)?|\b\d\d:\d\d:\d\d(?:\.\d+)?`)
 
 // WithoutGeneratedValues replaces each id and time in a name. Only a test's history

@@ -1,9 +1,10 @@
 package flake
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Every store starts with this org and, in it, this project.
@@ -55,7 +56,7 @@ func Wildcard(pattern, name string) bool {
 	return ok && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
-var slug = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)
+var slug = lazy.Compile(`^[a-z0-9][a-z0-9._-]{0,62}$`)
 
 // CheckProject refuses a project name that is not a slug.
 func CheckProject(name string) error { return checkSlug("a project", name) }

@@ -5,9 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Test is a test's identity within a project. A build or collection error is a
@@ -77,7 +78,7 @@ func (t Test) Scope() string {
 
 // hookName matches how Mocha, Cypress and Jest name a failure outside the tests. Its
 // group is the title of the test that a hook ran for.
-var hookName = regexp.MustCompile(`"(?:before|after) (?:all|each)" hook(?:(?:: .*?)? for "(.*)"|(?:: .*?)? in ".*"|: .*)?$|` +
+var hookName = lazy.Compile(`"(?:before|after) (?:all|each)" hook(?:(?:: .*?)? for "(.*)"|(?:: .*?)? in ".*"|: .*)?$|` +
 	`Test execution failure: could be caused by test hooks.*|An uncaught error was detected outside of a test$|Uncaught error outside test suite$`)
 
 // NamesHook reports whether a record's name is that of a hook, and not of a test.

@@ -2,16 +2,16 @@ package formats
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // objectAddress matches, after its first group, how a language prints an object that
 // has no text of its own. A bare hexadecimal number is left: it is mostly a test's input.
-var objectAddress = regexp.MustCompile(strings.Join([]string{
+var objectAddress = lazy.Compile(strings.Join([]string{
 	`(\$\$Lambda)[$\d]*/(?:0x)?[0-9a-f]+@[0-9a-f]+`, // Java
 	// Java's Class@hash, unless it goes on like an e-mail address. Without a package it must be long: Admin@12345 is a password.
 	`((?:\w\.[A-Z][\w$]*;?|\[[A-Z])@)[0-9a-f]{4,8}\b(?:\.[a-z]|-\w)?`,

@@ -2,12 +2,12 @@ package formats
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
@@ -90,7 +90,7 @@ func skipAttempts(reason string, duration time.Duration) []flake.Attempt {
 	return []flake.Attempt{{Outcome: flake.Skipped, Duration: duration, Message: flake.Clip(reason, maxReasonBytes)}}
 }
 
-var stackFrame = regexp.MustCompile(`\n\s+at `)
+var stackFrame = lazy.Compile(`\n\s+at `)
 
 // scriptFailure reads a JavaScript error, which has its message and stack in one text.
 func scriptFailure(text string, duration time.Duration) flake.Attempt {

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // A format is one kind of report.
@@ -46,7 +46,7 @@ func formatOf(head []byte) format {
 	return format{}
 }
 
-var jsonAfterText = regexp.MustCompile(`\n\{\s*"(?:numFailedTestSuites|numTotalTestSuites|config":(?s:.*)"forbidOnly)":`)
+var jsonAfterText = lazy.Compile(`\n\{\s*"(?:numFailedTestSuites|numTotalTestSuites|config":(?s:.*)"forbidOnly)":`)
 
 func detect(in *bufio.Reader) (format, error) {
 	head, err := peek(in)
@@ -85,12 +85,12 @@ func isCutJSON(text []byte) bool {
 func sniffXML(head []byte) bool { return bytes.HasPrefix(head, []byte("<")) }
 
 // xmlRoot finds a document's first element.
-var xmlRoot = regexp.MustCompile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![A-Z][^>]*>)*<(?:\w+:)?([\w.-]+)[\s/>]`)
+var xmlRoot = lazy.Compile(`(?s)^(?:\s|<\?.*?\?>|<!--.*?-->|<![A-Z][^>]*>)*<(?:\w+:)?([\w.-]+)[\s/>]`)
 
 // namesakes are the roots that other tools' files have too, and what only a report has.
-var namesakes = map[string]*regexp.Regexp{
-	"assembly":   regexp.MustCompile(`<assembly\s[^>]*\b(?:total|run-date|test-framework)\s*=`), // Maven, Windows manifests
-	"test-suite": regexp.MustCompile(`<test-suite\s[^>]*\b(?:result|success)\s*=`),              // Allure
+var namesakes = map[string]*lazy.Regexp{
+	"assembly":   lazy.Compile(`<assembly\s[^>]*\b(?:total|run-date|test-framework)\s*=`), // Maven, Windows manifests
+	"test-suite": lazy.Compile(`<test-suite\s[^>]*\b(?:result|success)\s*=`),              // Allure
 }
 
 func sniffRoot(names ...string) func(head []byte) bool {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -16,11 +15,12 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var (
-	xmlDeclaration   = regexp.MustCompile(`^\x{FEFF}*(?:<\?xml[ \t][^>\n]*\?>)?`)
-	declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+	xmlDeclaration   = lazy.Compile(`^\x{FEFF}*(?:<\?xml[ \t][^>\n]*\?>)?`)
+	declaredEncoding = lazy.Compile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 )
 
 // openText returns a file, plain or gzipped, as UTF-8. It fails past limit.

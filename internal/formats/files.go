@@ -3,13 +3,13 @@ package formats
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // source is a file that records came from, and what its path says of them.
@@ -30,9 +30,9 @@ type source struct {
 const lastAttempt = 1 << 30
 
 // attemptPaths match a report's folder, its attempt's number unless it is the last, and its ending.
-var attemptPaths = []*regexp.Regexp{
-	regexp.MustCompile(`^(.*/|)(?:test|test_attempts/attempt_(\d{1,6}))(\.xml|\.log)(?:\.gz)?$`),
-	regexp.MustCompile(`^((?:[^/]*/)*?)(?:Retries/[^/]+/(\d{1,6})/)?[^/]+(\.trx)(?:\.gz)?$`),
+var attemptPaths = []*lazy.Regexp{
+	lazy.Compile(`^(.*/|)(?:test|test_attempts/attempt_(\d{1,6}))(\.xml|\.log)(?:\.gz)?$`),
+	lazy.Compile(`^((?:[^/]*/)*?)(?:Retries/[^/]+/(\d{1,6})/)?[^/]+(\.trx)(?:\.gz)?$`),
 }
 
 func newSource(name, format string, first int32) source {

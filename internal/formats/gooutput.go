@@ -1,11 +1,11 @@
 package formats
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
@@ -72,10 +72,10 @@ func isCrash(line string) bool {
 }
 
 var (
-	goFraming  = regexp.MustCompile(`^\s*(?:=== [A-Z]+\s|--- [A-Z]+: |(?:FAIL|PASS|ok)(?:\s*$| *\t)|coverage: |exit status \d+$|-test\.shuffle )`)
-	goCrash    = regexp.MustCompile(`(?m)^(?:panic|fatal error): `)
-	goTestName = regexp.MustCompile(`^(?:Test|Fuzz|Example)`)
-	goLogEntry = regexp.MustCompile(`^\s*(?:Test\S*: )?\S+\.go:\d+:`)
+	goFraming  = lazy.Compile(`^\s*(?:=== [A-Z]+\s|--- [A-Z]+: |(?:FAIL|PASS|ok)(?:\s*$| *\t)|coverage: |exit status \d+$|-test\.shuffle )`)
+	goCrash    = lazy.Compile(`(?m)^(?:panic|fatal error): `)
+	goTestName = lazy.Compile(`^(?:Test|Fuzz|Example)`)
+	goLogEntry = lazy.Compile(`^\s*(?:Test\S*: )?\S+\.go:\d+:`)
 )
 
 // goMessage finds the error in a Go test's output, as Go reports no message: a

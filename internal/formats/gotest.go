@@ -6,17 +6,17 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var (
-	goEventLine   = regexp.MustCompile(`(?m)^\s*\{(?:"Time":|.*"Action"\s*:)`)
-	goTextOutput  = regexp.MustCompile(`(?m)^(?:=== RUN |--- FAIL: |(?:ok|FAIL) *\t)`)
-	goBuildFailed = regexp.MustCompile(`(?m)^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
+	goEventLine   = lazy.Compile(`(?m)^\s*\{(?:"Time":|.*"Action"\s*:)`)
+	goTextOutput  = lazy.Compile(`(?m)^(?:=== RUN |--- FAIL: |(?:ok|FAIL) *\t)`)
+	goBuildFailed = lazy.Compile(`(?m)^FAIL\s+(\S+) \[(?:build|setup) failed\]`)
 )
 
 func sniffGoTest(head []byte) bool { return goEventLine.Match(head) }

@@ -2,12 +2,12 @@ package formats
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 func parseOutcome(cell string) (flake.Outcome, error) {
@@ -40,7 +40,7 @@ func parseAttempt(cell string) (int64, error) {
 	return attempt, nil
 }
 
-var scientific = regexp.MustCompile(`^\d([.,]\d+)?[eE]\+\d+$`)
+var scientific = lazy.Compile(`^\d([.,]\d+)?[eE]\+\d+$`)
 
 // checkID refuses an id that a spreadsheet has rounded: different runs would
 // merge into one.
@@ -59,7 +59,7 @@ type durationColumn struct {
 	doubtLine      int
 }
 
-var commaThousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
+var commaThousands = lazy.Compile(`^[1-9]\d{0,2},\d{3}$`)
 
 func (d *durationColumn) parse(cell string, line int) (time.Duration, error) {
 	cell = strings.TrimSpace(cell)

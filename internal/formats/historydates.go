@@ -3,7 +3,6 @@ package formats
 import (
 	"errors"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/araddon/dateparse"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // dateColumn reads started_at. Whether 01/02/2026 is in January or February is
@@ -21,9 +21,9 @@ type dateColumn struct {
 }
 
 var (
-	numericDate   = regexp.MustCompile(`^(\d{1,2})([./-])(\d{1,2})[./-](\d{4}|\d{2})\b,?(.*)`)
-	spreadsheetNo = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
-	zoneName      = regexp.MustCompile(`\d\s+(?:[AP]M\s+)?([A-Z]{3,4})$`)
+	numericDate   = lazy.Compile(`^(\d{1,2})([./-])(\d{1,2})[./-](\d{4}|\d{2})\b,?(.*)`)
+	spreadsheetNo = lazy.Compile(`^\d{5}([.,]\d+)?$`)
+	zoneName      = lazy.Compile(`\d\s+(?:[AP]M\s+)?([A-Z]{3,4})$`)
 )
 
 // note takes in a cell while the file is being read.

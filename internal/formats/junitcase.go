@@ -2,12 +2,12 @@ package formats
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
@@ -97,7 +97,7 @@ func (c *junitCase) failures() int {
 }
 
 // subtestCount matches what pytest writes for a test after the errors of its subtests.
-var subtestCount = regexp.MustCompile(`^contains \d+ failed subtests?$`)
+var subtestCount = lazy.Compile(`^contains \d+ failed subtests?$`)
 
 // result reads the attempts nested in one record, in Surefire's shape: flaky*
 // elements came before a pass, and rerun* elements after the first failure.
@@ -171,6 +171,6 @@ func (p *junitProblem) attempt(by producer, caseStreams string, duration time.Du
 }
 
 var (
-	errorType = regexp.MustCompile(`\w(?:Error|Exception|Failure)$`)
-	anyCheck  = regexp.MustCompile(`Assert|Expectation|Multiple`)
+	errorType = lazy.Compile(`\w(?:Error|Exception|Failure)$`)
+	anyCheck  = lazy.Compile(`Assert|Expectation|Multiple`)
 )

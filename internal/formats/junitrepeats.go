@@ -2,11 +2,11 @@ package formats
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // A repeated name is a retry only where the producer shows that it is. Where it
@@ -58,7 +58,7 @@ func (r *junitReader) resolveInSuite(group []flake.Result) []flake.Result {
 
 func isJestDefault(r flake.Result) bool { return r.Suite == r.Name && strings.Contains(r.Name, " ") }
 
-var ginkgoNode = regexp.MustCompile(`^\[(?:It|(?:Synchronized|Report)?(?:Before|After)Suite|DeferCleanup \(Suite\))\]`)
+var ginkgoNode = lazy.Compile(`^\[(?:It|(?:Synchronized|Report)?(?:Before|After)Suite|DeferCleanup \(Suite\))\]`)
 
 // numberPlaces tells apart the records that are in different files or classes, and reports whether any are.
 func (r *junitReader) numberPlaces(group []flake.Result) bool {

@@ -1,11 +1,11 @@
 package formats
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // suiteAccount sets what a suite's header claims beside what its records show, to
@@ -47,11 +47,11 @@ func (s *junitSuite) count(c *junitCase, r flake.Result) {
 
 var (
 	// runnerFailed matches what only a runner prints, when something outside the tests failed.
-	runnerFailed = regexp.MustCompile(`(?m)^.*(?:An error occurred (?:while loading|in an? .\w+\(:suite\). hook)|errors? occurred outside of examples|` +
+	runnerFailed = lazy.Compile(`(?m)^.*(?:An error occurred (?:while loading|in an? .\w+\(:suite\). hook)|errors? occurred outside of examples|` +
 		`The forked VM terminated without|Timed out waiting \S+ for the (?:test suite|entire test run)|Disconnected.*(?:because no message in|reconnect failed)|` +
 		`Process 'Gradle Test Executor \d+' finished with non-zero|-- Test timed out at ).*`)
 	// crashed matches the end of a process. A test may print that too, of a process that it started.
-	crashed = regexp.MustCompile(`(?m)^(?:panic: |fatal error: |Fatal Python error: |(?:PHP )?Fatal error: |.*Segmentation fault|.*A fatal error has been detected by the Java|.*ERROR: \w+Sanitizer).*`)
+	crashed = lazy.Compile(`(?m)^(?:panic: |fatal error: |Fatal Python error: |(?:PHP )?Fatal error: |.*Segmentation fault|.*A fatal error has been detected by the Java|.*ERROR: \w+Sanitizer).*`)
 )
 
 func (r *junitReader) endSuite() error {
@@ -128,7 +128,7 @@ func markFailedBlocks(results []flake.Result) {
 }
 
 // unrunnable matches CTest's reasons for a test that it could not start.
-var unrunnable = regexp.MustCompile(`^(?:Unable to find executable|Required Files Missing|Fixture dependency failed|Failed to (?:change working directory|start)|Missing Configuration|Insufficient resources)`)
+var unrunnable = lazy.Compile(`^(?:Unable to find executable|Required Files Missing|Fixture dependency failed|Failed to (?:change working directory|start)|Missing Configuration|Insufficient resources)`)
 
 // checkSkip finds a test that is written as a skip, although it was meant to run.
 func (r *junitReader) checkSkip(c *junitCase, result flake.Result) error {

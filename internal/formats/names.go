@@ -3,13 +3,13 @@ package formats
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // cleanName returns a name as one line of bounded length. Names that differ
@@ -31,7 +31,7 @@ func joinTitles(titles ...string) string {
 // sourceFolders are where a project's own paths tend to start, the likeliest first.
 var sourceFolders = [][]string{{"packages", "apps", "libs"}, {"src"}, {"test", "tests", "__tests__", "spec", "e2e"}}
 
-var absolutePath = regexp.MustCompile(`^(?:/|[A-Za-z]:/|file:/)`)
+var absolutePath = lazy.Compile(`^(?:/|[A-Za-z]:/|file:/)`)
 
 // projectPath drops from a test file's path the place of the checkout, which differs
 // between machines and which reports do not give. It looks at no other path, so

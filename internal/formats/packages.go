@@ -3,24 +3,24 @@ package formats
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // packageForms each match a package's name and then its version.
-var packageForms = []*regexp.Regexp{
-	regexp.MustCompile(`(?m)^(?: *- )?(\w[\w.-]*)(?:\[[^\]]*\])? *={1,3} *(\d[\w.+!-]*)`),                     // pip freeze, requirements.txt, conda
-	regexp.MustCompile(`(?m)^name = "([^"]+)"\nversion = "([^"]+)"`),                                          // Cargo, Poetry and uv
-	regexp.MustCompile(`"(?:[^"]*/)?node_modules/([^"]+)": *\{(?:\s*"name":[^,]+,)?\s*"version": *"([^"]+)"`), // npm
-	regexp.MustCompile(`"name": *"([^"/@]+/[^"]+)",\s*"version": *"([^"]+)"`),                                 // Composer
-	regexp.MustCompile(`(?m)^"?(@?[^@\s"]+)@.*:\n  version:? "?([^"\s]+)`),                                    // Yarn
-	regexp.MustCompile(`(?m)^  '?/?(@?[^@\s']+)@(\d[^:('\s]*)`),                                               // pnpm
-	regexp.MustCompile(`(?m)^    ([\w.-]+) \((\d[^)]*)\)$`),                                                   // Bundler
-	regexp.MustCompile(`(?m)^(?:require |\t)?(\w[\w.-]*\.\w+(?:/\S+)?) (v\d[^\s/]*)(?:\s|\z)`),                // Go
-	regexp.MustCompile(`(?m)^([\w.-]+:[\w.-]+):([^=\s]+)=`),                                                   // Gradle
+var packageForms = []*lazy.Regexp{
+	lazy.Compile(`(?m)^(?: *- )?(\w[\w.-]*)(?:\[[^\]]*\])? *={1,3} *(\d[\w.+!-]*)`),                     // pip freeze, requirements.txt, conda
+	lazy.Compile(`(?m)^name = "([^"]+)"\nversion = "([^"]+)"`),                                          // Cargo, Poetry and uv
+	lazy.Compile(`"(?:[^"]*/)?node_modules/([^"]+)": *\{(?:\s*"name":[^,]+,)?\s*"version": *"([^"]+)"`), // npm
+	lazy.Compile(`"name": *"([^"/@]+/[^"]+)",\s*"version": *"([^"]+)"`),                                 // Composer
+	lazy.Compile(`(?m)^"?(@?[^@\s"]+)@.*:\n  version:? "?([^"\s]+)`),                                    // Yarn
+	lazy.Compile(`(?m)^  '?/?(@?[^@\s']+)@(\d[^:('\s]*)`),                                               // pnpm
+	lazy.Compile(`(?m)^    ([\w.-]+) \((\d[^)]*)\)$`),                                                   // Bundler
+	lazy.Compile(`(?m)^(?:require |\t)?(\w[\w.-]*\.\w+(?:/\S+)?) (v\d[^\s/]*)(?:\s|\z)`),                // Go
+	lazy.Compile(`(?m)^([\w.-]+:[\w.-]+):([^=\s]+)=`),                                                   // Gradle
 }
 
 // ReadPackages reads a lock file, or what pip freeze or go list -m all prints. A package with several versions has them all.

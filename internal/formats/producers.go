@@ -2,11 +2,11 @@ package formats
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // producer is the tool that wrote a JUnit suite. The format has no standard, so
@@ -27,9 +27,9 @@ const (
 )
 
 var (
-	scriptFile   = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
-	rspecSuite   = regexp.MustCompile(`^(?i:rspec)\d*$`) // parallel_tests numbers its processes
-	gradleWorker = regexp.MustCompile(`^Gradle Test Executor \d+$`)
+	scriptFile   = lazy.Compile(`\.[cm]?[jt]sx?$`)
+	rspecSuite   = lazy.Compile(`^(?i:rspec)\d*$`) // parallel_tests numbers its processes
+	gradleWorker = lazy.Compile(`^Gradle Test Executor \d+$`)
 )
 
 func identify(e element, s *junitSuite) producer {

@@ -2,11 +2,11 @@ package formats
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // vocabulary is a format's words for how a test ended, in lower case.
@@ -93,7 +93,7 @@ func (b *Batch) addUnrunnable(suite, name, why string) error {
 }
 
 // afterFailure matches a runner's reason for skipping a test because another failed.
-var afterFailure = regexp.MustCompile(`(?i)because an earlier spec|depends on not successfully finished|this test depends on .* to pass|^\S+ depends on \S+$|^previous test failed`)
+var afterFailure = lazy.Compile(`(?i)because an earlier spec|depends on not successfully finished|this test depends on .* to pass|^\S+ depends on \S+$|^previous test failed`)
 
 // notRun notes a test that was skipped because of what happened to others.
 func (b *Batch) notRun(name string) {

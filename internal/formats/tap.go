@@ -5,22 +5,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
 var (
-	tapVersion = regexp.MustCompile(`(?im)^TAP version \d+\s*$`)
-	tapPlan    = regexp.MustCompile(`(?m)^1\.\.(\d{1,9})[ \t\r]*(?:#.*)?$`)
-	tapPoint   = regexp.MustCompile(`(?m)^(not )?ok(?:[ \t]+(\d+))?(?:[ \t]+-)?(?:(?:[ \t]+|-[ \t]*)(.*))?\r?$`)
+	tapVersion = lazy.Compile(`(?im)^TAP version \d+\s*$`)
+	tapPlan    = lazy.Compile(`(?m)^1\.\.(\d{1,9})[ \t\r]*(?:#.*)?$`)
+	tapPoint   = lazy.Compile(`(?m)^(not )?ok(?:[ \t]+(\d+))?(?:[ \t]+-)?(?:(?:[ \t]+|-[ \t]*)(.*))?\r?$`)
 	// tapBailOut also matches how Perl and Bats end a stream whose tests did not run as planned.
-	tapBailOut = regexp.MustCompile(`^(?:\s*(?i:Bail out!)|# Looks like (?:your test exited|you planned) |# bats warning: Executed \d+ instead )`)
+	tapBailOut = lazy.Compile(`^(?:\s*(?i:Bail out!)|# Looks like (?:your test exited|you planned) |# bats warning: Executed \d+ instead )`)
 	// tapStart matches a stream that is plainly TAP, and not a log with some in it.
-	tapStart = regexp.MustCompile(`^(?:#.*\n|\s)*(?:TAP version \d|1\.\.\d+(?:\s|$)|(?:not )?ok(?: \d| -|\r?\n)|Bail out!)`)
+	tapStart = lazy.Compile(`^(?:#.*\n|\s)*(?:TAP version \d|1\.\.\d+(?:\s|$)|(?:not )?ok(?: \d| -|\r?\n)|Bail out!)`)
 )
 
 func sniffTAP(head []byte) bool {

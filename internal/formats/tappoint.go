@@ -1,11 +1,11 @@
 package formats
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // tapTest is a test point.
@@ -21,11 +21,11 @@ type tapTest struct {
 }
 
 var (
-	tapDirective = regexp.MustCompile(`(?i)(?:^|\s|\\\\)(#\s*(skip|todo)(\w*)\S*\s*(.*))$`)
+	tapDirective = lazy.Compile(`(?i)(?:^|\s|\\\\)(#\s*(skip|todo)(\w*)\S*\s*(.*))$`)
 	// tapTiming is how node-tap and Bats add a duration to a name.
-	tapTiming = regexp.MustCompile(`(?:\s*#\s*time=|\s+(?:# )?in )([\d.]+) ?ms$`)
+	tapTiming = lazy.Compile(`(?:\s*#\s*time=|\s+(?:# )?in )([\d.]+) ?ms$`)
 	// tapTimeout is what Bats adds after that, when it stops a test.
-	tapTimeout = regexp.MustCompile(` # timeout after \d+s$`)
+	tapTimeout = lazy.Compile(` # timeout after \d+s$`)
 	tapEscapes = strings.NewReplacer(`\\`, `\`, `\#`, `#`)
 )
 
@@ -74,10 +74,10 @@ type tapDetails struct {
 }
 
 var (
-	yamlKey      = regexp.MustCompile(`^([\w-]+):(.*)`)
-	tapAsides    = regexp.MustCompile(`^(?:duration\w*|time\w*|stack|at|location|source|type|file|line)$`)
-	tapFrame     = regexp.MustCompile(`:\d+:\d+\)?$`)
-	tapSummaries = regexp.MustCompile(`^#\s*(?:Looks like you |(?:tests|pass|fail|duration_ms)\s+[\d.]+$)`)
+	yamlKey      = lazy.Compile(`^([\w-]+):(.*)`)
+	tapAsides    = lazy.Compile(`^(?:duration\w*|time\w*|stack|at|location|source|type|file|line)$`)
+	tapFrame     = lazy.Compile(`:\d+:\d+\)?$`)
+	tapSummaries = lazy.Compile(`^#\s*(?:Looks like you |(?:tests|pass|fail|duration_ms)\s+[\d.]+$)`)
 )
 
 func (d *tapDetails) subtestLine(indent int, line string) {

@@ -3,12 +3,12 @@ package formats
 import (
 	"bufio"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var trxOutcomes = vocabulary{
@@ -102,7 +102,7 @@ func (r *trxReader) define(id, class string) error {
 }
 
 // assemblyAfterClass matches what MSTest adds to a class's name, which changes with each version.
-var assemblyAfterClass = regexp.MustCompile(`, [\w.-]+(?:, Version=.*)?$`)
+var assemblyAfterClass = lazy.Compile(`, [\w.-]+(?:, Version=.*)?$`)
 
 func (r *trxReader) result(n *node) error {
 	outcome, err := trxOutcomes.outcome(n.attr("outcome"))

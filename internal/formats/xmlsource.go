@@ -2,11 +2,11 @@ package formats
 
 import (
 	"bufio"
-	"regexp"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // xmlSource feeds encoding/xml, and makes up for two of its habits. It rejects
@@ -93,7 +93,7 @@ func (s *xmlSource) countQuote(c byte) error {
 	return nil
 }
 
-var characterReference = regexp.MustCompile(`^#(x[[:xdigit:]]{1,4}|\d{1,5});`)
+var characterReference = lazy.Compile(`^#(x[[:xdigit:]]{1,4}|\d{1,5});`)
 
 // replace sets pending if c starts a character that XML forbids.
 func (s *xmlSource) replace(c byte) {

@@ -3,10 +3,10 @@ package provider
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"sync/atomic"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
@@ -15,7 +15,7 @@ import (
 type Prompter struct {
 	Caller
 	// Unsupported matches the service's words for such a refusal.
-	Unsupported *regexp.Regexp
+	Unsupported *lazy.Regexp
 	// plain is set after the first, so that later prompts are sent only once.
 	plain atomic.Bool
 }

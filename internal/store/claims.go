@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
@@ -148,7 +148,7 @@ func (inv *Investigation) handTo(ctx context.Context, t *tx, owner Owner, starte
 	return err
 }
 
-var notInID = regexp.MustCompile(`[^\w.]+`)
+var notInID = lazy.Compile(`[^\w.]+`)
 
 func (inv Investigation) update(ctx context.Context, t *tx) error {
 	var ended *int64

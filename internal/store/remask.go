@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
 )
@@ -93,7 +93,7 @@ func (m *remasker) maskTests(ctx context.Context) error {
 
 func (m *remasker) name(text string) string { return cmp.Or(m.replaced[text], secret.MaskName(text)) }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+var jsonString = lazy.Compile(`"(?:[^"\\]|\\.)*"`)
 
 // inJSON returns a function that masks each string of a JSON text.
 func (m *remasker) inJSON(mask func(string) string) func(string) string {

@@ -2,13 +2,13 @@ package backfill
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/client/feed"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/provider/github"
 )
 
@@ -67,8 +67,8 @@ func label(o flake.Origin, name string, run github.WorkflowRun, patterns []feed.
 }
 
 var (
-	attemptInName = regexp.MustCompile(`(?i)(?:^|[-_. ])(?:run[-_ ]?)?attempt[-_ ]?([1-9]\d{0,3})([-_. ]|$)`)
-	hexInName     = regexp.MustCompile(`(?:^|[-_. ])([0-9a-f]{7,40})\b`)
+	attemptInName = lazy.Compile(`(?i)(?:^|[-_. ])(?:run[-_ ]?)?attempt[-_ ]?([1-9]\d{0,3})([-_. ]|$)`)
+	hexInName     = lazy.Compile(`(?:^|[-_. ])([0-9a-f]{7,40})\b`)
 )
 
 // guess takes a name for the env, less the parts that differ from run to run.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // The fields that a pattern may have.
@@ -25,7 +26,7 @@ type Layout struct {
 	re   *regexp.Regexp
 }
 
-var token = regexp.MustCompile(`\{[^{}]*\}|\*\*/?|(?s:.)`)
+var token = lazy.Compile(`\{[^{}]*\}|\*\*/?|(?s:.)`)
 
 // ParseLayout reads a pattern that may have some fields, each once.
 func ParseLayout(text string, fields []string) (Layout, error) {

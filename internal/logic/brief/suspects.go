@@ -2,11 +2,11 @@ package brief
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
@@ -78,8 +78,8 @@ func weigh(commit flake.Commit, f flake.Finding, said string) (score int, shares
 }
 
 var (
-	word       = regexp.MustCompile(`[A-Z]?[a-z]{3,}|[A-Z]{3,}`)
-	commonWord = regexp.MustCompile(`^(?:test|spec|error|exception|assert|assertion|fail|failed|failure|expected|the|and|for|not|with|from|was|but|fix|add|use|org|com|java|github)s?$`)
+	word       = lazy.Compile(`[A-Z]?[a-z]{3,}|[A-Z]{3,}`)
+	commonWord = lazy.Compile(`^(?:test|spec|error|exception|assert|assertion|fail|failed|failure|expected|the|and|for|not|with|from|was|but|fix|add|use|org|com|java|github)s?$`)
 )
 
 // sharedWords returns the telling words of one text that another has too.

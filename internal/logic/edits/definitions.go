@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // definition is where a test's source is.
@@ -24,14 +26,14 @@ type definition struct {
 const literal = `(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|` + "`([^`]*)`)"
 
 var (
-	function = regexp.MustCompile(`^(?:[\w()]+\s+)*(?:def|fn|fun|func|function|void|Task)\s+(?:\([^)]*\)\s*)?(?:([\pL\pN_]+)|` + "`([^`]+)`" + `)`)
+	function = lazy.Compile(`^(?:[\w()]+\s+)*(?:def|fn|fun|func|function|void|Task)\s+(?:\([^)]*\)\s*)?(?:([\pL\pN_]+)|` + "`([^`]+)`" + `)`)
 	// The second form ends a table of cases.
-	titled      = regexp.MustCompile(`^(?:(?:it|test|specify|example|scenario)(?:\.(?:only|skip|concurrent|sequential|fails|each|for)\b)*(?:\(.*\))?[\s(]|[\]}` + "`" + `]+\)?\()\s*` + literal)
-	scope       = regexp.MustCompile(`^(?:\w+\s+)*(?:class|mod)\s+(\w+)|^(?:\w+\.)?(?:describe|context|suite|feature)[\w.]*[\s(]+(?:` + literal + `|([\w:]+))`)
-	attribute   = regexp.MustCompile(`^(?:@|#?\[)`)
-	closing     = regexp.MustCompile(`^(?:[)\]}{]|end\b)`)
-	placeholder = regexp.MustCompile(`%[a-z#]|[$#]\{[^}]*\}|\$[\w.]+`)
-	escape      = regexp.MustCompile(`\\(.)`)
+	titled      = lazy.Compile(`^(?:(?:it|test|specify|example|scenario)(?:\.(?:only|skip|concurrent|sequential|fails|each|for)\b)*(?:\(.*\))?[\s(]|[\]}` + "`" + `]+\)?\()\s*` + literal)
+	scope       = lazy.Compile(`^(?:\w+\s+)*(?:class|mod)\s+(\w+)|^(?:\w+\.)?(?:describe|context|suite|feature)[\w.]*[\s(]+(?:` + literal + `|([\w:]+))`)
+	attribute   = lazy.Compile(`^(?:@|#?\[)`)
+	closing     = lazy.Compile(`^(?:[)\]}{]|end\b)`)
+	placeholder = lazy.Compile(`%[a-z#]|[$#]\{[^}]*\}|\$[\w.]+`)
+	escape      = lazy.Compile(`\\(.)`)
 )
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

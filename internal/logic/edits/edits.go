@@ -5,11 +5,11 @@ package edits
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
@@ -24,7 +24,7 @@ type Edit struct {
 	Certain bool
 }
 
-var testFile = regexp.MustCompile(`(?i:test|spec|feature|e2e)|\.cy\.|\.rs$|IT\.`)
+var testFile = lazy.Compile(`(?i:test|spec|feature|e2e)|\.cy\.|\.rs$|IT\.`)
 
 // MayHoldTests reports whether a file is worth reading.
 func MayHoldTests(path string) bool { return testFile.MatchString(path) }
@@ -82,7 +82,7 @@ func Read(files []File) Change {
 }
 
 // variable matches the start of a value at the top of a file, such as a table of cases.
-var variable = regexp.MustCompile(`^(?:(?:export|var|const|let)\s+)*(\w+)(?::[^=]*)?\s*=`)
+var variable = lazy.Compile(`^(?:(?:export|var|const|let)\s+)*(\w+)(?::[^=]*)?\s*=`)
 
 // addLines writes a file's new lines, and returns the names of the values that they are part of.
 func addLines(to *strings.Builder, file File) (values []string) {
@@ -140,8 +140,8 @@ func trace(fresh []*traced, gone []definition) {
 
 var (
 	// A report adds parameters or a subtest to a function's name, and a project or a number to a title.
-	functionName = regexp.MustCompile(`^(?:\w+::)*([\pL\pN_]+)(?:$|[\[(/ ])`)
-	afterTitle   = regexp.MustCompile(`(?: #\d+| \[[^\]]*\]|\(\))+$`)
+	functionName = lazy.Compile(`^(?:\w+::)*([\pL\pN_]+)(?:$|[\[(/ ])`)
+	afterTitle   = lazy.Compile(`(?: #\d+| \[[^\]]*\]|\(\))+$`)
 )
 
 // Of says what the change does to a test. It is zero if no definition fits, and yet a new line mentions the test.
@@ -172,7 +172,7 @@ func (c Change) Of(test flake.Test) Edit {
 	return Edit{t.kind, t.formerName(test), t.certain}
 }
 
-var scriptFile = regexp.MustCompile(`\.[cm]?[jt]sx?(?:$| › )`)
+var scriptFile = lazy.Compile(`\.[cm]?[jt]sx?(?:$| › )`)
 
 // fits reports whether a test with the definition's title may be of its file and scopes.
 func (d definition) fits(test flake.Test) bool {

@@ -1,11 +1,11 @@
 package hypothesis
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
@@ -16,11 +16,11 @@ type cause struct {
 	grounds []string
 	// A quote supports it if it matches either of these. A symptom is so telling that
 	// rules propose the cause for it; a cue only makes a model's reading plausible.
-	symptom, cue *regexp.Regexp
+	symptom, cue *lazy.Regexp
 }
 
-func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
+func anyOf(patterns ...string) *lazy.Regexp {
+	return lazy.Compile(`(?i)` + strings.Join(patterns, "|"))
 }
 
 func causeNames() (names []string) {
@@ -53,7 +53,7 @@ func (c cause) supports(claim investigation.Claim, cited flake.Evidence) bool {
 
 // within reports whether a pattern matches a text inside a quote from it. Matched by
 // itself, the quote "race" could be cut from "Traceback".
-func within(pattern *regexp.Regexp, text, quoted string) bool {
+func within(pattern *lazy.Regexp, text, quoted string) bool {
 	if pattern == nil {
 		return false
 	}

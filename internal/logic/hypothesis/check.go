@@ -3,11 +3,11 @@ package hypothesis
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
@@ -87,7 +87,7 @@ func parseReply(reply string) (proposals []proposal, ok bool) {
 	return whole.Hypotheses, whole.Hypotheses != nil
 }
 
-var replyStart = regexp.MustCompile(`\{\s*"hypotheses"`)
+var replyStart = lazy.Compile(`\{\s*"hypotheses"`)
 
 func (c Case) checkProposal(p proposal) (_ *investigation.Hypothesis, rejections []investigation.Rejection) {
 	reject := func(claim *investigation.Claim, reason, why string, args ...any) {
@@ -138,9 +138,9 @@ func (c Case) checkProposal(p proposal) (_ *investigation.Hypothesis, rejections
 }
 
 // mention may be only a decorator, so it costs a summary and not its hypothesis.
-var mention = regexp.MustCompile(`@\w`)
+var mention = lazy.Compile(`@\w`)
 
-var actionable = regexp.MustCompile(`(?i)://|\bwww\.|\]\(|<a\b|\b(?:curl|wget)\s+(?:-|\S+\.\w)|\b(?:sudo|iex|npx)\s|\bgit\s+push|\|\s*(?:ba|z)?sh\b|\brm\s+-|\b(?:pip|npm)\s+i(?:nstall)?\s`)
+var actionable = lazy.Compile(`(?i)://|\bwww\.|\]\(|<a\b|\b(?:curl|wget)\s+(?:-|\S+\.\w)|\b(?:sudo|iex|npx)\s|\bgit\s+push|\|\s*(?:ba|z)?sh\b|\brm\s+-|\b(?:pip|npm)\s+i(?:nstall)?\s`)
 
 // echo is tidy for words that were rejected, and are shown only to say so.
 func echo(text string, limit int) string {

@@ -5,11 +5,11 @@ package hypothesis
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
@@ -69,10 +69,10 @@ type match struct{ cause, quote string }
 
 // errorLine picks out the lines of a trace or log that state an error. The others
 // are mostly source code, where words like "timeout" mean nothing.
-var errorLine = regexp.MustCompile(`(?m)^(?:E\s+.*|Caused by: .*|[\w.]+(?:Error|Exception)\b.*|WARNING: DATA RACE|(?:panic|fatal error): .*)$`)
+var errorLine = lazy.Compile(`(?m)^(?:E\s+.*|Caused by: .*|[\w.]+(?:Error|Exception)\b.*|WARNING: DATA RACE|(?:panic|fatal error): .*)$`)
 
 // quotedCode matches source that an error quotes: how pytest arrived at a value, and a keyword argument.
-var quotedCode = regexp.MustCompile(`(?m)^(?:E\s+)?\s*\+\s+(?:where|and) .*$|\b\w+=`)
+var quotedCode = lazy.Compile(`(?m)^(?:E\s+)?\s*\+\s+(?:where|and) .*$|\b\w+=`)
 
 // symptomsOf looks in the error itself first, and only then in the output.
 func symptomsOf(signature, text string) []match {

@@ -1,10 +1,11 @@
 package hypothesis
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // numbers are those that a model was given, by value. A percentage is not the plain
@@ -13,17 +14,17 @@ type numbers map[string]bool
 
 var (
 	// numeral is a date, or a word with a digit in it.
-	numeral = regexp.MustCompile(`\d{4}-\d\d-\d\d|[\pL_]*\p{Nd}(?:[\pL\p{Nd}_]|[.,]\p{Nd})*(?: ?%| per ?cent\b)?`)
+	numeral = lazy.Compile(`\d{4}-\d\d-\d\d|[\pL_]*\p{Nd}(?:[\pL\p{Nd}_]|[.,]\p{Nd})*(?: ?%| per ?cent\b)?`)
 	// opaque is a date, or a commit or other id.
-	opaque    = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|(?:0x)?[0-9a-f]{7,})$`)
-	value     = regexp.MustCompile(`\p{Nd}+(?:\.\p{Nd}+)*`)
-	thousands = regexp.MustCompile(`^\d{1,3}(?:,\d{3})+$`)
+	opaque    = lazy.Compile(`^(?:\d{4}-\d\d-\d\d|(?:0x)?[0-9a-f]{7,})$`)
+	value     = lazy.Compile(`\p{Nd}+(?:\.\p{Nd}+)*`)
+	thousands = lazy.Compile(`^\d{1,3}(?:,\d{3})+$`)
 	// jargon is a name that happens to have a digit, such as ipv6, float64 or 5xx.
-	jargon = regexp.MustCompile(`^(?:[\pL_][^.%]*|\dxx)$`)
+	jargon = lazy.Compile(`^(?:[\pL_][^.%]*|\dxx)$`)
 	// spelled starts at three, since "one" and "two" are as often no count at all.
 	spelled = strings.Fields("three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
 	vague   = strings.Fields("half thirty forty fifty sixty seventy eighty ninety hundred hundreds thousand thousands million millions dozen dozens")
-	word    = regexp.MustCompile(`[a-z]+`)
+	word    = lazy.Compile(`[a-z]+`)
 )
 
 func numbersIn(text string, withJargon bool) (found []string) {

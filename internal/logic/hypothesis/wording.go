@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 )
 
@@ -46,8 +47,8 @@ func reworded(claim investigation.Claim, cited flake.Evidence) string {
 const wrapping = "`\"'“”. "
 
 var (
-	listWords = regexp.MustCompile(`,? and |, *`)
-	gap       = regexp.MustCompile(` ?(?:\.\.\.|…) ?`)
+	listWords = lazy.Compile(`,? and |, *`)
+	gap       = lazy.Compile(` ?(?:\.\.\.|…) ?`)
 )
 
 // quoted finds the words of a text that a quote stands for. A gap in it may stand for a line or two.
@@ -71,7 +72,7 @@ func quoted(text, value string) string {
 }
 
 // name matches what a summary can only have from the case: code, a platform, or the subject of the prompt's example, which a weak model repeats.
-var name = regexp.MustCompile(`\b[A-Za-z]\w+(?:[._][A-Za-z]\w+)+|\b\w+(?:Error|Exception)\b|(?i:\b(?:windows|linux|macos|ubuntu|letter|outbox)\b)`)
+var name = lazy.Compile(`\b[A-Za-z]\w+(?:[._][A-Za-z]\w+)+|\b\w+(?:Error|Exception)\b|(?i:\b(?:windows|linux|macos|ubuntu|letter|outbox)\b)`)
 
 // namesLacking returns the names in a summary that the case does not have.
 func (c Case) namesLacking(summary string) []string {

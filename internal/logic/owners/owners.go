@@ -3,13 +3,13 @@ package owners
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hmarr/codeowners"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/rules"
 )
 
@@ -37,8 +37,8 @@ type Book struct {
 }
 
 var (
-	section   = regexp.MustCompile(`^\^?\[[^\]]+\](\[\d+\])?(\s|$)`)
-	ownerName = regexp.MustCompile(`^(@[\w./-]+|[\w.%+-]+@[\w.-]+)$`)
+	section   = lazy.Compile(`^\^?\[[^\]]+\](\[\d+\])?(\s|$)`)
+	ownerName = lazy.Compile(`^(@[\w./-]+|[\w.%+-]+@[\w.-]+)$`)
 )
 
 // matchOwner takes what the parser's own matchers do not: GitLab's nested groups, names with dots, and long domains.

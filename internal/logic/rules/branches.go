@@ -3,11 +3,11 @@ package rules
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/signature"
 )
 
@@ -98,10 +98,10 @@ func (h *failureDecision) canVouch(run *flake.Run) bool {
 }
 
 var (
-	mergeQueue  = regexp.MustCompile(`^(?:gh-readonly-queue|mergify|trunk-(?:merge|temp)|mq-[\w-]+)/|^gtmq_|merge-queue`)
-	firstFolder = regexp.MustCompile(`^(?:users?/)?([^/:]+)[/:]`)
+	mergeQueue  = lazy.Compile(`^(?:gh-readonly-queue|mergify|trunk-(?:merge|temp)|mq-[\w-]+)/|^gtmq_|merge-queue`)
+	firstFolder = lazy.Compile(`^(?:users?/)?([^/:]+)[/:]`)
 	// notAName matches a ticket, a kind of change, or a part of a product.
-	notAName = regexp.MustCompile(`^(?:.*[-_]\d+|\d+|(?:bug|hot)?fix|feat|feature|bug|chore|refactor|doc|test|ci|build|perf|style|release|revert|backport|issue|task|topic|` +
+	notAName = lazy.Compile(`^(?:.*[-_]\d+|\d+|(?:bug|hot)?fix|feat|feature|bug|chore|refactor|doc|test|ci|build|perf|style|release|revert|backport|issue|task|topic|` +
 		`wip|dev|dep|experiment|pr|pull|ref|origin|api|ui|web|db|app|cli|core|(?:back|front)end|infra|server|client)(?:e?s)?$`)
 )
 

@@ -2,11 +2,11 @@ package rules
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // NoteChanges says of each failure whether a change touches its test or its stack
@@ -72,7 +72,7 @@ func namedFiles(text string) []string {
 	return slices.Compact(named)
 }
 
-var sourceFile = regexp.MustCompile(`[\pL\pN_@+./-]*[\pL\pN_]\.[A-Za-z]{1,6}\b`)
+var sourceFile = lazy.Compile(`[\pL\pN_@+./-]*[\pL\pN_]\.[A-Za-z]{1,6}\b`)
 
 // definesTest reports whether a test's suite names a file: by its path, or as a
 // module or class. Go names only the package, but its log names the file.

@@ -3,11 +3,11 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // checkCompleteness blocks a job that had a failure and lacks tests which nothing explains. With no
@@ -57,7 +57,7 @@ func (g *gate) checkCompleteness(r flake.Completeness) {
 	}
 }
 
-var testFile = regexp.MustCompile(`(?i)test|spec|feature|fixture|e2e|\.cy\.|\.rs$|\.t$|\.bats$|IT\.`)
+var testFile = lazy.Compile(`(?i)test|spec|feature|fixture|e2e|\.cy\.|\.rs$|\.t$|\.bats$|IT\.`)
 
 // fileSet is some files of a change.
 type fileSet struct {
@@ -95,7 +95,7 @@ func (g *gate) wasDeleted(t flake.Test, c count, deleted fileSet) bool {
 	return true
 }
 
-var scriptTest = regexp.MustCompile(`(?i)(?:test|spec|\.cy\.).*\.[cm]?[jt]sx?$|\.feature$`)
+var scriptTest = lazy.Compile(`(?i)(?:test|spec|\.cy\.).*\.[cm]?[jt]sx?$|\.feature$`)
 
 // count is what the uploads ran, by suite.
 type count struct {

@@ -1,8 +1,9 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // assignments finds in a line the values of secret-like names, as shells, configuration
@@ -30,16 +31,16 @@ const shortestAfterSpace = 12
 const lookahead = 100
 
 var (
-	separator  = regexp.MustCompile(`^(?::protected|:\w*:?private)?(?:\\*["'])?\]?[ \t]*(?:=>|:=|->|=|:(?: ?(?:str|string|String) ?=)?)[ \t]*`)
-	afterSpace = regexp.MustCompile(`^,? +[A-Za-z0-9/+]{12}`)
+	separator  = lazy.Compile(`^(?::protected|:\w*:?private)?(?:\\*["'])?\]?[ \t]*(?:=>|:=|->|=|:(?: ?(?:str|string|String) ?=)?)[ \t]*`)
+	afterSpace = lazy.Compile(`^,? +[A-Za-z0-9/+]{12}`)
 	// blockStart ends a line whose value is on the next, as in YAML.
-	blockStart = regexp.MustCompile(`^["'\]]*[ \t]*(?::[ \t]*(?:[|>][+-]?)?|=>)\s*$`)
-	listComma  = regexp.MustCompile(`^\\*["'],[ \t]*`)
+	blockStart = lazy.Compile(`^["'\]]*[ \t]*(?::[ \t]*(?:[|>][+-]?)?|=>)\s*$`)
+	listComma  = lazy.Compile(`^\\*["'],[ \t]*`)
 	// valueField follows a name that is itself a value, as in {name: DB_PASSWORD, value: x}.
-	valueField = regexp.MustCompile(`^(?:\\*["'])?,?[ \t]*(?:\\*["']|:)?(?i:(?:parameter)?value)(?:\\*["'])?[ \t]*(?:=>|=|:)[ \t]*`)
-	nameField  = regexp.MustCompile(`(?i:name|key)["']?[ \t]*(?:=>|=|:)[ \t]*["']?$`)
+	valueField = lazy.Compile(`^(?:\\*["'])?,?[ \t]*(?:\\*["']|:)?(?i:(?:parameter)?value)(?:\\*["'])?[ \t]*(?:=>|=|:)[ \t]*`)
+	nameField  = lazy.Compile(`(?i:name|key)["']?[ \t]*(?:=>|=|:)[ \t]*["']?$`)
 	// wrapper is what a language prints around a string, or before the first of a list.
-	wrapper = regexp.MustCompile(`^(?:\[\]\w+\{|string(?:\(\d+\))? |[A-Z]\w*(?:Key|Token|Password)\(|\(\*?string\) ?(?:\(len=\d+\) )?|(?:Some|Ok|Optional(?:\.of)?|Secret\w*|String|Object|HeaderValue)[(\[]|[(\[{] ?|(?i:b|u|@)\b)`)
+	wrapper = lazy.Compile(`^(?:\[\]\w+\{|string(?:\(\d+\))? |[A-Z]\w*(?:Key|Token|Password)\(|\(\*?string\) ?(?:\(len=\d+\) )?|(?:Some|Ok|Optional(?:\.of)?|Secret\w*|String|Object|HeaderValue)[(\[]|[(\[{] ?|(?i:b|u|@)\b)`)
 )
 
 // carried is what the end of a line says of the next.
@@ -205,7 +206,7 @@ func (a *assignments) add(n name, s span) int {
 }
 
 // headerLead matches what is kept of a header's value: a scheme, or the first cookie's name.
-var headerLead = map[nameKind]*regexp.Regexp{
-	authorization: regexp.MustCompile(`^[A-Za-z][\w-]{0,30} +`),
-	cookie:        regexp.MustCompile(`^[\w.-]+=`),
+var headerLead = map[nameKind]*lazy.Regexp{
+	authorization: lazy.Compile(`^[A-Za-z][\w-]{0,30} +`),
+	cookie:        lazy.Compile(`^[\w.-]+=`),
 }

@@ -1,9 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // nameKind says how surely a name's value is a secret.
@@ -21,8 +22,8 @@ const (
 )
 
 var (
-	passwordWord = regexp.MustCompile(`pass(?:word|wd|phrase|code)s?$|^password[^l]|^(?:pwd|psw|creds?)$|(?:store|key|db|ssh)pass$|credentials?$|(?:api|access|secret|private)key$`)
-	likelyWord   = regexp.MustCompile(`token$|secrets?$`)
+	passwordWord = lazy.Compile(`pass(?:word|wd|phrase|code)s?$|^password[^l]|^(?:pwd|psw|creds?)$|(?:store|key|db|ssh)pass$|credentials?$|(?:api|access|secret|private)key$`)
+	likelyWord   = lazy.Compile(`token$|secrets?$`)
 
 	// keyKinds stand before "key" where it is a secret, and otherKeys where it is none.
 	keyKinds  = strings.Fields("api access account private secret signing encryption master license auth client app service deploy ssh shared subscription hmac jwt")

@@ -1,14 +1,15 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // place is where a secret stands with no name beside it. It is the pattern's last group that matched.
 type place struct {
 	hints   string // words in lower case, one of which the line must have
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 }
 
 const (
@@ -20,29 +21,29 @@ const (
 )
 
 var places = []place{
-	{"://", regexp.MustCompile(`://[^\s/:@\[]*:([^\s/{$%][^\s/]*|%[[:xdigit:]]{2}[^\s/]*)@`)},
+	{"://", lazy.Compile(`://[^\s/:@\[]*:([^\s/{$%][^\s/]*|%[[:xdigit:]]{2}[^\s/]*)@`)},
 	// A password with a slash in it, as opposed to a port and a path.
-	{"://", regexp.MustCompile(`://[^\s/:@\[]*:([^\s/@]*[^\s/@\d][^\s/@]*/[^\s@"']*)@`)},
-	{"://", regexp.MustCompile(`://([\w-]{16,})(?::x-oauth-basic|:)?@`)},
-	{"@tcp( @unix(", regexp.MustCompile(`\w:(\S+)@(?:tcp|unix)\(`)},
-	{"oracle:", regexp.MustCompile(`jdbc:oracle:\w+:\w+/([^\s@]+)@`)},
-	{"hooks.slack /webhooks/", regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)|/api/webhooks/\d+/([\w-]{20,})`)},
-	{"sig= signature= key=", regexp.MustCompile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>\[]{8,}[^\s&"'<>]*)`)},
-	{"bearer", regexp.MustCompile(`(?i)bearer ([\w.~+/=-]{16,})`)},
-	{"identified password", regexp.MustCompile(`(?:IDENTIFIED BY|PASSWORD|(?i:identified by|with password)) '([^']+)'`)},
-	{"machine", regexp.MustCompile(`\bmachine \S+ login \S+ password (\S+)`)},
-	{"stdin", regexp.MustCompile(`\becho(?: -n)? ["']?` + argument + `["']? *\|.*--password-stdin`)},
-	{"pdo", regexp.MustCompile(`\bPDO\S*\('[^']*', '[^']*', '([^']+)'`)},
+	{"://", lazy.Compile(`://[^\s/:@\[]*:([^\s/@]*[^\s/@\d][^\s/@]*/[^\s@"']*)@`)},
+	{"://", lazy.Compile(`://([\w-]{16,})(?::x-oauth-basic|:)?@`)},
+	{"@tcp( @unix(", lazy.Compile(`\w:(\S+)@(?:tcp|unix)\(`)},
+	{"oracle:", lazy.Compile(`jdbc:oracle:\w+:\w+/([^\s@]+)@`)},
+	{"hooks.slack /webhooks/", lazy.Compile(`hooks\.slack\.com/\w+/([\w/]+)|/api/webhooks/\d+/([\w-]{20,})`)},
+	{"sig= signature= key=", lazy.Compile(`(?i)[?&;](?:sig|key|[\w-]*signature)=([^\s&"'<>\[]{8,}[^\s&"'<>]*)`)},
+	{"bearer", lazy.Compile(`(?i)bearer ([\w.~+/=-]{16,})`)},
+	{"identified password", lazy.Compile(`(?:IDENTIFIED BY|PASSWORD|(?i:identified by|with password)) '([^']+)'`)},
+	{"machine", lazy.Compile(`\bmachine \S+ login \S+ password (\S+)`)},
+	{"stdin", lazy.Compile(`\becho(?: -n)? ["']?` + argument + `["']? *\|.*--password-stdin`)},
+	{"pdo", lazy.Compile(`\bPDO\S*\('[^']*', '[^']*', '([^']+)'`)},
 	// In text that is escaped for HTML or for a URL, and in a pytest id.
-	{"&quot; %3d", regexp.MustCompile(`(?i)(?:password|secret|token|api_?key)(?:&quot;: ?&quot;([^&]+)|%3D([\w.~-]{8,}))`)},
-	{"password- secret- token-", regexp.MustCompile(`(?i)\[(?:\S*-)?(?:password|secret|token)-([a-z]*\d[a-z\d]{9,}|[a-z]{9,}\d[a-z\d]*)`)},
-	{`"value"`, regexp.MustCompile(`"(?i:value)": ?"([^"]+)", ?"(?i:name)": ?"\w*(?:PASSWORD|SECRET|TOKEN|_KEY)\w*"`)},
-	{"curl", regexp.MustCompile(`\bcurl` + within + `(?:-u|--user|--proxy-user)` + gap + `?[^\s:"']*:` + argument)},
-	{"login sshpass mongo cqlsh", regexp.MustCompile(`\b(?:login|mongo\w*|cqlsh)` + within + `-p` + gap + argument + `|\bsshpass` + gap + `-p` + gap + `?` + argument)},
-	{"mysql mariadb 7z", regexp.MustCompile(`\b(?:mysql\w*|mariadb|7z)` + within + `-p["']?` + argument)},
-	{"redis-cli", regexp.MustCompile(`\bredis-cli` + within + `-a` + gap + argument)},
-	{"sqlcmd zip mosquitto", regexp.MustCompile(`\b(?:sqlcmd|zip|unzip|mosquitto_\w+)` + within + `-P` + gap + argument)},
-	{"ldap", regexp.MustCompile(`\bldap[a-z]+` + within + `-w` + gap + argument)},
+	{"&quot; %3d", lazy.Compile(`(?i)(?:password|secret|token|api_?key)(?:&quot;: ?&quot;([^&]+)|%3D([\w.~-]{8,}))`)},
+	{"password- secret- token-", lazy.Compile(`(?i)\[(?:\S*-)?(?:password|secret|token)-([a-z]*\d[a-z\d]{9,}|[a-z]{9,}\d[a-z\d]*)`)},
+	{`"value"`, lazy.Compile(`"(?i:value)": ?"([^"]+)", ?"(?i:name)": ?"\w*(?:PASSWORD|SECRET|TOKEN|_KEY)\w*"`)},
+	{"curl", lazy.Compile(`\bcurl` + within + `(?:-u|--user|--proxy-user)` + gap + `?[^\s:"']*:` + argument)},
+	{"login sshpass mongo cqlsh", lazy.Compile(`\b(?:login|mongo\w*|cqlsh)` + within + `-p` + gap + argument + `|\bsshpass` + gap + `-p` + gap + `?` + argument)},
+	{"mysql mariadb 7z", lazy.Compile(`\b(?:mysql\w*|mariadb|7z)` + within + `-p["']?` + argument)},
+	{"redis-cli", lazy.Compile(`\bredis-cli` + within + `-a` + gap + argument)},
+	{"sqlcmd zip mosquitto", lazy.Compile(`\b(?:sqlcmd|zip|unzip|mosquitto_\w+)` + within + `-P` + gap + argument)},
+	{"ldap", lazy.Compile(`\bldap[a-z]+` + within + `-w` + gap + argument)},
 }
 
 func findByPlace(line string) (spans []span) {
@@ -55,7 +56,7 @@ func findByPlace(line string) (spans []span) {
 	return spans
 }
 
-func lastGroups(pattern *regexp.Regexp, text string) (spans []span) {
+func lastGroups(pattern *lazy.Regexp, text string) (spans []span) {
 	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		group := len(match) - 2
 		for match[group] < 0 {

@@ -1,14 +1,15 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var (
-	keyBegin = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
-	keyEnd   = regexp.MustCompile(`-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
-	keyBody  = regexp.MustCompile(`[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]+=*\s*$`)
+	keyBegin = lazy.Compile(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	keyEnd   = lazy.Compile(`-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----`)
+	keyBody  = lazy.Compile(`[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]+=*\s*$`)
 )
 
 // maxKeyLines bounds the harm of a key whose end was cut off. An 8192-bit RSA

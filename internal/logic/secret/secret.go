@@ -9,9 +9,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Masked replaces each secret.
@@ -27,7 +28,7 @@ func tagged(secret string) string {
 	return fmt.Sprintf("%s-%x]", maskStart, sum[:3])
 }
 
-var tag = regexp.MustCompile(`\[masked-[0-9a-f]{6}\]`)
+var tag = lazy.Compile(`\[masked-[0-9a-f]{6}\]`)
 
 // span is where in a line a secret is.
 type span struct{ start, end int }
@@ -143,7 +144,7 @@ func replace(line string, spans []span, mask func(secret string) string) string 
 	return out.String() + line[done:]
 }
 
-var wholeMask = regexp.MustCompile(`^\[?(?:masked(?:-[0-9a-f]{6})?\]?)?$`)
+var wholeMask = lazy.Compile(`^\[?(?:masked(?:-[0-9a-f]{6})?\]?)?$`)
 
 // isMask reports whether a span is empty, or has nothing but an earlier mask.
 func isMask(line string, s span) bool { return wholeMask.MatchString(line[s.start:s.end]) }

@@ -2,13 +2,14 @@ package secret
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/BurntSushi/toml"
 	"github.com/zricethezav/gitleaks/v8/config"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // shape is a kind of token, as Gitleaks's rules describe one.
@@ -17,7 +18,7 @@ type shape struct {
 	Keywords  []string
 	Entropy   float64
 
-	pattern func() *regexp.Regexp
+	pattern *lazy.Regexp
 }
 
 // ownShapes add Inquest's tokens, and common ones of any length, since runners cut long strings.
@@ -48,7 +49,7 @@ var keywords = sync.OnceValue(func() map[[2]byte][]keyword {
 		if s.Regex == "" || strings.Contains(s.Regex, `[\w.-]{0,50}`) {
 			continue
 		}
-		s.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(s.Regex) })
+		s.pattern = lazy.Compile(s.Regex)
 		for _, text := range s.Keywords {
 			if start := [2]byte([]byte(text + " ")); text != "s." { // too many names end so
 				byStart[start] = append(byStart[start], keyword{text, &s})
@@ -109,7 +110,7 @@ func shapesIn(word string) (found []*shape) {
 
 // find returns the tokens in a word that starts at an offset. Those of Gitleaks must have their keyword in them.
 func (s *shape) find(word string, offset int) (spans []span) {
-	for _, match := range s.pattern().FindAllStringIndex(strings.TrimRight(word, "."), -1) {
+	for _, match := range s.pattern.FindAllStringIndex(strings.TrimRight(word, "."), -1) {
 		if token := word[match[0]:match[1]]; s.ID == "" || entropy(token) > s.Entropy && containsAny(strings.ToLower(token), s.Keywords) {
 			spans = append(spans, span{offset + match[0], offset + match[1]})
 		}

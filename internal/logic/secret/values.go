@@ -7,10 +7,11 @@ import (
 	"html"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Values are the secrets that a job has in its environment. The zero value has none.
@@ -55,9 +56,9 @@ func ValuesOf(environ []string) Values {
 }
 
 var (
-	secretURL = regexp.MustCompile(`(?i)webhook(?:_url)?$|(?:^|_)(?:dsn|pat)$`)
+	secretURL = lazy.Compile(`(?i)webhook(?:_url)?$|(?:^|_)(?:dsn|pat)$`)
 	// ordinaryValue matches what tests may well print for other reasons, such as the password "postgres".
-	ordinaryValue = regexp.MustCompile(`^(?:.{0,5}|[A-Za-z][a-z]{0,8}|[A-Z]{1,9}|[\d.]{1,7}|-----.*)$`)
+	ordinaryValue = lazy.Compile(`^(?:.{0,5}|[A-Za-z][a-z]{0,8}|[A-Z]{1,9}|[\d.]{1,7}|-----.*)$`)
 )
 
 func isWorthMasking(value string) bool {

@@ -1,28 +1,29 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var (
 	// placeholder matches a value that only stands for one.
-	placeholder = regexp.MustCompile(`^(?:\s*|\*+|\.\.\.|<[^<>]*>?|\$\{.*|\$\(.*|\$[A-Za-z_]+|\{\{.*|\{[\w.]*\}?|%[sv]|%\(\w+\)s)$`)
+	placeholder = lazy.Compile(`^(?:\s*|\*+|\.\.\.|<[^<>]*>?|\$\{.*|\$\(.*|\$[A-Za-z_]+|\{\{.*|\{[\w.]*\}?|%[sv]|%\(\w+\)s)$`)
 	// reserved matches the words of code that stand where a value could.
-	reserved = regexp.MustCompile(`^(?i:none|null|nil|undefined|true|false|yes|no|str|string|bytes|int|bool|boolean|number|any|new|await|async|lambda|function|func|not|required|missing|empty)\W*$`)
+	reserved = lazy.Compile(`^(?i:none|null|nil|undefined|true|false|yes|no|str|string|bytes|int|bool|boolean|number|any|new|await|async|lambda|function|func|not|required|missing|empty)\W*$`)
 	// expression matches the start of a call, an index or a member.
-	expression = regexp.MustCompile(`^[&*!@$:]?[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:!?\(|\[|\{|<[A-Z])|^(?:self|this|os|process|env|config|settings)\.[\w.]+$|^[(\[{<]`)
-	identifier = regexp.MustCompile(`^[&*@$:]?[A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+)*$`)
+	expression = lazy.Compile(`^[&*!@$:]?[A-Za-z_]\w*(?:(?:\.|::|->|\?\.)[A-Za-z_]\w*)*(?:!?\(|\[|\{|<[A-Z])|^(?:self|this|os|process|env|config|settings)\.[\w.]+$|^[(\[{<]`)
+	identifier = lazy.Compile(`^[&*@$:]?[A-Za-z_]+(?:(?:\.|::|->)[A-Za-z_]+)*$`)
 	// nextField matches where a list of fields goes on, with no space to show it.
-	nextField = regexp.MustCompile(`[&;,][A-Za-z_][\w.-]*=[^=\s]`)
+	nextField = lazy.Compile(`[&;,][A-Za-z_][\w.-]*=[^=\s]`)
 	// prose matches where "token" is a parser's word, as in "unexpected token: }".
-	prose = regexp.MustCompile(`(?i)(?:expected|unknown|unrecognized) $`)
+	prose = lazy.Compile(`(?i)(?:expected|unknown|unrecognized) $`)
 )
 
 var (
-	constant     = regexp.MustCompile(`^(?:[A-Z_]+|[a-z]+(?:_[a-z]+)+|\d{1,4}|ok|(?:in)?valid|expired|revoked|missing|unknown|active)$`)
-	sentence     = regexp.MustCompile(`^[A-Za-z][A-Za-z ,.'-]* [A-Za-z ,.'-]*$`)
-	sentenceWord = regexp.MustCompile(`\b(?:is|are|was|has|be|must|not|cannot|too|out|required|invalid|failed|expired|missing)\b`)
+	constant     = lazy.Compile(`^(?:[A-Z_]+|[a-z]+(?:_[a-z]+)+|\d{1,4}|ok|(?:in)?valid|expired|revoked|missing|unknown|active)$`)
+	sentence     = lazy.Compile(`^[A-Za-z][A-Za-z ,.'-]* [A-Za-z ,.'-]*$`)
+	sentenceWord = lazy.Compile(`\b(?:is|are|was|has|be|must|not|cannot|too|out|required|invalid|failed|expired|missing)\b`)
 )
 
 // isOrdinary reports whether a value is plainly no secret. Masking a message or a status would make two errors one.
@@ -102,10 +103,10 @@ func (a *assignments) header(n name, at int) int {
 	return end
 }
 
-var cookies = regexp.MustCompile(`^(?:\S*[;,] )*\S+`)
+var cookies = lazy.Compile(`^(?:\S*[;,] )*\S+`)
 
 // headerEnd passes over the quoted parameters that Digest and OAuth have.
-var headerEnd = regexp.MustCompile(`[\r\n]|\\[nr]|\] |\\*["'](?:[\s)\]}]|,\s*["']|$)`)
+var headerEnd = lazy.Compile(`[\r\n]|\\[nr]|\] |\\*["'](?:[\s)\]}]|,\s*["']|$)`)
 
 // trimClosers drops from a word's end the punctuation that belongs to what is around it.
 func trimClosers(word string) string {
@@ -149,4 +150,4 @@ func looksRandom(value string) bool {
 	return letters > 0 && digits+symbols > 0 && strings.Count(value, " ") < 2 || digits >= long || letters >= long && 3*switches > letters
 }
 
-var pathLike = regexp.MustCompile(`^(?:\.{0,2}|~)/[a-z_.-]+(?:/|$)|^\S+\.[a-z]{1,4}:\d+|^\d{4}-\d\d-\d\d|^\d+(?:\.\d+)?[a-zµ]{1,2}$`)
+var pathLike = lazy.Compile(`^(?:\.{0,2}|~)/[a-z_.-]+(?:/|$)|^\S+\.[a-z]{1,4}:\d+|^\d{4}-\d\d-\d\d|^\d+(?:\.\d+)?[a-zµ]{1,2}$`)

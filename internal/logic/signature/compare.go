@@ -1,11 +1,11 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Known is a set of errors, such as those that a test flakes with. Its zero value is empty.
@@ -58,7 +58,7 @@ func InAnyTest(link flake.Link) flake.Link {
 	return link
 }
 
-var assertion = regexp.MustCompile(`(?i)assert|expect|should`)
+var assertion = lazy.Compile(`(?i)assert|expect|should`)
 
 // GapOf says why a failure cannot be shown to be like any other, if it cannot.
 func GapOf(link flake.Link) flake.Gap {
@@ -173,7 +173,7 @@ func linesOf(e flake.ErrorParts) []string {
 }
 
 // anyFailure matches the types that a failed check of any kind has.
-var anyFailure = regexp.MustCompile(`^(?:.*(?:Assert|Expectation|Comparison).*|(?:.*[.:\\])?(?:Error|Exception|Throwable|Failed|Failure|Runtime(?:Error|Exception)))$`)
+var anyFailure = lazy.Compile(`^(?:.*(?:Assert|Expectation|Comparison).*|(?:.*[.:\\])?(?:Error|Exception|Throwable|Failed|Failure|Runtime(?:Error|Exception)))$`)
 
 // matchesBriefly compares errors of which one kept only a message, on the parts that both have.
 func matchesBriefly(e flake.ErrorParts, known []flake.ErrorParts) bool {

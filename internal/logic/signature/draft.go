@@ -2,11 +2,11 @@ package signature
 
 import (
 	"crypto/sha256"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // draft is an error as it is being read, before anything is masked.
@@ -113,7 +113,7 @@ func andMore(text string) string {
 	return "(and more: " + string(letters) + ")"
 }
 
-var typeName = regexp.MustCompile(`^(?:[\w$]+(?:\.|::|\\))*[\w$]*(?:Error|Exception|Failure|Failed|Timeout|Throwable|Warning|Interrupt)$|^(?:\w+(?:\.|::|\\))+[A-Z][\w$]*$`)
+var typeName = lazy.Compile(`^(?:[\w$]+(?:\.|::|\\))*[\w$]*(?:Error|Exception|Failure|Failed|Timeout|Throwable|Warning|Interrupt)$|^(?:\w+(?:\.|::|\\))+[A-Z][\w$]*$`)
 
 // splitType takes an exception's type off the first line of its message.
 func splitType(line string) (kind, message string) {
@@ -137,6 +137,6 @@ func heading(e flake.ErrorParts) string {
 	}
 }
 
-var timeout = regexp.MustCompile(`(?i)time[d ]{0,2}out|deadline|cancell?ed|interrupted`)
+var timeout = lazy.Compile(`(?i)time[d ]{0,2}out|deadline|cancell?ed|interrupted`)
 
 func isTimeout(text string) bool { return timeout.MatchString(text) }

@@ -3,11 +3,11 @@ package signature
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // frame is one line of a stack trace. A language may give only some of it.
@@ -22,39 +22,39 @@ const anonymous = "<anonymous>"
 
 // frameForms are how languages print a frame, each with what makes one of its groups.
 var frameForms = []struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	read    func(group []string) frame
 }{
 	{ // Java, Kotlin and Scala
-		regexp.MustCompile(`^(?:at )?(?:\S*/)?((?:[\w$]+\.)+[^(./]+)\((?:([\w$-]+\.\w+)(?::-?\d+)?|Native Method|Unknown Source(?::\d+)?)\)(?: ~?\[.*\])?$`),
+		lazy.Compile(`^(?:at )?(?:\S*/)?((?:[\w$]+\.)+[^(./]+)\((?:([\w$-]+\.\w+)(?::-?\d+)?|Native Method|Unknown Source(?::\d+)?)\)(?: ~?\[.*\])?$`),
 		func(g []string) frame { return frame{file: g[2], function: g[1], namespace: g[1]} },
 	},
 	{ // .NET
-		regexp.MustCompile(`^at ([^\s(]+\.[^\s(]+) ?\((?:[^:]*)\)(?:\+\w+\(\))?(?: \[0x\w+\])?(?: in (.+):(?:line )?\d+)?$`),
+		lazy.Compile(`^at ([^\s(]+\.[^\s(]+) ?\((?:[^:]*)\)(?:\+\w+\(\))?(?: \[0x\w+\])?(?: in (.+):(?:line )?\d+)?$`),
 		func(g []string) frame { return frame{file: g[2], function: g[1], namespace: g[1]} },
 	},
 	{ // JavaScript, and Vitest's own way
-		regexp.MustCompile(`^(?:at (?:async )?(?:(.+?) \()?|❯ (?:(.+) )?)((?:/|[A-Za-z]:[/\\]|file:|eval at ).+?|[^\s\d]\S*?|\S+\.[a-z]+):\d+:\d+\)?(?: \{)?$`),
+		lazy.Compile(`^(?:at (?:async )?(?:(.+?) \()?|❯ (?:(.+) )?)((?:/|[A-Za-z]:[/\\]|file:|eval at ).+?|[^\s\d]\S*?|\S+\.[a-z]+):\d+:\d+\)?(?: \{)?$`),
 		func(g []string) frame { return frame{file: g[3], function: cmp.Or(g[1], g[2], anonymous)} },
 	},
 	{ // Ruby
-		regexp.MustCompile("^(?:# |from )?(\\S+?):\\d+:in [`'](?:.*[#.])?(.*)'$"),
+		lazy.Compile("^(?:# |from )?(\\S+?):\\d+:in [`'](?:.*[#.])?(.*)'$"),
 		func(g []string) frame { return frame{file: g[1], function: g[2]} },
 	},
 	{ // Dart
-		regexp.MustCompile(`^(\S+\.dart|dart:\S+|package:\S+)(?: \d+:\d+)? +(\S.*)$`),
+		lazy.Compile(`^(\S+\.dart|dart:\S+|package:\S+)(?: \d+:\d+)? +(\S.*)$`),
 		func(g []string) frame { return frame{file: g[1], function: g[2]} },
 	},
 	{ // PHP's numbered frames
-		regexp.MustCompile(`^#\d+ (\S+\.php)\(\d+\): `),
+		lazy.Compile(`^#\d+ (\S+\.php)\(\d+\): `),
 		func(g []string) frame { return frame{file: g[1]} },
 	},
 	{ // a place alone, as from PHPUnit, GoogleTest, Catch2, ExUnit and Go
-		regexp.MustCompile(`^(?:at |# )?((?:[A-Za-z]:)?[^\s:]+\.(?:php|cc|cpp|cxx|c|h|hpp|exs?|go|s|rs|rb|py|swift|m|lua|feature)):\d+(?::\d+)?(?::? ?(?:\+0x\w+|\(test\)|Failure))?:?$`),
+		lazy.Compile(`^(?:at |# )?((?:[A-Za-z]:)?[^\s:]+\.(?:php|cc|cpp|cxx|c|h|hpp|exs?|go|s|rs|rb|py|swift|m|lua|feature)):\d+(?::\d+)?(?::? ?(?:\+0x\w+|\(test\)|Failure))?:?$`),
 		func(g []string) frame { return frame{file: g[1]} },
 	},
 	{ // frames that name nobody's code, and notes of frames left out
-		regexp.MustCompile(`^(?:at (?:async |new )?\S+(?: \((?:<anonymous>|native|index \d+)\))?|\.\.\. ?\d+ (?:more|common frames omitted|lines matching cause stack trace \.\.\.)|#\d+ (?:0x\w+ .*|\{main\})|--- End of .* ---|\[Previous line repeated.*)$`),
+		lazy.Compile(`^(?:at (?:async |new )?\S+(?: \((?:<anonymous>|native|index \d+)\))?|\.\.\. ?\d+ (?:more|common frames omitted|lines matching cause stack trace \.\.\.)|#\d+ (?:0x\w+ .*|\{main\})|--- End of .* ---|\[Previous line repeated.*)$`),
 		func([]string) frame { return frame{} },
 	},
 }
@@ -80,13 +80,13 @@ var matchFrame = remembered(func(line string) *frame {
 })
 
 var (
-	libraryFile = regexp.MustCompile(`(?:^|/)(?:node_modules|site-packages|dist-packages|gems|vendor|\.cargo|rustc|rustlib|pkg/mod|lib/python[\d.]*|lib/ruby|Lib|src/(?:runtime|testing|reflect|sync|internal/\w+)|go/src/[a-z/]+)/[^/]|` +
+	libraryFile = lazy.Compile(`(?:^|/)(?:node_modules|site-packages|dist-packages|gems|vendor|\.cargo|rustc|rustlib|pkg/mod|lib/python[\d.]*|lib/ruby|Lib|src/(?:runtime|testing|reflect|sync|internal/\w+)|go/src/[a-z/]+)/[^/]|` +
 		`^(?:node:|internal/.*js$|<|dart:|package:(?:test|matcher|flutter)|_testmain\.go)`)
-	libraryNamespace = regexp.MustCompile(`^(?:java|javax|jdk|sun|com\.sun|kotlin|kotlinx|scala|groovy|junit|android|androidx|worker|System|Microsoft|Xunit|NUnit|FluentAssertions|Shouldly|Moq|` +
+	libraryNamespace = lazy.Compile(`^(?:java|javax|jdk|sun|com\.sun|kotlin|kotlinx|scala|groovy|junit|android|androidx|worker|System|Microsoft|Xunit|NUnit|FluentAssertions|Shouldly|Moq|` +
 		`io\.kotest|org\.(?:junit|opentest4j|assertj|hamcrest|mockito|testng|gradle|awaitility|spockframework|scalatest|springframework|codehaus|apache\.maven))\.`)
-	testClass = regexp.MustCompile(`\.(?:Test\w*|\w*(?:Tests?|IT|Spec|Suite))(?:\$[^.]*)?\.[^.]+$`)
+	testClass = lazy.Compile(`\.(?:Test\w*|\w*(?:Tests?|IT|Spec|Suite))(?:\$[^.]*)?\.[^.]+$`)
 	// helper matches a function that many checks may go through, so that its caller counts too.
-	helper = regexp.MustCompile(`(?i)(?:^|[.:#$])_?(?:assert|expect|check|verify|require|must|ensure|a?wait|eventually|retry|poll|until|fail)[^.:]*$`)
+	helper = lazy.Compile(`(?i)(?:^|[.:#$])_?(?:assert|expect|check|verify|require|must|ensure|a?wait|eventually|retry|poll|until|fail)[^.:]*$`)
 )
 
 var isLibraryFile, isLibraryNamespace, isInTestClass = remembered(libraryFile.MatchString), remembered(libraryNamespace.MatchString), remembered(testClass.MatchString)
@@ -153,7 +153,7 @@ func organisation(name string) string {
 }
 
 // generated matches what compilers add to a function's name, which changes with edits elsewhere.
-var generated = regexp.MustCompile(`\$\d+|[bdg]__[\d_]+|DisplayClass[\d_]+|\.func[\d.]+|::h[0-9a-f]{16}$|::\{\{closure\}\}|block (?:\(\d+ levels\) )?in |^(?:Object|Context|Module)\.| \[as .*\]`)
+var generated = lazy.Compile(`\$\d+|[bdg]__[\d_]+|DisplayClass[\d_]+|\.func[\d.]+|::h[0-9a-f]{16}$|::\{\{closure\}\}|block (?:\(\d+ levels\) )?in |^(?:Object|Context|Module)\.| \[as .*\]`)
 
 func steadyFunction(f frame) string {
 	name := generated.ReplaceAllLiteralString(f.function, "")

@@ -2,9 +2,10 @@ package signature
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // An attempt's output has its first error's details, then its other errors, then
@@ -29,7 +30,7 @@ const NoText = "(the report gives no error text)"
 // LeftOut is the line that stands for the middle of a text that was too long.
 func LeftOut(bytes int) string { return fmt.Sprintf("[… %d bytes left out …]", bytes) }
 
-var leftOut = regexp.MustCompile(`\[… \d+ bytes left out …\]`)
+var leftOut = lazy.Compile(`\[… \d+ bytes left out …\]`)
 
 // reported is one error as a report gives it.
 type reported struct{ message, body string }
@@ -50,7 +51,7 @@ func part(message, output string) (errors []reported, captured string) {
 const exitCode = `(?:(?:the|test|case|process|command|program|target|script|child|failure|failed|error|exited|finished|with|a|non-?zero)[ :]+)*` +
 	`(?:exit ?(?:code|status|value)|(?:error|return|status) code|(?:exited )?with (?:code|status)|returned):? \(?-?\d+\)?`
 
-var status = regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
+var status = lazy.Compile(`(?i)^(?:` + strings.Join([]string{
 	`(?:(?:the )?test(?: ?case)? )?(?:fail|failed|failure|error|errored)?`,
 	exitCode,
 	`(?:required regular expression not found|error regular expression found in output).*`, // CTest
@@ -73,7 +74,7 @@ func IsGeneric(text string) bool {
 	return SaysNothing(text) || e.Detail == "" && bareCheck.MatchString(e.Message)
 }
 
-var bareCheck = regexp.MustCompile(`(?i)^(?:assert(?:ion failed:?)?(?: false| none| 0)?|should be (?:true|false)|(?:expected\W*(?:true|false)\W*(?:but was|to be)\W*(?:true|false)\W*))?$`)
+var bareCheck = lazy.Compile(`(?i)^(?:assert(?:ion failed:?)?(?: false| none| 0)?|should be (?:true|false)|(?:expected\W*(?:true|false)\W*(?:but was|to be)\W*(?:true|false)\W*))?$`)
 
 // ErrorsOnly returns an output without what the test printed, unless its errors are read from that.
 func ErrorsOnly(message, output string) string {

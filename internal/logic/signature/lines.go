@@ -1,18 +1,19 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 const rustPanicHint = " panicked at "
 
 var (
-	playwrightTitle = regexp.MustCompile(`^\s*(?:\d+\) )?(?:\[[^\]]*\] › )?\S[^\n]*:\d+:\d+ › `)
+	playwrightTitle = lazy.Compile(`^\s*(?:\d+\) )?(?:\[[^\]]*\] › )?\S[^\n]*:\d+:\d+ › `)
 
 	// noise matches a line that says nothing of which error this is.
-	noise = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	noise = lazy.Compile(`^(?:` + strings.Join([]string{
 		`[-=_─━⎯~^+|*{}\[\](),; ]+`,
 		`\? [ +^-]+`, // Python's hint under a line of a diff
 		`(?:[Ss]tack ?(?:back)?[Tt]race|Backtrace|Call log):`,
@@ -24,21 +25,21 @@ var (
 		`Use -v+ to get (?:more|the full) diff|Omitting \d+ identical items.*`,
 	}, "|") + `)$`)
 
-	banner     = regexp.MustCompile(`^[-+=_─]{3,}.*[-=_─]{3,}$`)
-	listing    = regexp.MustCompile(`^(>)? *\d* *\|(?: (.*))?$`)
-	rspecQuote = regexp.MustCompile(`^(?:[\d.]+\) )?Failure/Error: ?(.*)$`)
-	causeStart = regexp.MustCompile(`^(?:Caused by:?|\[cause\]:|--->|---+ Caused by: ---+)(?: +(.*))?$`)
-	diffStart  = regexp.MustCompile(`^(?:- Expected\b.*|\+ (?:expected - actual|actual - expected)|--- (?:Expected|expected)|(?:Full d|D)iff:|@@ .*@@)$`)
+	banner     = lazy.Compile(`^[-+=_─]{3,}.*[-=_─]{3,}$`)
+	listing    = lazy.Compile(`^(>)? *\d* *\|(?: (.*))?$`)
+	rspecQuote = lazy.Compile(`^(?:[\d.]+\) )?Failure/Error: ?(.*)$`)
+	causeStart = lazy.Compile(`^(?:Caused by:?|\[cause\]:|--->|---+ Caused by: ---+)(?: +(.*))?$`)
+	diffStart  = lazy.Compile(`^(?:- Expected\b.*|\+ (?:expected - actual|actual - expected)|--- (?:Expected|expected)|(?:Full d|D)iff:|@@ .*@@)$`)
 	// callLog matches how Playwright lists, and counts, the steps of a wait.
-	callLog = regexp.MustCompile(`^(?:- |\d+ × )+`)
+	callLog = lazy.Compile(`^(?:- |\d+ × )+`)
 
 	// javaThread matches the first line of one thread in a dump of all, which says nothing of the error.
-	javaThread   = regexp.MustCompile(`^".*" .*\bprio=\d+ .*\btid=\w+`)
-	inJavaThread = regexp.MustCompile(`^(?:at |- (?:lock|park|wait)|java\.lang\.Thread\.State: )`)
+	javaThread   = lazy.Compile(`^".*" .*\bprio=\d+ .*\btid=\w+`)
+	inJavaThread = lazy.Compile(`^(?:at |- (?:lock|park|wait)|java\.lang\.Thread\.State: )`)
 
-	rustPanic    = regexp.MustCompile(`^thread '.*' (?:\(\d+\) )?panicked at (?:'(.*)', )?(\S+?):\d+:\d+:?$`)
-	rustFunction = regexp.MustCompile(`^\d+: +(?:0x\w+ - )?(\S.*)$`)
-	rustFile     = regexp.MustCompile(`^at (.+?):\d+(?::\d+)?$`)
+	rustPanic    = lazy.Compile(`^thread '.*' (?:\(\d+\) )?panicked at (?:'(.*)', )?(\S+?):\d+:\d+:?$`)
+	rustFunction = lazy.Compile(`^\d+: +(?:0x\w+ - )?(\S.*)$`)
+	rustFile     = lazy.Compile(`^at (.+?):\d+(?::\d+)?$`)
 )
 
 var isNoise = remembered(func(line string) bool {

@@ -1,16 +1,16 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // generatedWord matches a word that is likely made anew in each run: a name with
 // a suffix, a path, a quoted string, a mask, or a long number.
-var generatedWord = regexp.MustCompile(`\w[-_/]\w|["'<]|[A-Za-z]\d|\d[A-Za-z]|\d{4}|\d\.\d`)
+var generatedWord = lazy.Compile(`\w[-_/]\w|["'<]|[A-Za-z]\d|\d[A-Za-z]|\d{4}|\d\.\d`)
 
 // newLogLine returns a line of an error's log that is unlike all in the known logs, if there is one.
 func (k *Known) newLogLine(e flake.ErrorParts) string {

@@ -2,19 +2,20 @@ package signature
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // A log does not mark its errors. Entries that read like one are taken for errors,
 // and so is the last. The others are kept as the log, since any of them may be one too.
 
 var (
-	errorWords = regexp.MustCompile(`(?i)error|exception|\bfail|fatal|panic|assert|\b(?:un)?expect|\bwant|\bgot\b|\bactual\b|mismatch|\bwrong|\binvalid|\bshould\b|\bmust\b|` +
+	errorWords = lazy.Compile(`(?i)error|exception|\bfail|fatal|panic|assert|\b(?:un)?expect|\bwant|\bgot\b|\bactual\b|mismatch|\bwrong|\binvalid|\bshould\b|\bmust\b|` +
 		`\bcannot\b|n't\b|\bnot\b|\bnever\b|\bmissing|refused|denied|\breset\b|time[d ]{0,2}out|deadline|abort|segmentation|!=|^E {3}`)
 	// progress matches what runners print of tests that start or pass, and their totals.
-	progress = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	progress = lazy.Compile(`^(?:` + strings.Join([]string{
 		`\[ *(?:RUN|OK|PASSED|SKIPPED|[=-]+) *\].*|Running main\(\) from .*|\d+ FAILED TESTS?`,
 		`=== [A-Z]+\s.*|--- (?:PASS|SKIP): .*|(?:FAIL|PASS|ok)(?:\s*| *\t.*)|coverage: .*|exit status \d+|-test\.shuffle .*`,
 		`running \d+ tests?|test \S+ \.\.\. (?:ok|ignored).*|test result: .*|failures:`,
@@ -22,14 +23,14 @@ var (
 		`exec \$\{PAGER.*|Executing tests from .*|Generated test\.log.*`, // Bazel
 	}, "|") + `)$`)
 
-	goEntry   = regexp.MustCompile(`^\s*(?:Test\S*: )?(\S+\.go):\d+:(?: (.*))?$`)
-	goLog     = regexp.MustCompile(`^(?:Test\S*: )?\S+\.go:\d+:`)
-	goFraming = regexp.MustCompile(`(?m)^\s*(?:=== (?:RUN|PAUSE|CONT|NAME)\s|--- (?:FAIL|PASS|SKIP): )`)
-	goCrash   = regexp.MustCompile(`^(?:panic|fatal error): `)
-	goAccess  = regexp.MustCompile(`^(?:Previous )?(?i:read|write) at 0x`)
-	goCall    = regexp.MustCompile(`^\s*(\S+)\([^()]*\)$`)
+	goEntry   = lazy.Compile(`^\s*(?:Test\S*: )?(\S+\.go):\d+:(?: (.*))?$`)
+	goLog     = lazy.Compile(`^(?:Test\S*: )?\S+\.go:\d+:`)
+	goFraming = lazy.Compile(`(?m)^\s*(?:=== (?:RUN|PAUSE|CONT|NAME)\s|--- (?:FAIL|PASS|SKIP): )`)
+	goCrash   = lazy.Compile(`^(?:panic|fatal error): `)
+	goAccess  = lazy.Compile(`^(?:Previous )?(?i:read|write) at 0x`)
+	goCall    = lazy.Compile(`^\s*(\S+)\([^()]*\)$`)
 	// testifyField matches the labels in testify's account of a failed assertion.
-	testifyField = regexp.MustCompile(`^\s*(Error Trace|Error|Test|Messages): *\t`)
+	testifyField = lazy.Compile(`^\s*(Error Trace|Error|Test|Messages): *\t`)
 )
 
 // readsLikeError reports whether a log's text has a word that errors tend to have.
@@ -67,7 +68,7 @@ func readLog(text string) []*draft {
 	return append(drafts, readEntries(filter(logEntries(text), func(e entry) bool { return readsLikeError(e.lines[0]) }))...)
 }
 
-var lastWords = regexp.MustCompile(`(?m)^(?:FAIL|=+ \d+ \w+.* in [\d.]+s.* =+)$`)
+var lastWords = lazy.Compile(`(?m)^(?:FAIL|=+ \d+ \w+.* in [\d.]+s.* =+)$`)
 
 func logEntries(text string) []entry {
 	var entries []entry

@@ -1,58 +1,59 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var (
 	// Masks for what a number means by the words around it.
 	phraseMasks = []mask{
-		{regexp.MustCompile(`(?i)\b(pid|ppid|tid|port|goroutine|thread(?:_?id)?|pool|exec|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#(\[-]{1,2})\d+\b`), "$1$2<n>", ""},
-		{regexp.MustCompile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`), "<duration>", ""},
-		{regexp.MustCompile(`(?i)\b(thread ['"][^'"]*['"] \(|attempt #)\d+`), "$1<n>", ""},
-		{regexp.MustCompile(`(<ip>|localhost)(['"], ?)\d+`), "$1$2<port>", ""},
+		{lazy.Compile(`(?i)\b(pid|ppid|tid|port|goroutine|thread(?:_?id)?|pool|exec|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#(\[-]{1,2})\d+\b`), "$1$2<n>", ""},
+		{lazy.Compile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`), "<duration>", ""},
+		{lazy.Compile(`(?i)\b(thread ['"][^'"]*['"] \(|attempt #)\d+`), "$1<n>", ""},
+		{lazy.Compile(`(<ip>|localhost)(['"], ?)\d+`), "$1$2<port>", ""},
 	}
 	phraseHints = []string{"id", "port", "routine", "hread", "rocess", "daemon", "eed", "ine ", "fd", "ask", "orker", " ms", " s", " mi", "<ip>", "localhost", "ID", "ool", "exec", "ttempt #"}
 
-	browserVersion = regexp.MustCompile(`(?i)((?:chrom(?:e|ium)|firefox|webkit|safari|edge|gecko)(?:[ -]?(?:headless(?:[ -]shell)?|driver))?(?: version)?[ /=:]{1,2}v?)\d+(?:\.\d+)+`)
+	browserVersion = lazy.Compile(`(?i)((?:chrom(?:e|ium)|firefox|webkit|safari|edge|gecko)(?:[ -]?(?:headless(?:[ -]shell)?|driver))?(?: version)?[ /=:]{1,2}v?)\d+(?:\.\d+)+`)
 	browserHints   = []string{"hrom", "irefox", "ebkit", "ebKit", "afari", "dge", "ecko"}
 
-	tempPath = regexp.MustCompile(`(?i)(?:[a-z]:)?[\w.~/\\-]*[/\\](?:te?mp|var/folders|pytest-of-[^/\\]*)[/\\][^'",:)\]>]*`)
+	tempPath = lazy.Compile(`(?i)(?:[a-z]:)?[\w.~/\\-]*[/\\](?:te?mp|var/folders|pytest-of-[^/\\]*)[/\\][^'",:)\]>]*`)
 	// chosenName matches a file's name that no library made up.
-	chosenName = regexp.MustCompile(`^[a-z][a-z_-]*\.[a-z]{2,7}$`)
+	chosenName = lazy.Compile(`^[a-z][a-z_-]*\.[a-z]{2,7}$`)
 	// servicePort matches the usual ports of databases, brokers and the web, which say whom a test could not reach.
-	servicePort = regexp.MustCompile(`(<ip>|localhost|://[\w.-]+):(80|443|1433|1521|2181|2379|3306|4222|5432|5672|6379|9042|9092|9200|11211|27017)\b`)
+	servicePort = lazy.Compile(`(<ip>|localhost|://[\w.-]+):(80|443|1433|1521|2181|2379|3306|4222|5432|5672|6379|9042|9092|9200|11211|27017)\b`)
 
 	pathMasks = []mask{
 		// A checkout is somewhere else on each machine; a URL's path is not.
-		{regexp.MustCompile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/", ""},
+		{lazy.Compile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/", ""},
 	}
 	numberMasks = []mask{
-		{regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>", "-"},
+		{lazy.Compile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>", "-"},
 		// What is left of an id that the runner cut short.
-		{regexp.MustCompile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`), "<id>...", "..."},
-		{regexp.MustCompile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>", "..."},
-		{regexp.MustCompile(`\$\$Lambda[$/][\w/]+`), "$$$$Lambda", "$$Lambda"}, // Java numbers these as it loads them
-		{regexp.MustCompile(`0x[[:xdigit:]]{5,}`), "<address>", "0x"},
-		{regexp.MustCompile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>", "@"},
-		{regexp.MustCompile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>", ""},
-		{regexp.MustCompile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`), "<ip>", ""},
+		{lazy.Compile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`), "<id>...", "..."},
+		{lazy.Compile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>", "..."},
+		{lazy.Compile(`\$\$Lambda[$/][\w/]+`), "$$$$Lambda", "$$Lambda"}, // Java numbers these as it loads them
+		{lazy.Compile(`0x[[:xdigit:]]{5,}`), "<address>", "0x"},
+		{lazy.Compile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>", "@"},
+		{lazy.Compile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>", ""},
+		{lazy.Compile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`), "<ip>", ""},
 		{servicePort, "$1" + keptPort + "$2", ":"},
-		{regexp.MustCompile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`), "$1:<port>", ":"},
-		{regexp.MustCompile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`), "$1:<n>", ":"},
-		{regexp.MustCompile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>", ""},
-		{regexp.MustCompile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>", ""},
+		{lazy.Compile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`), "$1:<port>", ":"},
+		{lazy.Compile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`), "$1:<n>", ":"},
+		{lazy.Compile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>", ""},
+		{lazy.Compile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>", ""},
 	}
-	hexID = regexp.MustCompile(`\b(?:[0-9a-f]{8,}|[0-9A-F]{12,})\b`)
+	hexID = lazy.Compile(`\b(?:[0-9a-f]{8,}|[0-9A-F]{12,})\b`)
 )
 
 // keptPort hides a port from the masks that follow.
 const keptPort = "\x00"
 
 type mask struct {
-	pattern *regexp.Regexp
+	pattern *lazy.Regexp
 	with    string
 	needs   string // what any match has, for a quick test
 }

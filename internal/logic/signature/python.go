@@ -1,20 +1,21 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Python prints a trace before its error, and a cause before its effect.
 
 var (
-	pythonFrame = regexp.MustCompile(`^File "(.*)", line \d+(?:, in (.*))?$`)
-	groupMargin = regexp.MustCompile(`^ *[|+] ?`)
+	pythonFrame = lazy.Compile(`^File "(.*)", line \d+(?:, in (.*))?$`)
+	groupMargin = lazy.Compile(`^ *[|+] ?`)
 
-	pytestError = regexp.MustCompile(`(?m)^E(?: {3}|$)`)
-	pytestPlace = regexp.MustCompile(`(?m)^((?:[A-Za-z]:)?[^\s:][^:\n]*\.\w+|<[^>\n]+>):\d+:(?: in (\S+)| [\w.]*)?$`)
-	pythonDef   = regexp.MustCompile(`^ *(?:async )?def (\w+)`)
+	pytestError = lazy.Compile(`(?m)^E(?: {3}|$)`)
+	pytestPlace = lazy.Compile(`(?m)^((?:[A-Za-z]:)?[^\s:][^:\n]*\.\w+|<[^>\n]+>):\d+:(?: in (\S+)| [\w.]*)?$`)
+	pythonDef   = lazy.Compile(`^ *(?:async )?def (\w+)`)
 )
 
 // pythonTrace is the state of a Python traceback that is being read.

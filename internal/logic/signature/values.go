@@ -1,16 +1,16 @@
 package signature
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // value is a part of an error that may vary: a list, a quoted string, or a word with
 // a digit or a hyphen. It also matches a quoted key, which is no value.
-var value = regexp.MustCompile(`\[[^\[\]]*\]|\{[^{}]*\}|'[^'\n]*'|"[^"\n]*"(?:: )?|[\w.-]*\d[\w.-]*|\w+(?:-\w+)+`)
+var value = lazy.Compile(`\[[^\[\]]*\]|\{[^{}]*\}|'[^'\n]*'|"[^"\n]*"(?:: )?|[\w.-]*\d[\w.-]*|\w+(?:-\w+)+`)
 
 // shapeOf splits a text into its values and the rest.
 func shapeOf(text string) (shape string, values []string) {
@@ -39,10 +39,10 @@ func Resemble(a, b string) bool { return sameShape(flake.FirstLine(a), flake.Fir
 var (
 	// count matches a number above zero that is named as a size, or one below 100 that goes with a plural:
 	// leaks = 4 and 4 leaks, but not status = 5 or payments = 503.
-	count = regexp.MustCompile(`((?:(?:\b|_)(?i:size|count|length)|Size|Count|Length) ?[=:] ?)[1-9]\d*\b|` +
+	count = lazy.Compile(`((?:(?:\b|_)(?i:size|count|length)|Size|Count|Length) ?[=:] ?)[1-9]\d*\b|` +
 		`((?i:[a-z][^\Wisu]s) ?[=:] ?)[1-9]\d?\b|( )[1-9]\d?( [a-z]{2,}[^\Wisu]s\b)`)
 	// comparison matches a text that sets values against each other, and so in which all of them matter.
-	comparison = regexp.MustCompile(`(?im)expect|actual|received|should|equal|mismatch|\b(?:assert(?:ion)?|want|got)\b|!=|[)\]}] ==|^[-+] `)
+	comparison = lazy.Compile(`(?im)expect|actual|received|should|equal|mismatch|\b(?:assert(?:ion)?|want|got)\b|!=|[)\]}] ==|^[-+] `)
 )
 
 // withoutCounts masks how many there were of something that should not have been there at all.

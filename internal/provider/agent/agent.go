@@ -10,11 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/repo/process"
@@ -103,7 +103,7 @@ func (a *Agent) run(ctx context.Context, d dialect, call invocation, dir string)
 }
 
 // versionLine matches a version that is no pre-release, and captures its series.
-var versionLine = regexp.MustCompile(`(?m)^(?:\S+ )?(\d+\.\d+)\.\d+\r?$`)
+var versionLine = lazy.Compile(`(?m)^(?:\S+ )?(\d+\.\d+)\.\d+\r?$`)
 
 // checkVersion refuses any release but the checked one, since another may have tools that nothing here turns off.
 // It is asked before each prompt, because agents update themselves.

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var gemini = dialect{
@@ -52,8 +53,8 @@ type geminiSettings struct {
 
 var (
 	// geminiAuthType is matched, not decoded, because the settings may have comments.
-	geminiAuthType = regexp.MustCompile(`(?m)^(?:\s*|[^/\n]*[{,]\s*)"selectedType"\s*:\s*"([^"]*)"`)
-	geminiSignIn   = regexp.MustCompile(`(?m)^(?:export +)?(?:GEMINI_API_KEY|GOOGLE_\w+) *=.*$`)
+	geminiAuthType = lazy.Compile(`(?m)^(?:\s*|[^/\n]*[{,]\s*)"selectedType"\s*:\s*"([^"]*)"`)
+	geminiSignIn   = lazy.Compile(`(?m)^(?:export +)?(?:GEMINI_API_KEY|GOOGLE_\w+) *=.*$`)
 )
 
 // Gemini CLI saves every session, so it gets a home that is removed afterwards. Its sign-in is

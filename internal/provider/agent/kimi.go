@@ -5,8 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var kimi = dialect{
@@ -38,8 +39,8 @@ func invokeKimi(r request) (invocation, error) {
 }
 
 var (
-	kimiModelTable   = regexp.MustCompile(`^\[\s*(providers|models)\s*[.\]]`)
-	kimiDefaultModel = regexp.MustCompile(`^default_model\s*=`)
+	kimiModelTable   = lazy.Compile(`^\[\s*(providers|models)\s*[.\]]`)
+	kimiDefaultModel = lazy.Compile(`^default_model\s*=`)
 )
 
 // kimiModels keeps a config's default model and its tables of providers and models. It reads

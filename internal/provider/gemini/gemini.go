@@ -8,12 +8,12 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"google.golang.org/genai"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
@@ -41,7 +41,7 @@ func (m *Model) Ask(ctx context.Context, prompt investigation.Prompt) (string, e
 	return m.prompter.Ask(ctx, prompt, m.generate)
 }
 
-var unsupported = regexp.MustCompile(`(?i)developer instruction is not enabled|json mode is not enabled|(?:system.?instruction|schema).*not (?:enabled|supported)`)
+var unsupported = lazy.Compile(`(?i)developer instruction is not enabled|json mode is not enabled|(?:system.?instruction|schema).*not (?:enabled|supported)`)
 
 func (m *Model) generate(ctx context.Context, prompt investigation.Prompt, plain bool) (_ string, err error) {
 	defer func() {

@@ -3,13 +3,13 @@ package github
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/google/go-github/v93/github"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/provider"
 )
 
@@ -22,7 +22,7 @@ type Repository struct {
 
 func (r Repository) String() string { return r.Owner + "/" + r.Name }
 
-var fullName = regexp.MustCompile(`^[\w-]+/\.*[\w-][\w.-]*$`)
+var fullName = lazy.Compile(`^[\w-]+/\.*[\w-][\w.-]*$`)
 
 // IsName reports whether a text could be a repository's OWNER/REPO.
 func IsName(text string) bool { return fullName.MatchString(text) }

@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/provider"
 	"github.com/inquest-ci/inquest/internal/wire/investigation"
 	"github.com/inquest-ci/inquest/internal/wire/settings"
@@ -92,9 +92,9 @@ func (m *Model) header() http.Header {
 }
 
 var (
-	unsupported = regexp.MustCompile(`(?i)response_format|json_schema|system role`)
-	tooLong     = regexp.MustCompile(`exceed_context_size|context_length_exceeded|maximum context length`)
-	thoughts    = regexp.MustCompile(`(?s)^.*?</think>`)
+	unsupported = lazy.Compile(`(?i)response_format|json_schema|system role`)
+	tooLong     = lazy.Compile(`exceed_context_size|context_length_exceeded|maximum context length`)
+	thoughts    = lazy.Compile(`(?s)^.*?</think>`)
 )
 
 func (m *Model) complete(ctx context.Context, prompt investigation.Prompt, plain bool) (string, error) {

@@ -3,10 +3,10 @@ package checkout
 import (
 	"context"
 	"encoding/base64"
-	"regexp"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Remote is a repository that git reaches over HTTP with a token.
@@ -40,7 +40,7 @@ func (c Checkout) Push(ctx context.Context, to Remote, branch string) error {
 	return nil
 }
 
-var ownerAndName = regexp.MustCompile(`[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
+var ownerAndName = lazy.Compile(`[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$`)
 
 // Origin returns the OWNER/REPO that the checkout was cloned from.
 func (c Checkout) Origin(ctx context.Context) (string, error) {
@@ -56,7 +56,7 @@ func (c Checkout) originURL(ctx context.Context) string {
 }
 
 // host is that of a URL, or of ssh's user@host:path.
-var host = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]*@)?(?:ssh\.|www\.)?([^:/]*)`)
+var host = lazy.Compile(`^(?:\w+://)?(?:[^@/]*@)?(?:ssh\.|www\.)?([^:/]*)`)
 
 // SharesHost reports whether the checkout's origin is on the host of a URL. An alias
 // from ssh's settings counts if it is named after that, as github-work is after github.com.

@@ -3,12 +3,12 @@ package repair
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
 
@@ -79,7 +79,7 @@ func (l *Lab) Salvage(ctx context.Context, f *CaseFile, problem string) error {
 	return err
 }
 
-var notInBranch = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+var notInBranch = lazy.Compile(`[^A-Za-z0-9_]+`)
 
 func (l *Lab) branch(ctx context.Context, f *CaseFile, patch string) (string, error) {
 	name := "fix-" + strings.Trim(flake.Clip(notInBranch.ReplaceAllString(f.Flake.Name, "-"), 60), "-…")

@@ -2,10 +2,10 @@ package repair
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
 
@@ -44,7 +44,7 @@ func Evidence(r repairs.Repair) string {
 
 // acts is what a host would act on in a commit's message: a mention, a reference to
 // an issue, a link, an order to CI, or a new line that could be a trailer.
-var acts = regexp.MustCompile(`(?i)@\w|#\d|\bGH-\d|://|\[(?:skip |no |ci |actions )|[\x00-\x1f\x7f]`)
+var acts = lazy.Compile(`(?i)@\w|#\d|\bGH-\d|://|\[(?:skip |no |ci |actions )|[\x00-\x1f\x7f]`)
 
 // inert keeps a test's name, or a model's words, as text.
 func inert(text string) string {

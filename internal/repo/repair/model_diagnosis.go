@@ -4,24 +4,25 @@ import (
 	"context"
 	_ "embed"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 //go:embed diagnose.txt
 var diagnosisPrompt string
 
 // telling has the words of which a line must have one, to support a cause.
-var telling = map[string]*regexp.Regexp{
-	Randomness:  regexp.MustCompile(`(?i)rand|uuid|shuffle|choice|sample|faker?\b|secrets\.|seed`),
-	LiveClock:   regexp.MustCompile(`(?i)time|now\b|today|clock|date`),
-	FixedSleep:  regexp.MustCompile(`(?i)sleep|time\.After|wait\(|timeout`),
-	Unordered:   regexp.MustCompile(`(?i)set\b|map\b|range|keys|values|listdir|glob|scandir|walk|iterdir|\bfor\b`),
-	Unjoined:    regexp.MustCompile(`(?i)thread|\bgo |process|timer|submit|task|spawn|afterfunc`),
-	Ambient:     regexp.MustCompile(`(?i)env|open|file|path|dir|cwd|getwd|te?mp|port|locale`),
-	SharedState: regexp.MustCompile(`[^=!<>]=[^=]|\+\+|--|\bdel\b|\bimport\b|\w\(`),
-	DataRace:    regexp.MustCompile(`\w`),
+var telling = map[string]*lazy.Regexp{
+	Randomness:  lazy.Compile(`(?i)rand|uuid|shuffle|choice|sample|faker?\b|secrets\.|seed`),
+	LiveClock:   lazy.Compile(`(?i)time|now\b|today|clock|date`),
+	FixedSleep:  lazy.Compile(`(?i)sleep|time\.After|wait\(|timeout`),
+	Unordered:   lazy.Compile(`(?i)set\b|map\b|range|keys|values|listdir|glob|scandir|walk|iterdir|\bfor\b`),
+	Unjoined:    lazy.Compile(`(?i)thread|\bgo |process|timer|submit|task|spawn|afterfunc`),
+	Ambient:     lazy.Compile(`(?i)env|open|file|path|dir|cwd|getwd|te?mp|port|locale`),
+	SharedState: lazy.Compile(`[^=!<>]=[^=]|\+\+|--|\bdel\b|\bimport\b|\w\(`),
+	DataRace:    lazy.Compile(`\w`),
 }
 
 type citation struct {

@@ -5,11 +5,11 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
@@ -86,4 +86,4 @@ func (l *Lab) edited(ctx context.Context, edits []edit) (files Files, flaw strin
 }
 
 // safePath has no part that is empty or starts with a dot.
-var safePath = regexp.MustCompile(`^(?:[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*/)*[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*\.(?:py|go)$`)
+var safePath = lazy.Compile(`^(?:[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*/)*[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*\.(?:py|go)$`)

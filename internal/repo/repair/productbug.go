@@ -3,21 +3,21 @@ package repair
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/repairs"
 )
 
 // pins has, for each cause that is plain chance, the marks of a line that takes it out of a test.
 var pins = []struct {
 	cause string
-	marks *regexp.Regexp
+	marks *lazy.Regexp
 }{
-	{Randomness, regexp.MustCompile(`(?i)seed|rand|uuid`)},
-	{LiveClock, regexp.MustCompile(`(?i)synctest|freez|frozen|time_machine|clock|now\s*=[^=]|(?:setattr|setitem|patch).*(?:time|date)|fake_?timers|setSystemTime`)},
-	{Unordered, regexp.MustCompile(`(?i)sort|ElementsMatch|CountEqual|HASHSEED|any_?order`)},
+	{Randomness, lazy.Compile(`(?i)seed|rand|uuid`)},
+	{LiveClock, lazy.Compile(`(?i)synctest|freez|frozen|time_machine|clock|now\s*=[^=]|(?:setattr|setitem|patch).*(?:time|date)|fake_?timers|setSystemTime`)},
+	{Unordered, lazy.Compile(`(?i)sort|ElementsMatch|CountEqual|HASHSEED|any_?order`)},
 }
 
 func isChance(cause string) bool {
@@ -29,11 +29,11 @@ func mayBeABug(s Site) string {
 }
 
 // waits marks a line that waits for something.
-var waits = regexp.MustCompile(`(?i)wait|join|<-`)
+var waits = lazy.Compile(`(?i)wait|join|<-`)
 
 // pinnedCauses returns those whose chance the patch may take out of the test.
 func (v *verification) pinnedCauses(changed []string) []string {
-	adds := func(marks *regexp.Regexp) bool {
+	adds := func(marks *lazy.Regexp) bool {
 		return slices.ContainsFunc(changed, func(line string) bool { return line[0] == '>' && marks.MatchString(line) })
 	}
 	// There are more ways to do it than have marks.

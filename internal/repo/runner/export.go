@@ -3,10 +3,10 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Export is a form in which a runner takes a quarantine.
@@ -44,7 +44,7 @@ func (e Export) Write(list []flake.Quarantined) (string, error) {
 	return text, nil
 }
 
-var inexact = regexp.MustCompile(`[\x{2400}-\x{2421}\x{FFFD}]|…[0-9a-f]{12}$|(?:@|0x|\$Lambda|id=')…`)
+var inexact = lazy.Compile(`[\x{2400}-\x{2421}\x{FFFD}]|…[0-9a-f]{12}$|(?:@|0x|\$Lambda|id=')…`)
 
 // unlisted returns a listed test's namesakes that a filter for it also matches,
 // and that are not listed themselves.

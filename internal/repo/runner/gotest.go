@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/formats"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // goTest runs each package in a process of its own.
@@ -18,7 +19,7 @@ type goTest struct{}
 
 var goSigns = Signs{
 	Name: "go", Programs: []string{"go test", "gotestsum"}, Bare: []string{"go", "test"}, FlagsVariable: "GOFLAGS",
-	Report:  regexp.MustCompile(`"Action":|<property name="go\.version"`),
+	Report:  lazy.Compile(`"Action":|<property name="go\.version"`),
 	Stopped: line(`panic: (?:test timed out.*|.*\[recovered.*)`, `\*\*\* Test killed.*`),
 	Exports: []Export{{"go", "a pattern for go test -skip", goSkip}},
 }
@@ -124,9 +125,9 @@ func goPattern(name string) string {
 	return strings.Join(levels, "/")
 }
 
-var goShuffle = regexp.MustCompile(`-shuffle[= ](on|-?\d+)`)
+var goShuffle = lazy.Compile(`-shuffle[= ](on|-?\d+)`)
 
-var goSeed = regexp.MustCompile(`^-test\.shuffle (-?\d+)\n$`)
+var goSeed = lazy.Compile(`^-test\.shuffle (-?\d+)\n$`)
 
 // goStarts reads from go test's events which top-level tests of a package had
 // started when the last of some tests ended, and the seed that shuffled them.
@@ -177,4 +178,4 @@ func goSkip(list []flake.Quarantined) (string, []error) {
 	return strings.Join(patterns, "|") + "\n", problems
 }
 
-var goTestName = regexp.MustCompile(`^(?:Test|Example|Fuzz)\S*$`)
+var goTestName = lazy.Compile(`^(?:Test|Example|Fuzz)\S*$`)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // jest gives each file its own modules and globals.
@@ -14,7 +15,7 @@ type jest struct{}
 
 var jestSigns = Signs{
 	Name: "jest", Programs: []string{"jest", "jest.js"}, Bare: []string{"npx", "--no", "--", "jest", "--reporters=default", "--reporters=jest-junit"},
-	Report: regexp.MustCompile(`<testsuites name="jest tests"|"numRuntimeErrorTestSuites"`), FailFast: regexp.MustCompile(`^-b$`),
+	Report: lazy.Compile(`<testsuites name="jest tests"|"numRuntimeErrorTestSuites"`), FailFast: lazy.Compile(`^-b$`),
 	Stopped:      line(`Test Suites: (?:\d+ (?:failed|passed), )+\d+ of \d+ total`),
 	OtherFailure: line(`(?:Jest: .*coverage threshold|\s*● Test suite failed to run).*`),
 	Seed:         line(`Seed: +(-?\d+)`),
@@ -47,8 +48,8 @@ func (j jest) Only(c Call, tests []flake.Test) ([]Selection, error) {
 }
 
 var (
-	scriptFile = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
-	failedFile = regexp.MustCompile(`(?m)^ ?FAIL +(?:.* )?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
+	scriptFile = lazy.Compile(`\.[cm]?[jt]sx?$`)
+	failedFile = lazy.Compile(`(?m)^ ?FAIL +(?:.* )?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$`)
 )
 
 func (jest) choose(c Call, tests []flake.Test, titles []string, pattern string) []Selection {

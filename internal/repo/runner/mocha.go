@@ -2,10 +2,10 @@ package runner
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // mocha runs all of its files in one process. A hook drops tests once they are loaded.
@@ -13,7 +13,7 @@ type mocha struct{}
 
 var mochaSigns = Signs{
 	Name: "mocha", Programs: []string{"mocha", "_mocha", "mocha.js"},
-	Report: regexp.MustCompile(`<testsuites? name="Mocha Tests"`), FlagsVariable: "MOCHA_OPTIONS", FailFast: regexp.MustCompile(`^-b$`),
+	Report: lazy.Compile(`<testsuites? name="Mocha Tests"`), FlagsVariable: "MOCHA_OPTIONS", FailFast: lazy.Compile(`^-b$`),
 }
 
 func (mocha) Signs() Signs { return mochaSigns }

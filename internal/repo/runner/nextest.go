@@ -2,18 +2,18 @@ package runner
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // nextest runs each test in a process of its own.
 type nextest struct{}
 
 var nextestSigns = Signs{
-	Name: "nextest", Programs: []string{"nextest run", "nextest r"}, Report: regexp.MustCompile(`<testsuites name="nextest-run"`),
+	Name: "nextest", Programs: []string{"nextest run", "nextest r"}, Report: lazy.Compile(`<testsuites name="nextest-run"`),
 	Stopped: line(`.*tests? (?:was|were) not run due to .*`),
 }
 

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Auto has a planner tell the runner from the command and the reports.
@@ -106,7 +106,7 @@ func (p *Planner) runnerOf(test flake.Test) Runner {
 	return find(func(s Signs) bool { return s.Report != nil && s.Report.MatchString(head) })
 }
 
-var shuffled = regexp.MustCompile(`(?im)shuffle|randomi[sz]|random(?:ly)?[ _-](?:order|seed)|order[ =]rand|with seed|--seed|^Seed:`)
+var shuffled = lazy.Compile(`(?im)shuffle|randomi[sz]|random(?:ly)?[ _-](?:order|seed)|order[ =]rand|with seed|--seed|^Seed:`)
 
 // HasCommand reports whether the job has a command of its own.
 func (p *Planner) HasCommand() bool { return len(p.command) > 0 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // playwright gives each test its own browser context. The tests of a file may still share a worker's state.
@@ -12,8 +13,8 @@ type playwright struct{}
 
 var playwrightSigns = Signs{
 	Name: "playwright", Programs: []string{"playwright test"},
-	Report:   regexp.MustCompile(`<testsuites id="[^"]*" name="[^"]*" tests="\d+" failures="\d+" skipped=|"forbidOnly":`),
-	FailFast: regexp.MustCompile(`^-x$`), Stopped: line(`\s*(?:Testing stopped early after .*|\d+ did not run)`),
+	Report:   lazy.Compile(`<testsuites id="[^"]*" name="[^"]*" tests="\d+" failures="\d+" skipped=|"forbidOnly":`),
+	FailFast: lazy.Compile(`^-x$`), Stopped: line(`\s*(?:Testing stopped early after .*|\d+ did not run)`),
 }
 
 func (playwright) Signs() Signs { return playwrightSigns }
@@ -33,7 +34,7 @@ func (playwright) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	return selections, nil
 }
 
-var projectName = regexp.MustCompile(` \[[^\]]*\]$`)
+var projectName = lazy.Compile(` \[[^\]]*\]$`)
 
 func (p playwright) Only(c Call, tests []flake.Test) ([]Selection, error) {
 	selections, err := p.Again(c, tests)

@@ -4,19 +4,19 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 type pytest struct{}
 
 var pytestSigns = Signs{
 	Name: "pytest", Programs: []string{"pytest", "pytest-3", "py.test"}, Bare: []string{"pytest"},
-	Report: regexp.MustCompile(`<testsuites? name="pytest`), FlagsVariable: "PYTEST_ADDOPTS",
-	FailFast: regexp.MustCompile(`^-[vqsl]*x`), // among short flags that take no value
+	Report: lazy.Compile(`<testsuites? name="pytest`), FlagsVariable: "PYTEST_ADDOPTS",
+	FailFast: lazy.Compile(`^-[vqsl]*x`), // among short flags that take no value
 	Stopped:  line(`!+ .*(?:stopping after|Interrupt|outcomes\.Exit|session-timeout).* !+`, `INTERNALERROR> .*`, `.*maximum crashed workers reached.*`),
 	OtherFailure: line(`(?:FAIL Required test coverage|ERROR: Coverage failure).*`,
 		`(?:=+ )?\d+ failed.* in [\d.]+s.*\n(?s:.*?)^(  File .*, in console_main)`), // a crash after its summary
@@ -38,7 +38,7 @@ func (pytest) Template(in Folder, command []string, args int) []string {
 }
 
 // pytestShortFlags take no value, or have it attached.
-var pytestShortFlags = regexp.MustCompile(`^-(?:[vqsxl]+|[a-zA-Z].+)$`)
+var pytestShortFlags = lazy.Compile(`^-(?:[vqsxl]+|[a-zA-Z].+)$`)
 
 func (p pytest) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	upTo, later := c.split(tests)
@@ -56,7 +56,7 @@ func (p pytest) Only(c Call, tests []flake.Test) ([]Selection, error) {
 //go:embed inquest_rerun.py
 var pytestPlugin string
 
-var xdistOutput = regexp.MustCompile(`(?m)^(?:\d+ workers? \[|gw0 |bringing up nodes)`)
+var xdistOutput = lazy.Compile(`(?m)^(?:\d+ workers? \[|gw0 |bringing up nodes)`)
 
 // choose runs the needed tests in one process and in their order: by node id, or behind a wrapper by a
 // plugin. That also runs the tests that the first run never reached, unless later is nil.
@@ -123,7 +123,7 @@ func (pytest) byNodeID(c Call, s *Selection, tests, later []flake.Test) error {
 	return nil
 }
 
-var xdistFlag = regexp.MustCompile(`(?:^|[\s"'=])(?:-n[\s"',=]*(?:auto|logical|[1-9])|--numprocesses)`)
+var xdistFlag = lazy.Compile(`(?:^|[\s"'=])(?:-n[\s"',=]*(?:auto|logical|[1-9])|--numprocesses)`)
 
 // pytestSettings returns the text in which the rerun's flags are to be found.
 func pytestSettings(c Call, root string) string {
@@ -135,4 +135,4 @@ func pytestSettings(c Call, root string) string {
 }
 
 // addopts is that setting, with the indented lines that continue it.
-var addopts = regexp.MustCompile(`(?m)^addopts.*(?:\n[ \t]+.*)*`)
+var addopts = lazy.Compile(`(?m)^addopts.*(?:\n[ \t]+.*)*`)

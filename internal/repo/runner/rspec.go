@@ -2,17 +2,17 @@ package runner
 
 import (
 	_ "embed"
-	"regexp"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/quote"
 )
 
 // rspec runs all of its files in one process. A hook leaves examples out, and repeats the order.
 type rspec struct{}
 
-var rspecSigns = Signs{Name: "rspec", Programs: []string{"rspec"}, Report: regexp.MustCompile(`<testsuite name="rspec`), FlagsVariable: "SPEC_OPTS"}
+var rspecSigns = Signs{Name: "rspec", Programs: []string{"rspec"}, Report: lazy.Compile(`<testsuite name="rspec`), FlagsVariable: "SPEC_OPTS"}
 
 func (rspec) Signs() Signs { return rspecSigns }
 
@@ -32,7 +32,7 @@ func (r rspec) Only(c Call, tests []flake.Test) ([]Selection, error) {
 //go:embed rspec_hook.rb
 var rspecHook string
 
-var rspecSeed = regexp.MustCompile(`<property name="seed" value="(\d+)"`)
+var rspecSeed = lazy.Compile(`<property name="seed" value="(\d+)"`)
 
 func (rspec) choose(c Call, r Rerun, input titles) ([]Selection, error) {
 	input.Seed = findIn(c.reportOf(r.Tests[0]).head(), rspecSeed)

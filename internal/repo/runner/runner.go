@@ -5,11 +5,11 @@ package runner
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Runner is what Inquest knows of one test runner.
@@ -36,15 +36,15 @@ type Signs struct {
 	// Bare runs it where the gate has no command to follow.
 	Bare []string
 	// Report matches the start of its reports.
-	Report *regexp.Regexp
+	Report *lazy.Regexp
 	// FlagsVariable holds more of its flags, and FailFast matches a flag of its own that stops a run.
 	FlagsVariable string
-	FailFast      *regexp.Regexp
+	FailFast      *lazy.Regexp
 	// Stopped matches a line that says that a run was cut short, and OtherFailure one that
 	// says that it failed for more than its tests.
-	Stopped, OtherFailure *regexp.Regexp
+	Stopped, OtherFailure *lazy.Regexp
 	// Seed finds in its output the seed of a shuffled order.
-	Seed *regexp.Regexp
+	Seed *lazy.Regexp
 	// Shuffle has the flags for the order that {seed} picks.
 	Shuffle string
 	// Exports write what makes it leave out a quarantine's tests.
@@ -80,12 +80,12 @@ func identify(words []string) (r Runner, args int) {
 }
 
 // line matches a whole line of output that fits one of some patterns.
-func line(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:` + strings.Join(patterns, "|") + `)$`)
+func line(patterns ...string) *lazy.Regexp {
+	return lazy.Compile(`(?m)^(?:` + strings.Join(patterns, "|") + `)$`)
 }
 
 // findIn returns a pattern's match in a text, or its first group if that has matched.
-func findIn(text string, pattern *regexp.Regexp) string {
+func findIn(text string, pattern *lazy.Regexp) string {
 	if pattern == nil {
 		return ""
 	}

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // The placeholders of a rerun's command.
@@ -83,7 +83,7 @@ func leaveOut(upTo, later []flake.Test, spellings func(flake.Test) []string) []s
 }
 
 // repeatNumber is what Inquest adds to a title that an earlier test has too.
-var repeatNumber = regexp.MustCompile(` #\d+$`)
+var repeatNumber = lazy.Compile(` #\d+$`)
 
 func titleOf(t flake.Test) string {
 	if !strings.Contains(t.Name, " #") {

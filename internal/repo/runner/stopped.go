@@ -3,12 +3,12 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Problems returns the signs, in a command and how it ended, that its failed tests
@@ -60,7 +60,7 @@ func meansFailedTests(words []string, code, failed int) bool {
 }
 
 // failFast finds the last flag that stops a run, and after how many failures.
-func failFast(own *regexp.Regexp, flags []string) (flag string, limit int) {
+func failFast(own *lazy.Regexp, flags []string) (flag string, limit int) {
 	for i, word := range flags {
 		_, value, _ := strings.Cut(word, "=")
 		switch name := flagName(word); {

@@ -2,23 +2,23 @@ package runner
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // surefire runs a Maven module's classes in one JVM, and writes each one's report as it ends.
 type surefire struct{}
 
 var surefireSigns = Signs{
-	Name: "surefire", Programs: []string{"mvn", "mvnw", "mvnd"}, Report: regexp.MustCompile(`surefire-test-report`),
+	Name: "surefire", Programs: []string{"mvn", "mvnw", "mvnd"}, Report: lazy.Compile(`surefire-test-report`),
 	Stopped: line(`\[INFO\] .* \.+ ?SKIPPED`), // later modules
 	Shuffle: "-Dsurefire.runOrder=random -Dsurefire.runOrder.random.seed={seed} " +
 		"-Djunit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random -Djunit.jupiter.execution.order.random.seed={seed}",
-	Seed: regexp.MustCompile(`-Dsurefire\.runOrder\.random\.seed=(\d+)`),
+	Seed: lazy.Compile(`-Dsurefire\.runOrder\.random\.seed=(\d+)`),
 }
 
 func (surefire) Signs() Signs { return surefireSigns }
@@ -28,9 +28,9 @@ func (surefire) Template(_ Folder, command []string, _ int) []string {
 }
 
 var (
-	surefireReport = regexp.MustCompile(`(?:^|/)surefire-reports/TEST-([\w.]+)(?:\$[\w$]+)?\.xml$`)
-	ownJVM         = regexp.MustCompile(`reuseForks(?:=|>\s*)false`)
-	javaMethod     = regexp.MustCompile(`^\w+$|^\w+[(\[]`)
+	surefireReport = lazy.Compile(`(?:^|/)surefire-reports/TEST-([\w.]+)(?:\$[\w$]+)?\.xml$`)
+	ownJVM         = lazy.Compile(`reuseForks(?:=|>\s*)false`)
+	javaMethod     = lazy.Compile(`^\w+$|^\w+[(\[]`)
 )
 
 // classOf returns the top-level class of a report. Failsafe's have none: -Dtest would run them in the wrong phase.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // vitest gives each file its own modules and globals, unless it is told not to.
@@ -15,10 +16,10 @@ type vitest struct{}
 
 var vitestSigns = Signs{
 	Name: "vitest", Programs: []string{"vitest", "vitest.mjs"},
-	Report:       regexp.MustCompile(`<testsuites name="vitest tests"|"numTotalTestSuites"`), // Jest's JSON has been ruled out
+	Report:       lazy.Compile(`<testsuites name="vitest tests"|"numTotalTestSuites"`), // Jest's JSON has been ruled out
 	OtherFailure: line(`ERROR: Coverage for .*`, `Vitest caught \d+ unhandled error.*`),
 	Shuffle:      "--sequence.shuffle.tests=true --sequence.seed={seed}",
-	Seed:         regexp.MustCompile(`Running tests with seed "(\d+)"`),
+	Seed:         lazy.Compile(`Running tests with seed "(\d+)"`),
 }
 
 func (vitest) Signs() Signs { return vitestSigns }
@@ -29,7 +30,7 @@ func (vitest) Template(in Folder, command []string, args int) []string {
 
 // needsAllFiles matches settings by which files share their modules, or by which a failure keeps
 // other tests, or the check of coverage, from running.
-var needsAllFiles = regexp.MustCompile(`(?i)\bbail\b|thresholds|no-isolate|isolate["']?\s*[:=]\s*false|single(?:Thread|Fork)["']?\s*[:=]\s*true`)
+var needsAllFiles = lazy.Compile(`(?i)\bbail\b|thresholds|no-isolate|isolate["']?\s*[:=]\s*false|single(?:Thread|Fork)["']?\s*[:=]\s*true`)
 
 func (vitest) Again(c Call, tests []flake.Test) ([]Selection, error) {
 	settings := strings.Join(c.command, " ")

@@ -2,11 +2,12 @@ package runner
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // reach says how arguments get from a command to its runner.
@@ -78,7 +79,7 @@ func lastRunnerOf(script string) Runner {
 }
 
 // safeInScript matches an argument that every shell reads as it is.
-var safeInScript = regexp.MustCompile(`^[\w./@+=][\w./@+=-]*$|^--[\w.]+=\w+$`)
+var safeInScript = lazy.Compile(`^[\w./@+=][\w./@+=-]*$|^--[\w.]+=\w+$`)
 
 // passThroughTox has tox hand some variables to the tests.
 func passThroughTox(env []string, getenv func(string) string) []string {

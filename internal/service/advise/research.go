@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/hypothesis"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 	"github.com/inquest-ci/inquest/internal/provider"
@@ -94,7 +94,7 @@ func (s *Service) search(ctx context.Context, org store.Org, query string) ([]in
 
 // notSearchable is a signature's masks, a test's parameters, and whatever a search
 // engine would take for an operator.
-var notSearchable = regexp.MustCompile(`<\w+>\S*|\[[^\]]*\]|[^\pL\pN_.-]`)
+var notSearchable = lazy.Compile(`<\w+>\S*|\[[^\]]*\]|[^\pL\pN_.-]`)
 
 // searchQuery names the first finding that has a failure, and one more with its
 // error; and gives that error, if it may.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/access"
 	"github.com/inquest-ci/inquest/internal/wire/views"
@@ -73,7 +73,7 @@ func (s *Service) Repositories(ctx context.Context, by access.Caller, project, c
 	})
 }
 
-var repositoryID = regexp.MustCompile(`^[1-9]\d{0,18}$`)
+var repositoryID = lazy.Compile(`^[1-9]\d{0,18}$`)
 
 // AllowRepository lets a repository's jobs upload to a project with no secret.
 func (s *Service) AllowRepository(ctx context.Context, by access.Caller, r access.Repository) (access.Repository, error) {

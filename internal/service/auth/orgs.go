@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/access"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
@@ -118,7 +118,7 @@ func (s *Service) RemoveMember(ctx context.Context, by access.Caller, name strin
 
 const oidcPrefix = "oidc:"
 
-var memberNames = regexp.MustCompile(`^(github:[\w-]+|oidc:.+|[^\s@:]+@[^\s@]+)$`)
+var memberNames = lazy.Compile(`^(github:[\w-]+|oidc:.+|[^\s@:]+@[^\s@]+)$`)
 
 // foldName ignores case, but for a subject's. It folds only ASCII, since İ and the
 // Kelvin sign would fold into the letters of somebody else's address.

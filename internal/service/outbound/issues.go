@@ -3,10 +3,10 @@ package outbound
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/action"
 	"github.com/inquest-ci/inquest/internal/logic/owners"
 	"github.com/inquest-ci/inquest/internal/provider/github"
@@ -86,7 +86,7 @@ func (w writer) cases(ctx context.Context, t action.Ticket) (cases []action.Case
 	return cases, nil
 }
 
-var pullAddress = regexp.MustCompile(`/([\w.-]+/[\w.-]+)/pull/(\d+)$`)
+var pullAddress = lazy.Compile(`/([\w.-]+/[\w.-]+)/pull/(\d+)$`)
 
 // linkedFix refers to a test's latest pull request in this repository, if it has one. Any
 // uploader can store a repair, so only the number is taken from its address.

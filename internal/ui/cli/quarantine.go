@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/runner"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
@@ -125,7 +125,7 @@ func addCommand(c *console.Console) *cobra.Command {
 	return cmd
 }
 
-var span = regexp.MustCompile(`^(\d{1,4})([hdw])$`)
+var span = lazy.Compile(`^(\d{1,4})([hdw])$`)
 
 func parseExpiry(text string, now time.Time) (expiry time.Time, err error) {
 	if match := span.FindStringSubmatch(text); match != nil {

@@ -3,12 +3,12 @@ package access
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Scope is a kind of thing that a caller may do.
@@ -166,7 +166,7 @@ type Repository struct {
 // anyone could put words on the page.
 const RefusalCookie = "inquest_refusal"
 
-var ownPath = regexp.MustCompile(`^/[^/\\\x00-\x20][^\\\x00-\x20]*$`)
+var ownPath = lazy.Compile(`^/[^/\\\x00-\x20][^\\\x00-\x20]*$`)
 
 // OwnPath returns the path to come back to after signing in: the one that was asked
 // for, unless a browser could take it for another host's.

@@ -2,12 +2,12 @@
 package investigation
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Subject is what an investigation is about: a run or a test, never both.
@@ -159,7 +159,7 @@ func (inv Investigation) AroundEntries() []string {
 	return slices.DeleteFunc(strings.Split(inv.Brief, "\n"), func(line string) bool { return line == "" || len(inv.Incidents) > 0 && entryLine.MatchString(line) })
 }
 
-var entryLine = regexp.MustCompile(`^(?:\d+\. |   |And \d+ more problem)`)
+var entryLine = lazy.Compile(`^(?:\d+\. |   |And \d+ more problem)`)
 
 // Ranked returns the tests in order of priority, or worst first if they have none.
 func (inv Investigation) Ranked() []flake.Finding {

@@ -3,14 +3,15 @@
 package quote
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // activeWord is a word that Markdown, or a site that shows it, would act on.
 // Backslashes would not stop mentions and bare links, but a code span does.
-var activeWord = regexp.MustCompile(`\S*(?:[\\` + "`" + `*\[\]<>&@#$!]|~\S*~|://|(?i:www\.|\bGH-\d)|\b_|_\b)\S*`)
+var activeWord = lazy.Compile(`\S*(?:[\\` + "`" + `*\[\]<>&@#$!]|~\S*~|://|(?i:www\.|\bGH-\d)|\b_|_\b)\S*`)
 
 // Markdown returns prose on one line, with each word that could act as code.
 func Markdown(text string) string { return activeWord.ReplaceAllStringFunc(oneLine(text), Code) }

@@ -1,11 +1,12 @@
 package quote
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
-var safeInShell = regexp.MustCompile(`^[\w./:=+@-]+$`)
+var safeInShell = lazy.Compile(`^[\w./:=+@-]+$`)
 
 // Word quotes text for a command that the user may paste.
 func Word(text string) string {

@@ -2,11 +2,11 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // The providers that an AI policy can allow.
@@ -83,8 +83,8 @@ func (p AIPolicy) String() string {
 }
 
 var (
-	hostName    = regexp.MustCompile(`^(?i:[a-z0-9][a-z0-9-]{0,62}\.){1,10}(?i:[a-z][a-z0-9-]{1,62})$`)
-	privateZone = regexp.MustCompile(`(?i)\.(?:localhost|local|internal|lan|home|corp|arpa)$`)
+	hostName    = lazy.Compile(`^(?i:[a-z0-9][a-z0-9-]{0,62}\.){1,10}(?i:[a-z][a-z0-9-]{1,62})$`)
+	privateZone = lazy.Compile(`(?i)\.(?:localhost|local|internal|lan|home|corp|arpa)$`)
 )
 
 // IsPublicHost reports whether a text is a host's name, and not an address or a

@@ -2,11 +2,11 @@ package command
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
@@ -16,17 +16,17 @@ func (*Runner) Read(context.Context, repair.Unit, string) ([]repair.Site, error)
 // Propose has no patch.
 func (*Runner) Propose(context.Context, repair.Case) ([]repair.Proposal, error) { return nil, nil }
 
-var testFile = regexp.MustCompile(`(?:^|/)(?:src/test|__tests__)/|\.(?:test|spec)\.[cm]?[jt]sx?$`)
+var testFile = lazy.Compile(`(?:^|/)(?:src/test|__tests__)/|\.(?:test|spec)\.[cm]?[jt]sx?$`)
 
 // TestSource goes by the usual names and folders.
 func (*Runner) TestSource(_ context.Context, files []string) ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !testFile.MatchString(file) }), nil
 }
 
-var marks = map[repair.FactKind]*regexp.Regexp{
-	repair.Skip:      regexp.MustCompile(`\b(?:it|test|describe|ctx|context)\.(?:skip|skipIf|runIf|todo|fails|failing|only)\b|\bx(?:it|test|describe)\(|@(?:[\w.]+\.)?(?:Disabled|Ignore)|\bassume[A-Z]\w*\(`),
-	repair.Retry:     regexp.MustCompile(`\bretry(?:Times\(|\s*:)|@(?:[\w.]+\.)?(?:Retry|Flaky|RepeatedIf)`),
-	repair.Assertion: regexp.MustCompile(`\b(?:expect|assert\w*|verify)[.(]`),
+var marks = map[repair.FactKind]*lazy.Regexp{
+	repair.Skip:      lazy.Compile(`\b(?:it|test|describe|ctx|context)\.(?:skip|skipIf|runIf|todo|fails|failing|only)\b|\bx(?:it|test|describe)\(|@(?:[\w.]+\.)?(?:Disabled|Ignore)|\bassume[A-Z]\w*\(`),
+	repair.Retry:     lazy.Compile(`\bretry(?:Times\(|\s*:)|@(?:[\w.]+\.)?(?:Retry|Flaky|RepeatedIf)`),
+	repair.Assertion: lazy.Compile(`\b(?:expect|assert\w*|verify)[.(]`),
 }
 
 // Inspect goes by the words of each line.

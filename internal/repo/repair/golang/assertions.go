@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
 // failing matches the methods of testing.T that fail a test, and asserting the
 // packages and values of assertion libraries.
 var (
-	failing   = regexp.MustCompile(`^\w+\.(?:Errorf?|Fatalf?|Fail|FailNow)$`)
-	asserting = regexp.MustCompile(`^(?:assert|require|is|must|qt|c|s|suite|g|gomega)\.(?:[A-Z]\w*)$|^(?:\w+\.)?So$`)
+	failing   = lazy.Compile(`^\w+\.(?:Errorf?|Fatalf?|Fail|FailNow)$`)
+	asserting = lazy.Compile(`^(?:assert|require|is|must|qt|c|s|suite|g|gomega)\.(?:[A-Z]\w*)$|^(?:\w+\.)?So$`)
 )
 
 // tester returns the name of a function's parameter from package testing.

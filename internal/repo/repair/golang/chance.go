@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // uses returns the test's calls of other packages' functions, and those of what it leads to.
-func (p *target) uses(pattern *regexp.Regexp) (calls []*ast.CallExpr) {
+func (p *target) uses(pattern *lazy.Regexp) (calls []*ast.CallExpr) {
 	for _, function := range p.reached {
 		calls = append(calls, slices.DeleteFunc(all[*ast.CallExpr](function), func(c *ast.CallExpr) bool { return !pattern.MatchString(p.imported(c.Fun)) })...)
 	}
@@ -61,9 +62,9 @@ func (s *source) byFunction(calls []*ast.CallExpr) (groups [][]*ast.CallExpr) {
 }
 
 var (
-	sharedSource = regexp.MustCompile(`^math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp)`)
-	seeding      = regexp.MustCompile(`^math/rand(?:/v2)?\.(?:Seed|NewSource|NewPCG)$`)
-	clock        = regexp.MustCompile(`^time\.(?:Now|Since|Until)$`)
+	sharedSource = lazy.Compile(`^math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp)`)
+	seeding      = lazy.Compile(`^math/rand(?:/v2)?\.(?:Seed|NewSource|NewPCG)$`)
+	clock        = lazy.Compile(`^time\.(?:Now|Since|Until)$`)
 )
 
 func (p *target) seed() (versions []*editor) {

@@ -6,18 +6,18 @@ import (
 	"go/ast"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
 var (
-	skipping = regexp.MustCompile(`\.Skip(?:f|Now)?$|^(?:os\.Exit|runtime\.Goexit)$`)
-	retrying = regexp.MustCompile(`(?i)^(?:retry|backoff|flaky)\.`)
+	skipping = lazy.Compile(`\.Skip(?:f|Now)?$|^(?:os\.Exit|runtime\.Goexit)$`)
+	retrying = lazy.Compile(`(?i)^(?:retry|backoff|flaky)\.`)
 	// chance matches the variables whose replacement takes chance out of a test, and none of the code that it tests.
-	chance = regexp.MustCompile(`(?i)(?:^|\.)(?:get|current)?(?:now|clock|time|since|until|rand|random|rng|sleep)+(?:func|fn|source|u?int\d*n?|float|perm|shuffle)?\d*$`)
+	chance = lazy.Compile(`(?i)(?:^|\.)(?:get|current)?(?:now|clock|time|since|until|rand|random|rng|sleep)+(?:func|fn|source|u?int\d*n?|float|perm|shuffle)?\d*$`)
 )
 
 // TestSource goes by the name that go gives test files.

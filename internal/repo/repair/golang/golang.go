@@ -11,11 +11,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/repo/process"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
@@ -84,7 +84,7 @@ func (r *Runner) Switch(ctx context.Context, commit string, _ []string) error {
 func (*Runner) Close() {}
 
 // listed is one package in go list's output, among any notes of what it downloads.
-var listed = regexp.MustCompile(`(?ms)^\{$.*?^\}$`)
+var listed = lazy.Compile(`(?ms)^\{$.*?^\}$`)
 
 // Name returns "go".
 func (*Runner) Name() string { return "go" }
@@ -124,7 +124,7 @@ func (r *Runner) Prepare(ctx context.Context, t repair.TestRun) error {
 	return nil
 }
 
-var testName = regexp.MustCompile(`(?m)^Test[\pL\pN_]*$`)
+var testName = lazy.Compile(`(?m)^Test[\pL\pN_]*$`)
 
 func (r *Runner) list(ctx context.Context, p *pkg) error {
 	if p.tests != nil {

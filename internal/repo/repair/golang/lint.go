@@ -7,17 +7,17 @@ import (
 	"go/format"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/process"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
 var (
-	vetFinding = regexp.MustCompile(`(?m)^.+\.go:\d+:.*$`)
-	position   = regexp.MustCompile(`:\d+`)
+	vetFinding = lazy.Compile(`(?m)^.+\.go:\d+:.*$`)
+	position   = lazy.Compile(`:\d+`)
 )
 
 // Lint builds the tests of the files' packages, and gives them to go vet and gofmt.

@@ -5,9 +5,9 @@ import (
 	"go/ast"
 	"go/version"
 	"os"
-	"regexp"
 	"slices"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
@@ -73,7 +73,7 @@ func (r *Runner) Propose(_ context.Context, c repair.Case) (proposals []repair.P
 	return proposals, nil
 }
 
-var goLine = regexp.MustCompile(`(?m)^go [\w.]+`)
+var goLine = lazy.Compile(`(?m)^go [\w.]+`)
 
 // withGoVersion returns a go.mod that asks for another version of Go.
 func withGoVersion(path, version string) ([]byte, error) {

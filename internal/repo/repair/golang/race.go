@@ -2,17 +2,17 @@ package golang
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
 var (
-	raceAccess = regexp.MustCompile(`(?m)^(?:Previous )?(?i:(?:atomic )?(read|write)) at 0x.*\n((?: .*\n)+)`)
-	stackLine  = regexp.MustCompile(`(?m)^\s+(.+\.go):(\d+)`)
+	raceAccess = lazy.Compile(`(?m)^(?:Previous )?(?i:(?:atomic )?(read|write)) at 0x.*\n((?: .*\n)+)`)
+	stackLine  = lazy.Compile(`(?m)^\s+(.+\.go):(\d+)`)
 )
 
 // raceSites returns, for each access of the first race, its innermost line and its

@@ -5,26 +5,26 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
 )
 
 // tellingCalls are the standard library's that can make a test flaky.
 var tellingCalls = []struct {
-	name *regexp.Regexp
+	name *lazy.Regexp
 	repair.Site
 }{
-	{regexp.MustCompile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Cause: repair.Randomness}},
+	{lazy.Compile(`^(?:math/rand(?:/v2)?\.(?:Int|Uint|Float|Perm|Shuffle|Norm|Exp|Read|N$)|crypto/rand\.)`), repair.Site{Cause: repair.Randomness}},
 	{clock, repair.Site{Cause: repair.LiveClock}},
-	{regexp.MustCompile(`^time\.(?:Sleep|NewTicker|Tick)$`), repair.Site{Cause: repair.FixedSleep}},
-	{regexp.MustCompile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Cause: repair.Unordered}},
-	{regexp.MustCompile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Cause: repair.Ambient, State: "environment", Use: repair.Changes}},
-	{regexp.MustCompile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Cause: repair.Ambient, State: "environment"}},
-	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Chdir|Create|WriteFile|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename)$`), repair.Site{Cause: repair.Ambient, State: "files", Use: repair.Changes}},
-	{regexp.MustCompile(`^(?:os|io/ioutil)\.(?:Getwd|Open|ReadFile|ReadDir|Stat)$`), repair.Site{Cause: repair.Ambient, State: "files"}},
+	{lazy.Compile(`^time\.(?:Sleep|NewTicker|Tick)$`), repair.Site{Cause: repair.FixedSleep}},
+	{lazy.Compile(`^maps\.(?:Keys|Values|All)$`), repair.Site{Cause: repair.Unordered}},
+	{lazy.Compile(`^os\.(?:Setenv|Unsetenv|Clearenv)$`), repair.Site{Cause: repair.Ambient, State: "environment", Use: repair.Changes}},
+	{lazy.Compile(`^os\.(?:Getenv|LookupEnv|Environ|ExpandEnv)$`), repair.Site{Cause: repair.Ambient, State: "environment"}},
+	{lazy.Compile(`^(?:os|io/ioutil)\.(?:Chdir|Create|WriteFile|Mkdir|MkdirAll|OpenFile|Remove|RemoveAll|Rename)$`), repair.Site{Cause: repair.Ambient, State: "files", Use: repair.Changes}},
+	{lazy.Compile(`^(?:os|io/ioutil)\.(?:Getwd|Open|ReadFile|ReadDir|Stat)$`), repair.Site{Cause: repair.Ambient, State: "files"}},
 }
 
 // Read takes a race from the detector's report, and all else from the source of the

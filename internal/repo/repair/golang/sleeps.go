@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
-var polling = regexp.MustCompile(`\.?Eventually(?:f|WithT)?$`)
+var polling = lazy.Compile(`\.?Eventually(?:f|WithT)?$`)
 
 func isSleep(call *ast.CallExpr) bool { return nameOf(call.Fun) == "time.Sleep" }
 

@@ -5,9 +5,10 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 func parseText(text []byte) (*ast.File, *token.FileSet, error) {
@@ -53,7 +54,7 @@ func nameOf(node ast.Expr) string {
 }
 
 // packageName is that which an import path usually has.
-var packageName = regexp.MustCompile(`([^/]*?)(?:[./]v\d+)?$`)
+var packageName = lazy.Compile(`([^/]*?)(?:[./]v\d+)?$`)
 
 func calledIn(spec *ast.ImportSpec) string {
 	if spec.Name != nil {

@@ -7,9 +7,9 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/repo/checkout"
 	"github.com/inquest-ci/inquest/internal/repo/process"
 	"github.com/inquest-ci/inquest/internal/repo/repair"
@@ -27,8 +27,8 @@ var linters = []struct {
 }
 
 var (
-	lintFinding = regexp.MustCompile(`(?m)^.+\.py:\d+:.*$`)
-	number      = regexp.MustCompile(`\b\d+\b`)
+	lintFinding = lazy.Compile(`(?m)^.+\.py:\d+:.*$`)
+	number      = lazy.Compile(`\b\d+\b`)
 )
 
 const systemPython = "/usr/bin/python3"

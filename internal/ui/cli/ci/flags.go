@@ -2,15 +2,15 @@ package ci
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
 )
 
-var pullRequestNumber = regexp.MustCompile(`^[1-9]\d*$`)
+var pullRequestNumber = lazy.Compile(`^[1-9]\d*$`)
 
 // BindOrigin adds the flags that say where reports come from, and returns a
 // function that reads them.

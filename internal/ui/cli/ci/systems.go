@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"os"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
 )
 
@@ -105,7 +105,7 @@ func gitLab(env variables) flake.Origin {
 }
 
 // repositoryName matches the owner and name at the end of an address, whatever its scheme.
-var repositoryName = regexp.MustCompile(`[^/:]+/[^/]+$`)
+var repositoryName = lazy.Compile(`[^/:]+/[^/]+$`)
 
 func buildkite(env variables) flake.Origin {
 	unless := func(name, placeholder string) string {
@@ -128,7 +128,7 @@ func buildkite(env variables) flake.Origin {
 	}
 }
 
-var longLived = regexp.MustCompile(`^(?:main|master|trunk|dev|develop|development|next|staging|production|stable|release[/-].*)$`)
+var longLived = lazy.Compile(`^(?:main|master|trunk|dev|develop|development|next|staging|production|stable|release[/-].*)$`)
 
 // pipelineID returns the id under which a run is stored, which on CircleCI outlives a rerun of its workflow.
 func pipelineID(given string, env variables) string {

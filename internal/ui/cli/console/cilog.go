@@ -3,9 +3,9 @@ package console
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
+	"github.com/inquest-ci/inquest/internal/lazy"
 	"github.com/inquest-ci/inquest/internal/wire/quote"
 )
 
@@ -13,8 +13,8 @@ import (
 // any white space. Its older "##[" and Azure's "##vso[" count anywhere in a line.
 // Any output may end up in such a log, so none may hold one.
 var (
-	lineCommand   = regexp.MustCompile(`(?m)^([\s\pZ\p{Cf}]*)::`)
-	inlineCommand = regexp.MustCompile(`##(\w*\[)`)
+	lineCommand   = lazy.Compile(`(?m)^([\s\pZ\p{Cf}]*)::`)
+	inlineCommand = lazy.Compile(`##(\w*\[)`)
 )
 
 func withoutCommands(text string) string {
