@@ -5,13 +5,13 @@ package ci
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/inquest-ci/inquest/internal/client"
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/heap"
 	"github.com/inquest-ci/inquest/internal/ui/cli/console"
 	"github.com/inquest-ci/inquest/internal/wire/quote"
 )
@@ -62,10 +62,9 @@ rest come from the flags, else from the CI system's variables, else from git.`,
 // ingest sends the reports as one upload, and passes on any warnings.
 func (r *reports) ingest(ctx context.Context, c *console.Console, api *client.Client, origin flake.Origin) (flake.Receipt, error) {
 	c.Warn(r.warnings...)
-	// Left alone, the garbage collector lets the heap grow to twice what is in use.
-	const large, frugal = 20 << 20, 8
-	if (r.size > large || r.size < 0) && c.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(frugal))
+	const large = 20 << 20
+	if r.size > large || r.size < 0 {
+		defer heap.KeepSmall()()
 	}
 	if c.Server != "" {
 		discard, err := r.keepStreams(ctx, c)
