@@ -17,7 +17,6 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/service"
 	"github.com/inquest-ci/inquest/internal/service/auth"
-	"github.com/inquest-ci/inquest/internal/store"
 	"github.com/inquest-ci/inquest/internal/wire/audit"
 )
 
@@ -53,21 +52,27 @@ type server struct {
 	Config
 	*service.Services
 	auth    *auth.Service
-	api     huma.API
+	mux     *http.ServeMux
+	api     huma.API // nil if local
 	local   bool
 	limits  *limits
 	uploads *uploadQueue
 	clients func() offered
 }
 
-func (s *server) routes() http.Handler {
-	mux := http.NewServeMux()
+func newAPI(mux *http.ServeMux) huma.API {
 	config := huma.DefaultConfig("Inquest", "1")
 	config.DocsPath, config.SchemasPath = "", "" // the docs page loads scripts from another host
 	config.CreateHooks = nil                     // they add "$schema" to every reply
 	config.Components.SecuritySchemes = securitySchemes
-	s.api = humago.New(mux, config)
+	return humago.New(mux, config)
+}
 
+func (s *server) routes() http.Handler {
+	mux := http.NewServeMux()
+	if s.mux = mux; !s.local {
+		s.api = newAPI(mux)
+	}
 	s.clients = sync.OnceValue(func() offered { return findClients(s.Clients) })
 
 	s.healthRoutes()
@@ -155,46 +160,3 @@ func (s *server) note(ctx context.Context, reason string) audit.Note {
 type reply[T any] struct{ Body T }
 
 func replyWith[T any](body T, err error) (*reply[T], error) { return &reply[T]{body}, err }
-
-// route registers a handler for those who have some access, and translates its errors.
-func route[In, Out any](s *server, need admission, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	op.RejectUnknownQueryParameters = !need.public // a misspelt env would be stored for good, while providers and probes add their own
-	op.Security = need.describe()
-	op.Middlewares = append(huma.Middlewares{s.guard(need)}, op.Middlewares...)
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (out *Out, err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				out, err = nil, s.fault(ctx, &op, flake.Fault{Cause: cause, Panicked: true})
-			}
-		}()
-		if out, err = handle(ctx, in); err != nil {
-			return nil, s.problem(ctx, &op, err)
-		}
-		return out, nil
-	})
-}
-
-// projectRoute is route for a path under a project, which must exist.
-func projectRoute[In, Out any](s *server, need admission, op huma.Operation, handle func(context.Context, store.Project, *In) (*Out, error)) {
-	op.Path = projectPath + op.Path
-	route(s, need, op, func(ctx context.Context, in *In) (*Out, error) {
-		project, err := s.Store.Project(ctx, projectRef(ctx))
-		if err != nil {
-			return nil, err
-		}
-		return handle(ctx, project, in)
-	})
-}
-
-func get(path, id, summary string) huma.Operation {
-	return huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary}
-}
-
-func post(path, id, summary string) huma.Operation {
-	return huma.Operation{Method: http.MethodPost, Path: path, OperationID: id, Summary: summary}
-}
-
-// binary describes a reply that is a file.
-func binary(kind string) map[string]*huma.Response {
-	return map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{kind: {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}}}}
-}

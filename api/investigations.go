@@ -20,8 +20,9 @@ func (s *server) investigationRoutes() {
 		Method: http.MethodPost, Path: "/investigations", OperationID: "investigate", Summary: "Start an investigation", DefaultStatus: http.StatusAccepted,
 		Description: "Answers 202 with a new investigation, or 200 with the one that these uploads already have. With wait, it answers 200 once that has ended, and 202 if it has not by then. Otherwise poll the Location until the status is neither queued nor running.",
 	}, s.investigate)
-	replies := s.api.OpenAPI().Paths[projectPath+"/investigations"].Post.Responses
-	replies["200"] = &huma.Response{Description: "OK", Headers: replies["202"].Headers, Content: replies["202"].Content}
+	s.documentPost("/investigations", func(op *huma.Operation) {
+		op.Responses["200"] = &huma.Response{Description: "OK", Headers: op.Responses["202"].Headers, Content: op.Responses["202"].Content}
+	})
 	projectRoute(s, readers, get("/investigations", "list-investigations", "List investigations, newest first"), s.investigations)
 	projectRoute(s, readers, get("/investigations/{id}", "get-investigation", "Show an investigation as far as it has got"), s.investigation)
 	projectRoute(s, investigators, huma.Operation{

@@ -37,10 +37,10 @@ func (s *server) resultRoutes() {
 	projectRoute(s, readers, huma.Operation{Method: http.MethodGet, Path: "/history", OperationID: "export", Summary: "Write the history CSV back out", Responses: binary("text/csv")}, s.exportHistory)
 
 	// Described only now, or huma would read these bodies into memory.
-	paths := s.api.OpenAPI().Paths
-	paths[projectPath+"/uploads"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file, "multipart/form-data": files}}
-	paths[projectPath+"/reruns"].Post.RequestBody = paths[projectPath+"/uploads"].Post.RequestBody
-	paths[projectPath+"/imports"].Post.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"text/csv": file}}
+	reports := map[string]*huma.MediaType{"application/octet-stream": file, "multipart/form-data": files}
+	for path, content := range map[string]map[string]*huma.MediaType{"/uploads": reports, "/reruns": reports, "/imports": {"text/csv": file}} {
+		s.documentPost(path, func(op *huma.Operation) { op.RequestBody = &huma.RequestBody{Required: true, Content: content} })
+	}
 }
 
 type ingestRequest struct {
