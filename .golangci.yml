@@ -19,7 +19,7 @@ linters:
     depguard:
       rules:
         vocabulary:
-          files: ["**/internal/flake/*.go", "**/internal/lazy/*.go", "**/internal/heap/*.go", "**/schema/*.go", "!$test"]
+          files: ["**/internal/flake/*.go", "**/internal/parallel/*.go", "**/internal/lazy/*.go", "**/internal/heap/*.go", "**/schema/*.go", "!$test"]
           allow: [$gostd, github.com/inquest-ci/inquest/internal/lazy]
         starter:
           files: ["**/starter/*.go", "!$test"]
@@ -38,12 +38,14 @@ linters:
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/logic
+            - github.com/inquest-ci/inquest/internal/parallel
             - github.com/inquest-ci/inquest/internal/wire
         formats-and-measures:
           files: ["**/internal/formats/**", "**/internal/measure/**", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/inquest-ci/inquest, desc: that is a higher layer}]
           allow:
+            - github.com/inquest-ci/inquest/internal/parallel
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/logic
@@ -76,6 +78,7 @@ linters:
           list-mode: lax
           deny: *ours
           allow:
+            - github.com/inquest-ci/inquest/internal/parallel
             - github.com/inquest-ci/inquest/internal/flake
             - github.com/inquest-ci/inquest/internal/lazy
             - github.com/inquest-ci/inquest/internal/formats

@@ -2,6 +2,8 @@ package flake
 
 import (
 	"encoding/binary"
+	"slices"
+	"sync"
 	"time"
 )
 
@@ -110,7 +112,24 @@ func (w *Window) ChainsOf(h *History) []Chain {
 	if h.Packed == nil {
 		return h.Chains
 	}
-	return w.unpack(h, make([]Chain, 0, min(len(h.Packed), len(w.Tables.Cells))), func(int, bool) bool { return true })
+	return w.unpackAll(h, nil)
+}
+
+func (w *Window) unpackAll(h *History, room []Chain) []Chain {
+	return w.unpack(h, slices.Grow(room[:0], min(len(h.Packed), len(w.Tables.Cells))), func(int, bool) bool { return true })
+}
+
+var spareChains = sync.Pool{New: func() any { return new([]Chain) }}
+
+// Unpacked returns a copy of a history that has its Chains. After release, their memory serves another.
+func (w *Window) Unpacked(h *History) (_ *History, release func()) {
+	if h.Packed == nil {
+		return h, func() {}
+	}
+	unpacked, room := *h, spareChains.Get().(*[]Chain)
+	*room = w.unpackAll(h, *room)
+	unpacked.Chains, unpacked.Packed = *room, nil
+	return &unpacked, func() { spareChains.Put(room) }
 }
 
 // ChainsIn returns a history's chains in one run.
@@ -147,7 +166,8 @@ func (w *Window) unpack(h *History, chains []Chain, wanted func(run int, hasLink
 			in.skip(ofLink*links + ofDetail*(head&hasDetail/hasDetail))
 			continue
 		}
-		c := Chain{Run: cell.Run, Env: cell.Env, Tags: cell.Tags, Outcome: outcome}
+		chains = append(chains, Chain{Run: cell.Run, Env: cell.Env, Tags: cell.Tags, Outcome: outcome})
+		c := &chains[len(chains)-1]
 		for range links {
 			outcome, s := Outcome(in.next()), w.Tables.Signatures[in.next()]
 			c.Links = append(c.Links, Link{outcome, s.Text, s.Errors, in.next(), time.Duration(in.next()) * time.Microsecond, int64(in.next())})
@@ -160,7 +180,6 @@ func (w *Window) unpack(h *History, chains []Chain, wanted func(run int, hasLink
 			details = append(details, Detail{Duration: duration, JobDuration: cell.JobDuration, FailedJob: after%2 == 1, After: w.Tables.Names[after/2]})
 			c.Detail = &details[len(details)-1]
 		}
-		chains = append(chains, c)
 	}
 	return chains
 }

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/parallel"
 )
 
 // The columns of a history file.
@@ -179,45 +180,24 @@ func (t *table) each(fn func(row *historyRow, line int) error) error {
 		row  historyRow
 		line int
 	}
-	const batchSize, inFlight = 512, 4
-	full, empty := make(chan []numbered, inFlight), make(chan []numbered, inFlight)
-	for range inFlight {
-		empty <- make([]numbered, 0, batchSize)
-	}
+	const rowsInBatch = 512
 	var readErr error
-	go func() {
-		defer close(full)
-		for batch := range empty {
-			for batch = batch[:0]; len(batch) < batchSize && readErr == nil; {
-				if readErr = t.next(); readErr == nil {
-					batch = append(batch, numbered{t.row, t.line()})
-				}
-			}
-			if full <- batch; readErr != nil {
-				return
-			}
+	rows, stop := parallel.Ahead(func(yield func(numbered) bool) {
+		for readErr = t.next(); readErr == nil && yield(numbered{t.row, t.line()}); {
+			readErr = t.next()
 		}
-	}()
-
-	var err error
-	for batch := range full { // to its end, so that nothing reads the file afterwards
-		if err != nil {
-			continue
-		}
-		for i := 0; i < len(batch) && err == nil; i++ {
-			if err = fn(&batch[i].row, batch[i].line); err != nil {
-				err = fmt.Errorf("line %d: %w", batch[i].line, err)
-				close(empty)
-			}
-		}
-		if err == nil {
-			empty <- batch
+	}, func(numbered) int { return 1 }, rowsInBatch)
+	defer stop()
+	var r numbered // one for all rows, as fn makes it escape
+	for r = range rows {
+		if err := fn(&r.row, r.line); err != nil {
+			return fmt.Errorf("line %d: %w", r.line, err)
 		}
 	}
-	if err == nil && !errors.Is(readErr, io.EOF) {
-		return readErr
+	if errors.Is(readErr, io.EOF) {
+		return nil
 	}
-	return err
+	return readErr
 }
 
 // line is where the last row read starts.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/secret"
+	"github.com/inquest-ci/inquest/internal/parallel"
 )
 
 // xmlHandler receives a well-formed document's parts, cleaned and masked.
@@ -56,26 +57,18 @@ type xmlWalk struct {
 var settingElements = []string{"property", "setting", "item", "trait", "attribute"}
 
 func walkXML(in *bufio.Reader, kept *keeper, names []string, handler xmlHandler) error {
-	source := &xmlSource{in: in}
-	decoder := xml.NewDecoder(source)
-	decoder.Entity = xml.HTMLEntity
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // already UTF-8
-
+	tokens, stop := parallel.Ahead(xmlTokens(in), func(t xmlToken) int { return t.size }, 16<<10)
+	defer stop()
 	w := xmlWalk{handler: handler, kept: kept, names: names}
-	for {
-		source.nextToken()
-		token, err := decoder.RawToken()
-		if err == nil {
-			err = w.visit(token)
+	for t := range tokens {
+		if t.err == nil {
+			t.err = w.visit(t.Token)
 		}
-		if errors.Is(err, io.EOF) && len(w.open) == 0 && w.sawRoot {
-			return nil
-		}
-		if err != nil {
-			line, column := decoder.InputPos()
-			return fmt.Errorf("line %d, column %d: %w", line, column, w.explain(err))
+		if t.err != nil && (!errors.Is(t.err, io.EOF) || len(w.open) > 0 || !w.sawRoot) {
+			return fmt.Errorf("line %d, column %d: %w", t.line, t.column, w.explain(t.err))
 		}
 	}
+	return nil
 }
 
 func (w *xmlWalk) explain(err error) error {
@@ -113,7 +106,7 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		w.open, w.hidden, w.secrets = w.open[:len(w.open)-1], false, secret.Stream{}
 		w.write("</", qualified(t.Name), ">")
 		return w.handler.end()
-	case xml.CharData:
+	case xmlText:
 		if len(w.open) == 0 {
 			return nil
 		}
@@ -126,7 +119,7 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		}
 		w.write(textEscaper.Replace(text))
 		w.handler.text(text)
-	case xml.Comment:
+	case xmlComment:
 		if len(t) > 0 {
 			text := w.kept.text(string(t))
 			w.write("<!--", text, "-->")

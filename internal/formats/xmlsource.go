@@ -2,12 +2,53 @@ package formats
 
 import (
 	"bufio"
+	"encoding/xml"
+	"io"
+	"iter"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/lazy"
 )
+
+// xmlToken is a part of a document with its size and where it ends, or else the error that ends the document.
+type xmlToken struct {
+	xml.Token
+	size, line, column int
+	err                error
+}
+
+// These are tokens whose bytes the decoder cannot use again.
+type (
+	xmlText    string
+	xmlComment string
+)
+
+func xmlTokens(in *bufio.Reader) iter.Seq[xmlToken] {
+	return func(yield func(xmlToken) bool) {
+		source := &xmlSource{in: in}
+		decoder := xml.NewDecoder(source)
+		decoder.Entity = xml.HTMLEntity
+		decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // already UTF-8
+		for {
+			source.nextToken()
+			var t xmlToken
+			t.Token, t.err = decoder.RawToken()
+			t.size = source.length
+			t.line, t.column = decoder.InputPos()
+			switch borrowed := t.Token.(type) {
+			case xml.CharData:
+				t.Token = xmlText(borrowed)
+			case xml.Comment:
+				t.Token = xmlComment(borrowed)
+			}
+			if !yield(t) || t.err != nil {
+				return
+			}
+		}
+	}
+}
 
 // xmlSource feeds encoding/xml, and makes up for two of its habits. It rejects
 // the control characters that runners copy from test output, so they become

@@ -24,8 +24,8 @@ const (
 
 // readDetails replaces an upload's details with two unsigned varints for each result that was taken:
 // its duration in microseconds plus one, and the id of the test that ran before it. Zero is unknown.
-func (sc *scan) readDetails(upload *scannedUpload) error {
-	roster := sc.rosters[upload.rosterID]
+func (e *envScan) readDetails(upload *scannedUpload) error {
+	roster := upload.ids
 	d, err := unpackDetails(upload.details, len(roster))
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (sc *scan) readDetails(upload *scannedUpload) error {
 	}
 
 	var details []byte
-	for i, h := range sc.hits[upload.rosterID] {
+	for i, h := range upload.hits {
 		if upload.outcomes[i] == 0 || h.place < 0 {
 			continue
 		}
@@ -51,8 +51,8 @@ func (sc *scan) readDetails(upload *scannedUpload) error {
 		for before := d.positions[h.place] - 1; byPosition != nil && before >= 0 && after == 0; before-- {
 			after = byPosition[before]
 		}
-		if !sc.before[after] {
-			sc.before[after] = true
+		if !e.before[after] {
+			e.before[after] = true
 		}
 		details = binary.AppendUvarint(binary.AppendUvarint(details, uint64((d.durations[h.place]+time.Microsecond).Microseconds())), uint64(after))
 	}

@@ -8,35 +8,37 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/parallel"
 )
 
 func hasLinks(outcome flake.Outcome) bool { return outcome.IsFailure() || outcome == flake.Recovered }
 
 // storedLinks are the attempts of the results that a scan found.
 type storedLinks struct {
-	rows []linkRow // in order of test, upload and position
+	rows map[int64][]linkRow // by test, in order of upload and position
 	// These are by the id of a row of signatures.
 	texts  map[int64]string
 	errors map[int64][]flake.ErrorParts
 }
 
 type linkRow struct {
-	test, upload, text, signature, errors, micros int64
-	position, peers                               int32
-	outcome                                       flake.Outcome
+	upload, text, signature, errors, micros int64
+	position, peers                         int64
+	outcome                                 flake.Outcome
 }
 
 func (r linkRow) compare(other linkRow) int {
-	return cmp.Or(cmp.Compare(r.test, other.test), cmp.Compare(r.upload, other.upload), cmp.Compare(r.position, other.position))
+	return cmp.Or(cmp.Compare(r.upload, other.upload), cmp.Compare(r.position, other.position))
 }
 
 func (s storedLinks) of(test, upload int64) (links []flake.Link) {
-	i, _ := slices.BinarySearchFunc(s.rows, linkRow{test: test, upload: upload}, linkRow.compare)
-	for ; i < len(s.rows) && s.rows[i].test == test && s.rows[i].upload == upload; i++ {
-		r := s.rows[i]
+	rows := s.rows[test]
+	for i := sort.Search(len(rows), func(i int) bool { return rows[i].upload >= upload }); i < len(rows) && rows[i].upload == upload; i++ {
+		r := rows[i]
 		links = append(links, flake.Link{
 			Outcome: r.outcome, Signature: s.texts[r.signature], Errors: s.errors[r.errors], Peers: int(r.peers), Duration: time.Duration(r.micros) * time.Microsecond, Text: r.text,
 		})
@@ -45,31 +47,34 @@ func (s storedLinks) of(test, upload int64) (links []flake.Link) {
 }
 
 func (sc *scan) links(ctx context.Context) (storedLinks, error) {
-	tests, lowest, highest := map[int64]bool{}, int64(math.MaxInt64), int64(0)
+	tests, failures, lowest, highest := map[int64]bool{}, 0, int64(math.MaxInt64), int64(0)
 	for _, u := range sc.uploads {
 		for i, outcome := range u.outcomes {
 			if hasLinks(flake.Outcome(outcome)) {
-				tests[sc.hits[u.rosterID][i].id], lowest, highest = true, min(lowest, u.id), max(highest, u.id)
+				tests[u.hits[i].id], failures, lowest, highest = true, failures+1, min(lowest, u.id), max(highest, u.id)
 			}
 		}
 	}
 
-	s := storedLinks{texts: map[int64]string{}, errors: map[int64][]flake.ErrorParts{}}
-	var r linkRow
-	var outcome sql.RawBytes
-	err := eachIn(ctx, sc.store.db, `
-		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), COALESCE(errors_id, 0), peers, COALESCE(duration, 0) FROM attempts
-		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN`, slices.Sorted(maps.Keys(tests)),
-		[]any{sc.id, lowest, highest}, []any{&r.test, &r.upload, &r.position, &outcome, &r.text, &r.signature, &r.errors, &r.peers, &r.micros},
-		func() error {
-			err := r.outcome.UnmarshalText(outcome)
-			s.rows, s.texts[r.signature], s.errors[r.errors] = append(s.rows, r), "", nil
-			return err
-		})
+	const failuresPerQuery = 2000
+	shares := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(tests)), 1+len(tests)*failuresPerQuery/(1+failures)))
+	rows := make([]map[int64][]linkRow, len(shares))
+	err := cmp.Or(parallel.Map(len(shares), 1, func(i int) (err error) {
+		rows[i], err = sc.linkRows(ctx, shares[i], lowest, highest)
+		return err
+	})...)
+	s := storedLinks{rows: map[int64][]linkRow{}, texts: map[int64]string{}, errors: map[int64][]flake.ErrorParts{}}
 	if err != nil {
 		return s, err
 	}
-	slices.SortFunc(s.rows, linkRow.compare)
+	for _, share := range rows {
+		maps.Copy(s.rows, share)
+	}
+	for _, ofTest := range s.rows {
+		for _, r := range ofTest {
+			s.texts[r.signature], s.errors[r.errors] = "", nil
+		}
+	}
 
 	var id int64
 	var value string
@@ -87,4 +92,25 @@ func (sc *scan) links(ctx context.Context) (storedLinks, error) {
 			s.errors[id] = parts
 			return err
 		})
+}
+
+// linkRows reads some tests' attempts from one upload to another.
+func (sc *scan) linkRows(ctx context.Context, tests []int64, from, to int64) (map[int64][]linkRow, error) {
+	rows := map[int64][]linkRow{}
+	var r linkRow
+	var test int64
+	var outcome sql.RawBytes
+	err := eachIn(ctx, sc.store.db, `
+		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), COALESCE(errors_id, 0), peers, COALESCE(duration, 0) FROM attempts
+		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN`, tests,
+		[]any{sc.id, from, to}, []any{&test, &r.upload, &r.position, &outcome, &r.text, &r.signature, &r.errors, &r.peers, &r.micros},
+		func() error {
+			err := r.outcome.UnmarshalText(outcome)
+			rows[test] = append(rows[test], r)
+			return err
+		})
+	for _, ofTest := range rows {
+		slices.SortFunc(ofTest, linkRow.compare)
+	}
+	return rows, err
 }

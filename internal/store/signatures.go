@@ -8,6 +8,7 @@ import (
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/signature"
+	"github.com/inquest-ci/inquest/internal/parallel"
 )
 
 // signer gives a failed attempt's signature.
@@ -21,46 +22,18 @@ type signedUpload struct {
 // signAhead takes uploads and works out their failures' signatures while rows are being written.
 // It keeps only so many results ahead, and returns once the first are ready, as no other writer should wait for those.
 func (s *Store) signAhead(uploads iter.Seq[flake.Upload]) (_ iter.Seq[signedUpload], stop func()) {
-	const resultsInBatch, batchesAhead, remembered = 5000, 4, 20_000
-	batches, stopped := make(chan []signedUpload, batchesAhead), make(chan struct{})
-	var failure any
-	go func() {
-		defer close(batches)
-		defer func() { failure = recover() }()
-		known, results := map[signature.Texts]flake.Signature{}, 0
-		var batch []signedUpload
+	const resultsInBatch, remembered = 5000, 20_000
+	return parallel.Ahead(func(yield func(signedUpload) bool) {
+		known := map[signature.Texts]flake.Signature{}
 		for u := range uploads {
 			if len(known) > remembered {
 				clear(known)
 			}
-			if batch, results = append(batch, s.signed(u, known)), results+len(u.Results); results < resultsInBatch {
-				continue
-			}
-			select {
-			case batches <- batch:
-				batch, results = nil, 0
-			case <-stopped:
+			if !yield(s.signed(u, known)) {
 				return
 			}
 		}
-		select {
-		case batches <- batch:
-		case <-stopped:
-		}
-	}()
-	first := <-batches
-	return func(yield func(signedUpload) bool) {
-		for batch, more := first, true; more; batch, more = <-batches {
-			for _, u := range batch {
-				if !yield(u) {
-					return
-				}
-			}
-		}
-		if failure != nil { // so nothing is committed
-			panic(failure)
-		}
-	}, func() { close(stopped) }
+	}, func(u signedUpload) int { return len(u.Results) }, resultsInBatch)
 }
 
 func (s *Store) signed(u flake.Upload, known map[signature.Texts]flake.Signature) signedUpload {

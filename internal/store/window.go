@@ -36,7 +36,7 @@ func (s Snapshot) Window(ctx context.Context, tests []Test, asOf time.Time, dept
 	cells := make([]flake.UploadCell, len(sc.uploads))
 	for i, u := range sc.uploads {
 		if i == 0 || u.runID != sc.uploads[i-1].runID {
-			w.Runs = append(w.Runs, sc.runs[u.runID].Run)
+			w.Runs = append(w.Runs, u.run.Run)
 		}
 		cells[i] = flake.UploadCell{Run: len(w.Runs) - 1, Env: u.env, Tags: u.tags, JobDuration: u.jobDuration}
 	}
@@ -74,13 +74,15 @@ func (b *chainBuilder) addChains(from, to int) {
 	b.results = b.results[:0]
 	for cell := from; cell < to; cell++ {
 		u := b.uploads[cell]
-		for i, h := range b.hits[u.rosterID] {
-			r := cellResult{hit: h, cell: cell, outcome: flake.Outcome(u.outcomes[i])}
-			if r.outcome != 0 && b.depth == Details && h.place >= 0 {
-				r.detail = u.nextDetail(r.outcome, b.names)
-			}
-			if r.outcome != 0 {
-				b.results = append(b.results, r)
+		for i, h := range u.hits {
+			switch outcome := flake.Outcome(u.outcomes[i]); {
+			case outcome == 0:
+			case b.depth == Details && h.place >= 0:
+				b.results = append(b.results, cellResult{h, cell, outcome, u.nextDetail(outcome, b.names)})
+			case to-from == 1 && !hasLinks(outcome): // nearly all are
+				b.packer.Add(int(h.test), cell, outcome, nil, nil)
+			default:
+				b.results = append(b.results, cellResult{hit: h, cell: cell, outcome: outcome})
 			}
 		}
 		u.outcomes, u.details = nil, nil

@@ -26,9 +26,9 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	}
 	run := &runContext{window: w, index: index, others: map[*flake.History]*otherTest{}}
 	byTest := mapHistories(w, func(h *flake.History) (decided []flake.Failure) {
-		unpacked := *h
-		unpacked.Chains, unpacked.Packed = w.ChainsOf(h), nil
-		t := testContext{runContext: run, history: &unpacked, past: run.timelineOf(&unpacked), run: pointsIn(w, &unpacked, index)}
+		h, release := w.Unpacked(h)
+		defer release()
+		t := testContext{runContext: run, history: h, past: run.timelineOf(h), run: pointsIn(w, h, index)}
 		t.rulings = t.past.applyRulings(h.Rulings)
 		t.record = t.past.record()
 		for _, p := range filter(t.run, point.hasFailure) {
@@ -124,12 +124,12 @@ type failureDecision struct {
 func (t testContext) decide(p point) flake.Failure {
 	h := &failureDecision{testContext: t, at: p, ruling: t.rulingOn(p), Failure: flake.Failure{Test: t.history.Test, Env: p.Env, Signature: p.signature()}}
 	h.Evidence = []flake.Evidence{failureEvidence(h.ID, p)}
-	inEnv := func(q point) bool { return q.Env == p.Env }
-	h.inARow = len(openStreak(filter(t.past.line(), inEnv)).failures) + 1
+	line := t.past.line()
+	h.inARow = len(openFailuresIn(line, p.Env)) + 1
 	if !slices.ContainsFunc(t.run, func(q point) bool { return !q.failed() }) {
-		h.inARow = max(h.inARow, failedRuns(t.past.line())+1)
+		h.inARow = max(h.inARow, failedRuns(line)+1)
 	}
-	if target := openStreak(filter(t.past.onTarget(), inEnv)).failures; !t.isOnTarget() && len(target) > 0 && failedAlike(last(target), p) {
+	if target := openFailuresIn(t.past.onTarget(), p.Env); !t.isOnTarget() && len(target) > 0 && failedAlike(last(target), p) {
 		// The branch may be older than those failures.
 		h.onTarget, h.inARow = target, max(h.inARow, len(target)+1)
 	}

@@ -45,6 +45,7 @@ func countIn(points []point, env string) (n int) {
 func newRecord(trunk []point, topics ...[]point) *record {
 	r := &record{passes: make([]point, 0, len(trunk))}
 	long := r.read(trunk, true)
+	trunkPasses := len(r.passes)
 	for _, topic := range topics {
 		r.read(topic, false)
 	}
@@ -65,8 +66,11 @@ func newRecord(trunk []point, topics ...[]point) *record {
 			r.flakes = append(r.flakes, s.failures...)
 		}
 	}
-	for _, points := range [][]point{r.flakes, r.passes, r.proofs, r.outages} {
+	for _, points := range [][]point{r.flakes, r.proofs, r.outages} {
 		slices.SortFunc(points, byRun)
+	}
+	if len(r.passes) > trunkPasses { // one branch's are in order
+		slices.SortFunc(r.passes, byRun)
 	}
 	return r
 }
@@ -153,8 +157,8 @@ func widespreadRuns(points []point) map[int]bool {
 		}
 		start += ran
 	}
-	for _, s := range streaksOf(points) {
-		if runs := len(distinct(s.failures, runOf)); runs >= lastingStreak && runs == len(s.failures) && len(distinct(s.failures, envOf)) > 1 {
+	for _, s := range filter(streaksOf(points), func(s streak) bool { return len(s.failures) >= lastingStreak }) {
+		if len(distinct(s.failures, runOf)) == len(s.failures) && len(distinct(s.failures, envOf)) > 1 {
 			for _, p := range s.failures {
 				widespread[p.Run] = true
 			}
@@ -177,7 +181,11 @@ func (r *record) results() []point { return slices.Concat(r.flakes, r.passes) }
 
 // occasions counts separate commits, as one bad commit can fail several envs.
 func occasions(points []point) int {
-	return len(distinct(points, occasionOf))
+	seen := map[string]bool{}
+	for _, p := range points {
+		seen[occasionOf(p)] = true
+	}
+	return len(seen)
 }
 
 func occasionOf(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }

@@ -3,7 +3,12 @@
 // rules for readers; a change to any answer needs a new Version.
 package rules
 
-import "time"
+import (
+	"time"
+
+	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/parallel"
+)
 
 // Version names these rules in everything that they decide.
 const Version = "inquest-rules/2"
@@ -60,3 +65,9 @@ const (
 
 	chronicAge = 60 * day
 )
+
+// mapHistories applies a function to each of a window's histories, several at once, and returns the results in their order.
+func mapHistories[T any](w *flake.Window, fn func(h *flake.History) T) []T {
+	const historiesPerWorker = 4
+	return parallel.Map(len(w.Histories), historiesPerWorker, func(i int) T { return fn(&w.Histories[i]) })
+}

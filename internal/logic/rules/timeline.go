@@ -28,8 +28,12 @@ func (p point) isOfHunt() bool {
 // flaked reports whether a failed attempt was followed by a passing one, which
 // proves a flake within the chain.
 func (p point) flaked() bool {
-	failed := slices.IndexFunc(p.Links, func(l flake.Link) bool { return l.Outcome == flake.Failed })
-	return failed >= 0 && slices.ContainsFunc(p.Links[failed:], func(l flake.Link) bool { return l.Outcome == flake.Passed })
+	return len(p.Links) > 1 && passedAfterFailing(p.Links)
+}
+
+func passedAfterFailing(links []flake.Link) bool {
+	failed := slices.IndexFunc(links, func(l flake.Link) bool { return l.Outcome == flake.Failed })
+	return failed >= 0 && slices.ContainsFunc(links[failed:], func(l flake.Link) bool { return l.Outcome == flake.Passed })
 }
 
 // failed reports whether the chain failed with no pass to show for it.
@@ -141,10 +145,13 @@ func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timel
 	chains := w.ChainsOf(h)
 	n := flake.From(chains, end)
 	t.all, t.trunk = make([]point, 0, n), make([]point, 0, n)
+	on := ""
 	for i := range n {
 		p := point{&chains[i], &w.Runs[chains[i].Run]}
-		t.all = append(t.all, p)
-		switch on := p.run.Topic(w.DefaultBranch); {
+		if i == 0 || p.Run != chains[i-1].Run {
+			on = p.run.Topic(w.DefaultBranch)
+		}
+		switch t.all = append(t.all, p); {
 		case !p.counts():
 		case on == "":
 			t.trunk = append(t.trunk, p)
@@ -229,6 +236,19 @@ func openStreak(lane []point) streak {
 		start--
 	}
 	return streak{failures: lane[start:], before: lane[:start]}
+}
+
+// openFailuresIn returns those that end one env's results, among the results of all.
+func openFailuresIn(points []point, env string) (failures []point) {
+	for _, p := range slices.Backward(points) {
+		if p.Env == env && !p.failed() {
+			break
+		} else if p.Env == env {
+			failures = append(failures, p)
+		}
+	}
+	slices.Reverse(failures)
+	return failures
 }
 
 // failedRuns counts the runs at the end of some results in which every env failed. Where each
