@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +39,7 @@ type History struct {
 type historyReader struct {
 	runs      map[string]*historyRun
 	uploads   map[uploadKey]*historyUpload
+	asMet     []*historyUpload  // which is often nearly their order, and then quick to sort
 	names     map[string]string // cells repeat endlessly, so each distinct one is cleaned and allocated once
 	cells     rowCells
 	dates     dateColumn
@@ -154,7 +154,7 @@ func (h *historyReader) upload(row *historyRow, line int) (*historyUpload, error
 			if err != nil {
 				return nil, err
 			}
-			h.uploads[key] = upload
+			h.uploads[key], h.asMet = upload, append(h.asMet, upload)
 		}
 		h.lastKey, h.last = cells, h.uploads[key]
 	}
@@ -234,7 +234,7 @@ func (h *historyReader) setTimes(now time.Time) (bool, error) {
 }
 
 func (h *historyReader) inOrder() []*historyUpload {
-	all := slices.Collect(maps.Values(h.uploads))
+	all := h.asMet
 	for _, u := range all {
 		u.Run = u.run.Run
 	}

@@ -10,7 +10,6 @@ import (
 // failureWriter stores the attempts of results that have a failed one.
 type failureWriter struct {
 	*tx
-	sign       signer // for the upload that is being saved
 	texts      dictionary
 	signatures signatureWriter
 	attempts   *table
@@ -24,8 +23,8 @@ func newFailureWriter(t *tx, uploads *table) *failureWriter {
 	return w
 }
 
-func (w *failureWriter) save(ctx context.Context, upload int64, u *flake.Upload, testIDs []int64) error {
-	peers := flake.CountPeers(u.Results, w.sign)
+func (w *failureWriter) save(ctx context.Context, upload int64, u *preparedUpload, testIDs []int64) error {
+	peers := flake.CountPeers(u.Results, u.sign)
 	for i, r := range u.Results {
 		if !r.HasFailure() {
 			continue
@@ -45,7 +44,7 @@ func (w *failureWriter) save(ctx context.Context, upload int64, u *flake.Upload,
 			var err error
 			crowd := 0
 			if a.Outcome == flake.Failed {
-				signed := w.sign(a)
+				signed := u.sign(a)
 				text.Valid, crowd = true, peers[signed.Text]
 				if text.Int64, err = w.textID(ctx, a); err != nil {
 					return err

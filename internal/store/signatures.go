@@ -4,52 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"iter"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/signature"
-	"github.com/inquest-ci/inquest/internal/parallel"
 )
-
-// signer gives a failed attempt's signature.
-type signer func(flake.Attempt) flake.Signature
-
-type signedUpload struct {
-	flake.Upload
-	sign signer
-}
-
-// signAhead takes uploads and works out their failures' signatures while rows are being written.
-// It keeps only so many results ahead, and returns once the first are ready, as no other writer should wait for those.
-func (s *Store) signAhead(uploads iter.Seq[flake.Upload]) (_ iter.Seq[signedUpload], stop func()) {
-	const resultsInBatch, remembered = 5000, 20_000
-	return parallel.Ahead(func(yield func(signedUpload) bool) {
-		known := map[signature.Texts]flake.Signature{}
-		for u := range uploads {
-			if len(known) > remembered {
-				clear(known)
-			}
-			if !yield(s.signed(u, known)) {
-				return
-			}
-		}
-	}, func(u signedUpload) int { return len(u.Results) }, resultsInBatch)
-}
-
-func (s *Store) signed(u flake.Upload, known map[signature.Texts]flake.Signature) signedUpload {
-	own := map[signature.Texts]flake.Signature{}
-	for _, r := range u.Results {
-		for _, a := range r.Attempts {
-			if texts := signature.TextsOf(a); a.Outcome == flake.Failed {
-				if _, ok := known[texts]; !ok {
-					known[texts] = s.signature(texts)
-				}
-				own[texts] = known[texts]
-			}
-		}
-	}
-	return signedUpload{u, func(a flake.Attempt) flake.Signature { return own[signature.TextsOf(a)] }}
-}
 
 // signatureWriter stores a signature as two rows: its text, and its errors as JSON.
 type signatureWriter struct{ dictionary }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"iter"
 	"slices"
@@ -33,7 +32,7 @@ func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now ti
 
 // SaveEach is SaveUploads for more than could be held at once.
 func (p Project) SaveEach(ctx context.Context, uploads iter.Seq[flake.Upload], now time.Time) (Saved, error) {
-	signed, stop := p.store.signAhead(uploads)
+	prepared, stop := p.store.prepareAhead(uploads)
 	defer stop()
 	var saved Saved
 	err := p.write(ctx, "save the upload", func(t *tx) error {
@@ -45,9 +44,8 @@ func (p Project) SaveEach(ctx context.Context, uploads iter.Seq[flake.Upload], n
 			return usedByNewer(p.Project)
 		}
 		w := newUploadWriter(t, now)
-		for u := range signed {
-			w.failures.sign = u.sign
-			if err := w.save(ctx, &u.Upload); err != nil {
+		for u := range prepared {
+			if err := w.save(ctx, u); err != nil {
 				return err
 			}
 		}
@@ -97,7 +95,7 @@ func (w *uploadWriter) flush(ctx context.Context) error {
 	return w.failures.attempts.flush(ctx)
 }
 
-func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
+func (w *uploadWriter) save(ctx context.Context, u *preparedUpload) error {
 	run, err := w.run(ctx, u.Run)
 	if err != nil {
 		return err
@@ -105,7 +103,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if w.saved.Last = run.digests[u.Digest]; w.saved.Last != 0 {
 		return nil
 	}
-	if superfluous, err := w.isSuperfluous(ctx, u, run); superfluous || err != nil {
+	if superfluous, err := w.isSuperfluous(ctx, &u.Upload, run); superfluous || err != nil {
 		return err
 	}
 	w.saved.Uploads++
@@ -137,7 +135,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 		}
 	}
 	err = w.uploads.add(ctx, id, run.id, env.id, roster, run.StartedAt.UnixMicro(), w.now.UnixMicro(), u.Digest[:],
-		u.Job, u.Shard, u.Attempt, u.Rerun, u.CutShort, u.Component, u.Imported, u.Exact, string(u.Extent), string(tags), packOutcomes(u.Results), packDetails(u.Results))
+		u.Job, u.Shard, u.Attempt, u.Rerun, u.CutShort, u.Component, u.Imported, u.Exact, string(u.Extent), string(tags), u.outcomes, u.details)
 	if err != nil {
 		return err
 	}
@@ -153,7 +151,7 @@ func (w *uploadWriter) save(ctx context.Context, u *flake.Upload) error {
 	if err := w.flush(ctx); err != nil {
 		return err
 	}
-	if err := w.findClashes(ctx, u, id, run.id, env.id, testIDs); err != nil {
+	if err := w.findClashes(ctx, &u.Upload, id, run.id, env.id, testIDs); err != nil {
 		return err
 	}
 	if run.PullRequest != "" {
@@ -210,26 +208,17 @@ func (w *uploadWriter) run(ctx context.Context, given flake.Run) (*storedRun, er
 
 // roster returns the id of the upload's roster, and of each result's test. A
 // roster that is already stored costs one read, however many tests it has.
-func (w *uploadWriter) roster(ctx context.Context, u *flake.Upload, uploadID int64) (int64, []int64, error) {
-	hash := sha256.New()
-	line := []byte(u.Component)
-	for _, r := range u.Results {
-		line = append(append(append(append(line, 0), r.Suite...), 0), r.Name...)
-		hash.Write(line)
-		line = line[:0]
-	}
-	key := digest(hash.Sum(nil))
-
-	testIDs, known := w.rosterIDs[key]
-	id, err := w.rosters.id(ctx, key, func() (values []any, err error) {
-		testIDs, err = w.testIDs(ctx, u, uploadID)
+func (w *uploadWriter) roster(ctx context.Context, u *preparedUpload, uploadID int64) (int64, []int64, error) {
+	testIDs, known := w.rosterIDs[u.rosterKey]
+	id, err := w.rosters.id(ctx, u.rosterKey, func() (values []any, err error) {
+		testIDs, err = w.testIDs(ctx, &u.Upload, uploadID)
 		known = true
 		return []any{packRoster(testIDs)}, err
 	})
 	if err == nil && !known {
 		testIDs, err = readRoster(ctx, w, w.project, id)
 	}
-	w.rosterIDs[key] = testIDs
+	w.rosterIDs[u.rosterKey] = testIDs
 	return id, testIDs, err
 }
 
