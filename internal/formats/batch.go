@@ -129,11 +129,10 @@ func (b *Batch) add(r flake.Result) error {
 	if b.attempts += len(r.Attempts); b.attempts > maxAttempts {
 		return tooManyAttempts()
 	}
-	// Growing a large slice again and again holds two copies at once. Room that is
-	// reserved and never used takes no memory, unless the runtime has to clear it.
-	const large = 1 << 17
-	if len(b.results) == large && cap(b.results) < maxRecords {
-		b.results = append(make([]flake.Result, 0, maxRecords), b.results...)
+	// Append would grow a large slice by a quarter, and leave many old copies in memory.
+	const large, growth = 1 << 17, 3
+	if n := len(b.results); n == large && cap(b.results) < growth*n || n > large && n == cap(b.results) {
+		b.results = append(make([]flake.Result, 0, min(growth*n, maxRecords)), b.results...)
 	}
 	if n := len(b.results); n > 0 && b.results[n-1].Suite == r.Suite { // one copy of the name serves all
 		r.Suite = b.results[n-1].Suite

@@ -39,6 +39,7 @@ func (e *storedEnv) has(roster int64, tests []int64) {
 	}
 	e.rosters[roster] = true
 	known := len(e.tests)
+	e.tests = slices.Grow(e.tests, max(0, len(tests)-known)) // at least so many are new
 	for _, id := range tests {
 		if _, ok := slices.BinarySearch(e.tests[:known], id); !ok {
 			e.tests, e.grown = append(e.tests, id), true

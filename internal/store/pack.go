@@ -59,7 +59,7 @@ func digestOf(value []byte) digest {
 // packRoster writes each test id as a signed varint of its distance from the one
 // before. Tests get their ids in roster order, so most distances are 1.
 func packRoster(ids []int64) []byte {
-	var out []byte
+	out := make([]byte, 0, len(ids))
 	previous := int64(0)
 	for _, id := range ids {
 		out, previous = binary.AppendVarint(out, id-previous), id
@@ -110,7 +110,7 @@ func packOutcomes(results []flake.Result) []byte {
 // in microseconds plus one, or zero if unknown; and the length and text of its
 // reason for skipping.
 func packDetails(results []flake.Result) []byte {
-	out := make([]byte, 0, 4*len(results))
+	out := make([]byte, 0, 6*len(results))
 	previous := int32(0)
 	for _, r := range results {
 		out, previous = binary.AppendVarint(out, int64(r.Position-previous)), r.Position
