@@ -31,7 +31,8 @@ func SteadyName(suite, name string) (string, string) {
 		name = xdistGroup.ReplaceAllString(name, "$1")
 	}
 	// Python's and Java's tests may be numbered by hand, but their names have no spaces.
-	if strings.HasPrefix(name, "test_") && minitestNumber.MatchString(name) && (!dottedModule.MatchString(suite) || strings.Contains(name, " ") && !strings.HasSuffix(name, "]")) {
+	isNumbered := strings.IndexAny(name, "0123456789") == len("test_") && minitestNumber.MatchString(name)
+	if isNumbered && (!dottedModule.MatchString(suite) || strings.Contains(name, " ") && !strings.HasSuffix(name, "]")) {
 		name = minitestNumber.ReplaceAllLiteralString(name, "test_")
 	}
 	return suite, name

@@ -1,7 +1,6 @@
 package flake
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,7 +57,10 @@ func (r *Result) NoRetry() {
 
 // CompareResults orders results by suite and name, the order of an upload.
 func CompareResults(a, b Result) int {
-	return cmp.Or(strings.Compare(a.Suite, b.Suite), strings.Compare(a.Name, b.Name))
+	if a.Suite != b.Suite {
+		return strings.Compare(a.Suite, b.Suite)
+	}
+	return strings.Compare(a.Name, b.Name)
 }
 
 // RunErrorKind says what sort of failure belongs to no test. Zero means none.

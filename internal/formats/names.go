@@ -15,7 +15,9 @@ import (
 // cleanName returns a name as one line of bounded length. Names that differ
 // only past the bound stay different.
 func cleanName(name string) string {
-	name = norm.NFC.String(strings.Map(visible, strings.TrimSpace(StripANSI(name))))
+	if name = strings.TrimSpace(StripANSI(name)); !isPlain(name) {
+		name = norm.NFC.String(strings.Map(visible, name))
+	}
 	if len(name) > maxNameBytes {
 		sum := sha256.Sum256([]byte(name))
 		return fmt.Sprintf("%s%x", flake.Clip(name, maxNameBytes), sum[:6])

@@ -34,7 +34,7 @@ var escapes = func() *strings.Replacer {
 
 // StripANSI drops a terminal's colours and links from a text.
 func StripANSI(text string) string {
-	if !strings.Contains(text, "\x1b") && !strings.Contains(text, "␛") &&
+	if isPlain(text) || !strings.Contains(text, "\x1b") && !strings.Contains(text, "␛") &&
 		!strings.Contains(text, "#x1B") && !strings.Contains(text, "&#27;") {
 		return text
 	}
@@ -48,6 +48,9 @@ func StripANSI(text string) string {
 // plain returns text without terminal escapes, with Unix line ends, and with
 // other control characters made visible.
 func plain(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		switch r {
 		case '\n', '\t':
@@ -58,6 +61,16 @@ func plain(text string) string {
 			return visible(r)
 		}
 	}, strings.ReplaceAll(StripANSI(text), "\r\n", "\n"))
+}
+
+// isPlain reports whether a text is one line of ASCII with no control character or escape, as nearly all names are.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '#' {
+			return false
+		}
+	}
+	return true
 }
 
 func visible(r rune) rune {

@@ -23,17 +23,20 @@ const (
 
 var errDamaged = errors.New("a stored value is damaged, or was written by a newer Inquest")
 
-var encoder = sync.OnceValue(func() *zstd.Encoder {
-	e, _ := zstd.NewWriter(nil, zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2), zstd.WithLowerEncoderMem(true)) // fails only on bad options
+// encoders are kept, as each takes over a megabyte to set up.
+var encoders = sync.Pool{New: func() any {
+	e, _ := zstd.NewWriter(nil, zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true)) // fails only on bad options
 	return e
-})
+}}
 
 func pack(value []byte) []byte {
 	const worthCompressing = 400
 	if len(value) < worthCompressing {
 		return append([]byte{packedPlain}, value...)
 	}
-	return encoder().EncodeAll(value, []byte{packedZstd})
+	encoder := encoders.Get().(*zstd.Encoder)
+	defer encoders.Put(encoder)
+	return encoder.EncodeAll(value, []byte{packedZstd})
 }
 
 func unpack(packed []byte) ([]byte, error) {

@@ -25,9 +25,30 @@ func readChangedFiles(path string) ([]string, error) {
 	return formats.ReadPaths(path, file)
 }
 
+// change is what git says of the change under test.
+type change struct {
+	base, tree     string
+	branched       bool
+	files, deleted []string
+}
+
+func findChange(ctx context.Context, run flake.Run, withFiles bool) (c change) {
+	if c.base, c.branched = baseOf(ctx, run); c.base != "" && !run.Dirty {
+		c.tree = git(ctx, ".", "rev-parse", "--verify", "--quiet", "--end-of-options", run.Head()+"^{tree}")
+	}
+	if withFiles {
+		c.files = changedSince(ctx, c.base, run)
+		c.deleted = deletedOf(ctx, c.files)
+	}
+	return c
+}
+
 // deletedOf returns those of a change's files that the checkout shows to be gone. It leaves out a Go
 // test file whose package has others, as that cannot explain why the package did not run.
 func deletedOf(ctx context.Context, changed []string) []string {
+	if len(changed) == 0 {
+		return nil
+	}
 	root := git(ctx, ".", "rev-parse", "--show-toplevel")
 	isGone := func(path string) bool {
 		_, err := os.Lstat(filepath.Join(root, path))

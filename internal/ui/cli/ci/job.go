@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/client"
@@ -63,21 +64,20 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 	if j.exit != nil && j.exit.Interrupted { // it was meant for the command, whose results are still worth keeping
 		ctx = context.WithoutCancel(ctx)
 	}
+	var changed change
+	var askingGit sync.WaitGroup
+	run := j.origin.Run
+	askingGit.Go(func() { changed = findChange(ctx, run, j.changedFiles == "") })
 	receipt, err := j.store(ctx)
-	if err != nil {
+	if askingGit.Wait(); err != nil {
 		return flake.Answer{}, j.giveUp(ctx, flake.ReasonUnreadableReport, err)
 	}
-	base, branched := baseOf(ctx, j.origin.Run)
-	if j.request.Branched = branched; base != "" && !j.origin.Run.Dirty {
-		j.request.Tree = git(ctx, ".", "rev-parse", "--verify", "--quiet", "--end-of-options", j.origin.Run.Head()+"^{tree}")
+	if j.request.Branched, j.request.Tree = changed.branched, changed.tree; j.changedFiles == "" {
+		j.request.ChangedFiles, j.request.DeletedFiles = changed.files, changed.deleted
 	}
 	failed := receipt.Failed > 0
-	if j.changedFiles == "" {
-		j.request.ChangedFiles = changedSince(ctx, base, j.origin.Run)
-		j.request.DeletedFiles = deletedOf(ctx, j.request.ChangedFiles)
-	}
 	if receipt.Upload != 0 {
-		j.noteEdits(ctx, base, failed || receipt.Recovered > 0)
+		j.noteEdits(ctx, changed.base, failed || receipt.Recovered > 0)
 	}
 	if j.planner != nil && (failed && j.rerun != "" || len(j.toBurnIn) > 0) && len(receipt.RunErrors)+len(j.request.Problems) == 0 {
 		if err := j.runAgain(ctx, failed); err != nil {
