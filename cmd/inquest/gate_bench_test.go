@@ -110,7 +110,7 @@ func BenchmarkBesideCaptain(b *testing.B) {
 			must(0, os.WriteFile(report, fmt.Appendf(nil, "<testsuites>%s</testsuites>", counted), 0o600))
 			var times [3][]float64
 			for b.Loop() {
-				for range 5 {
+				for range 15 {
 					gate := []string{"gate", report, "--run", fmt.Sprint(len(times[0])), "--branch", fmt.Sprint("topic", len(times[0])), "--commit", "c"}
 					for i, args := range [][]string{{captain, "parse", "results", report}, slices.Concat([]string{program, "--data", f.data()}, gate), slices.Concat([]string{client, "--server", served.API}, gate)} {
 						cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)

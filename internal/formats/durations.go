@@ -13,6 +13,18 @@ import (
 // parseSeconds reads a number of seconds in any locale. Of several separators
 // the last is the decimal one, and so is a lone comma.
 func parseSeconds(text string) (time.Duration, bool) {
+	seconds, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		seconds, err = strconv.ParseFloat(withDecimalPoint(text), 64)
+	}
+	if err != nil {
+		return flake.NoDuration, false
+	}
+	duration := fromSeconds(seconds)
+	return duration, duration != flake.NoDuration
+}
+
+func withDecimalPoint(text string) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || r == '\'' || r == '’' {
 			return -1
@@ -26,12 +38,7 @@ func parseSeconds(text string) (time.Duration, bool) {
 			text = strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1)
 		}
 	}
-	seconds, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return flake.NoDuration, false
-	}
-	duration := fromSeconds(seconds)
-	return duration, duration != flake.NoDuration
+	return text
 }
 
 func parseMilliseconds(text string) time.Duration {

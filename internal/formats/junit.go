@@ -21,12 +21,12 @@ type junitReader struct {
 
 	path   []string // open elements
 	suites []*junitSuite
-	signed producer // the tool that a comment gives away
-	test   *junitCase
+	signed producer   // the tool that a comment gives away
+	test   *junitCase // nil, or else its room
+	room   junitCase
 	// problem is the open failure, error or skipped element.
 	problem      *junitProblem
 	problemDepth int
-	lastClass    string // reused, so that a million results share one string
 }
 
 // junitSuite is a testsuite or testsuites element.
@@ -70,7 +70,7 @@ func (r *junitReader) start(e element) error {
 			r.test.meantToSkip = true
 		}
 	case e.name == "testcase":
-		r.test = newJUnitCase(e)
+		r.room, r.test = newJUnitCase(e), &r.room
 	case isSuite(e.name):
 		r.suites = append(r.suites, r.newSuite(e))
 	case e.name == "test" && e.has("result"): // Check, for C, has the same root
@@ -147,11 +147,6 @@ func (r *junitReader) addCase(c *junitCase) error {
 	if c.name == "" && c.class == "" && suite.path == "" {
 		return flake.Errorf(flake.ErrInvalid, "a <testcase> has no name, classname or named suite, so it cannot be followed from run to run: name it")
 	}
-	if c.class == r.lastClass {
-		c.class = r.lastClass
-	}
-	r.lastClass = c.class
-
 	if c.name == "" && c.class == "" && suite.producer == pytest && len(c.problems) == 0 {
 		return r.addRunError(flake.IncompleteRun, failure("pytest was stopped inside a test", ""))
 	}

@@ -39,8 +39,8 @@ var (
 	}
 )
 
-func newJUnitCase(e element) *junitCase {
-	c := &junitCase{class: e.attr("classname"), name: e.attr("name"), status: strings.ToLower(e.attr("status")), flaky: e.attr("flaky") == "true"}
+func newJUnitCase(e element) junitCase {
+	c := junitCase{class: e.attr("classname"), name: e.attr("name"), status: strings.ToLower(e.attr("status")), flaky: e.attr("flaky") == "true"}
 	c.duration, _ = parseSeconds(e.attr("time")) // a result matters more than its duration
 	if result := strings.ToLower(e.attr("result")); slices.Contains(junitSkipped, result) || slices.Contains(junitFailed, result) {
 		c.status = result

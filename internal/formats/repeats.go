@@ -17,7 +17,10 @@ func (b *Batch) fold(from int, resolve func(group []flake.Result) []flake.Result
 
 func foldResults(records []flake.Result, resolve func(group []flake.Result) []flake.Result) []flake.Result {
 	slices.SortFunc(records, func(x, y flake.Result) int {
-		return cmp.Or(flake.CompareResults(x, y), cmp.Compare(x.Position, y.Position))
+		if order := flake.CompareResults(x, y); order != 0 {
+			return order
+		}
+		return cmp.Compare(x.Position, y.Position)
 	})
 	folded := records[:0]
 	for len(records) > 0 {

@@ -45,13 +45,17 @@ type xmlWalk struct {
 	handler xmlHandler
 	kept    *keeper
 	names   []string // the attributes that tell tests apart
-	open    []xml.Name
-	secrets secret.Stream
+	// lastNames has the latest value of each of those. A class's name comes again for each of its tests.
+	lastNames []cleanedName
+	open      []xml.Name
+	secrets   secret.Stream
 	// hidden is set inside a property that is named like a secret.
 	hidden, sawRoot bool
 	// secretKey is set after such a name in TRX's <Key>, for the <Value> that follows.
 	secretKey bool
 }
+
+type cleanedName struct{ raw, clean string }
 
 // settingElements have a name and a value.
 var settingElements = []string{"property", "setting", "item", "trait", "attribute"}
@@ -59,7 +63,7 @@ var settingElements = []string{"property", "setting", "item", "trait", "attribut
 func walkXML(in *bufio.Reader, kept *keeper, names []string, handler xmlHandler) error {
 	tokens, stop := parallel.Ahead(xmlTokens(in), func(t xmlToken) int { return t.size }, 16<<10)
 	defer stop()
-	w := xmlWalk{handler: handler, kept: kept, names: names}
+	w := xmlWalk{handler: handler, kept: kept, names: names, lastNames: make([]cleanedName, len(names))}
 	for t := range tokens {
 		if t.err == nil {
 			t.err = w.visit(t.Token)
@@ -141,9 +145,12 @@ func (w *xmlWalk) start(t xml.StartElement) error {
 	w.write("<", qualified(t.Name))
 	for i := range e.attrs {
 		a := &e.attrs[i]
-		switch {
-		case slices.Contains(w.names, a.Name.Local):
-			a.Value = w.kept.name(a.Value)
+		switch n := slices.Index(w.names, a.Name.Local); {
+		case n >= 0:
+			if a.Value != w.lastNames[n].raw {
+				w.lastNames[n] = cleanedName{a.Value, w.kept.name(a.Value)}
+			}
+			a.Value = w.lastNames[n].clean
 		case a.Name.Local == "value" && w.hidden:
 			a.Value = secret.Masked
 		default:

@@ -23,9 +23,10 @@ const (
 
 var errDamaged = errors.New("a stored value is damaged, or was written by a newer Inquest")
 
-// encoders are kept, as each takes over a megabyte to set up.
+// encoders are kept, as each has large tables. At the default level those are five times the size, and these values shrink by only 2% more.
 var encoders = sync.Pool{New: func() any {
-	e, _ := zstd.NewWriter(nil, zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true)) // fails only on bad options
+	e, _ := zstd.NewWriter(nil, // fails only on bad options
+		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
 	return e
 }}
 
