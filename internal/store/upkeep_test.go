@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/logic/action"
 	"github.com/inquest-ci/inquest/internal/wire/access"
@@ -29,7 +31,7 @@ func (f *fixture) fill() {
 	ctx, org := f.Context(), must(f.store.Org(f.Context(), flake.DefaultOrg))
 	f.save(with(upload(1, "a="+private, "b"), func(u *flake.Upload) {
 		u.Run.PullRequest = "7"
-		u.Reports = []flake.ReportFile{{Name: "r.xml", Body: encoder().EncodeAll([]byte(private), nil)}}
+		u.Reports = []flake.ReportFile{{Name: "r.xml", Body: zstd.EncodeTo(nil, []byte(private))}}
 	}))
 	saw, owner := f.window(f.snapshot(), "a"), Owner{"workflow", "run"}
 	inv, _, err := f.snapshot().Claim(ctx, Claim{Subject: investigation.Subject{Run: "r1"}, Owner: owner, Idempotency: Idempotency{Key: "k"}, Now: epoch})
