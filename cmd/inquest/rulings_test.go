@@ -118,3 +118,36 @@ func TestPeopleRuleInEveryWayAndEachRulingIsOnRecord(t *testing.T) {
 		}
 	}
 }
+
+func TestRunningAJobAgainDoesNotClearAFailureThatWasRuledReal(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, `^$`)
+	m.run("branch=main", "cart", "adds:race", "sums:timeout")
+	m.run("branch=main", "cart", "adds:race", "sums:timeout")
+	inv := m.investigated("r2")
+	result[flake.IncidentRuling](m.folder, m.command("rulings", "add", inv.ID, "real", "--test", "adds", "--reason", "two carts share a lock"))
+	result[flake.IncidentRuling](m.folder, m.command("rulings", "add", inv.ID, "note", "--test", "sums", "--reason", "asked the storage team"))
+
+	greenJob := func(query string) string {
+		var receipt flake.Receipt
+		_, reply := m.request(http.MethodPost, m.API+"/v1/projects/default/uploads?branch=main&commit=c2x&"+query, junit("cart", "adds", "sums"))
+		must(0, json.Unmarshal(reply, &receipt))
+		var answer flake.Answer
+		_, reply = m.request(http.MethodPost, m.API+"/v1/projects/default/gate", fmt.Sprintf(`{"run":%q,"upload":%d}`, receipt.Run, receipt.Upload))
+		must(0, json.Unmarshal(reply, &answer))
+		said := fmt.Sprint(answer.Pass)
+		for _, f := range answer.Failures {
+			said += " " + f.Name + " " + f.Reason
+		}
+		return said
+	}
+	for _, c := range [][2]string{{"run=r2&attempt=2", "false adds ruled_real"}, {"run=r2&attempt=3", "false adds ruled_real"}, {"run=r3", "true"}} {
+		if got := greenJob(c[0]); got != c[1] {
+			t.Errorf("%s: got %s, want %s", c[0], got, c[1])
+		}
+	}
+	result[flake.IncidentRuling](m.folder, m.command("rulings", "undo", "1", "--reason", "it was the runner"))
+	if got := greenJob("run=r2&attempt=4"); got != "true" {
+		t.Errorf("once it is undone: got %s", got)
+	}
+}

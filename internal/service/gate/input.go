@@ -19,7 +19,7 @@ func LoadInput(ctx context.Context, project store.Project, c *rules.GateInput, n
 		return nil, err
 	}
 	c.UsualFailures = map[flake.Job]int{}
-	g := loader{Snapshot: snapshot, in: c, now: now}
+	g := loader{Snapshot: snapshot, in: c, now: now, passedSince: map[string]bool{}}
 	if g.run, err = snapshot.Run(ctx, c.Run); errors.Is(err, flake.ErrNotFound) && c.Upload == 0 { // its jobs may all have failed to report
 		if _, unread := g.jobs(ctx, nil); unread != nil || len(c.JobAnswers)+len(c.Unended) > 0 {
 			return new(flake.Window), unread
@@ -54,6 +54,8 @@ type loader struct {
 	uploads []store.Upload // all of the run's
 	in      *rules.GateInput
 	now     time.Time
+	// passedSince has the ids of the tests that are judged although they failed only in a job's earlier attempt.
+	passedSince map[string]bool
 }
 
 func (g loader) decide(ctx context.Context, tests []store.Test) (*flake.Window, error) {
@@ -63,7 +65,8 @@ func (g loader) decide(ctx context.Context, tests []store.Test) (*flake.Window, 
 		return nil, err
 	}
 	c.Failures = slices.DeleteFunc(rules.Decide(w, g.run.ID), func(f flake.Failure) bool {
-		return c.Job != nil && f.Env != c.Job.Env && f.Reason != flake.ReasonTooManyTests
+		ofJob := c.Job == nil || f.Env == c.Job.Env && (!g.passedSince[f.ID] || f.Reason == flake.ReasonRuledReal)
+		return !ofJob && f.Reason != flake.ReasonTooManyTests
 	})
 	if slices.ContainsFunc(c.Failures, func(f flake.Failure) bool { return f.Decision == flake.Excused && f.Reason != flake.ReasonRecovered }) {
 		if w, err = g.decideLast(ctx, tests, w); err != nil {
@@ -94,7 +97,7 @@ func (g loader) decideLast(ctx context.Context, tests []store.Test, w *flake.Win
 }
 
 // oneJob returns the tests that failed in an upload, and those that failed in an
-// earlier attempt and that it has not run again.
+// earlier attempt and that it has not run again, or on which someone has ruled.
 func (g loader) oneJob(ctx context.Context) ([]store.Test, error) {
 	upload, err := findUpload(g.run, g.uploads, g.in.Upload)
 	if err != nil {
@@ -119,10 +122,18 @@ func (g loader) oneJob(ctx context.Context) ([]store.Test, error) {
 		return tests, err
 	}
 	before, err := g.FailedInUploads(ctx, earlier...)
-	passed := g.rosters.Passed(ctx, upload)
-	for _, t := range before {
-		if !g.rosters.Has(passed, t) && !slices.ContainsFunc(tests, func(other store.Test) bool { return other.ID == t.ID }) {
+	if err != nil {
+		return nil, err
+	}
+	passed, ruled := g.rosters.Passed(ctx, upload), make([]flake.History, len(before))
+	err = g.AddRulings(ctx, ruled, before, g.now)
+	for i, t := range before {
+		switch {
+		case slices.ContainsFunc(tests, func(other store.Test) bool { return other.ID == t.ID }):
+		case !g.rosters.Has(passed, t):
 			tests = append(tests, t)
+		case len(ruled[i].Rulings) > 0: // a failure that is real does not end with a lucky attempt
+			tests, g.passedSince[t.ID] = append(tests, t), true
 		}
 	}
 	return tests, err
