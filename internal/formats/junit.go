@@ -22,8 +22,8 @@ type junitReader struct {
 	path   []string // open elements
 	suites []*junitSuite
 	signed producer   // the tool that a comment gives away
-	test   *junitCase // nil, or else its room
-	room   junitCase
+	test   *junitCase // the open testcase, or nil
+	room   junitCase  // where test points, used again for each
 	// problem is the open failure, error or skipped element.
 	problem      *junitProblem
 	problemDepth int

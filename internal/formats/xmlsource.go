@@ -42,6 +42,8 @@ func xmlTokens(in *bufio.Reader) iter.Seq[xmlToken] {
 				t.Token = xmlText(borrowed)
 			case xml.Comment:
 				t.Token = xmlComment(borrowed)
+			case xml.ProcInst, xml.Directive: // they say nothing of tests
+				t.Token = nil
 			}
 			if !yield(t) || t.err != nil {
 				return

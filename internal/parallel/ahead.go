@@ -1,15 +1,19 @@
 package parallel
 
-import "iter"
+import (
+	"context"
+	"iter"
+)
 
 // batches is how many are filled, waiting or in use at once.
 const batches = 4
 
 // Ahead works out some values on another goroutine while they are being used, and returns once the first
 // are ready. They are handed over in batches, each of which ends once it has a weight.
-// Stop must be called. When it returns, the other goroutine has ended.
+// Range over ready once, and call stop. That waits for the other goroutine, which ends with the batch that it is filling.
 func Ahead[T any](values iter.Seq[T], weigh func(T) int, weight int) (ready iter.Seq[T], stop func()) {
-	full, empty, stopped := make(chan []T, batches), make(chan []T, batches), make(chan struct{})
+	full, empty := make(chan []T, batches), make(chan []T, batches)
+	stopped, cancel := context.WithCancel(context.Background())
 	for range batches - 1 {
 		empty <- nil
 	}
@@ -26,8 +30,9 @@ func Ahead[T any](values iter.Seq[T], weigh func(T) int, weight int) (ready iter
 			full <- batch
 			select {
 			case batch = <-empty:
-				held = 0
-			case <-stopped:
+			case <-stopped.Done():
+			}
+			if held = 0; stopped.Err() != nil {
 				return
 			}
 		}
@@ -50,7 +55,7 @@ func Ahead[T any](values iter.Seq[T], weigh func(T) int, weight int) (ready iter
 		}
 	}
 	return ready, func() {
-		close(stopped)
+		cancel()
 		for range full {
 		}
 	}

@@ -1,6 +1,8 @@
 package parallel_test
 
 import (
+	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/inquest-ci/inquest/internal/parallel"
@@ -29,4 +31,13 @@ func TestAnyWorkersPanicComesBackToTheCaller(t *testing.T) {
 		}
 		return i
 	})
+}
+
+func TestAnErrorEndsTheWork(t *testing.T) {
+	broken := errors.New("broken")
+	var begun atomic.Int64
+	err := parallel.Each(1000, 1, func(int) error { begun.Add(1); return broken })
+	if !errors.Is(err, broken) || begun.Load() > 4 {
+		t.Errorf("got %v after %d items", err, begun.Load())
+	}
 }

@@ -56,13 +56,14 @@ func (sc *scan) links(ctx context.Context) (storedLinks, error) {
 		}
 	}
 
-	const failuresPerQuery = 2000
-	shares := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(tests)), 1+len(tests)*failuresPerQuery/(1+failures)))
+	const failuresPerShare = 2000 // on average
+	testsPerShare := 1 + len(tests)*failuresPerShare/(1+failures)
+	shares := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(tests)), testsPerShare))
 	rows := make([]map[int64][]linkRow, len(shares))
-	err := cmp.Or(parallel.Map(len(shares), 1, func(i int) (err error) {
+	err := parallel.Each(len(shares), 1, func(i int) (err error) {
 		rows[i], err = sc.linkRows(ctx, shares[i], lowest, highest)
 		return err
-	})...)
+	})
 	s := storedLinks{rows: map[int64][]linkRow{}, texts: map[int64]string{}, errors: map[int64][]flake.ErrorParts{}}
 	if err != nil {
 		return s, err

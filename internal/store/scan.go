@@ -105,8 +105,8 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	const partsPerWorker = 3 // each takes a connection
-	err = cmp.Or(parallel.Map(len(parts), partsPerWorker, func(i int) error { return parts[i].read(ctx) })...)
+	const partsPerWorker = 3 // a worker may have to open a connection
+	err = parallel.Each(len(parts), partsPerWorker, func(i int) error { return parts[i].read(ctx) })
 	for _, part := range parts {
 		sc.uploads = append(sc.uploads, part.taken...)
 		maps.Copy(sc.before, part.before)

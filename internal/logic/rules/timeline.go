@@ -151,7 +151,8 @@ func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timel
 		if i == 0 || p.Run != chains[i-1].Run {
 			on = p.run.Topic(w.DefaultBranch)
 		}
-		switch t.all = append(t.all, p); {
+		t.all = append(t.all, p)
+		switch {
 		case !p.counts():
 		case on == "":
 			t.trunk = append(t.trunk, p)

@@ -69,10 +69,12 @@ func (j *job) judge(ctx context.Context) (_ flake.Answer, err error) {
 	run := j.origin.Run
 	askingGit.Go(func() { changed = findChange(ctx, run, j.changedFiles == "") })
 	receipt, err := j.store(ctx)
-	if askingGit.Wait(); err != nil {
+	askingGit.Wait()
+	if err != nil {
 		return flake.Answer{}, j.giveUp(ctx, flake.ReasonUnreadableReport, err)
 	}
-	if j.request.Branched, j.request.Tree = changed.branched, changed.tree; j.changedFiles == "" {
+	j.request.Branched, j.request.Tree = changed.branched, changed.tree
+	if j.changedFiles == "" {
 		j.request.ChangedFiles, j.request.DeletedFiles = changed.files, changed.deleted
 	}
 	failed := receipt.Failed > 0
