@@ -127,3 +127,15 @@ func (inv Investigation) Evidence(ctx context.Context) (*flake.Window, error) {
 	}
 	return w, nil
 }
+
+// Brief returns the brief as its stage wrote it, or nothing if that has not.
+func (inv Investigation) Brief(ctx context.Context) (string, error) {
+	var packed []byte
+	var out Output
+	ok, err := found(inv.Snapshot.store.db.QueryRowContext(ctx, `SELECT output FROM stages WHERE project_id = $1 AND investigation_id = $2 AND name = $3`,
+		inv.Snapshot.id, inv.id, investigation.StageBrief).Scan(&packed))
+	if ok {
+		err = inv.Snapshot.store.keys.unpackJSON(packed, &out)
+	}
+	return out.Brief, err
+}

@@ -69,6 +69,11 @@ func List(ctx context.Context, project store.Project, f store.InvestigationFilte
 		if tests, _ := inv.Snapshot.TestWithID(ctx, inv.Test); len(tests) > 0 { // its id will do otherwise
 			inv.TestName = tests[0].String()
 		}
+		text, err := inv.Brief(ctx)
+		if err != nil {
+			return page, err
+		}
+		inv.Answer = flake.FirstLine(text)
 		summaries = append(summaries, inv.InvestigationSummary)
 	}
 	return views.PageOf(summaries, limit, func(inv investigation.InvestigationSummary) string { return inv.ID }), err

@@ -49,10 +49,10 @@ func drawInvestigations(p *console.Page, investigations []investigation.Investig
 	for _, inv := range investigations {
 		rows = append(rows, []console.Span{
 			console.Name.Text(inv.ID), statusSpan(inv.Status), console.Dim.Text(flake.FormatTime(inv.CreatedAt)),
-			console.Plain.Text(cmp.Or(inv.TestName, inv.String())), console.Dim.Sprintf("revision %d", inv.Revision),
+			console.Plain.Text(cmp.Or(inv.TestName, inv.String())), console.Dim.Sprintf("revision %d", inv.Revision), console.Plain.Text(inv.Answer),
 		})
 	}
-	p.Table([]string{"ID", "Status", "Started", "Subject", "Revision"}, rows)
+	p.Table([]string{"ID", "Status", "Started", "Subject", "Revision", "Answer"}, rows)
 }
 
 func showInvestigationCommand(c *console.Console) *cobra.Command {

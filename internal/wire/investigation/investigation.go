@@ -130,6 +130,7 @@ type InvestigationSummary struct {
 	Project string `json:"project"`
 	Subject
 	TestName      string     `json:"test_name,omitempty" doc:"For a test, in a list."`
+	Answer        string     `json:"answer,omitempty" doc:"In a list: the first line of its brief, once that is written."`
 	Revision      int        `json:"revision" doc:"Counts the investigations of this subject, from 1."`
 	Previous      string     `json:"previous,omitempty" doc:"The id of the revision before."`
 	Status        Status     `json:"status"`
