@@ -210,3 +210,29 @@ func TestAReportAfterOtherOutputIsNotLeftOutOfAnArchive(t *testing.T) {
 	_, _, err := tryRead(zipped("go.xml", junit("s", "a"), "jest.json", "> shop@1.0.0 test\n{\"numFailedTestSuites\":1}"))
 	wantError(t, err, flake.ErrInvalid, "jest.json: line 1: unknown report format")
 }
+
+func TestAReportThatLostItsStartIsNotLeftOutOfAFolder(t *testing.T) {
+	const rest = `<testcase classname="c" name="a"><failure message="boom"/></testcase></testsuite>`
+	for _, start := range []string{"", `me="0.1"/>`, "</testcase>", "<system-out/></testcase>", strings.Repeat("\x00", 4096) + "x", strings.Repeat("\x00", 100_000)} {
+		if !formats.Takes("b.xml", formats.KindOf(strings.NewReader(start+rest))) {
+			t.Errorf("left out after %.20q", start)
+		}
+		if err := new(formats.Batch).Read("b.xml", strings.NewReader(start+rest)); err == nil {
+			t.Errorf("read after %.20q", start)
+		}
+	}
+	if zeroed := strings.Repeat("\x00", 4096) + `ed"}]}]}`; !formats.Takes("jest.json", formats.KindOf(strings.NewReader(zeroed))) {
+		t.Error("JSON whose first block is NULs is left out")
+	}
+}
+
+func TestNULsAreRefusedBetweenRecordsAndKeptInOutput(t *testing.T) {
+	nuls := strings.Repeat("\x00", 4096)
+	err := new(formats.Batch).Read("r.xml", strings.NewReader(`<testsuite name="s"><testcase name="a"/>`+nuls+`<testcase name="b"/></testsuite>`))
+	if err == nil || !strings.Contains(err.Error(), "NUL bytes between the records") {
+		t.Errorf("between records: got %v", err)
+	}
+	if err := new(formats.Batch).Read("r.xml", strings.NewReader(`<testsuite name="s"><testcase name="a"><system-out>`+nuls+`</system-out></testcase></testsuite>`)); err != nil {
+		t.Errorf("in output: %v", err)
+	}
+}

@@ -27,6 +27,7 @@ type junitReader struct {
 	// problem is the open failure, error or skipped element.
 	problem      *junitProblem
 	problemDepth int
+	zeroed       bool // a NUL has stood between records
 }
 
 // junitSuite is a testsuite or testsuites element.
@@ -107,6 +108,8 @@ func (r *junitReader) text(text string) {
 		r.test.streams.write(text)
 	case r.test == nil && (parent == "system-out" || parent == "system-err"):
 		r.suite().streams.write(text)
+	case isSuite(parent):
+		r.zeroed = r.zeroed || strings.ContainsRune(text, controlPictures)
 	}
 }
 
@@ -124,6 +127,8 @@ func (r *junitReader) end() error {
 	r.path = r.path[:depth-1]
 
 	switch {
+	case r.zeroed:
+		return flake.Errorf(flake.ErrInvalid, "there are NUL bytes between the records, so some may be lost: the machine may have crashed or the disk been full, so run the tests again")
 	case r.problem != nil && depth == r.problemDepth:
 		problem := r.problem
 		r.problem = nil

@@ -115,8 +115,16 @@ var dialects = map[string]struct {
 		[]string{"(run) failed !setup", "c::a failed"},
 	},
 	"a header that counts attempts is not believed": {
+		`<testsuites tests="3" failures="2"><testsuite name="s" tests="3" failures="2"><testcase name="a"><flakyFailure message="x"/></testcase></testsuite></testsuites>`,
+		[]string{"s::a recovered fp"},
+	},
+	"a header is believed if no record shows a failed attempt": {
 		`<testsuites tests="3" failures="2"><testsuite name="s" tests="3" failures="2"><testcase name="a"/></testsuite></testsuites>`,
-		[]string{"s::a passed"},
+		[]string{"s::(suite) failed !setup", "s::a passed"},
+	},
+	"pytest's header never counts attempts": {
+		`<testsuite name="pytest" tests="2" failures="2"><testcase classname="c" name="a"><failure message="x"/></testcase></testsuite>`,
+		[]string{"(run) failed !setup", "c::a failed"},
 	},
 	"only the suite's output tells of a crash": {
 		`<testsuite name="s" tests="2"><testcase name="a"/><system-err>panic: test timed out after 1s</system-err></testsuite>`,

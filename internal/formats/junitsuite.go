@@ -82,8 +82,9 @@ func (r *junitReader) endSuite() error {
 // hiddenFailure finds a failure that is only in the suite's header or output.
 func (s *junitSuite) hiddenFailure(printed string) (kind flake.RunErrorKind, why string) {
 	unlisted := s.claimedFailures - s.failures
-	// A header with more tests than there are records may be counting attempts.
-	countsAttempts := s.producer == surefire || s.claimedTests > s.tests && s.producer != titled && s.producer != playwright
+	// A header with more tests than there are records may be counting attempts, if some record shows a failed one.
+	neverDoes := s.producer == titled || s.producer == playwright || s.producer == pytest
+	countsAttempts := s.failures > 0 && (s.producer == surefire || s.claimedTests > s.tests && !neverDoes)
 	if line := runnerFailed.FindString(printed); line != "" && (s.tests != 1 || s.failures == 0) {
 		return flake.SetupError, line
 	}

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 // Kind is what the start of a file suggests that it is.
@@ -50,16 +52,21 @@ func kindOfText(raw []byte) Kind {
 	whole := len(raw) < headSize
 	head = bytes.Trim(head, "\x00 \t\r\n")
 	root := xmlRoot.FindSubmatch(head)
-	switch name := formatOf(head).name; {
-	case name == "junit" && root != nil && !isSuite(string(root[1])), string(head) == "[]":
-		return Other
+	name := formatOf(head).name
+	isOtherXML := name == "junit" && root != nil && !isSuite(string(root[1]))
+	switch {
 	case name == "junit" && root == nil, name == "tap" && !tapStart.Match(head):
 		return Unclear
-	case name != "":
+	case name != "" && !isOtherXML && string(head) != "[]":
 		return Report
-	case bytes.Contains(head, []byte("<testsuite")), jsonAfterText.Match(head), whole && isCutJSON(head):
+	case bytes.HasPrefix(raw, make([]byte, 16)), lostItsStart.Match(head): // a crash leaves blocks of a file as NULs
+		return Unclear
+	case name == "" && (bytes.Contains(head, []byte("<testsuite")) || jsonAfterText.Match(head) || whole && isCutJSON(head)):
 		return Unclear
 	default:
 		return Other
 	}
 }
+
+// lostItsStart matches an XML report that begins among its records: with no tag or brace, or with a record's own.
+var lostItsStart = lazy.Compile(`^(?:[^<{\[]|</|<(?:failure|error|skipped|system-|propert))(?s:.*)<(?:testcase|test-case|test-method|UnitTestResult|test) |^<testcase `)
