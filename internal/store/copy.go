@@ -68,7 +68,7 @@ var rowsOfNew = map[string]int{"orgs": 1, "projects": 1, "encryption": 1}
 func checkUnused(ctx context.Context, q querier, table string) error {
 	used, err := found(q.QueryRowContext(ctx, `SELECT 1 FROM `+table+` LIMIT 1 OFFSET $1`, rowsOfNew[table]).Scan(new(int)))
 	if used {
-		return flake.Errorf(flake.ErrConflict, "the database is in use (it has %s), and nothing is ever overwritten: restore into a new data folder or an empty database", table)
+		return flake.Errorf(flake.ErrConflict, "the database is not empty (it has %s), and nothing is ever overwritten: restore into a new data folder or an empty database", table)
 	}
 	return err
 }
