@@ -37,8 +37,14 @@ func TestFreeze(t *testing.T) {
 	pgDump, database := testenv.Program(t, "pg_dump", "PostgreSQL"), testenv.Postgres(t)
 	dir := must(filepath.Abs(filepath.Join("testdata", "releases", *freeze)))
 	must(0, os.Mkdir(dir, 0o700))
+	t.Cleanup(func() {
+		if t.Failed() { // so that it can be tried again
+			must(0, os.RemoveAll(dir))
+		}
+	})
 
 	tr := takeTour(t)
+	tr.do("rulings add " + idOf(tr.do("investigate g1")) + " real --test cart::new --reason deadlock")
 	r := released{Running: tr.stopHalfWay(), Token: tr.token}
 	f := tr.folder
 	for _, table := range []string{"tokens", "bindings", "quarantine"} { // or what is listed would depend on the day
@@ -60,13 +66,14 @@ func TestFreeze(t *testing.T) {
 	gzipFile(filepath.Join(dir, "postgres.sql.gz"), regexp.MustCompile(`(?m)^(--|\\).*\n`).ReplaceAll(dump, nil)) // only psql knows \restrict
 }
 
-// stopHalfWay stops the server while it has a review waiting and an investigation running.
+// stopHalfWay stops the server while it has a review waiting, and a job and an investigation running.
 func (tr *tour) stopHalfWay() (running investigation.InvestigationSummary) {
 	bearer := []string{"Authorization", "Bearer " + tr.token}
 	tr.waitFor("a review", func() bool {
 		_, reply := tr.request(http.MethodGet, tr.API+"/v1/projects/default/reviews", "", bearer...)
 		return len(recode[views.Page[audit.Review]](json.RawMessage(reply)).Items) > 0
 	})
+	tr.request(http.MethodPost, tr.API+"/v1/projects/default/beginnings", `{"run":"b1","job":{"name":"unit"},"key":"k"}`, bearer...)
 	release := tr.stall()
 	tr.request(http.MethodPost, tr.API+"/v1/projects/default/investigations", `{"run":"p1"}`, append(bearer, "Idempotency-Key", "once")...)
 	tr.waitFor("its evidence", func() bool {
@@ -91,11 +98,16 @@ func (f folder) readAll() map[string]string {
 		read("%s", list)
 	}
 	for _, project := range recode[views.Page[access.Named]](read("projects")).Items {
-		for _, part := range []string{"history", "runs?limit=1000", "gate?run=g1", "quarantine", "policy", "destinations", "reviews", "repairs", "repositories", "audit"} {
+		for _, part := range []string{"history", "runs?limit=1000", "gate?run=g1", "quarantine", "policy", "destinations", "reviews", "rulings", "repairs", "repositories", "audit"} {
 			read("projects/%s/%s", project.Name, part)
 		}
 		for _, inv := range recode[views.Page[investigation.InvestigationSummary]](read("projects/%s/investigations", project.Name)).Items {
-			for _, capture := range recode[investigation.Investigation](read("projects/%s/investigations/%s", project.Name, inv.ID)).Captures {
+			path := fmt.Sprintf("projects/%s/investigations/%s", project.Name, inv.ID)
+			reply := read("%s", path)
+			fields := recode[map[string]json.RawMessage](reply)
+			delete(fields, "brief") // it is written anew as it is read; the list has the stored one's first line
+			replies["/v1/"+path] = string(must(json.Marshal(fields)))
+			for _, capture := range recode[investigation.Investigation](reply).Captures {
 				if capture.SHA256 != "" {
 					read("projects/%s/captures/%s", project.Name, capture.SHA256)
 				}
