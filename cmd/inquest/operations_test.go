@@ -143,7 +143,7 @@ func TestABackupMovesEverythingToPostgresAndBack(t *testing.T) {
 	if restored := result[app.Copied](from, back.command("restore", second)); restored.Rows != made.Rows || !restored.Histories {
 		t.Errorf("backed up %+v, and restored %+v", made, restored)
 	}
-	onPostgres.refused("in use", "restore", first)
+	onPostgres.refused("not empty", "restore", first)
 	onPostgres.refused("INQUEST_ENCRYPTION_KEY", "report")
 
 	for _, to := range []folder{onPostgres, back} {
