@@ -12,16 +12,28 @@ import (
 // a digit or a hyphen. It also matches a quoted key, which is no value.
 var value = lazy.Compile(`\[[^\[\]]*\]|\{[^{}]*\}|'[^'\n]*'|"[^"\n]*"(?:: )?|[\w.-]*\d[\w.-]*|\w+(?:-\w+)+`)
 
-// shapeOf splits a text into its values and the rest.
+// shapeOf splits a text into its values, which are not to be changed, and the rest.
 func shapeOf(text string) (shape string, values []string) {
-	return value.ReplaceAllStringFunc(text, func(v string) string {
+	s := splitValues(text)
+	return s.shape, s.values
+}
+
+type shaped struct {
+	shape  string
+	values []string
+}
+
+// splitValues is remembered, as each of a test's errors is compared with many others.
+var splitValues = remembered(func(text string) (s shaped) {
+	s.shape = value.ReplaceAllStringFunc(text, func(v string) string {
 		if strings.HasSuffix(v, `": `) {
 			return v
 		}
-		values = append(values, v)
+		s.values = append(s.values, v)
 		return "0"
-	}), values
-}
+	})
+	return s
+})
 
 func sameShape(a, b string) bool {
 	if a == b {
