@@ -115,11 +115,13 @@ func andMore(text string) string {
 
 var typeName = lazy.Compile(`^(?:[\w$]+(?:\.|::|\\))*[\w$]*(?:Error|Exception|Failure|Failed|Timeout|Throwable|Warning|Interrupt)$|^(?:\w+(?:\.|::|\\))+[A-Z][\w$]*$`)
 
+var isTypeName = remembered(typeName.MatchString)
+
 // splitType takes an exception's type off the first line of its message.
 func splitType(line string) (kind, message string) {
 	const longest = 200
 	kind, message, _ = strings.Cut(line, ": ")
-	if kind = strings.TrimSuffix(kind, ":"); len(kind) > longest || strings.Contains(kind, " ") || !typeName.MatchString(kind) {
+	if kind = strings.TrimSuffix(kind, ":"); len(kind) > longest || strings.Contains(kind, " ") || !isTypeName(kind) {
 		return "", line
 	}
 	return kind, message

@@ -26,27 +26,27 @@ var frameForms = []struct {
 	read    func(group []string) frame
 }{
 	{ // Java, Kotlin and Scala
-		lazy.Compile(`^(?:at )?(?:\S*/)?((?:[\w$]+\.)+[^(./]+)\((?:([\w$-]+\.\w+)(?::-?\d+)?|Native Method|Unknown Source(?::\d+)?)\)(?: ~?\[.*\])?$`),
+		lazy.Compile(`^(?:at )?(?:\S*/)?((?:[\w$]+\.)+[^(./]+)\((?:([\w$-]+\.\w+)(?::-?\d+)?|Native Method|Unknown Source(?::\d+)?)\)(?: ~?\[.*\])?$`).Needing("("),
 		func(g []string) frame { return frame{file: g[2], function: g[1], namespace: g[1]} },
 	},
 	{ // .NET
-		lazy.Compile(`^at ([^\s(]+\.[^\s(]+) ?\((?:[^:]*)\)(?:\+\w+\(\))?(?: \[0x\w+\])?(?: in (.+):(?:line )?\d+)?$`),
+		lazy.Compile(`^at ([^\s(]+\.[^\s(]+) ?\((?:[^:]*)\)(?:\+\w+\(\))?(?: \[0x\w+\])?(?: in (.+):(?:line )?\d+)?$`).Needing("at "),
 		func(g []string) frame { return frame{file: g[2], function: g[1], namespace: g[1]} },
 	},
 	{ // JavaScript, and Vitest's own way
-		lazy.Compile(`^(?:at (?:async )?(?:(.+?) \()?|❯ (?:(.+) )?)((?:/|[A-Za-z]:[/\\]|file:|eval at ).+?|[^\s\d]\S*?|\S+\.[a-z]+):\d+:\d+\)?(?: \{)?$`),
+		lazy.Compile(`^(?:at (?:async )?(?:(.+?) \()?|❯ (?:(.+) )?)((?:/|[A-Za-z]:[/\\]|file:|eval at ).+?|[^\s\d]\S*?|\S+\.[a-z]+):\d+:\d+\)?(?: \{)?$`).Needing("at ", "❯ "),
 		func(g []string) frame { return frame{file: g[3], function: cmp.Or(g[1], g[2], anonymous)} },
 	},
 	{ // Ruby
-		lazy.Compile("^(?:# |from )?(\\S+?):\\d+:in [`'](?:.*[#.])?(.*)'$"),
+		lazy.Compile("^(?:# |from )?(\\S+?):\\d+:in [`'](?:.*[#.])?(.*)'$").Needing(":in "),
 		func(g []string) frame { return frame{file: g[1], function: g[2]} },
 	},
 	{ // Dart
-		lazy.Compile(`^(\S+\.dart|dart:\S+|package:\S+)(?: \d+:\d+)? +(\S.*)$`),
+		lazy.Compile(`^(\S+\.dart|dart:\S+|package:\S+)(?: \d+:\d+)? +(\S.*)$`).Needing("dart", "package:"),
 		func(g []string) frame { return frame{file: g[1], function: g[2]} },
 	},
 	{ // PHP's numbered frames
-		lazy.Compile(`^#\d+ (\S+\.php)\(\d+\): `),
+		lazy.Compile(`^#\d+ (\S+\.php)\(\d+\): `).Needing(".php("),
 		func(g []string) frame { return frame{file: g[1]} },
 	},
 	{ // a place alone, as from PHPUnit, GoogleTest, Catch2, ExUnit and Go

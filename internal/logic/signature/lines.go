@@ -10,7 +10,7 @@ import (
 const rustPanicHint = " panicked at "
 
 var (
-	playwrightTitle = lazy.Compile(`^\s*(?:\d+\) )?(?:\[[^\]]*\] › )?\S[^\n]*:\d+:\d+ › `)
+	playwrightTitle = lazy.Compile(`^\s*(?:\d+\) )?(?:\[[^\]]*\] › )?\S[^\n]*:\d+:\d+ › `).Needing(" › ")
 
 	// noise matches a line that says nothing of which error this is.
 	noise = lazy.Compile(`^(?:` + strings.Join([]string{
@@ -26,9 +26,9 @@ var (
 	}, "|") + `)$`)
 
 	banner     = lazy.Compile(`^[-+=_─]{3,}.*[-=_─]{3,}$`)
-	listing    = lazy.Compile(`^(>)? *\d* *\|(?: (.*))?$`)
-	rspecQuote = lazy.Compile(`^(?:[\d.]+\) )?Failure/Error: ?(.*)$`)
-	causeStart = lazy.Compile(`^(?:Caused by:?|\[cause\]:|--->|---+ Caused by: ---+)(?: +(.*))?$`)
+	listing    = lazy.Compile(`^(>)? *\d* *\|(?: (.*))?$`).Needing("|")
+	rspecQuote = lazy.Compile(`^(?:[\d.]+\) )?Failure/Error: ?(.*)$`).Needing("Failure/Error:")
+	causeStart = lazy.Compile(`^(?:Caused by:?|\[cause\]:|--->|---+ Caused by: ---+)(?: +(.*))?$`).Needing("ause", "--->")
 	diffStart  = lazy.Compile(`^(?:- Expected\b.*|\+ (?:expected - actual|actual - expected)|--- (?:Expected|expected)|(?:Full d|D)iff:|@@ .*@@)$`)
 	// callLog matches how Playwright lists, and counts, the steps of a wait.
 	callLog = lazy.Compile(`^(?:- |\d+ × )+`)

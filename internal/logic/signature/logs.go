@@ -24,7 +24,7 @@ var (
 	}, "|") + `)$`)
 
 	goEntry   = lazy.Compile(`^\s*(?:Test\S*: )?(\S+\.go):\d+:(?: (.*))?$`)
-	goLog     = lazy.Compile(`^(?:Test\S*: )?\S+\.go:\d+:`)
+	goLog     = lazy.Compile(`^(?:Test\S*: )?\S+\.go:\d+:`).Needing(".go:")
 	goFraming = lazy.Compile(`(?m)^\s*(?:=== (?:RUN|PAUSE|CONT|NAME)\s|--- (?:FAIL|PASS|SKIP): )`)
 	goCrash   = lazy.Compile(`^(?:panic|fatal error): `)
 	goAccess  = lazy.Compile(`^(?:Previous )?(?i:read|write) at 0x`)

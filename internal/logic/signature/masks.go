@@ -10,10 +10,10 @@ import (
 var (
 	// Masks for what a number means by the words around it.
 	phraseMasks = []mask{
-		{lazy.Compile(`(?i)\b(pid|ppid|tid|port|goroutine|thread(?:_?id)?|pool|exec|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#(\[-]{1,2})\d+\b`), "$1$2<n>", ""},
-		{lazy.Compile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`), "<duration>", ""},
-		{lazy.Compile(`(?i)\b(thread ['"][^'"]*['"] \(|attempt #)\d+`), "$1<n>", ""},
-		{lazy.Compile(`(<ip>|localhost)(['"], ?)\d+`), "$1$2<port>", ""},
+		{lazy.Compile(`(?i)\b(pid|ppid|tid|port|goroutine|thread(?:_?id)?|pool|exec|process|daemon|seed|line|fd|task|worker|id)(["']?[ =:#(\[-]{1,2})\d+\b`), "$1$2<n>"},
+		{lazy.Compile(`\b\d+(?:\.\d+)? (?:ms|s|secs?|seconds?|milliseconds?|minutes?)\b`).Needing(" m", " s"), "<duration>"},
+		{lazy.Compile(`(?i)\b(thread ['"][^'"]*['"] \(|attempt #)\d+`).Needing(" (", " #"), "$1<n>"},
+		{lazy.Compile(`(<ip>|localhost)(['"], ?)\d+`).Needing("',", `",`), "$1$2<port>"},
 	}
 	phraseHints = []string{"id", "port", "routine", "hread", "rocess", "daemon", "eed", "ine ", "fd", "ask", "orker", " ms", " s", " mi", "<ip>", "localhost", "ID", "ool", "exec", "ttempt #"}
 
@@ -24,27 +24,27 @@ var (
 	// chosenName matches a file's name that no library made up.
 	chosenName = lazy.Compile(`^[a-z][a-z_-]*\.[a-z]{2,7}$`)
 	// servicePort matches the usual ports of databases, brokers and the web, which say whom a test could not reach.
-	servicePort = lazy.Compile(`(<ip>|localhost|://[\w.-]+):(80|443|1433|1521|2181|2379|3306|4222|5432|5672|6379|9042|9092|9200|11211|27017)\b`)
+	servicePort = lazy.Compile(`(<ip>|localhost|://[\w.-]+):(80|443|1433|1521|2181|2379|3306|4222|5432|5672|6379|9042|9092|9200|11211|27017)\b`).Needing(":")
 
 	pathMasks = []mask{
 		// A checkout is somewhere else on each machine; a URL's path is not.
-		{lazy.Compile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/", ""},
+		{lazy.Compile(`(^|['"=(\[])(?:[A-Za-z]:\\|/(?:home|Users|usr|opt|root|builds|workspace|__w)/)(?:[^'",:)\]>]*[/\\])?`), "$1<dir>/"},
 	}
 	numberMasks = []mask{
-		{lazy.Compile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "<id>", "-"},
+		{lazy.Compile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`).Needing("-"), "<id>"},
 		// What is left of an id that the runner cut short.
-		{lazy.Compile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`), "<id>...", "..."},
-		{lazy.Compile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`), "<id>", "..."},
-		{lazy.Compile(`\$\$Lambda[$/][\w/]+`), "$$$$Lambda", "$$Lambda"}, // Java numbers these as it loads them
-		{lazy.Compile(`0x[[:xdigit:]]{5,}`), "<address>", "0x"},
-		{lazy.Compile(`(\w)@[0-9a-f]{5,}\b`), "$1@<address>", "@"},
-		{lazy.Compile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`), "<time>", ""},
-		{lazy.Compile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`), "<ip>", ""},
-		{servicePort, "$1" + keptPort + "$2", ":"},
-		{lazy.Compile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`), "$1:<port>", ":"},
-		{lazy.Compile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`), "$1:<n>", ":"},
-		{lazy.Compile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`), "<duration>", ""},
-		{lazy.Compile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>", ""},
+		{lazy.Compile(`\b[0-9a-f]{8}-[0-9a-f-]{0,27}\.\.\.`).Needing("..."), "<id>..."},
+		{lazy.Compile(`\b[0-9a-f]+\.\.\.[0-9a-f]{6,}\b`).Needing("..."), "<id>"},
+		{lazy.Compile(`\$\$Lambda[$/][\w/]+`).Needing("$$Lambda"), "$$$$Lambda"}, // Java numbers these as it loads them
+		{lazy.Compile(`0x[[:xdigit:]]{5,}`).Needing("0x"), "<address>"},
+		{lazy.Compile(`(\w)@[0-9a-f]{5,}\b`).Needing("@"), "$1@<address>"},
+		{lazy.Compile(`\d{4}[-/]\d\d[-/]\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?|\b\d\d?:\d\d:\d\d(?:[.,]\d+)?`).Needing("-", "/", ":"), "<time>"},
+		{lazy.Compile(`\b\d{1,3}(?:\.\d{1,3}){3}\b|\[::1?\]`).Needing(".", "[::"), "<ip>"},
+		{servicePort, "$1" + keptPort + "$2"},
+		{lazy.Compile(`(<ip>|localhost|://[\w.-]+|^):\d{2,5}\b`).Needing(":"), "$1:<port>"},
+		{lazy.Compile(`(\.[a-z]{1,5}):\d+(?::\d+)?\b`).Needing(":"), "$1:<n>"},
+		{lazy.Compile(`\b(?:\d+(?:\.\d+)?(?:ns|µs|us|ms|s|m|h))+\b`).Needing("s", "m", "h"), "<duration>"},
+		{lazy.Compile(`\b(?:\d{10,}(?:\.\d+)?|\d+\.\d{6,}(?:e-?\d+)?)\b`), "<n>"},
 	}
 	hexID = lazy.Compile(`\b(?:[0-9a-f]{8,}|[0-9A-F]{12,})\b`)
 )
@@ -55,14 +55,11 @@ const keptPort = "\x00"
 type mask struct {
 	pattern *lazy.Regexp
 	with    string
-	needs   string // what any match has, for a quick test
 }
 
 func apply(masks []mask, text string) string {
 	for _, m := range masks {
-		if strings.Contains(text, m.needs) {
-			text = m.pattern.ReplaceAllString(text, m.with)
-		}
+		text = m.pattern.ReplaceAllString(text, m.with)
 	}
 	return text
 }

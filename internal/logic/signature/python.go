@@ -10,7 +10,7 @@ import (
 // Python prints a trace before its error, and a cause before its effect.
 
 var (
-	pythonFrame = lazy.Compile(`^File "(.*)", line \d+(?:, in (.*))?$`)
+	pythonFrame = lazy.Compile(`^File "(.*)", line \d+(?:, in (.*))?$`).Needing(`File "`)
 	groupMargin = lazy.Compile(`^ *[|+] ?`)
 
 	pytestError = lazy.Compile(`(?m)^E(?: {3}|$)`)
