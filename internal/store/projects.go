@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +21,7 @@ type Project struct {
 	Policy settings.Policy
 	store  *Store
 	id     int64
+	bulk   *sql.DB // if set, writes go through it
 }
 
 // Project finds a project, and brings its signatures up to date if they are of
@@ -126,7 +129,7 @@ func (p Project) DefaultBranch(ctx context.Context) (branch string, err error) {
 // write runs fn as the project's only writer. An error that is not the caller's
 // own doing gets the operation's name.
 func (p Project) write(ctx context.Context, operation string, fn func(*tx) error) error {
-	err := p.store.write(ctx, p.id, func(t *tx) error {
+	err := p.store.writeThrough(ctx, cmp.Or(p.bulk, p.store.db), p.id, func(t *tx) error {
 		if err := t.store.checkKeys(ctx, t); err != nil {
 			return err
 		}

@@ -85,6 +85,7 @@ type tx struct {
 	*sql.Tx
 	store      *Store
 	project    int64
+	inBulk     bool                 // see openForBulk
 	statements map[string]*sql.Stmt // closed with the transaction
 }
 
@@ -166,13 +167,17 @@ func (t *table) append(ctx context.Context, values ...any) (int64, error) {
 	return id, t.flush(ctx)
 }
 
-// batchRows is large where a statement costs a round trip. SQLite is fastest with
-// one row, as for more it journals each statement.
+// batchRows is large where a statement costs a round trip. While SQLite checks foreign keys it is fastest
+// with one row, as for more it journals each statement. Its driver binds values in the square of their number.
 func (t *table) batchRows() int {
-	if t.tx.store.postgres {
+	switch {
+	case t.tx.store.postgres:
 		return 200
+	case t.tx.inBulk:
+		return 6
+	default:
+		return 1
 	}
-	return 1
 }
 
 func (t *table) flush(ctx context.Context) error {
@@ -207,7 +212,11 @@ func (t *table) flush(ctx context.Context) error {
 
 func (t *table) insert(rows int) string {
 	var query strings.Builder
-	fmt.Fprintf(&query, "INSERT INTO %s (%s) VALUES (", t.name, strings.Join(t.columns, ", "))
+	verb := "INSERT"
+	if t.tx.inBulk {
+		verb = "INSERT OR FAIL" // which needs no journal. Any error undoes the whole transaction.
+	}
+	fmt.Fprintf(&query, "%s INTO %s (%s) VALUES (", verb, t.name, strings.Join(t.columns, ", "))
 	for i := range rows * len(t.columns) {
 		if i > 0 && i%len(t.columns) == 0 {
 			query.WriteString("), (")

@@ -48,15 +48,24 @@ func openWritable(ctx context.Context, path string) (_ *Store, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(ctx, "sqlite", sqliteSource(path, url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", "foreign_keys(on)", "cache_size(-4000)", "journal_size_limit(4000000)"},
-	}), goose.DialectSQLite3, "sqlite", true)
+	s, err := open(ctx, "sqlite", writableSource(path, "foreign_keys(on)"), goose.DialectSQLite3, "sqlite", true)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), inUse.Close())
 	}
 	s.file = newSQLiteFile(path, s.db, inUse)
 	return s, nil
+}
+
+func writableSource(path, foreignKeys string) string {
+	return sqliteSource(path, url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {"busy_timeout(2000)", "journal_mode(wal)", "synchronous(full)", foreignKeys, "cache_size(-4000)", "journal_size_limit(4000000)"},
+	})
+}
+
+// openForBulk opens the file again, without checks of foreign keys, which take two fifths of the time to add many rows.
+func (f *sqliteFile) openForBulk() (*sql.DB, error) {
+	return sql.Open("sqlite", writableSource(f.path, "foreign_keys(off)"))
 }
 
 func sqliteSource(path string, settings url.Values) string {

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,5 +89,26 @@ func TestAFullDiskIsNamedAndMakesTheStoreUnready(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "disk is full") {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+func TestAnImportBreaksNoForeignKeyAndLeavesThemChecked(t *testing.T) {
+	f := newFolder(t)
+	s := f.open()
+	var uploads []flake.Upload
+	for run := range 20 {
+		uploads = append(uploads, upload(run, "a=boom", fmt.Sprint("b", run, "=bang")))
+	}
+	must(f.project(s).SaveEach(f.Context(), slices.Values(uploads), epoch))
+	var broken int
+	if must(0, s.db.QueryRowContext(f.Context(), `SELECT count(*) FROM pragma_foreign_key_check`).Scan(&broken)); broken != 0 || f.uploads() != 20 {
+		t.Errorf("%d rows of %d uploads refer to nothing", broken, f.uploads())
+	}
+	err := f.project(s).write(f.Context(), "move", func(t *tx) error {
+		_, err := t.ExecContext(f.Context(), `UPDATE uploads SET run_id = 1000`)
+		return err
+	})
+	if err == nil || !strings.Contains(err.Error(), "FOREIGN KEY") {
+		t.Errorf("a later write gave %v", err)
 	}
 }

@@ -107,7 +107,11 @@ func (s *Store) Ping(ctx context.Context) error { return s.checkKeys(ctx, s.db) 
 
 // write runs fn in a transaction, as the project's only writer. Project 0 means
 // that fn touches none.
-func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) (err error) {
+func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) error {
+	return s.writeThrough(ctx, s.db, project, fn)
+}
+
+func (s *Store) writeThrough(ctx context.Context, db *sql.DB, project int64, fn func(*tx) error) (err error) {
 	defer func() { err = s.explain(err) }()
 	// Each statement must see what the project's last writer did.
 	key, options := project, &sql.TxOptions{Isolation: sql.LevelReadCommitted}
@@ -127,16 +131,16 @@ func (s *Store) write(ctx context.Context, project int64, fn func(*tx) error) (e
 		return ctx.Err()
 	}
 	// SQLite's own wait cannot be cancelled, so it is short and repeated.
-	sqlTx, err := s.db.BeginTx(ctx, options)
+	sqlTx, err := db.BeginTx(ctx, options)
 	for isBusy(err) {
-		sqlTx, err = s.db.BeginTx(ctx, options)
+		sqlTx, err = db.BeginTx(ctx, options)
 	}
 	if err != nil {
 		return err
 	}
 	defer sqlTx.Rollback() //nolint:errcheck // after a commit it has nothing to do
 
-	t := &tx{Tx: sqlTx, store: s, project: project}
+	t := &tx{Tx: sqlTx, store: s, project: project, inBulk: db != s.db}
 	if s.postgres && project != 0 { // even with no row, it would hold up a lock of the table
 		if _, err := t.ExecContext(ctx, `SELECT FROM projects WHERE id = $1 FOR NO KEY UPDATE`, project); err != nil {
 			return err

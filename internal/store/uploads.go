@@ -27,11 +27,21 @@ type Saved struct {
 // changes nothing. A run keeps what it was first told of itself. A red run that
 // is not imported is marked as pending, to be investigated.
 func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now time.Time) (Saved, error) {
-	return p.SaveEach(ctx, slices.Values(uploads), now)
+	return p.save(ctx, slices.Values(uploads), now)
 }
 
 // SaveEach is SaveUploads for more than could be held at once.
-func (p Project) SaveEach(ctx context.Context, uploads iter.Seq[flake.Upload], now time.Time) (Saved, error) {
+func (p Project) SaveEach(ctx context.Context, uploads iter.Seq[flake.Upload], now time.Time) (_ Saved, err error) {
+	if file := p.store.file; file != nil { // a row here refers only to those that the same transaction has read or added
+		if p.bulk, err = file.openForBulk(); err != nil {
+			return Saved{}, err
+		}
+		defer p.bulk.Close()
+	}
+	return p.save(ctx, uploads, now)
+}
+
+func (p Project) save(ctx context.Context, uploads iter.Seq[flake.Upload], now time.Time) (Saved, error) {
 	prepared, stop := p.store.prepareAhead(uploads)
 	defer stop()
 	var saved Saved
