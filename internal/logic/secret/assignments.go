@@ -35,6 +35,8 @@ var (
 	afterSpace = lazy.Compile(`^,? +[A-Za-z0-9/+]{12}`)
 	// blockStart ends a line whose value is on the next, as in YAML.
 	blockStart = lazy.Compile(`^["'\]]*[ \t]*(?::[ \t]*(?:[|>][+-]?)?|=>)\s*$`)
+	// repetition follows a string in code, as in "x" * 73.
+	repetition = lazy.Compile(`^(?: ?\* ?\w|\.repeat\()`)
 	listComma  = lazy.Compile(`^\\*["'],[ \t]*`)
 	// valueField follows a name that is itself a value, as in {name: DB_PASSWORD, value: x}.
 	valueField = lazy.Compile(`^(?:\\*["'])?,?[ \t]*(?:\\*["']|:)?(?i:(?:parameter)?value)(?:\\*["'])?[ \t]*(?:=>|=|:)[ \t]*`)
@@ -145,6 +147,8 @@ func (a *assignments) value(n name, at int) int {
 		return at
 	case !ok && n.isListItem:
 		return at
+	case ok && (repetition.MatchString(a.ahead(end)) && text.end-text.start == 1 || n.kind == likely && prose.MatchString(n.before) && !looksRandom(a.line[text.start:text.end])):
+		return end
 	case !ok && strings.HasSuffix(a.line[at:start], "[") && !strings.Contains(n.separator, " "): // Go's and Java's lists have no quotes
 		return a.bare(n, start)
 	case !ok:

@@ -10,7 +10,7 @@ import (
 type hints struct{ places, names, longWord bool }
 
 // nameHints are parts of every secret-like name.
-var nameHints = strings.Fields("pass pwd psw secret token key cred auth cookie sess")
+var nameHints = strings.Fields("pass pwd psw secret token key cred auth cookie sess _pat")
 
 type hint struct {
 	text    string

@@ -78,7 +78,7 @@ func kindOfWord(words []string, i int, isVariable bool) nameKind {
 		return likely
 	case word == "key" && (i == 0 || slices.Contains(otherKeys, before)):
 		return ordinary
-	case isVariable && i > 0 && (word == "key" || word == "pass" || word == "auth"):
+	case isVariable && i > 0 && (word == "key" || word == "pass" || word == "auth"), isVariable && word == "pat" && i == len(words)-1:
 		return sure
 	case word == "pass" && i > 0 && i == len(words)-1 && slices.Contains([]string{"db", "user", "admin", "smtp", "proxy"}, before):
 		return sure

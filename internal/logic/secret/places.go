@@ -18,6 +18,9 @@ const (
 	// within stays inside one command.
 	within   = `\b[^|;\n]{0,300}?[\s"']`
 	argument = `([^\s"'\\$<-][^\s"'\\]*[^\s"'\\,\]])`
+	quoted   = `\\?["']([^"'\\]+)\\?["']`
+	// secretField is a word in the label, id or type of a form's field.
+	secretField = `(?i:password|passcode|secret|token|api[ _-]?key)`
 )
 
 var places = []place{
@@ -43,6 +46,12 @@ var places = []place{
 	{"mysql mariadb 7z", lazy.Compile(`\b(?:mysql\w*|mariadb|7z)` + within + `-p["']?` + argument)},
 	{"redis-cli", lazy.Compile(`\bredis-cli` + within + `-a` + gap + argument)},
 	{"sqlcmd zip mosquitto", lazy.Compile(`\b(?:sqlcmd|zip|unzip|mosquitto_\w+)` + within + `-P` + gap + argument)},
+	{"nuget", lazy.Compile(`\bnuget` + within + `(?:-k|-(?i:ApiKey))` + gap + argument + `|\bnuget\S* (?i:setApiKey)` + gap + argument)},
+	// What a browser test types into a field, and the field as a page has it.
+	{"fill( type( send_keys( sendkeys( setvalue(", lazy.Compile(secretField + `[^\n;]{0,60}?\.(?:fill|type|send_keys|sendKeys|setValue)\(` + quoted + `|\b(?:fill|type)\([^,)]{0,60}` + secretField + `[^,)]{0,30}, ?` + quoted)},
+	{"<input", lazy.Compile(`<input\b[^>]*` + secretField + `[^>]*\svalue=` + quoted + `|<input\b[^>]*\svalue=` + quoted + `[^>]*` + secretField)},
+	// A service's refusal that repeats what it was sent.
+	{"provided supplied given", lazy.Compile(`(?i)\b(?:key|token|password|secret) (?:provided|supplied|given): ["']?([\w+/=.-]{11,}[\w+/=])`)},
 	{"ldap", lazy.Compile(`\bldap[a-z]+` + within + `-w` + gap + argument)},
 }
 
