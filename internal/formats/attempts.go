@@ -126,6 +126,15 @@ func sameAttempt(failures []flake.Attempt) flake.Attempt {
 	return joined
 }
 
+// shareError adds an error from outside the tests to a test, if that failed. A runner gives one exit code
+// for both, so only the test's history can tell whether that error is harmless.
+func shareError(r *flake.Result, e flake.Attempt) {
+	if r.Outcome == flake.Failed {
+		last := &r.Attempts[len(r.Attempts)-1]
+		*last = sameAttempt([]flake.Attempt{*last, e})
+	}
+}
+
 // scriptFailures reads the JavaScript errors of one attempt.
 func scriptFailures(texts []string, duration time.Duration) flake.Attempt {
 	failures := []flake.Attempt{bareAttempt(flake.Failed, duration)}

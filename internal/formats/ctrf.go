@@ -3,25 +3,30 @@ package formats
 import (
 	"bufio"
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
 var (
 	sniffCTRF    = sniffJSON(".reportFormat", ".results.tool", ".results.tests[].status")
 	ctrfOutcomes = vocabulary{passed: []string{"passed"}, failed: []string{"failed"}, skipped: []string{"skipped", "pending", "other"}}
 	ctrfDialect  = jsonDialect{names: []string{"tests.name", "tests.suite", "tests.filePath"}, encoded: []string{"tests.screenshot", "retryAttempts.screenshot"}}
+
+	ctrfRawFailure = lazy.Compile(`^(?:fail|error|timed?[ _-]?out|broken|ambiguous|crash|unexpected)`)
+	ctrfRawStop    = lazy.Compile(`^(?:interrupted|aborted|cancel)`)
 )
 
 // ctrfTest is an entry of results.tests in the Common Test Report Format.
 type ctrfTest struct {
 	ctrfAttempt
-	Name, FilePath string
-	Suite          jsonTexts
-	Flaky          bool
-	Retries        jsonNumber
-	RetryAttempts  []ctrfAttempt
+	Name, FilePath   string
+	Suite, RawStatus jsonTexts
+	Flaky            bool
+	Retries          jsonNumber
+	RetryAttempts    []ctrfAttempt
 }
 
 type ctrfAttempt struct {
@@ -31,31 +36,49 @@ type ctrfAttempt struct {
 }
 
 func readCTRF(b *Batch, in *bufio.Reader, kept *keeper) error {
+	from := len(b.results)
+	err := walkJSON(in, kept, ctrfDialect, func(w *jsonWalk) error { return readCTRFRun(b, w) })
+	b.fold(from, distinct)
+	return err
+}
+
+func readCTRFRun(b *Batch, w *jsonWalk) error {
 	from, listed := len(b.results), false
 	var summary struct{ Failed jsonNumber }
-	err := walkJSON(in, kept, ctrfDialect, func(w *jsonWalk) error {
-		results := jsonMembers{
-			"summary": w.into(&summary),
-			"tests": func() error {
-				listed = true
-				return eachJSON(w, func(t ctrfTest) error { return t.addTo(b) })
-			},
-		}
-		return w.object(jsonMembers{"results": func() error { return w.object(results) }})
-	})
-	switch {
+	results := jsonMembers{
+		"summary": w.into(&summary),
+		"tests": func() error {
+			listed = true
+			return eachJSON(w, func(t ctrfTest) error { return t.addTo(b) })
+		},
+	}
+	switch err := w.object(jsonMembers{"results": func() error { return w.object(results) }}); {
 	case err != nil:
 		return err
 	case !listed:
 		return malformedJSON("it has no results.tests")
-	case summary.Failed.value > 0 && len(b.results) == from: // believed only where ignoring it would hide a failure
+	case summary.Failed.value > 0 && len(b.results) == from:
 		return b.addRunError("", flake.IncompleteRun, failure("the summary counts failures, but the report lists no test", ""))
+	default:
+		return b.checkCount(summary.Failed.count(), b.failuresSince(from))
 	}
-	b.fold(from, distinct)
-	return nil
+}
+
+// settleOther reads the runner's own word for an outcome that the producer did not know.
+func (t *ctrfTest) settleOther(b *Batch) {
+	if !strings.EqualFold(t.Status, "other") {
+		return
+	}
+	switch raw := strings.ToLower(t.RawStatus.String()); {
+	case ctrfRawFailure.MatchString(raw):
+		t.Status = "failed"
+	case ctrfRawStop.MatchString(raw):
+		b.stopped(flake.Clip(t.Name, 300) + " was " + flake.Clip(raw, 40))
+	}
 }
 
 func (t ctrfTest) addTo(b *Batch) error {
+	t.settleOther(b)
 	// Producers differ on whether the list has the last attempt too.
 	earlier := t.RetryAttempts
 	if n := len(earlier); n > 0 && earlier[n-1].Status == t.Status && (t.Status != "failed" || t.Retries.given && float64(n) > t.Retries.value) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -56,13 +57,22 @@ type cucumberFeature struct {
 	background []cucumberStep
 	// lastFailed tells which scenario the last record is, if it failed.
 	lastFailed string
+	// unwritten has the report's steps that are undefined or pending.
+	unwritten map[string]bool
 }
 
 func readCucumber(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
+	unwritten := map[string]bool{}
 	err := walkJSON(in, kept, cucumberDialect, func(w *jsonWalk) error {
-		return w.list(func() error { return (&cucumberFeature{batch: b}).read(w) })
+		return w.list(func() error { return (&cucumberFeature{batch: b, unwritten: unwritten}).read(w) })
 	})
+	if len(unwritten) > 0 { // a strict Cucumber fails the run for those, and the report does not say whether it is one
+		shared := failure("other scenarios did not run: "+flake.Some(slices.Sorted(maps.Keys(unwritten)), 5), "")
+		for i := from; i < len(b.results); i++ {
+			shareError(&b.results[i], shared)
+		}
+	}
 	b.fold(from, distinct) // the rows of an outline share its name
 	return err
 }
@@ -122,6 +132,9 @@ func (f *cucumberFeature) element(e cucumberElement) error {
 	}
 	if attempt.Outcome != flake.Failed && slices.Contains(cucumberOutcomes.failed, e.Status) { // in a hook, or for an undefined step
 		attempt = newAttempt(flake.Failed, attempt.Duration, attempt.Message, "")
+	}
+	if attempt.Outcome == flake.Skipped && e.Location == "" && (strings.HasPrefix(attempt.Message, "undefined:") || strings.HasPrefix(attempt.Message, "pending:")) {
+		f.unwritten[flake.Clip(attempt.Message, 100)] = true
 	}
 
 	// Cucumber for Ruby repeats a scenario that it retries, with no mark. Some versions

@@ -225,14 +225,3 @@ func TestAReportThatLostItsStartIsNotLeftOutOfAFolder(t *testing.T) {
 		t.Error("JSON whose first block is NULs is left out")
 	}
 }
-
-func TestNULsAreRefusedBetweenRecordsAndKeptInOutput(t *testing.T) {
-	nuls := strings.Repeat("\x00", 4096)
-	err := new(formats.Batch).Read("r.xml", strings.NewReader(`<testsuite name="s"><testcase name="a"/>`+nuls+`<testcase name="b"/></testsuite>`))
-	if err == nil || !strings.Contains(err.Error(), "NUL bytes between the records") {
-		t.Errorf("between records: got %v", err)
-	}
-	if err := new(formats.Batch).Read("r.xml", strings.NewReader(`<testsuite name="s"><testcase name="a"><system-out>`+nuls+`</system-out></testcase></testsuite>`)); err != nil {
-		t.Errorf("in output: %v", err)
-	}
-}

@@ -3,7 +3,6 @@ package formats
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -52,17 +51,6 @@ func decode(r io.Reader, head []byte, stray transform.Transformer) (*bufio.Reade
 		_, err = in.Discard(n)
 	}
 	return in, err
-}
-
-// noStrayBytes says what to do about a byte that is not UTF-8.
-type noStrayBytes struct{ transform.Transformer }
-
-func (n noStrayBytes) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	if written, read, err = n.Transformer.Transform(dst, src, atEOF); errors.Is(err, encoding.ErrInvalidUTF8) {
-		err = flake.Errorf(flake.ErrInvalid, "the byte %#x after %q is not UTF-8: save the file as UTF-8, which a spreadsheet calls CSV UTF-8",
-			src[read], strings.ToValidUTF8(string(src[max(0, read-20):read]), ""))
-	}
-	return written, read, err
 }
 
 // strayBytes shows each byte that is not UTF-8 as U+FFFD, since a log may hold any, and notes that there was one.

@@ -118,23 +118,16 @@ func (p *goPackage) close(failed bool) error {
 		p.reader.batch.diedIn(p.name, "")
 	}
 	if last := p.output.lastErrors(); failed && crash == "" && last != "" {
-		p.shareError(failure(last, ""))
+		shared := failure(last, "")
+		for _, i := range p.results {
+			shareError(&p.reader.batch.results[i], shared)
+		}
 	}
 	if failed && !p.failed {
 		message := cmp.Or(p.output.message(), "the package failed although none of its tests did")
 		return p.reader.runError(p.name, flake.SetupError, message, p.output.String())
 	}
 	return nil
-}
-
-// shareError adds an error of the package to each failed test. Go gives one exit code for
-// both, so only the test's history can tell whether that error is harmless.
-func (p *goPackage) shareError(e flake.Attempt) {
-	for _, i := range p.results {
-		if r := &p.reader.batch.results[i]; r.Outcome == flake.Failed {
-			r.Attempts[0] = sameAttempt([]flake.Attempt{r.Attempts[0], e})
-		}
-	}
 }
 
 func (p *goPackage) truncated() error {

@@ -67,6 +67,11 @@ func (r *goReader) line(line []byte, unended bool) error {
 		return flake.Errorf(flake.ErrInvalid, "this event is truncated or damaged (%w): go test may have been killed, so run it again", err)
 	case len(line) == 0:
 		return nil
+	case bytes.IndexByte(line, 0) >= 0:
+		return zeroedRecords()
+	}
+	if err := checkStrayText(string(line)); err != nil {
+		return err
 	}
 	// Anything else is the go command's standard error. Before Go 1.24, build
 	// errors came only this way.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -79,7 +79,7 @@ func ReadHistory(name string, r io.Reader, now time.Time) (History, error) {
 }
 
 func readHistory(r io.Reader, now time.Time) (History, error) {
-	in, err := openText(r, MaxHistoryBytes, noStrayBytes{encoding.UTF8Validator})
+	in, err := openText(r, MaxHistoryBytes, transform.Nop) // the table refuses stray bytes, with their line
 	if err != nil {
 		return History{}, err
 	}
@@ -149,14 +149,13 @@ func (h *historyReader) upload(row *historyRow, line int) (*historyUpload, error
 	cells := uploadKey{row[colRun], row[colAttempt], row[colJob], row[colShard], row[colEnv], row[colComponent], row[colUpload]}
 	if h.last == nil || cells != h.lastKey {
 		key := uploadKey{h.name(cells.run), h.name(cells.attempt), h.name(cells.job), h.name(cells.shard), h.name(cells.env), h.name(cells.component), h.name(cells.number)}
-		if h.uploads[key] == nil {
+		if h.lastKey, h.last = cells, h.uploads[key]; h.last == nil {
 			upload, err := h.newUpload(key, line)
 			if err != nil {
 				return nil, err
 			}
-			h.uploads[key], h.asMet = upload, append(h.asMet, upload)
+			h.last, h.uploads[key], h.asMet = upload, upload, append(h.asMet, upload)
 		}
-		h.lastKey, h.last = cells, h.uploads[key]
 	}
 
 	u := h.last
@@ -270,17 +269,23 @@ func (h *historyReader) unpack(uploads []*historyUpload) iter.Seq[flake.Upload] 
 
 func digestOfRows(u flake.Upload) [16]byte {
 	hash := originHash(u.Origin)
-	var row []byte
 	if u.Rerun > 0 {
 		hash.Write(binary.AppendVarint(nil, u.Rerun))
 	}
-	for _, r := range u.Results {
-		row = append(append(append(append(row[:0], r.Suite...), 0), r.Name...), 0, byte(r.Outcome))
+	const room = 2048
+	rows := make([]byte, 0, room)
+	for i := range u.Results {
+		r := &u.Results[i]
+		rows = append(append(append(append(rows, r.Suite...), 0), r.Name...), 0, byte(r.Outcome))
 		for _, a := range r.Attempts {
-			row = append(binary.AppendUvarint(row, uint64(len(a.Message))), a.Message...)
+			rows = append(binary.AppendUvarint(rows, uint64(len(a.Message))), a.Message...)
 		}
-		hash.Write(row)
+		if len(rows) > room/2 {
+			hash.Write(rows)
+			rows = rows[:0]
+		}
 	}
+	hash.Write(rows)
 	return [16]byte(hash.Sum(nil))
 }
 

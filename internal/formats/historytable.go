@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 	"github.com/inquest-ci/inquest/internal/parallel"
@@ -46,6 +47,16 @@ var columnNames = [columnCount]string{
 
 // historyRow holds a row's cells by column. A column that the file lacks is empty.
 type historyRow [columnCount]string
+
+func (r *historyRow) checkEncoding() error {
+	for column := range r {
+		if !utf8.ValidString(r[column]) {
+			return flake.Errorf(flake.ErrInvalid, "the %s %q has a byte that is not UTF-8: save the file as UTF-8, which a spreadsheet calls CSV UTF-8",
+				columnNames[column], flake.Clip(strings.ToValidUTF8(r[column], "\uFFFD"), 100))
+		}
+	}
+	return nil
+}
 
 // table reads a history file's rows, past whatever a spreadsheet put around them.
 type table struct {
@@ -190,7 +201,11 @@ func (t *table) each(fn func(row *historyRow, line int) error) error {
 	defer stop()
 	var r numbered // one for all rows, as fn makes it escape
 	for r = range rows {
-		if err := fn(&r.row, r.line); err != nil {
+		err := r.row.checkEncoding()
+		if err == nil {
+			err = fn(&r.row, r.line)
+		}
+		if err != nil {
 			return fmt.Errorf("line %d: %w", r.line, err)
 		}
 	}

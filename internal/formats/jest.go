@@ -29,17 +29,23 @@ type jestTest struct {
 
 type jestReader struct {
 	batch *Batch
+	first int32    // position of this file's first record
 	files []string // of each record
+	// failedBlocks counts the files and describe blocks that a recorded failure explains.
+	failedBlocks int
+	lastFailed   []string // the blocks around the file's last failed test
 }
 
 func readJest(b *Batch, in *bufio.Reader, kept *keeper) error {
-	r, from, first := &jestReader{batch: b}, len(b.results), b.records
+	r, from := &jestReader{batch: b, first: b.records}, len(b.results)
 	if err := walkJSON(in, kept, jestDialect, r.run); err != nil {
 		return err
 	}
 	b.fold(from, func(group []flake.Result) []flake.Result {
 		// Files come in the order in which they ended.
-		slices.SortStableFunc(group, func(x, y flake.Result) int { return cmp.Compare(r.files[x.Position-first], r.files[y.Position-first]) })
+		slices.SortStableFunc(group, func(x, y flake.Result) int {
+			return cmp.Compare(r.files[x.Position-r.first], r.files[y.Position-r.first])
+		})
 		return distinct(group)
 	})
 	return nil
@@ -47,9 +53,13 @@ func readJest(b *Batch, in *bufio.Reader, kept *keeper) error {
 
 func (r *jestReader) run(w *jsonWalk) error {
 	from, success, interrupted, listed := len(r.batch.results), true, false, false
+	var failedTests, failedSuites jsonNumber
+	r.failedBlocks = 0
 	err := w.object(jsonMembers{
-		"success":        w.into(&success),
-		"wasInterrupted": w.into(&interrupted),
+		"numFailedTests":      w.into(&failedTests),
+		"numFailedTestSuites": w.into(&failedSuites),
+		"success":             w.into(&success),
+		"wasInterrupted":      w.into(&interrupted),
 		"testResults": func() error {
 			listed = true
 			return w.list(func() error { return r.file(w) })
@@ -61,14 +71,29 @@ func (r *jestReader) run(w *jsonWalk) error {
 	case !listed:
 		return malformedJSON("it has no testResults")
 	case interrupted:
-		r.files = append(r.files, "")
-		return r.batch.addRunError("", flake.IncompleteRun, failure("Jest was interrupted", ""))
+		err = r.batch.addRunError("", flake.IncompleteRun, failure("Jest was interrupted", ""))
 	case !success && !r.batch.failedSince(from): // a coverage threshold, or an error outside any test
-		r.files = append(r.files, "")
-		return r.batch.addRunError("", flake.SetupError, failure("", ""))
+		err = r.batch.addRunError("", flake.SetupError, failure("", ""))
+	case failedSuites.count() > r.failedBlocks: // Vitest tells no more of a describe block whose hook failed
+		err = r.batch.checkCount(failedSuites.count(), r.failedBlocks)
 	default:
-		return nil
+		err = r.batch.checkCount(failedTests.count(), r.batch.failuresSince(from))
 	}
+	r.files = append(r.files, make([]string, int(r.batch.records-r.first)-len(r.files))...)
+	return err
+}
+
+// test adds a test, and counts the blocks that it is the first to fail.
+func (r *jestReader) test(t jestTest) error {
+	if t.Status == "failed" {
+		shared := 0
+		for shared < min(len(t.AncestorTitles), len(r.lastFailed)) && t.AncestorTitles[shared] == r.lastFailed[shared] {
+			shared++
+		}
+		r.failedBlocks += len(t.AncestorTitles) - shared
+		r.lastFailed = t.AncestorTitles
+	}
+	return t.addTo(r.batch)
 }
 
 // file reads one test file's results, whose name may follow them. The second key
@@ -76,7 +101,7 @@ func (r *jestReader) run(w *jsonWalk) error {
 func (r *jestReader) file(w *jsonWalk) error {
 	b, from := r.batch, len(r.batch.results)
 	var path, status, message string
-	tests := func() error { return eachJSON(w, func(t jestTest) error { return t.addTo(b) }) }
+	tests := func() error { return eachJSON(w, r.test) }
 	err := w.object(jsonMembers{
 		"name": w.into(&path), "testFilePath": w.into(&path),
 		"message": w.into(&message), "failureMessage": w.into(&message),
@@ -98,6 +123,9 @@ func (r *jestReader) file(w *jsonWalk) error {
 			kind = flake.CollectionError
 		}
 		err = b.addRunError(suite, kind, scriptFailure(cmp.Or(cause, message), flake.NoDuration))
+	}
+	if r.lastFailed = nil; b.failedSince(from) {
+		r.failedBlocks++
 	}
 	r.files = append(r.files, slices.Repeat([]string{path}, len(b.results)-from)...)
 	return err

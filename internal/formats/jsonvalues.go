@@ -23,6 +23,9 @@ func (n *jsonNumber) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// count is the number as a count of records.
+func (n jsonNumber) count() int { return int(min(n.value, maxAttempts+1)) }
+
 func (n jsonNumber) times(unit time.Duration) time.Duration {
 	if !n.given {
 		return flake.NoDuration

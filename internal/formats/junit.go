@@ -27,7 +27,6 @@ type junitReader struct {
 	// problem is the open failure, error or skipped element.
 	problem      *junitProblem
 	problemDepth int
-	zeroed       bool // a NUL has stood between records
 }
 
 // junitSuite is a testsuite or testsuites element.
@@ -39,10 +38,12 @@ type junitSuite struct {
 	suiteAccount
 }
 
+var junitDialect = xmlDialect{names: []string{"name", "classname"}, lists: []string{"testsuites", "testsuite", "testcase"}}
+
 func readJUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
 	from := len(b.results)
 	r := &junitReader{batch: b, first: b.records}
-	if err := walkXML(in, kept, []string{"name", "classname"}, r); err != nil {
+	if err := walkXML(in, kept, junitDialect, r); err != nil {
 		return err
 	}
 	b.fold(from, r.resolve)
@@ -108,8 +109,6 @@ func (r *junitReader) text(text string) {
 		r.test.streams.write(text)
 	case r.test == nil && (parent == "system-out" || parent == "system-err"):
 		r.suite().streams.write(text)
-	case isSuite(parent):
-		r.zeroed = r.zeroed || strings.ContainsRune(text, controlPictures)
 	}
 }
 
@@ -127,8 +126,6 @@ func (r *junitReader) end() error {
 	r.path = r.path[:depth-1]
 
 	switch {
-	case r.zeroed:
-		return flake.Errorf(flake.ErrInvalid, "there are NUL bytes between the records, so some may be lost: the machine may have crashed or the disk been full, so run the tests again")
 	case r.problem != nil && depth == r.problemDepth:
 		problem := r.problem
 		r.problem = nil

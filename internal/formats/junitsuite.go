@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -11,7 +10,6 @@ import (
 // suiteAccount sets what a suite's header claims beside what its records show, to
 // find the failures that a runner writes in no record.
 type suiteAccount struct {
-	// claimedTests is negative if the header does not say.
 	claimedTests, claimedFailures int
 	// tests leaves out the second record that pytest writes for a teardown.
 	tests, failures, skips int
@@ -24,14 +22,7 @@ type suiteAccount struct {
 }
 
 func newSuiteAccount(e element, firstResult int) suiteAccount {
-	number := func(name string, otherwise int) int {
-		n, err := strconv.ParseUint(strings.TrimSpace(e.attr(name)), 10, 30)
-		if err != nil {
-			return otherwise
-		}
-		return int(n)
-	}
-	return suiteAccount{claimedTests: number("tests", -1), claimedFailures: number("failures", 0) + number("errors", 0), firstResult: firstResult}
+	return suiteAccount{claimedTests: e.claimed("tests"), claimedFailures: e.claimed("failures", "errors"), firstResult: firstResult}
 }
 
 func (s *junitSuite) count(c *junitCase, r flake.Result) {

@@ -15,20 +15,28 @@ var nunitOutcomes = vocabulary{
 	skipped: []string{"skipped", "inconclusive", "ignored", "notrunnable", "warning"},
 }
 
+var nunitDialect = xmlDialect{
+	names: []string{"name", "fullname", "classname"},
+	lists: []string{"test-run", "test-results", "test-suite", "results"},
+	parts: []string{"failure", "reason", "message", "stack-trace", "output"},
+}
+
 // readNUnit reads NUnit 2 and 3, and the tools that write their formats, such as
 // Pester and Unity. NUnit writes only the last attempt of a retried test.
 func readNUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
-	from := len(b.results)
-	parts := []string{"failure", "reason", "message", "stack-trace", "output"}
-	err := walkTree(in, kept, []string{"name", "fullname", "classname"}, parts, func(n *node) error {
+	from, rootFrom := len(b.results), len(b.results)
+	err := walkTree(in, kept, nunitDialect, func(n *node) (err error) {
 		switch n.name {
 		case "test-case":
-			return addNUnitCase(b, n)
+			err = addNUnitCase(b, n)
 		case "test-suite", "test-run":
-			return addNUnitSuite(b, n)
-		default:
-			return nil
+			err = addNUnitSuite(b, n)
 		}
+		if err == nil && n.parent == nil {
+			err = b.checkCount(n.claimed("failed", "failures", "errors"), b.failuresSince(rootFrom))
+			rootFrom = len(b.results)
+		}
+		return err
 	})
 	b.fold(from, distinct)
 	return err

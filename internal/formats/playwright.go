@@ -43,25 +43,35 @@ type playwrightError struct{ Message, Value, Stack string }
 
 // readPlaywright gives tests the names that they have in Playwright's JUnit reports.
 func readPlaywright(b *Batch, in *bufio.Reader, kept *keeper) error {
-	from, listed := len(b.results), false
-	err := walkJSON(in, kept, playwrightDialect, func(w *jsonWalk) error {
-		return w.object(jsonMembers{
-			"suites": func() error {
-				listed = true
-				return w.list(func() error { return readPlaywrightSuite(b, w, true) })
-			},
-			"errors": func() error { // a file did not load, a global hook failed, or the run was stopped
-				return eachJSON(w, func(e playwrightError) error {
-					return b.addRunError("", flake.SetupError, failure(cmp.Or(e.Message, e.Value), e.Stack))
-				})
-			},
-		})
-	})
-	if err == nil && !listed {
-		return malformedJSON("it has no suites")
-	}
+	from := len(b.results)
+	err := walkJSON(in, kept, playwrightDialect, func(w *jsonWalk) error { return readPlaywrightRun(b, w) })
 	b.fold(from, distinct)
 	return err
+}
+
+func readPlaywrightRun(b *Batch, w *jsonWalk) error {
+	from, listed := len(b.results), false
+	var stats struct{ Unexpected jsonNumber }
+	err := w.object(jsonMembers{
+		"stats": w.into(&stats),
+		"suites": func() error {
+			listed = true
+			return w.list(func() error { return readPlaywrightSuite(b, w, true) })
+		},
+		"errors": func() error { // a file did not load, a global hook failed, or the run was stopped
+			return eachJSON(w, func(e playwrightError) error {
+				return b.addRunError("", flake.SetupError, failure(cmp.Or(e.Message, e.Value), e.Stack))
+			})
+		},
+	})
+	switch {
+	case err != nil:
+		return err
+	case !listed:
+		return malformedJSON("it has no suites")
+	default:
+		return b.checkCount(stats.Unexpected.count(), b.failuresSince(from))
+	}
 }
 
 // readPlaywrightSuite reads a file, or a describe block in one. Its title may follow its tests.

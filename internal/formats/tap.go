@@ -19,6 +19,8 @@ var (
 	tapPoint   = lazy.Compile(`(?m)^(not )?ok(?:[ \t]+(\d+))?(?:[ \t]+-)?(?:(?:[ \t]+|-[ \t]*)(.*))?\r?$`)
 	// tapBailOut also matches how Perl and Bats end a stream whose tests did not run as planned.
 	tapBailOut = lazy.Compile(`^(?:\s*(?i:Bail out!)|# Looks like (?:your test exited|you planned) |# bats warning: Executed \d+ instead )`)
+	// tapCount matches a line of the summary that Node, tape and Mocha write.
+	tapCount = lazy.Compile(`^# (pass|fail) +(\d{1,9})$`)
 	// tapStart matches a stream that is plainly TAP, and not a log with some in it.
 	tapStart = lazy.Compile(`^(?:#.*\n|\s)*(?:TAP version \d|1\.\.\d+(?:\s|$)|(?:not )?ok(?: \d| -|\r?\n)|Bail out!)`)
 )
@@ -34,7 +36,10 @@ type tapReader struct {
 	kept    *keeper
 	secrets secret.Stream
 
-	planned, seen int // planned is -1 until there is a plan
+	planned, seen int             // planned is -1 until there is a plan
+	numbers       map[string]bool // of the points since the last plan
+	failures      int             // counts each "not ok", at any depth
+	afterPasses   bool            // the last line was the summary's count of passes
 	bailed        bool
 	test          *tapTest // the last one, whose diagnostics follow it
 	subtests      tapDetails
@@ -42,7 +47,7 @@ type tapReader struct {
 }
 
 func readTAP(b *Batch, in *bufio.Reader, kept *keeper) error {
-	r, from := &tapReader{batch: b, kept: kept, planned: -1}, len(b.results)
+	r, from := &tapReader{batch: b, kept: kept, planned: -1, numbers: map[string]bool{}}, len(b.results)
 	err := eachLine(in, func(line []byte, last bool) error {
 		if err := r.line(strings.TrimRight(string(line), " \t\r\n")); err != nil || !last {
 			return err
@@ -54,6 +59,9 @@ func readTAP(b *Batch, in *bufio.Reader, kept *keeper) error {
 }
 
 func (r *tapReader) line(line string) error {
+	if strings.HasPrefix(line, "\x00") {
+		return zeroedRecords()
+	}
 	line = strings.ReplaceAll(plain(line), "\n", " ") // from a carriage return within it
 	point := tapPoint.FindStringSubmatch(line)
 	if point == nil {
@@ -75,9 +83,17 @@ func (r *tapReader) line(line string) error {
 	r.yamlIndent = ""
 
 	text := strings.TrimLeft(line, " \t")
+	if strings.HasPrefix(text, "not ok") {
+		r.failures++
+	}
+	count, afterPasses := tapCount.FindStringSubmatch(line), r.afterPasses
+	r.afterPasses = count != nil && count[1] == "pass"
 	switch indent := line[:len(line)-len(text)]; {
 	case point != nil:
 		return r.point(point)
+	case count != nil && count[1] == "fail" && afterPasses:
+		claimed, _ := strconv.Atoi(count[2]) // the pattern admits only numbers
+		return errors.Join(r.endTest(), r.batch.checkCount(claimed, r.failures))
 	case tapBailOut.MatchString(line):
 		r.bailed = true
 		return errors.Join(r.endTest(), r.batch.addRunError("", flake.IncompleteRun, failure(text, "")))
@@ -88,6 +104,7 @@ func (r *tapReader) line(line string) error {
 	case tapPlan.MatchString(line):
 		count, _ := strconv.Atoi(tapPlan.FindStringSubmatch(line)[1]) // the pattern admits only numbers
 		r.planned = max(0, r.planned) + count
+		clear(r.numbers)
 		return r.endTest()
 	case text == "---" && indent != "":
 		r.yamlIndent = indent
@@ -98,6 +115,9 @@ func (r *tapReader) line(line string) error {
 		err := r.endTest()
 		r.subtests.subtestLine(len(indent), text)
 		return err
+	case r.seen == r.planned && indent == "" && !strings.HasPrefix(text, "#"): // the stream is complete
+		r.details().comment(text)
+		return checkStrayText(text)
 	default:
 		r.details().comment(text)
 	}
@@ -114,6 +134,11 @@ func (r *tapReader) details() *tapDetails {
 
 func (r *tapReader) point(match []string) error {
 	err := r.endTest()
+	if number := match[2]; err == nil && r.numbers[number] && match[1] == "" { // it fills the plan in the place of another test
+		err = r.batch.addRunError("", flake.SetupError, failure("two tests have the number "+number+", so another may be missing", ""))
+	} else if number != "" {
+		r.numbers[strings.Clone(number)] = true
+	}
 	r.seen++
 	r.test = newTAPTest(match[1] != "", match[3])
 	r.test.name = cmp.Or(r.test.name, "test "+cmp.Or(match[2], strconv.Itoa(r.seen)))
@@ -150,5 +175,6 @@ func (r *tapReader) endStream() error {
 		err = r.batch.addRunError("", flake.SetupError, failure(fmt.Sprintf("%d tests ran, but the plan has %d", r.seen, r.planned), ""))
 	}
 	r.planned, r.seen, r.bailed = -1, 0, false
+	clear(r.numbers)
 	return err
 }

@@ -7,13 +7,25 @@ import (
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
+	"github.com/inquest-ci/inquest/internal/lazy"
 )
 
-var testNGOutcomes = vocabulary{passed: []string{"pass"}, failed: []string{"fail", "success_percentage_failure"}, skipped: []string{"skip"}}
+var (
+	testNGOutcomes = vocabulary{passed: []string{"pass"}, failed: []string{"fail", "success_percentage_failure"}, skipped: []string{"skip"}}
+	testNGDialect  = xmlDialect{
+		names: []string{"name"},
+		lists: []string{"testng-results", "suite", "test", "class"},
+		parts: []string{"params", "param", "value", "exception", "message", "full-stacktrace", "short-stacktrace"},
+	}
+	// noArguments matches the trace of a data provider that failed, or is missing.
+	noArguments = lazy.Compile(`org\.testng\.internal\.(?:\w+\.)*(?:invokeDataProvider|handleParameters)\(`)
+)
 
 // testNGReader reads testng-results.xml.
 type testNGReader struct {
 	batch *Batch
+	// failures counts the failed calls.
+	failures int
 	// calls are those of the open class, which wait there for their retries.
 	calls []testNGCall
 	// contexts has each record's <suite> and <test>, which may run a class again with other settings.
@@ -29,8 +41,7 @@ type testNGCall struct {
 
 func readTestNG(b *Batch, in *bufio.Reader, kept *keeper) error {
 	r, from, first := &testNGReader{batch: b}, len(b.results), b.records
-	parts := []string{"params", "param", "value", "exception", "message", "full-stacktrace", "short-stacktrace"}
-	if err := walkTree(in, kept, []string{"name"}, parts, r.closed); err != nil {
+	if err := walkTree(in, kept, testNGDialect, r.closed); err != nil {
 		return err
 	}
 	b.fold(from, func(group []flake.Result) []flake.Result {
@@ -49,8 +60,13 @@ func (r *testNGReader) closed(n *node) error {
 	switch {
 	case n.name == "test-method":
 		return r.method(n)
-	case n.name == "class" || n.parent == nil:
+	case n.name == "class":
 		return r.endClass(n)
+	case n.parent == nil:
+		if err := r.endClass(n); err != nil || n.claimed("failed") <= r.failures {
+			return err
+		}
+		return r.add(n, uncounted(n.claimed("failed")-r.failures))
 	default:
 		return nil
 	}
@@ -75,7 +91,11 @@ func (r *testNGReader) method(n *node) error {
 	if exception != nil {
 		message = withType(exception.attr("class"), exception.text("message"))
 	}
-	attempt := newAttempt(outcome, parseMilliseconds(n.attr("duration-ms")), message, cmp.Or(exception.text("full-stacktrace"), exception.text("short-stacktrace")))
+	trace := cmp.Or(exception.text("full-stacktrace"), exception.text("short-stacktrace"))
+	attempt := newAttempt(outcome, parseMilliseconds(n.attr("duration-ms")), message, trace)
+	if outcome == flake.Failed {
+		r.failures++
+	}
 
 	switch {
 	case n.attr("is-config") == "true" && outcome == flake.Failed:
@@ -84,6 +104,10 @@ func (r *testNGReader) method(n *node) error {
 		return nil
 	case outcome == flake.Skipped && afterFailure.MatchString(message):
 		r.batch.notRun(call.method)
+	case outcome == flake.Skipped && noArguments.MatchString(trace) && !strings.Contains(trace, "SkipException"):
+		if err := r.add(n, runError(n.around("class", "name"), "(suite)", flake.CollectionError, failure(call.method+" could not be run: "+message, trace))); err != nil {
+			return err
+		}
 	}
 	if len(r.calls) == maxRecords {
 		return tooManyRecords()

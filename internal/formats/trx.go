@@ -17,6 +17,12 @@ var trxOutcomes = vocabulary{
 	skipped: []string{"notexecuted", "notrunnable", "inconclusive", "pending", "warning"},
 }
 
+var trxDialect = xmlDialect{
+	names: []string{"name", "testName", "className"},
+	lists: []string{"TestRun", "Results", "InnerResults"},
+	parts: []string{"Output", "ErrorInfo", "Message", "StackTrace", "StdOut", "StdErr", "Text"},
+}
+
 // trxReader reads the reports of `dotnet test` and Visual Studio. A result gives
 // only the id of its test's definition, which may come later in the file.
 type trxReader struct {
@@ -29,13 +35,14 @@ type trxReader struct {
 	// outcome is the run's own, and exit what it says of its exit code.
 	outcome, exit string
 	stopped       bool // whether a message has said that it ended early
+	// claimed is how many failures the summary counts, and failures how many results failed, with rows or without.
+	claimed, failures int
 }
 
 func readTRX(b *Batch, in *bufio.Reader, kept *keeper) error {
 	r := &trxReader{batch: b, from: len(b.results), classes: map[string]string{}}
 	first := b.records
-	parts := []string{"Output", "ErrorInfo", "Message", "StackTrace", "StdOut", "StdErr", "Text"}
-	if err := walkTree(in, kept, []string{"name", "testName", "className"}, parts, r.closed); err != nil {
+	if err := walkTree(in, kept, trxDialect, r.closed); err != nil {
 		return err
 	}
 	for i, id := range r.testIDs {
@@ -64,6 +71,8 @@ func (r *trxReader) closed(n *node) (err error) {
 		err = r.define(n.parent.attr("id"), n.attr("className"))
 	case n.name == "RunInfo":
 		err = r.runInfo(n)
+	case n.name == "Counters" && n.parent.name == "ResultSummary":
+		r.claimed += n.claimed("failed", "error", "timeout", "aborted")
 	case n.name == "ResultSummary":
 		r.outcome = n.attr("outcome")
 	}
@@ -82,7 +91,7 @@ func (r *trxReader) endRun(root *node) error {
 	case isTRXFailure(r.outcome) && !root.failed:
 		return r.batch.addRunError("", flake.SetupError, failure(r.exit, ""))
 	default:
-		return nil
+		return r.batch.checkCount(r.claimed, r.failures)
 	}
 }
 
@@ -108,6 +117,14 @@ func (r *trxReader) result(n *node) error {
 	outcome, err := trxOutcomes.outcome(n.attr("outcome"))
 	if err != nil {
 		return err
+	}
+	switch word := strings.ToLower(n.attr("outcome")); {
+	case outcome == flake.Failed, word == "notrunnable":
+		r.failures++
+	case word == "pending":
+		r.batch.notRun(n.attr("testName"))
+	case word == "passedbutrunaborted":
+		r.batch.stopped("the run was aborted")
 	}
 	output := n.child("Output")
 	attempt := newAttempt(outcome, parseTimeSpan(n.attr("duration")),

@@ -40,12 +40,22 @@ func (e element) has(name string) bool {
 	return slices.ContainsFunc(e.attrs, func(a xml.Attr) bool { return a.Name.Local == name })
 }
 
+// xmlDialect has what sets a format's documents apart.
+type xmlDialect struct {
+	// names are the attributes that tell tests apart.
+	names []string
+	// lists are the elements that hold records, and no text.
+	lists []string
+	// parts are the elements that walkTree keeps in their parent.
+	parts []string
+}
+
 // xmlWalk streams a document to a handler, and writes what the handler saw.
 type xmlWalk struct {
+	xmlDialect
 	handler xmlHandler
 	kept    *keeper
-	names   []string // the attributes that tell tests apart
-	// lastNames has the latest value of each of those. A class's name comes again for each of its tests.
+	// lastNames has the latest value of each of the names. A class's name comes again for each of its tests.
 	lastNames []cleanedName
 	open      []xml.Name
 	secrets   secret.Stream
@@ -60,10 +70,10 @@ type cleanedName struct{ raw, clean string }
 // settingElements have a name and a value.
 var settingElements = []string{"property", "setting", "item", "trait", "attribute"}
 
-func walkXML(in *bufio.Reader, kept *keeper, names []string, handler xmlHandler) error {
+func walkXML(in *bufio.Reader, kept *keeper, dialect xmlDialect, handler xmlHandler) error {
 	tokens, stop := parallel.Ahead(xmlTokens(in), func(t xmlToken) int { return t.size }, 16<<10)
 	defer stop()
-	w := xmlWalk{handler: handler, kept: kept, names: names, lastNames: make([]cleanedName, len(names))}
+	w := xmlWalk{xmlDialect: dialect, handler: handler, kept: kept, lastNames: make([]cleanedName, len(dialect.names))}
 	for t := range tokens {
 		if t.err == nil {
 			t.err = w.visit(t.Token)
@@ -112,9 +122,12 @@ func (w *xmlWalk) visit(token xml.Token) error {
 		return w.handler.end()
 	case xmlText:
 		if len(w.open) == 0 {
-			return nil
+			return checkStrayText(string(t))
 		}
 		text := w.kept.piece(&w.secrets, string(t))
+		if strings.ContainsRune(text, controlPictures) && slices.Contains(w.lists, w.open[len(w.open)-1].Local) {
+			return zeroedRecords()
+		}
 		if w.hidden && strings.TrimSpace(text) != "" {
 			text = secret.Masked
 		}

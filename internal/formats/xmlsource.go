@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -57,6 +58,7 @@ func xmlTokens(in *bufio.Reader) iter.Seq[xmlToken] {
 // visible signs. And it holds a whole text in memory, so long ones are split.
 type xmlSource struct {
 	in      *bufio.Reader
+	counted []byte // to be read first, and already counted
 	pending []byte // to be read before in
 	token   []byte // how the current token starts
 	length  int    // of the current token
@@ -94,7 +96,17 @@ func (s *xmlSource) Read(p []byte) (int, error) {
 	return 1, nil
 }
 
-func (s *xmlSource) ReadByte() (c byte, err error) {
+func (s *xmlSource) ReadByte() (byte, error) {
+	if len(s.counted) == 0 {
+		return s.next()
+	}
+	c := s.counted[0]
+	s.counted = s.counted[1:]
+	return c, nil
+}
+
+// next reads and counts a byte.
+func (s *xmlSource) next() (c byte, err error) {
 	if s.length > splitSize && len(s.pending) == 0 {
 		if err := s.split(); err != nil {
 			return 0, err
@@ -119,7 +131,34 @@ func (s *xmlSource) ReadByte() (c byte, err error) {
 	if s.last = c; c == '"' || c == '\'' {
 		err = s.countQuote(c)
 	}
+	if len(s.pending) == 0 && c != '<' && c != '>' { // a token may end at those
+		s.countOrdinary()
+	}
 	return c, err
+}
+
+// isOrdinary is true of the bytes that need no more than counting.
+var isOrdinary = func() (is [256]bool) {
+	for c := range is {
+		is[c] = c >= ' ' && c < utf8.RuneSelf && !strings.ContainsRune(`<>&"'`, rune(c))
+	}
+	return is
+}()
+
+// countOrdinary takes the ordinary bytes that come next all at once.
+func (s *xmlSource) countOrdinary() {
+	const most = 256
+	ahead, _ := s.in.Peek(min(most, s.in.Buffered()))
+	n := 0
+	for n < len(ahead) && isOrdinary[ahead[n]] {
+		n++
+	}
+	if n == 0 {
+		return
+	}
+	s.counted, s.last, s.length, s.entity = ahead[:n], ahead[n-1], s.length+n, s.entity-n
+	s.token = append(s.token, ahead[:min(n, len(cdataStart)-len(s.token))]...)
+	_, _ = s.in.Discard(n) // they were just peeked, and stay in its buffer until the next read
 }
 
 // countQuote refuses a tag whose attributes would take far more memory than their text.

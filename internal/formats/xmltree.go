@@ -27,9 +27,8 @@ type xmlTree struct {
 	open   *node
 }
 
-// walkTree reads a document in which the attributes in names tell tests apart.
-func walkTree(in *bufio.Reader, kept *keeper, names, parts []string, closed func(*node) error) error {
-	return walkXML(in, kept, names, &xmlTree{parts: parts, closed: closed})
+func walkTree(in *bufio.Reader, kept *keeper, dialect xmlDialect, closed func(*node) error) error {
+	return walkXML(in, kept, dialect, &xmlTree{parts: dialect.parts, closed: closed})
 }
 
 func (t *xmlTree) start(e element) error {

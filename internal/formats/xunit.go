@@ -9,13 +9,19 @@ import (
 	"github.com/inquest-ci/inquest/internal/flake"
 )
 
-var xunitOutcomes = vocabulary{passed: []string{"pass"}, failed: []string{"fail"}, skipped: []string{"skip", "notrun"}}
+var (
+	xunitOutcomes = vocabulary{passed: []string{"pass"}, failed: []string{"fail"}, skipped: []string{"skip", "notrun"}}
+	xunitDialect  = xmlDialect{
+		names: []string{"name", "type"},
+		lists: []string{"assemblies", "assembly", "collection", "class", "errors"},
+		parts: []string{"failure", "reason", "message", "stack-trace", "output"},
+	}
+)
 
 // readXUnit reads xUnit.net's own XML, from version 1 to 3. It has no retries.
 func readXUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
-	from := len(b.results)
-	parts := []string{"failure", "reason", "message", "stack-trace", "output"}
-	err := walkTree(in, kept, []string{"name", "type"}, parts, func(n *node) error {
+	from, assemblyFrom := len(b.results), len(b.results)
+	err := walkTree(in, kept, xunitDialect, func(n *node) error {
 		switch {
 		case n.name == "test":
 			return addXUnitTest(b, n)
@@ -25,6 +31,10 @@ func readXUnit(b *Batch, in *bufio.Reader, kept *keeper) error {
 				kind = flake.IncompleteRun
 			}
 			return b.addRunError(assemblyName(cmp.Or(n.attr("name"), n.around("assembly", "name"))), kind, xunitFailure(n, flake.NoDuration))
+		case n.name == "assembly":
+			err := b.checkCount(n.claimed("failed", "errors"), b.failuresSince(assemblyFrom))
+			assemblyFrom = len(b.results)
+			return err
 		default:
 			return nil
 		}
