@@ -17,6 +17,10 @@ type Tables struct {
 	Signatures []Signature  `json:"signatures"`
 	// Names are those of the tests that ran before others.
 	Names []string `json:"names,omitempty"`
+
+	// passes has each cell's plain pass, which all histories share.
+	passes     []Chain
+	makePasses sync.Once
 }
 
 // UploadCell is what the chains that come from one upload share.
@@ -33,14 +37,20 @@ const (
 	hasOutcome = 1 << iota // and the number of links, and each link
 	hasDetail
 	flagBits = iota
+	flagMask = 1<<flagBits - 1
 )
 
 // Packer packs the chains of a window's histories.
 type Packer struct {
 	window     *Window
-	lastCells  []int
+	histories  []packing
 	signatures map[signatureKey]int
 	names      map[string]int
+}
+
+type packing struct {
+	packed   []byte
+	lastCell int
 }
 
 type signatureKey struct {
@@ -48,22 +58,36 @@ type signatureKey struct {
 	errors *ErrorParts
 }
 
-// NewPacker returns a packer for a window that has its histories, and no chains yet.
-func NewPacker(w *Window, cells []UploadCell) *Packer {
+// NewPacker returns a packer for a window that has its histories, and no chains yet. It is told about how many each will have.
+func NewPacker(w *Window, cells []UploadCell, chains []int) *Packer {
 	w.Tables = &Tables{Cells: cells}
-	return &Packer{window: w, lastCells: make([]int, len(w.Histories)), signatures: map[signatureKey]int{}, names: map[string]int{}}
+	p := &Packer{window: w, histories: make([]packing, len(w.Histories)), signatures: map[signatureKey]int{}, names: map[string]int{}}
+	for i, n := range chains {
+		p.histories[i].packed = slices.Grow(p.histories[i].packed, n+n/3) // a plain pass takes a byte
+	}
+	return p
+}
+
+// Finish gives the histories their chains.
+func (p *Packer) Finish() {
+	for i, h := range p.histories {
+		if len(h.packed) > 0 {
+			p.window.Histories[i].Packed = h.packed
+		}
+	}
 }
 
 // Add appends a chain to a history. Its run, env, tags and job's duration are its cell's, which must not be before the last one's.
 func (p *Packer) Add(history, cell int, outcome Outcome, links []Link, detail *Detail) {
-	head := uint64(cell-p.lastCells[history]) << flagBits
-	if p.lastCells[history] = cell; outcome != Passed || links != nil {
+	h := &p.histories[history]
+	head := uint64(cell-h.lastCell) << flagBits
+	if h.lastCell = cell; outcome != Passed || links != nil {
 		head |= hasOutcome
 	}
 	if detail != nil {
 		head |= hasDetail
 	}
-	packed := binary.AppendUvarint(p.window.Histories[history].Packed, head)
+	packed := binary.AppendUvarint(h.packed, head)
 	if head&hasOutcome != 0 {
 		packed = appendNumbers(packed, int64(outcome), int64(len(links)))
 		for _, l := range links {
@@ -77,7 +101,20 @@ func (p *Packer) Add(history, cell int, outcome Outcome, links []Link, detail *D
 		}
 		packed = appendNumbers(packed, max(0, (detail.Duration+time.Microsecond).Microseconds()), after)
 	}
-	p.window.Histories[history].Packed = packed
+	h.packed = packed
+}
+
+// AddPasses is Add for passes with no links and no detail, as nearly all chains are.
+func (p *Packer) AddPasses(histories []int32, cell int) {
+	for _, history := range histories {
+		h := &p.histories[history]
+		head := uint64(cell-h.lastCell) << flagBits
+		if h.lastCell = cell; head < 0x80 {
+			h.packed = append(h.packed, byte(head))
+		} else {
+			h.packed = binary.AppendUvarint(h.packed, head)
+		}
+	}
 }
 
 func appendNumbers(to []byte, numbers ...int64) []byte {
@@ -105,103 +142,4 @@ func intern[K comparable, V any](indexes map[K]int, key K, table *[]V, value V) 
 		indexes[key] = i
 	}
 	return int64(i)
-}
-
-// ChainsOf returns all of a history's chains, in order of run and then env. They are not to be changed.
-func (w *Window) ChainsOf(h *History) []Chain {
-	if h.Packed == nil {
-		return h.Chains
-	}
-	return w.unpackAll(h, nil)
-}
-
-func (w *Window) unpackAll(h *History, room []Chain) []Chain {
-	return w.unpack(h, slices.Grow(room[:0], min(len(h.Packed), len(w.Tables.Cells))), func(int, bool) bool { return true })
-}
-
-var spareChains = sync.Pool{New: func() any { return new([]Chain) }}
-
-// Unpacked returns a copy of a history that has its Chains. After release, their memory serves another.
-func (w *Window) Unpacked(h *History) (_ *History, release func()) {
-	if h.Packed == nil {
-		return h, func() {}
-	}
-	unpacked, room := *h, spareChains.Get().(*[]Chain)
-	*room = w.unpackAll(h, *room)
-	unpacked.Chains, unpacked.Packed = *room, nil
-	return &unpacked, func() { spareChains.Put(room) }
-}
-
-// ChainsIn returns a history's chains in one run.
-func (w *Window) ChainsIn(h *History, run int) []Chain {
-	if h.Packed == nil {
-		return h.Chains[From(h.Chains, run):From(h.Chains, run+1)]
-	}
-	return w.unpack(h, nil, func(of int, _ bool) bool { return of == run })
-}
-
-// FailuresOf returns those of a history's chains that have a failed attempt.
-func (w *Window) FailuresOf(h *History) (chains []Chain) {
-	for _, c := range h.Chains {
-		if c.Links != nil {
-			chains = append(chains, c)
-		}
-	}
-	return w.unpack(h, chains, func(_ int, hasLinks bool) bool { return hasLinks })
-}
-
-// unpack appends the packed chains that are wanted.
-func (w *Window) unpack(h *History, chains []Chain, wanted func(run int, hasLinks bool) bool) []Chain {
-	in, at := numbers(h.Packed), 0
-	var details []Detail
-	for len(in) > 0 {
-		head, outcome, links := in.next(), Passed, 0
-		if head&hasOutcome != 0 {
-			outcome, links = Outcome(in.next()), in.next()
-		}
-		at += head >> flagBits
-		cell := &w.Tables.Cells[at]
-		if !wanted(cell.Run, links > 0) {
-			const ofLink, ofDetail = 5, 2
-			in.skip(ofLink*links + ofDetail*(head&hasDetail/hasDetail))
-			continue
-		}
-		chains = append(chains, Chain{Run: cell.Run, Env: cell.Env, Tags: cell.Tags, Outcome: outcome})
-		c := &chains[len(chains)-1]
-		for range links {
-			outcome, s := Outcome(in.next()), w.Tables.Signatures[in.next()]
-			c.Links = append(c.Links, Link{outcome, s.Text, s.Errors, in.next(), time.Duration(in.next()) * time.Microsecond, int64(in.next())})
-		}
-		if head&hasDetail != 0 {
-			if len(details) == cap(details) { // one allocation serves many
-				details = make([]Detail, 0, 128)
-			}
-			duration, after := max(time.Duration(in.next()-1)*time.Microsecond, NoDuration), in.next()
-			details = append(details, Detail{Duration: duration, JobDuration: cell.JobDuration, FailedJob: after%2 == 1, After: w.Tables.Names[after/2]})
-			c.Detail = &details[len(details)-1]
-		}
-	}
-	return chains
-}
-
-type numbers []byte
-
-func (n *numbers) next() int {
-	if first := (*n)[0]; first < 0x80 { // most are
-		*n = (*n)[1:]
-		return int(first)
-	}
-	return n.nextLong()
-}
-
-func (n *numbers) nextLong() int {
-	value, length := binary.Uvarint(*n)
-	*n = (*n)[length:]
-	return int(value)
-}
-
-func (n *numbers) skip(count int) {
-	for range count {
-		n.next()
-	}
 }

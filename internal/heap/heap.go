@@ -5,7 +5,9 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 )
 
 // The collector's paces, as values of GOGC.
@@ -16,29 +18,46 @@ const (
 	small = 8
 )
 
-// firstCollection is the memory in bytes at which the collector begins. Most commands end before that.
-const firstCollection = 80 << 20
+// floor is the memory in bytes below which the collector does not run. Most commands end below it.
+const floor = 80 << 20
 
 var isOwnPace = os.Getenv("GOGC") == ""
 
 // This runs before the large libraries set themselves up, which would otherwise take four collections.
 var endStart = start()
 
-// start puts off collecting, until the first collection or until end is called. A busy process may
-// learn of that collection only at its second, so this sets a limit: a slow pace would let the heap grow many times over.
+// start collects only at the floor, until the usual pace would be slower or end is called. A busy process may
+// learn of a collection late, so this sets a limit: a slow pace would let the heap grow many times over.
 func start() (end func()) {
 	if !isOwnPace {
 		return func() {}
 	}
 	limit := debug.SetMemoryLimit(-1) // which only reads it
-	debug.SetMemoryLimit(min(limit, firstCollection))
+	debug.SetMemoryLimit(min(limit, floor))
 	debug.SetGCPercent(off)
+	var ended atomic.Bool
 	end = sync.OnceFunc(func() {
+		ended.Store(true)
 		debug.SetGCPercent(usual)
 		debug.SetMemoryLimit(limit)
 	})
-	runtime.AddCleanup(new(*int), func(end func()) { end() }, end)
+	afterCollections(func() bool {
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"}}
+		if metrics.Read(heap); 2*heap[0].Value.Uint64() >= heap[1].Value.Uint64() {
+			end()
+		}
+		return !ended.Load()
+	})
 	return end
+}
+
+// afterCollections calls a function after each one, until it returns false.
+func afterCollections(goOn func() bool) {
+	runtime.AddCleanup(new(*int), func(goOn func() bool) {
+		if goOn() {
+			afterCollections(goOn)
+		}
+	}, goOn)
 }
 
 // KeepSmall has the collector work harder until restore is called, so that the heap is little more than what is in use.

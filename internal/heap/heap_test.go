@@ -22,16 +22,20 @@ func skipIfPaced(t *testing.T) {
 	}
 }
 
-func TestOnlyTheFirstCollectionWaits(t *testing.T) {
+func TestOnlyASmallHeapWaitsForTheFloor(t *testing.T) {
 	skipIfPaced(t)
 	endStart()
 	limit := debug.SetMemoryLimit(-1)
 	start()
-	if got := debug.SetMemoryLimit(-1); got > firstCollection || pace() == usual {
-		t.Errorf("at the start, the limit is %d and the pace %d", got, pace())
+	for range 3 {
+		runtime.GC()
+		if got := debug.SetMemoryLimit(-1); got > floor || pace() == usual {
+			t.Errorf("with a small heap, the limit is %d and the pace %d", got, pace())
+		}
 	}
-	runtime.GC()
-	for deadline := time.Now().Add(time.Minute); pace() != usual || debug.SetMemoryLimit(-1) != limit; time.Sleep(time.Millisecond) {
+	large := make([]byte, floor/2)
+	defer runtime.KeepAlive(large)
+	for deadline := time.Now().Add(time.Minute); pace() != usual || debug.SetMemoryLimit(-1) != limit; runtime.GC() {
 		if time.Now().After(deadline) {
 			t.Fatalf("the pace is still %d, and the limit %d", pace(), debug.SetMemoryLimit(-1))
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -15,7 +16,11 @@ import (
 // freeze returns a window as it is stored, and its hash.
 func (r *keyring) freeze(w *flake.Window) (packed []byte, hash string, err error) {
 	text, err := json.Marshal(w)
-	return r.pack(text), fmt.Sprintf("%x", sha256.Sum256(text)), err
+	var hashing sync.WaitGroup
+	hashing.Go(func() { hash = fmt.Sprintf("%x", sha256.Sum256(text)) })
+	packed = r.pack(text)
+	hashing.Wait()
+	return packed, hash, err
 }
 
 // SaveAnswer stores what the gate said with the window that it saw, and returns

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -26,16 +25,13 @@ type storedLinks struct {
 }
 
 type linkRow struct {
-	upload, text, signature, errors, micros int64
-	position, peers                         int64
-	outcome                                 flake.Outcome
+	test, upload, text, signature, errors, micros int64
+	peers                                         int64
+	outcome                                       flake.Outcome
 }
 
-func (r linkRow) compare(other linkRow) int {
-	return cmp.Or(cmp.Compare(r.upload, other.upload), cmp.Compare(r.position, other.position))
-}
-
-func (s storedLinks) of(test, upload int64) (links []flake.Link) {
+// appendOf appends a test's attempts in one upload.
+func (s storedLinks) appendOf(links []flake.Link, test, upload int64) []flake.Link {
 	rows := s.rows[test]
 	for i := sort.Search(len(rows), func(i int) bool { return rows[i].upload >= upload }); i < len(rows) && rows[i].upload == upload; i++ {
 		r := rows[i]
@@ -58,10 +54,10 @@ func (sc *scan) links(ctx context.Context) (storedLinks, error) {
 
 	const failuresPerShare = 2000 // on average
 	testsPerShare := 1 + len(tests)*failuresPerShare/(1+failures)
-	shares := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(tests)), testsPerShare))
-	rows := make([]map[int64][]linkRow, len(shares))
+	shares := slices.Collect(slices.Chunk(slices.Sorted(maps.Keys(tests)), min(testsPerShare, idsPerQuery)))
+	rows := make([][]linkRow, len(shares))
 	err := parallel.Each(len(shares), 1, func(i int) (err error) {
-		rows[i], err = sc.linkRows(ctx, shares[i], lowest, highest)
+		rows[i], err = sc.linkRows(ctx, shares[i], lowest, highest, failures/len(shares))
 		return err
 	})
 	s := storedLinks{rows: map[int64][]linkRow{}, texts: map[int64]string{}, errors: map[int64][]flake.ErrorParts{}}
@@ -69,11 +65,11 @@ func (sc *scan) links(ctx context.Context) (storedLinks, error) {
 		return s, err
 	}
 	for _, share := range rows {
-		maps.Copy(s.rows, share)
-	}
-	for _, ofTest := range s.rows {
-		for _, r := range ofTest {
-			s.texts[r.signature], s.errors[r.errors] = "", nil
+		first := 0
+		for i, r := range share {
+			if s.texts[r.signature], s.errors[r.errors] = "", nil; i+1 == len(share) || share[i+1].test != r.test {
+				s.rows[r.test], first = share[first:i+1], i+1
+			}
 		}
 	}
 
@@ -95,23 +91,19 @@ func (sc *scan) links(ctx context.Context) (storedLinks, error) {
 		})
 }
 
-// linkRows reads some tests' attempts from one upload to another.
-func (sc *scan) linkRows(ctx context.Context, tests []int64, from, to int64) (map[int64][]linkRow, error) {
-	rows := map[int64][]linkRow{}
+// linkRows reads some tests' attempts from one upload to another, in order. It is told about how many there are.
+func (sc *scan) linkRows(ctx context.Context, tests []int64, from, to int64, about int) ([]linkRow, error) {
+	rows := make([]linkRow, 0, about+about/4)
 	var r linkRow
-	var test int64
 	var outcome sql.RawBytes
-	err := eachIn(ctx, sc.store.db, `
-		SELECT test_id, upload_id, position, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), COALESCE(errors_id, 0), peers, COALESCE(duration, 0) FROM attempts
-		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN`, tests,
-		[]any{sc.id, from, to}, []any{&test, &r.upload, &r.position, &outcome, &r.text, &r.signature, &r.errors, &r.peers, &r.micros},
+	err := each(ctx, sc.store.db, `
+		SELECT test_id, upload_id, outcome, COALESCE(text_id, 0), COALESCE(signature_id, 0), COALESCE(errors_id, 0), peers, COALESCE(duration, 0) FROM attempts
+		WHERE project_id = $1 AND upload_id BETWEEN $2 AND $3 AND test_id IN `+idList(tests)+` ORDER BY test_id, upload_id, position`,
+		[]any{sc.id, from, to}, []any{&r.test, &r.upload, &outcome, &r.text, &r.signature, &r.errors, &r.peers, &r.micros},
 		func() error {
 			err := r.outcome.UnmarshalText(outcome)
-			rows[test] = append(rows[test], r)
+			rows = append(rows, r)
 			return err
 		})
-	for _, ofTest := range rows {
-		slices.SortFunc(ofTest, linkRow.compare)
-	}
 	return rows, err
 }

@@ -34,6 +34,7 @@ type scan struct {
 	rosters map[int64]scannedRoster
 
 	uploads []*scannedUpload // those with a result in the window
+	chains  []int            // how many each test has
 	before  map[int64]bool   // the tests that ran just before the wanted ones
 }
 
@@ -65,7 +66,7 @@ type scannedUpload struct {
 
 func (s Snapshot) scan(ctx context.Context, tests []Test, asOf time.Time, depth Depth) (*scan, error) {
 	sc := &scan{
-		Snapshot: s, tests: tests, asOf: asOf, depth: depth,
+		Snapshot: s, tests: tests, asOf: asOf, depth: depth, chains: make([]int, len(tests)),
 		watchers: map[int64][]int{}, runs: map[int64]*storedRun{}, rosters: map[int64]scannedRoster{}, before: map[int64]bool{},
 	}
 	if err := sc.readAll(ctx); err != nil {
@@ -110,6 +111,9 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	for _, part := range parts {
 		sc.uploads = append(sc.uploads, part.taken...)
 		maps.Copy(sc.before, part.before)
+		for test, room := range part.rooms {
+			sc.chains[test] += room.Taken()
+		}
 	}
 	return err
 }
@@ -117,6 +121,17 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 // parts divides the scan among the envs that have had one of its tests. In each, a topic that it is seen from has room of its own.
 func (sc *scan) parts(ctx context.Context) (parts []*envScan, err error) {
 	var id int64
+	var topicRuns [][]int64
+	for _, topic := range sc.topics {
+		var runs []int64
+		err := each(ctx, sc.store.db, `SELECT id FROM runs WHERE project_id = $1 AND branch = $2`, []any{sc.id, topic}, []any{&id},
+			func() error { runs = append(runs, id); return nil })
+		if err != nil {
+			return nil, err
+		} else if runs != nil {
+			topicRuns = append(topicRuns, runs)
+		}
+	}
 	var name string
 	var packed []byte
 	err = each(ctx, sc.store.db, `SELECT id, name, tests FROM envs WHERE project_id = $1`, []any{sc.id}, []any{&id, &name, &packed},
@@ -130,9 +145,9 @@ func (sc *scan) parts(ctx context.Context) (parts []*envScan, err error) {
 			for _, h := range hits {
 				rooms[h.test].full = false
 			}
-			for _, topic := range slices.Concat(sc.topics, []string{""}) {
+			for _, runs := range append(topicRuns, nil) {
 				parts = append(parts, &envScan{
-					scan: sc, envID: id, env: name, topic: topic, rooms: slices.Clone(rooms), tags: map[string]map[string]string{}, before: map[int64]bool{},
+					scan: sc, envID: id, env: name, topicRuns: runs, rooms: slices.Clone(rooms), tags: map[string]map[string]string{}, before: map[int64]bool{},
 				})
 			}
 			return err

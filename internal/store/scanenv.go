@@ -13,11 +13,11 @@ import (
 // envScan is the part of a scan that reads one env, for one topic or for all other branches. Several run at once.
 type envScan struct {
 	*scan
-	envID int64
-	env   string
-	topic string                       // empty for all other branches
-	rooms []room                       // by test
-	tags  map[string]map[string]string // parsed, by their JSON
+	envID     int64
+	env       string
+	topicRuns []int64                      // nil for all other branches
+	rooms     []room                       // by test
+	tags      map[string]map[string]string // parsed, by their JSON
 
 	taken  []*scannedUpload
 	before map[int64]bool // the tests that ran just before the wanted ones
@@ -72,15 +72,15 @@ func (e *envScan) readPage(ctx context.Context, before *scannedUpload, floor int
 	if e.depth == Details {
 		details = "details"
 	}
-	where := `env_id = $2 AND $9 = ''`
-	if e.topic != "" {
-		where = `env_id + 0 = $2 AND run_id IN (SELECT id FROM runs WHERE project_id = $1 AND branch = $9)`
+	where := `env_id = $2`
+	if e.topicRuns != nil {
+		where = `env_id + 0 = $2 AND run_id IN ` + idList(e.topicRuns)
 	}
 	err = each(ctx, e.store.db, `
 		SELECT id, run_id, roster_id, started_at, attempt, rerun, job, shard, imported AND NOT exact, tags, outcomes, `+details+` FROM uploads
 		WHERE project_id = $1 AND `+where+` AND started_at BETWEEN $3 AND $4 AND (started_at < $4 OR id < $5)
 		AND id + 0 BETWEEN $6 AND $7 ORDER BY started_at DESC, id DESC LIMIT $8`,
-		[]any{e.id, e.envID, e.start.UnixMicro(), before.startedAt, before.id, floor, e.Through, limit, e.topic},
+		[]any{e.id, e.envID, e.start.UnixMicro(), before.startedAt, before.id, floor, e.Through, limit},
 		[]any{&u.id, &u.runID, &u.rosterID, &u.startedAt, &u.attempt, &u.rerun, &u.job, &u.shard, &u.imported, &tags, &u.outcomes, &u.details},
 		func() error {
 			upload := u
@@ -98,7 +98,7 @@ func (e *envScan) readPage(ctx context.Context, before *scannedUpload, floor int
 // take adds an upload's outcomes to the tests that have room for them.
 func (e *envScan) take(upload *scannedUpload) error {
 	run := upload.run
-	if len(upload.hits) == 0 || run == nil /* retention has just taken it */ || run.excluded && run.id != e.judged || e.topic == "" && slices.Contains(e.topics, run.Branch) {
+	if len(upload.hits) == 0 || run == nil /* retention has just taken it */ || run.excluded && run.id != e.judged || e.topicRuns == nil && slices.Contains(e.topics, run.Branch) {
 		return nil
 	}
 	outcomes, err := unpack(upload.outcomes)

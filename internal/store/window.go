@@ -40,13 +40,14 @@ func (s Snapshot) Window(ctx context.Context, tests []Test, asOf time.Time, dept
 		}
 		cells[i] = flake.UploadCell{Run: len(w.Runs) - 1, Env: u.env, Tags: u.tags, JobDuration: u.jobDuration}
 	}
-	b.packer = flake.NewPacker(w, cells)
+	b.packer = flake.NewPacker(w, cells, sc.chains)
 	for from, to := 0, 0; from < len(cells); from = to {
 		for to < len(cells) && cells[to].Run == cells[from].Run && cells[to].Env == cells[from].Env {
 			to++
 		}
 		b.addChains(from, to)
 	}
+	b.packer.Finish()
 	return w, nil
 }
 
@@ -57,8 +58,10 @@ type chainBuilder struct {
 	names  map[int64]string
 	packer *flake.Packer
 	// These are used again for each run and env.
-	results []cellResult
-	parts   []flake.Part
+	results  []cellResult
+	passed   []int32
+	parts    []flake.Part
+	attempts []flake.Link
 }
 
 // cellResult is one test's result in one of the scan's uploads.
@@ -73,18 +76,21 @@ type cellResult struct {
 func (b *chainBuilder) addChains(from, to int) {
 	b.results = b.results[:0]
 	for cell := from; cell < to; cell++ {
-		u := b.uploads[cell]
+		u, passed := b.uploads[cell], b.passed[:0]
+		plain := to-from == 1 && b.depth != Details
 		for i, h := range u.hits {
 			switch outcome := flake.Outcome(u.outcomes[i]); {
+			case outcome == flake.Passed && plain:
+				passed = append(passed, h.test)
 			case outcome == 0:
 			case b.depth == Details && h.place >= 0:
 				b.results = append(b.results, cellResult{h, cell, outcome, u.nextDetail(outcome, b.names)})
-			case to-from == 1 && !hasLinks(outcome): // nearly all are
-				b.packer.Add(int(h.test), cell, outcome, nil, nil)
 			default:
 				b.results = append(b.results, cellResult{hit: h, cell: cell, outcome: outcome})
 			}
 		}
+		b.packer.AddPasses(passed, cell)
+		b.passed = passed
 		u.outcomes, u.details = nil, nil
 	}
 	if to-from > 1 {
@@ -103,11 +109,15 @@ func (b *chainBuilder) addChains(from, to int) {
 func (b *chainBuilder) addChain(results []cellResult) {
 	telling, outcome, links := &results[0], results[0].outcome, []flake.Link(nil)
 	if len(results) > 1 || hasLinks(outcome) {
-		b.parts = b.parts[:0]
+		b.parts, b.attempts = b.parts[:0], b.attempts[:0]
 		for i, r := range results {
-			u := b.uploads[r.cell]
+			u, first := b.uploads[r.cell], len(b.attempts)
+			var links []flake.Link
+			if b.attempts = b.links.appendOf(b.attempts, r.id, u.id); len(b.attempts) > first {
+				links = slices.Clip(b.attempts[first:])
+			}
 			b.parts = append(b.parts, flake.Part{
-				Job: u.job, Shard: u.shard, Attempt: u.attempt, Rerun: u.rerun, Imported: u.imported, Outcome: r.outcome, Links: b.links.of(r.id, u.id),
+				Job: u.job, Shard: u.shard, Attempt: u.attempt, Rerun: u.rerun, Imported: u.imported, Outcome: r.outcome, Links: links,
 			})
 			if r.outcome.IsFailure() && !telling.outcome.IsFailure() { // what matters is how it ran when it failed
 				telling = &results[i]

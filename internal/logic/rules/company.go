@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/inquest-ci/inquest/internal/flake"
@@ -30,14 +31,14 @@ func newCompany(w *flake.Window) company {
 		for _, c := range failures {
 			all.failedIn[cell{c.Run, c.Env}] = append(all.failedIn[cell{c.Run, c.Env}], len(all.companions))
 		}
-		all.companions = append(all.companions, companion{h.Test, runsByEnv(w.ChainsOf(&h)), runsByEnv(failures)})
+		all.companions = append(all.companions, companion{h.Test, runsByEnv(w.EachChain(&h)), runsByEnv(w.EachChain(&flake.History{Chains: failures}))})
 	}
 	return all
 }
 
-func runsByEnv(chains []flake.Chain) map[string][]int32 {
+func runsByEnv(chains iter.Seq[*flake.Chain]) map[string][]int32 {
 	runs := map[string][]int32{}
-	for _, c := range chains {
+	for c := range chains {
 		runs[c.Env] = append(runs[c.Env], int32(c.Run))
 	}
 	return runs

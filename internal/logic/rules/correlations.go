@@ -129,7 +129,7 @@ func (j *judgement) byAttempt() {
 			}
 		}
 	}
-	results := len(r.flakes) + len(r.passes)
+	results := len(r.flakes) + r.passCount
 	low, high := wilson(len(r.flakes), results)
 	const directions, summary = 2, "%d of its %d first retries failed, against %s of its first attempts."
 	switch {
@@ -145,7 +145,7 @@ func (j *judgement) byAttempt() {
 func (j *judgement) byDuration() {
 	const oneIn, factor, noticeable, directions = 10, 2, 50 * time.Millisecond, 2
 	passes := map[string][]time.Duration{}
-	for _, p := range j.record.passes {
+	for _, p := range j.record.passes() {
 		if p.Detail != nil && p.Detail.Duration >= 0 {
 			passes[p.Env] = append(passes[p.Env], p.Detail.Duration)
 		}

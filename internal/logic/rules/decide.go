@@ -24,11 +24,10 @@ func Decide(w *flake.Window, runID string) []flake.Failure {
 	if index < 0 {
 		return failures
 	}
-	run := &runContext{window: w, index: index, others: map[*flake.History]*otherTest{}}
+	run := newRunContext(w, index)
 	byTest := mapHistories(w, func(h *flake.History) (decided []flake.Failure) {
-		h, release := w.Unpacked(h)
-		defer release()
 		t := testContext{runContext: run, history: h, past: run.timelineOf(h), run: pointsIn(w, h, index)}
+		defer t.past.release()
 		t.rulings = t.past.applyRulings(h.Rulings)
 		t.record = t.past.record()
 		for _, p := range filter(t.run, point.hasFailure) {
@@ -72,21 +71,27 @@ func indexOf(w *flake.Window, runID string) int {
 
 // runContext is what is known when a run is judged.
 type runContext struct {
-	window *flake.Window
-	index  int // of the run
+	window   *flake.Window
+	index    int // of the run
+	hasHunts bool
 	// others are worked out on demand, under the lock.
 	mu     sync.Mutex
 	others map[*flake.History]*otherTest
 }
 
+func newRunContext(w *flake.Window, index int) *runContext {
+	return &runContext{window: w, index: index, hasHunts: slices.ContainsFunc(w.Runs, isHunt), others: map[*flake.History]*otherTest{}}
+}
+
 func (c *runContext) timelineOf(h *flake.History) timeline {
 	run := c.window.Runs[c.index]
 	t := newTimeline(c.window, h, run.Topic(c.window.DefaultBranch), c.index)
-	// A hunt's shuffled runs fail the victim of a new polluter as they do a flake.
-	t.trunk = slices.DeleteFunc(t.trunk, point.isOfHunt)
-	for topic, points := range t.topics {
-		if t.topics[topic] = slices.DeleteFunc(points, point.isOfHunt); len(t.topics[topic]) == 0 {
-			delete(t.topics, topic)
+	if c.hasHunts { // their shuffled runs fail the victim of a new polluter as they do a flake
+		t.trunk = slices.DeleteFunc(t.trunk, point.isOfHunt)
+		for topic, points := range t.topics {
+			if t.topics[topic] = slices.DeleteFunc(points, point.isOfHunt); len(t.topics[topic]) == 0 {
+				delete(t.topics, topic)
+			}
 		}
 	}
 	if t.topic != "" && run.TargetBranch != c.window.DefaultBranch {
@@ -195,7 +200,7 @@ func (h *failureDecision) conclude(decision flake.Decision, reason, why string, 
 // knownFlake excuses the failure by the test's own record, or else says why that blocks.
 func (h *failureDecision) knownFlake() bool {
 	r := h.record
-	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
+	flakes, results := len(r.flakes), len(r.flakes)+r.passCount
 	// One earlier lone failure makes no verdict, but the same error once more, and
 	// only once, is likelier a flake than a break, unless it has long been clean since.
 	flakesBefore := r.established() || h.inARow == 1 && slices.ContainsFunc(r.flakes, func(p point) bool { return failedAlike(p, h.at) }) && !r.hasStopped()
@@ -209,7 +214,7 @@ func (h *failureDecision) knownFlake() bool {
 	case !flakesBefore && results == 0:
 		return block(flake.ReasonNoFlakeHistory, "It has no earlier result, so it is not known to flake.")
 	case !flakesBefore:
-		return block(flake.ReasonNoFlakeHistory, "It is not known to flake, after %s.", flake.Plural(len(r.passes), "earlier pass"))
+		return block(flake.ReasonNoFlakeHistory, "It is not known to flake, after %s.", flake.Plural(r.passCount, "earlier pass"))
 	}
 
 	h.Evidence = append(h.Evidence, rateEvidence(h.ID, r))

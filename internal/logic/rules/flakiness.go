@@ -9,7 +9,7 @@ import (
 
 // flakiness measures a record that has flakes.
 func (r *record) flakiness() *flake.Flakiness {
-	f := &flake.Flakiness{Flakes: len(r.flakes), Results: len(r.flakes) + len(r.passes)}
+	f := &flake.Flakiness{Flakes: len(r.flakes), Results: len(r.flakes) + r.passCount}
 	f.Rate = float64(f.Flakes) / float64(f.Results)
 	f.Low, f.High = wilson(f.Flakes, f.Results)
 	f.RedRuns = len(distinct(r.flakes, runOf))
@@ -20,7 +20,7 @@ func (r *record) flakiness() *flake.Flakiness {
 		flakes[p.Env]++
 		lost += p.lostTime()
 	}
-	for _, p := range r.passes {
+	for _, p := range r.passes() {
 		passes[p.Env]++
 	}
 	f.RerunMinutes = lost.Minutes()

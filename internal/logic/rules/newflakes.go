@@ -32,7 +32,7 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 	if index < 0 {
 		return
 	}
-	run, edits, repeats := &runContext{window: w, index: index}, map[string]flake.EditKind{}, map[string]flake.Repeated{}
+	run, edits, repeats := newRunContext(w, index), map[string]flake.EditKind{}, map[string]flake.Repeated{}
 	for _, edit := range c.Edits {
 		edits[edit.Test] = edit.Kind
 	}
@@ -49,7 +49,7 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 		if h.Override != nil || h.Test.RunError || at >= 0 && f.Decision != flake.Excused || at < 0 && more.Failures == 0 && !stands {
 			continue
 		}
-		if more.Failures <= 1 && !stands && run.timelineOf(&flake.History{Chains: w.FailuresOf(&h)}).beforeChange().Failures > 0 {
+		if more.Failures <= 1 && !stands && run.hasFailedOnTrunk(&h) {
 			continue // it is an old flake, however often it has passed
 		}
 		t := testContext{runContext: run, past: run.timelineOf(&h)}
@@ -69,6 +69,17 @@ func (c *GateInput) FindNewFlakes(w *flake.Window, policy settings.Policy, retri
 			c.NewFlakes = append(c.NewFlakes, NewFlake{f, blocks})
 		}
 	}
+}
+
+// hasFailedOnTrunk is a quick test, which implies that beforeChange counts a failure.
+func (c *runContext) hasFailedOnTrunk(h *flake.History) bool {
+	for chain := range c.window.EachChain(h) {
+		p := point{chain, &c.window.Runs[chain.Run]}
+		if p.Run < c.index && p.hasFailure() && p.counts() && !p.isOfHunt() && p.run.Topic(c.window.DefaultBranch) == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // beforeChange counts a test's results on the branches that a change is for.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
+	"sync"
 
 	"gonum.org/v1/gonum/mathext"
 
@@ -14,8 +16,12 @@ import (
 // record is what a test's past failures turned out to be. Only failures that
 // have ended are in it: one that is still going is never evidence for itself.
 type record struct {
-	// flakes and passes are what the flake rate is measured on, in time order.
-	flakes, passes []point
+	// flakes, in time order, and the passes are what the flake rate is measured on.
+	flakes    []point
+	passCount int
+	passesIn  map[string]int // by env
+	// passes are in time order. They are listed on demand, as most decisions need only their number.
+	passes func() []point
 	// proofs are flakes with a pass on the same code: in the chain, or next on the commit.
 	proofs []point
 	// lone has the first failure of each short or recurring streak on the default branch.
@@ -25,27 +31,16 @@ type record struct {
 	// bursts means that one of those streaks was longer than one.
 	bursts bool
 	// errors are those of the flakes.
-	errors signature.Known
-	byEnv  map[string]envCounts // worked out on demand
-}
-
-type envCounts struct{ flakes, passes int }
-
-func countIn(points []point, env string) (n int) {
-	for _, p := range points {
-		if p.Env == env {
-			n++
-		}
-	}
-	return n
+	errors   signature.Known
+	flakesIn map[string]int // by env, worked out on demand
 }
 
 // newRecord reads the default branch, and the proofs alone from topic branches,
 // where a failure followed by a pass is usually someone mending their change.
 func newRecord(trunk []point, topics ...[]point) *record {
-	r := &record{passes: make([]point, 0, len(trunk))}
+	r := &record{passesIn: map[string]int{}}
+	r.passes = sync.OnceValue(func() []point { return passesOf(append([][]point{trunk}, topics...), r.passCount) })
 	long := r.read(trunk, true)
-	trunkPasses := len(r.passes)
 	for _, topic := range topics {
 		r.read(topic, false)
 	}
@@ -60,7 +55,7 @@ func newRecord(trunk []point, topics ...[]point) *record {
 	slices.SortStableFunc(long, func(a, b streak) int { return cmp.Compare(len(a.failures), len(b.failures)) })
 	established := r.established()
 	for _, s := range long {
-		rate := float64(len(r.flakes)) / float64(len(r.flakes)+len(r.passes))
+		rate := float64(len(r.flakes)) / float64(len(r.flakes)+r.passCount)
 		expected := float64(len(r.lone)) * math.Pow(rate, float64(len(s.failures)-1))
 		if established && expected >= ordinaryChance && r.knows(last(s.failures)) {
 			r.flakes = append(r.flakes, s.failures...)
@@ -69,36 +64,54 @@ func newRecord(trunk []point, topics ...[]point) *record {
 	for _, points := range [][]point{r.flakes, r.proofs, r.outages} {
 		slices.SortFunc(points, byRun)
 	}
-	if len(r.passes) > trunkPasses { // one branch's are in order
-		slices.SortFunc(r.passes, byRun)
-	}
 	return r
+}
+
+func (p point) isCleanPass() bool { return p.Outcome == flake.Passed && !p.flaked() }
+
+func passesOf(branches [][]point, count int) []point {
+	passes, ofFirst := make([]point, 0, count), 0
+	for i, points := range branches {
+		for _, p := range points {
+			if p.isCleanPass() {
+				passes = append(passes, p)
+			}
+		}
+		if i == 0 {
+			ofFirst = len(passes)
+		}
+	}
+	if len(passes) > ofFirst { // one branch's are in order
+		slices.SortFunc(passes, byRun)
+	}
+	return passes
 }
 
 // read sorts one branch's results into the record, and returns the streaks that
 // are too long to place before the rate is known.
 func (r *record) read(points []point, isTrunk bool) (long []streak) {
-	for _, p := range points {
-		switch {
-		case p.flaked() && p.inCrowd():
+	lanes, flaked, failures := shortLanes(points)
+	for _, p := range flaked {
+		if p.inCrowd() {
 			r.outages = append(r.outages, p)
-		case p.flaked():
+		} else {
 			r.flakes, r.proofs = append(r.flakes, p), append(r.proofs, p)
-		case p.Outcome == flake.Passed:
-			r.passes = append(r.passes, p)
 		}
 	}
 
-	widespread := widespreadRuns(points)
-	for _, lane := range groups(points, envOf) {
-		streaks := filter(streaksOf(lane), func(s streak) bool { return s.end != nil })
-		recurring := recurringBursts(streaks)
-		for _, s := range streaks {
+	widespread := widespreadRuns(points, failures)
+	for _, lane := range lanes {
+		r.passCount, r.passesIn[lane.env] = r.passCount+lane.passes, r.passesIn[lane.env]+lane.passes
+		recurring := sync.OnceValue(func() map[string]bool { return recurringBursts(lane.points) })
+		for s := range eachStreak(lane.points) {
+			if s.end == nil {
+				break
+			}
 			short := len(s.failures) <= loneStreak
 			crowded := slices.ContainsFunc(s.failures, point.inCrowd)
 			everywhere := slices.ContainsFunc(s.failures, func(p point) bool { return widespread[p.Run] })
 			final := last(s.failures)
-			isFlake := short && !crowded && !everywhere || s.isBurst() && recurring[final.signature()]
+			isFlake := short && !crowded && !everywhere || s.isBurst() && recurring()[final.signature()]
 			proven := isFlake && flake.SameCommit(final.run.Commit, s.end.run.Commit)
 			if proven {
 				r.proofs = append(r.proofs, final)
@@ -128,9 +141,9 @@ func (s streak) isBurst() bool {
 
 // recurringBursts finds the errors whose streaks in one env come and go too often
 // to be breaks that someone mended.
-func recurringBursts(streaks []streak) map[string]bool {
+func recurringBursts(lane []point) map[string]bool {
 	bursts, onOneCommit, recurring := map[string]int{}, map[string]int{}, map[string]bool{}
-	for _, s := range filter(streaks, streak.isBurst) {
+	for _, s := range filter(streaksOf(lane), func(s streak) bool { return s.end != nil && s.isBurst() }) {
 		signature := last(s.failures).signature()
 		bursts[signature]++
 		if len(s.before) > 0 && flake.SameCommit(last(s.before).run.Commit, s.end.run.Commit) {
@@ -143,23 +156,23 @@ func recurringBursts(streaks []streak) map[string]bool {
 
 // widespreadRuns finds the runs in which the test failed in all of several envs,
 // or in three and at least half, or in three runs in a row across envs. A break that was quickly mended looks like that.
-func widespreadRuns(points []point) map[int]bool {
+// It is given the indexes of the points that failed.
+func widespreadRuns(points []point, failures []int) map[int]bool {
 	widespread := map[int]bool{}
-	for start := 0; start < len(points); {
-		ran, failed := 0, 0
-		for ; start+ran < len(points) && points[start+ran].Run == points[start].Run; ran++ {
-			if points[start+ran].failed() {
-				failed++
-			}
+	for inRun := range stretches(failures, func(a, b int) bool { return points[a].Run == points[b].Run }) {
+		run, failed := points[inRun[0]].Run, len(inRun)
+		if failed < 2 {
+			continue
 		}
-		if failed >= 2 && failed == ran || failed >= 3 && 2*failed >= ran {
-			widespread[points[start].Run] = true
+		from := func(run int) int { return sort.Search(len(points), func(i int) bool { return points[i].Run >= run }) }
+		if ran := from(run+1) - from(run); failed == ran || failed >= 3 && 2*failed >= ran {
+			widespread[run] = true
 		}
-		start += ran
 	}
-	for _, s := range filter(streaksOf(points), func(s streak) bool { return len(s.failures) >= lastingStreak }) {
-		if len(distinct(s.failures, runOf)) == len(s.failures) && len(distinct(s.failures, envOf)) > 1 {
-			for _, p := range s.failures {
+	for inARow := range stretches(failures, func(a, b int) bool { return b == a+1 }) {
+		failed := points[inARow[0] : last(inARow)+1]
+		if len(failed) >= lastingStreak && len(distinct(failed, runOf)) == len(failed) && len(distinct(failed, envOf)) > 1 {
+			for _, p := range failed {
 				widespread[p.Run] = true
 			}
 		}
@@ -170,22 +183,19 @@ func widespreadRuns(points []point) map[int]bool {
 // established reports whether the test is known to flake: by one proof, or by
 // lone failures on two occasions with one error, or on three with any.
 func (r *record) established() bool {
-	if len(r.proofs) > 0 || occasions(r.lone) >= 3 {
+	if len(r.proofs) > 0 || hasOccasions(r.lone, 3) {
 		return true
 	}
-	return slices.ContainsFunc(groups(r.lone, point.signature), func(alike []point) bool { return occasions(alike) >= 2 })
+	return slices.ContainsFunc(groups(r.lone, point.signature), func(alike []point) bool { return hasOccasions(alike, 2) })
 }
 
 // results are what the flake rate is measured on.
-func (r *record) results() []point { return slices.Concat(r.flakes, r.passes) }
+func (r *record) results() []point { return slices.Concat(r.flakes, r.passes()) }
 
-// occasions counts separate commits, as one bad commit can fail several envs.
-func occasions(points []point) int {
-	seen := map[string]bool{}
-	for _, p := range points {
-		seen[occasionOf(p)] = true
-	}
-	return len(seen)
+// hasOccasions reports whether points are of n separate commits or more, as one bad commit can fail several envs.
+func hasOccasions(points []point, n int) bool {
+	var seen keyIndex
+	return slices.ContainsFunc(points, func(p point) bool { return seen.of(occasionOf(p))+1 >= n })
 }
 
 func occasionOf(p point) string { return cmp.Or(p.run.Commit, p.run.ID) }
@@ -200,7 +210,7 @@ func (r *record) knows(p point) bool {
 const imaginedPasses = 10
 
 func (r *record) rate() float64 {
-	return float64(len(r.flakes)) / float64(len(r.flakes)+len(r.passes)+imaginedPasses)
+	return float64(len(r.flakes)) / float64(len(r.flakes)+r.passCount+imaginedPasses)
 }
 
 // chanceOfStreak is the probability that flakes alone give n failures in a row
@@ -208,16 +218,14 @@ func (r *record) rate() float64 {
 // longer streaks. The env's own rate is drawn towards the test's overall one.
 func (r *record) chanceOfStreak(env string, n int) float64 {
 	const overallWeight = 10 // in results
-	if r.byEnv == nil {
-		r.byEnv = map[string]envCounts{}
+	if r.flakesIn == nil {
+		r.flakesIn = map[string]int{}
+		for _, p := range r.flakes {
+			r.flakesIn[p.Env]++
+		}
 	}
-	counts, ok := r.byEnv[env]
-	if !ok {
-		counts = envCounts{countIn(r.flakes, env), countIn(r.passes, env)}
-		r.byEnv[env] = counts
-	}
-	failures := float64(counts.flakes) + overallWeight*r.rate()
-	results := float64(counts.flakes + counts.passes + overallWeight)
+	failures := float64(r.flakesIn[env]) + overallWeight*r.rate()
+	results := float64(r.flakesIn[env] + r.passesIn[env] + overallWeight)
 	chance := 1.0
 	for i := range n {
 		chance *= (failures + float64(i)) / (results + float64(i))
@@ -288,7 +296,7 @@ func binomialTail(n, k int, p float64) float64 {
 // flaked, and says how many would make the old rate implausible.
 func (r *record) cleanSpell() (clean, needed int) {
 	envs := distinct(r.flakes, envOf)
-	after := filter(r.passes, func(p point) bool { return p.Run > last(r.flakes).Run && slices.Contains(envs, p.Env) })
+	after := filter(r.passes(), func(p point) bool { return p.Run > last(r.flakes).Run && slices.Contains(envs, p.Env) })
 	return len(after), r.passesToClear(patternChance)
 }
 
@@ -301,7 +309,7 @@ func (r *record) hasStopped() bool {
 // that the test flaked at, up to its last flake and in the envs that have flaked.
 func (r *record) passesToClear(chance float64) int {
 	envs := distinct(r.flakes, envOf)
-	before := filter(r.passes, func(p point) bool { return p.Run <= last(r.flakes).Run && slices.Contains(envs, p.Env) })
+	before := filter(r.passes(), func(p point) bool { return p.Run <= last(r.flakes).Run && slices.Contains(envs, p.Env) })
 	rate := float64(len(r.flakes)) / float64(len(r.flakes)+len(before)+imaginedPasses)
 	return max(minCleanResults, int(math.Ceil(math.Log(chance)/math.Log(1-rate))))
 }

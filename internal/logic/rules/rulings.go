@@ -73,7 +73,7 @@ func (t *timeline) applyRulings(all []flake.RuledErrors) (inForce []flake.RuledE
 		inForce = slices.DeleteFunc(inForce, func(earlier flake.RuledErrors) bool { return earlier.ExpiresAt != nil }) // none that it replaced may return
 		isRuled := ruledOn(r)
 		ofBug := func(p point) bool { return p.Run < run && isRuled(p) }
-		t.trunk = slices.DeleteFunc(t.trunk, ofBug)
+		t.trunk = without(t.trunk, ofBug)
 		for topic, points := range t.topics {
 			t.topics[topic] = slices.DeleteFunc(points, ofBug)
 		}

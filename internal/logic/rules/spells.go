@@ -43,11 +43,11 @@ func Spells(w *flake.Window, topic string) []Spell {
 		if isFlake := j.flakes(); slices.Contains(slices.Collect(maps.Values(isFlake)), true) {
 			ended = filter(j.timeline.all, func(p point) bool { return isFlake[p.Chain] })
 			s.Envs, s.Needed = distinct(j.record.flakes, envOf), j.record.passesToClear(patternChance)
-			for _, p := range latestSpell(ended, filter(j.record.passes, func(p point) bool { return slices.Contains(s.Envs, p.Env) }), s.Needed) {
+			for _, p := range latestSpell(ended, filter(j.record.passes(), func(p point) bool { return slices.Contains(s.Envs, p.Env) }), s.Needed) {
 				s.Flakes = append(s.Flakes, p.run.StartedAt)
 			}
 		}
-		for _, p := range j.record.passes {
+		for _, p := range j.record.passes() {
 			if len(ended) == 0 || p.Run > last(ended).Run {
 				s.clean[p.Env]++
 			}

@@ -1,9 +1,11 @@
 package rules
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -21,9 +23,9 @@ func (p point) counts() bool {
 	return !p.run.Dirty && (p.Outcome.IsPass() || p.Outcome == flake.Failed)
 }
 
-func (p point) isOfHunt() bool {
-	return p.Env == flake.HuntEnv && strings.HasPrefix(p.run.ID, flake.HuntEnv+"-")
-}
+func (p point) isOfHunt() bool { return p.Env == flake.HuntEnv && isHunt(*p.run) }
+
+func isHunt(run flake.Run) bool { return strings.HasPrefix(run.ID, flake.HuntEnv+"-") }
 
 // flaked reports whether a failed attempt was followed by a passing one, which
 // proves a flake within the chain.
@@ -52,7 +54,7 @@ func (p point) failure() flake.Link {
 
 // failures are all the attempts that failed.
 func (p point) failures() []flake.Link {
-	return filter(p.Links, func(l flake.Link) bool { return l.Outcome == flake.Failed })
+	return without(p.Links, func(l flake.Link) bool { return l.Outcome != flake.Failed })
 }
 
 func (p point) signature() string { return p.failure().Signature }
@@ -85,24 +87,66 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return kept
 }
 
+// without returns the items themselves if it drops none, and otherwise a copy.
+func without[T any](items []T, drop func(T) bool) []T {
+	if !slices.ContainsFunc(items, drop) {
+		return items
+	}
+	return slices.DeleteFunc(slices.Clone(items), drop)
+}
+
+// stretches cuts items wherever two neighbours do not belong together.
+func stretches[T any](items []T, together func(a, b T) bool) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start, end := 0, 1; start < len(items); start, end = end, end+1 {
+			for end < len(items) && together(items[end-1], items[end]) {
+				end++
+			}
+			if !yield(items[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+// keyIndex numbers keys in the order in which they are met.
+type keyIndex struct {
+	keys    []string
+	indexes map[string]int
+	last    int
+}
+
+func (k *keyIndex) of(key string) int {
+	// Keys mostly come round in turn, as a run's envs do, which spares the map.
+	if k.last++; k.last >= len(k.keys) {
+		k.last = 0
+	}
+	if k.last < len(k.keys) && k.keys[k.last] == key {
+		return k.last
+	}
+	known := false
+	if k.last, known = k.indexes[key]; !known {
+		if k.indexes == nil {
+			k.indexes = map[string]int{}
+		}
+		k.last, k.indexes[key], k.keys = len(k.keys), len(k.keys), append(k.keys, key)
+	}
+	return k.last
+}
+
 // groups splits points by key, keeping their order, and sorts the groups by key.
 func groups(points []point, key func(point) string) [][]point {
-	var keys []string
+	var keys keyIndex
 	var sizes []int
-	indexes, groupOf := map[string]int{}, make([]int32, len(points))
-	at := 0
+	groupOf := make([]int32, len(points))
 	for i, p := range points {
-		// Keys mostly come round in turn, as a run's envs do, which spares the map.
-		if k := key(p); at+1 < len(keys) && keys[at+1] == k {
-			at++
-		} else if known, ok := indexes[k]; ok {
-			at = known
-		} else {
-			at, indexes[k], keys, sizes = len(keys), len(keys), append(keys, k), append(sizes, 0)
+		at := keys.of(key(p))
+		if at == len(sizes) {
+			sizes = append(sizes, 0)
 		}
 		groupOf[i], sizes[at] = int32(at), sizes[at]+1
 	}
-	grouped := make([][]point, len(keys))
+	grouped := make([][]point, len(sizes))
 	for i, size := range sizes {
 		grouped[i] = make([]point, 0, size)
 	}
@@ -137,30 +181,42 @@ type timeline struct {
 	topic string
 	// target is the branch that the topic is to be merged into; empty for the default branch.
 	target string
+	memory *timelineMemory
 }
+
+// timelineMemory is what a timeline's longest slices are cut from.
+type timelineMemory struct{ all, trunk []point }
+
+var spareMemory = sync.Pool{New: func() any { return new(timelineMemory) }}
+
+// release lets a later timeline have this one's memory. None of its slices may be read afterwards.
+func (t timeline) release() { spareMemory.Put(t.memory) }
 
 // newTimeline takes the history before the run with index end.
 func newTimeline(w *flake.Window, h *flake.History, topic string, end int) timeline {
-	t := timeline{topic: topic, topics: map[string][]point{}}
-	chains := w.ChainsOf(h)
-	n := flake.From(chains, end)
-	t.all, t.trunk = make([]point, 0, n), make([]point, 0, n)
+	memory := spareMemory.Get().(*timelineMemory)
+	memory.all, memory.trunk = slices.Grow(memory.all, w.MostChains(h)), slices.Grow(memory.trunk, w.MostChains(h))
+	all, trunk, topics := memory.all, memory.trunk, map[string][]point{}
+	var run *flake.Run
 	on := ""
-	for i := range n {
-		p := point{&chains[i], &w.Runs[chains[i].Run]}
-		if i == 0 || p.Run != chains[i-1].Run {
-			on = p.run.Topic(w.DefaultBranch)
+	for c := range w.EachChain(h) {
+		if c.Run >= end {
+			break
 		}
-		t.all = append(t.all, p)
-		switch {
+		if run != &w.Runs[c.Run] {
+			run = &w.Runs[c.Run]
+			on = run.Topic(w.DefaultBranch)
+		}
+		p := point{c, run}
+		switch all = append(all, p); {
 		case !p.counts():
 		case on == "":
-			t.trunk = append(t.trunk, p)
+			trunk = append(trunk, p)
 		default:
-			t.topics[on] = append(t.topics[on], p)
+			topics[on] = append(topics[on], p)
 		}
 	}
-	return t
+	return timeline{all: all, trunk: trunk, topics: topics, topic: topic, memory: memory}
 }
 
 // line returns the results that lead up to now on the timeline's branch. A topic
@@ -199,95 +255,4 @@ func (t timeline) topicsWithProof() [][]point {
 		}
 	}
 	return topics
-}
-
-// streak is consecutive failures in one env.
-type streak struct {
-	failures []point
-	// before is the env's results up to the first failure.
-	before []point
-	// end is the result that ended the streak, if one has.
-	end *point
-}
-
-// streaksOf returns the streaks in one env's results.
-func streaksOf(lane []point) []streak {
-	var streaks []streak
-	for i := 0; i < len(lane); i++ {
-		start := i
-		for i < len(lane) && lane[i].failed() {
-			i++
-		}
-		if i == start {
-			continue
-		}
-		s := streak{failures: lane[start:i], before: lane[:start]}
-		if i < len(lane) {
-			s.end = &lane[i]
-		}
-		streaks = append(streaks, s)
-	}
-	return streaks
-}
-
-// openStreak returns the failures at the end of one env's results.
-func openStreak(lane []point) streak {
-	start := len(lane)
-	for start > 0 && lane[start-1].failed() {
-		start--
-	}
-	return streak{failures: lane[start:], before: lane[:start]}
-}
-
-// openFailuresIn returns those that end one env's results, among the results of all.
-func openFailuresIn(points []point, env string) (failures []point) {
-	for _, p := range slices.Backward(points) {
-		if p.Env == env && !p.failed() {
-			break
-		} else if p.Env == env {
-			failures = append(failures, p)
-		}
-	}
-	slices.Reverse(failures)
-	return failures
-}
-
-// failedRuns counts the runs at the end of some results in which every env failed. Where each
-// run has another env, that is a streak which no env shows by itself.
-func failedRuns(points []point) int {
-	open := openStreak(points)
-	return len(distinct(filter(open.failures, func(p point) bool { return !open.followsResult() || p.Run > last(open.before).Run }), runOf))
-}
-
-// currentLanes splits points by env, without the envs that have stopped running.
-func currentLanes(points []point) [][]point {
-	if len(points) == 0 {
-		return nil
-	}
-	first, runs := points[0].Run, 0
-	place := make([]int, last(points).Run-first+1) // a run's among the test's runs
-	for i, p := range points {
-		if i == 0 || p.Run != points[i-1].Run {
-			place[p.Run-first], runs = runs, runs+1
-		}
-	}
-	return filter(groups(points, envOf), func(lane []point) bool {
-		seen := make([]int, len(lane))
-		for i, p := range lane {
-			seen[i] = place[p.Run-first]
-		}
-		return !hasStopped(seen, runs)
-	})
-}
-
-// hasStopped reports whether something seen in these runs, out of total, has
-// stopped appearing. It allows for its own rhythm, so that a nightly test is not
-// retired by a busy day.
-func hasStopped(seen []int, total int) bool {
-	const minAbsence, gapsMissed, recent = 10, 3, 20
-	gap := 1
-	for i := max(1, len(seen)-recent); i < len(seen); i++ {
-		gap = max(gap, seen[i]-seen[i-1])
-	}
-	return total-1-last(seen) >= max(minAbsence, gapsMissed*gap)
 }

@@ -15,6 +15,7 @@ func Judge(w *flake.Window, topic string) []flake.Finding {
 	others := sync.OnceValue(func() company { return newCompany(w) })
 	return mapHistories(w, func(h *flake.History) flake.Finding {
 		j := judge(w, h, topic)
+		defer j.timeline.release()
 		if j.Verdict == flake.Flaky {
 			j.correlate(others)
 		}
@@ -143,7 +144,7 @@ func (j *judgement) flakyOrStopped() {
 
 func (j *judgement) flaky() {
 	r := j.record
-	flakes, results := len(r.flakes), len(r.flakes)+len(r.passes)
+	flakes, results := len(r.flakes), len(r.flakes)+r.passCount
 	measured := fmt.Sprintf("Flaked in %d of %s (%s)", flakes, flake.Plural(results, "result"), percent(flakes, results))
 	where, confined := confinement(r)
 	confined = confined && !slices.ContainsFunc(j.open, func(s streak) bool { return !where.holds(last(s.failures)) })

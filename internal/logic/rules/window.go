@@ -36,6 +36,9 @@ func (q *Quota) Take(onDefaultBranch bool) bool {
 	return true
 }
 
+// Taken is how many results it has counted.
+func (q *Quota) Taken() int { return q.trunk + q.topics }
+
 // Full reports whether no older result can be taken.
 func (q *Quota) Full() bool { return q.trunk == WindowResults }
 
