@@ -66,7 +66,7 @@ check: lint test test-race ## Everything that CI checks
 	go mod tidy -diff
 
 bench: ## Measure the figures in docs/benchmarks.md
-	go test ./cmd/inquest -run '^$$' -bench . -benchtime 3x -timeout 3h
+	go test ./cmd/inquest -run '^$$' -bench . -benchtime 1x -timeout 3h
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	go test ./internal/formats -run '^$$' -fuzz FuzzReport -fuzztime $(FUZZTIME)

@@ -40,26 +40,28 @@ func megabytesIn(path string) (total float64) {
 func BenchmarkImportAndReport(b *testing.B) {
 	sqlite := testenv.Program(b, "sqlite3", "sqlite3")
 	packed := testenv.Shared(b, "histories/dask-distributed/results.csv.gz")
-	plain := filepath.Join(b.TempDir(), "results.csv")
+	p, plain := build(b), filepath.Join(b.TempDir(), "results.csv")
 	if err := os.WriteFile(plain, must(io.ReadAll(must(gzip.NewReader(must(os.Open(packed)))))), 0o600); err != nil {
 		b.Fatal(err)
 	}
 
-	var baseline, imported, reported, replayed, baselineSize, size float64
+	var baseline, imported, reported, replayed []float64
+	var baselineSize, size float64
 	for b.Loop() {
-		f := newFolder(b)
-		database := filepath.Join(f.dir, "baseline.db")
-		baseline += timed(b, exec.CommandContext(b.Context(), sqlite, database, ".import --csv "+plain+" results", "CREATE INDEX by_test ON results (suite, test)"))
-		imported += timed(b, f.command("import", packed))
-		reported += timed(b, f.command("report"))
-		replayed += timed(b, f.command("backtest", packed))
-		baselineSize, size = megabytesIn(database), megabytesIn(f.data())
+		for range 5 {
+			f := newFolder(b)
+			database := filepath.Join(f.dir, "baseline.db")
+			baseline = append(baseline, timed(b, exec.CommandContext(b.Context(), sqlite, database, ".import --csv "+plain+" results", "CREATE INDEX by_test ON results (suite, test)")))
+			imported = append(imported, p.seconds(f, "import", packed))
+			reported = append(reported, p.seconds(f, "report"))
+			replayed = append(replayed, p.seconds(f, "backtest", packed))
+			baselineSize, size = megabytesIn(database), megabytesIn(f.data())
+		}
 	}
 	for unit, value := range map[string]float64{
-		"ns/op": 0, "sqlite3-s": baseline / float64(b.N), "import-s": imported / float64(b.N), "report-s": reported / float64(b.N),
-		"sqlite3-MB": baselineSize, "data-MB": size,
-		"import/sqlite3": imported / baseline, "data/sqlite3": size / baselineSize, "report/import": reported / imported,
-		"backtest-s": replayed / float64(b.N), "backtest/import": replayed / imported,
+		"ns/op": 0, "sqlite3-s": median(baseline), "import-s": median(imported), "report-s": median(reported), "backtest-s": median(replayed),
+		"sqlite3-MB": baselineSize, "data-MB": size, "data/sqlite3": size / baselineSize,
+		"import/sqlite3": median(imported) / median(baseline), "report/import": median(reported) / median(imported), "backtest/import": median(replayed) / median(imported),
 	} {
 		b.ReportMetric(value, unit)
 	}

@@ -77,7 +77,7 @@ func BenchmarkGate(b *testing.B) {
 
 	var times [3][]float64
 	for b.Loop() {
-		for range 7 {
+		for range 21 {
 			// Each on a branch of its own, where its failures are excused.
 			gate := []string{"gate", report, "--run", fmt.Sprint("new", len(times[0])), "--branch", fmt.Sprint("topic", len(times[0])), "--commit", "c"}
 			for i, cmd := range []*exec.Cmd{small.command("version"), small.command(gate...), large.command(gate...)} {
@@ -110,7 +110,7 @@ func BenchmarkBesideCaptain(b *testing.B) {
 			must(0, os.WriteFile(report, fmt.Appendf(nil, "<testsuites>%s</testsuites>", counted), 0o600))
 			var times [3][]float64
 			for b.Loop() {
-				for range 15 {
+				for range 45 {
 					gate := []string{"gate", report, "--run", fmt.Sprint(len(times[0])), "--branch", fmt.Sprint("topic", len(times[0])), "--commit", "c"}
 					for i, args := range [][]string{{captain, "parse", "results", report}, slices.Concat([]string{program, "--data", f.data()}, gate), slices.Concat([]string{client, "--server", served.API}, gate)} {
 						cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)

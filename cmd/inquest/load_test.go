@@ -109,7 +109,7 @@ const testsInAJob = 2000
 // BenchmarkSustainedIngest sets uploads over HTTP beside psql copying the same rows
 // into a table that is indexed by test. Each side has had one run before it is timed.
 func BenchmarkSustainedIngest(b *testing.B) {
-	const runs = 10
+	const runs = 30
 	psql, l := testenv.Program(b, "psql", "postgresql-client"), newLoad(testsInAJob)
 	f, url := onDatabase(b, "postgres")
 	lite, _ := onDatabase(b, "sqlite")
@@ -187,7 +187,7 @@ func emptyWorkflow(ctx workflow.Context) (err error) {
 // BenchmarkInvestigations sets red runs, from their uploads to their completed
 // investigations, beside workflows of eight empty activities on the same Temporal.
 func BenchmarkInvestigations(b *testing.B) {
-	const batch = 200
+	const batch = 400
 	c := newCluster(newFolder(b))
 	e := c.endpoint("api", c.admin, "--settle", "0s", "--rate-limit", "0")
 	c.worker("worker")

@@ -37,6 +37,13 @@ func build(b *testing.B) program {
 	return p
 }
 
+// seconds returns the time of a command that must succeed.
+func (p program) seconds(f folder, args ...string) float64 {
+	cmd := f.command(args...)
+	cmd.Path, cmd.Stdout = p.path, io.Discard
+	return timed(p.B, cmd)
+}
+
 // measure returns a command's seconds and peak megabytes. Linux counts a parent's
 // peak into its child's, so GNU time measures from outside.
 func (p program) measure(f folder, args ...string) (seconds, megabytes float64) {
@@ -108,10 +115,22 @@ func BenchmarkWideMatrix(b *testing.B) {
 		}
 		put(filepath.Join(f.dir, "red.xml"), "<testsuite>"+cases.String()+"</testsuite>")
 	}
-	for i := 0; b.Loop(); i++ {
-		run := fmt.Sprint("new", i)
-		gate := []string{"gate", "red.xml", "--env", "env0", "--run", run, "--branch", run, "--commit", run}
-		p.report("gate", p.report("baseline", 0, narrow, gate...), wide, gate...)
+	var run string
+	var times [2][]float64
+	gate := func() []string {
+		run = fmt.Sprint("new", len(times[1]))
+		return []string{"gate", "red.xml", "--env", "env0", "--run", run, "--branch", run, "--commit", run}
+	}
+	for b.Loop() {
+		var peak float64
+		for range 15 { // the gate is too quick for one run to tell
+			baseline, _ := p.measure(narrow, gate()...)
+			seconds, megabytes := p.measure(wide, gate()...)
+			times[0], times[1], peak = append(times[0], baseline), append(times[1], seconds), max(peak, megabytes)
+		}
+		for unit, value := range map[string]float64{"baseline-s": median(times[0]), "gate-s": median(times[1]), "gate-MB": peak, "gate/baseline": median(times[1]) / median(times[0])} {
+			b.ReportMetric(value, unit)
+		}
 		for _, args := range [][]string{{"report"}, {"investigate", run}} {
 			baseline, _ := p.measure(narrow, args...)
 			p.report(args[0], baseline, wide, args...)

@@ -28,7 +28,7 @@ func BenchmarkPages(b *testing.B) {
 
 	times, uploads := make([][2][]float64, len(pages)), 0
 	for b.Loop() {
-		for range 3 {
+		for range 9 {
 			for p, page := range pages {
 				for i, s := range servers {
 					uploads++
