@@ -28,13 +28,18 @@ func (w *Window) MostChains(h *History) int {
 	return min(len(h.Packed), len(w.Tables.Cells))
 }
 
-// CountChains returns how many a history has.
-func (w *Window) CountChains(h *History) int {
-	count := len(h.Chains)
-	for u := w.unpacker(h); u.next(); u.skip() {
-		count++
+// PlacesOf returns the run and env of each of a history's chains.
+func (w *Window) PlacesOf(h *History) iter.Seq2[int, string] {
+	return func(yield func(run int, env string) bool) {
+		for _, c := range h.Chains {
+			if !yield(c.Run, c.Env) {
+				return
+			}
+		}
+		for u := w.unpacker(h); u.next() && yield(u.Cells[u.cell].Run, u.Cells[u.cell].Env); {
+			u.skip()
+		}
 	}
-	return count
 }
 
 // EachChain is ChainsOf without a copy of each plain pass. The chains may be kept.

@@ -2,26 +2,13 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
-
-// freeze returns a window as it is stored, and its hash.
-func (r *keyring) freeze(w *flake.Window) (packed []byte, hash string, err error) {
-	text, err := json.Marshal(w)
-	var hashing sync.WaitGroup
-	hashing.Go(func() { hash = fmt.Sprintf("%x", sha256.Sum256(text)) })
-	packed = r.pack(text)
-	hashing.Wait()
-	return packed, hash, err
-}
 
 // SaveAnswer stores what the gate said with the window that it saw, and returns
 // the answer as stored. If the run has one for the same key and request, that stands.

@@ -31,15 +31,15 @@ func newCompany(w *flake.Window) company {
 		for _, c := range failures {
 			all.failedIn[cell{c.Run, c.Env}] = append(all.failedIn[cell{c.Run, c.Env}], len(all.companions))
 		}
-		all.companions = append(all.companions, companion{h.Test, runsByEnv(w.EachChain(&h)), runsByEnv(w.EachChain(&flake.History{Chains: failures}))})
+		all.companions = append(all.companions, companion{h.Test, runsByEnv(w.PlacesOf(&h)), runsByEnv(w.PlacesOf(&flake.History{Chains: failures}))})
 	}
 	return all
 }
 
-func runsByEnv(chains iter.Seq[*flake.Chain]) map[string][]int32 {
+func runsByEnv(places iter.Seq2[int, string]) map[string][]int32 {
 	runs := map[string][]int32{}
-	for c := range chains {
-		runs[c.Env] = append(runs[c.Env], int32(c.Run))
+	for run, env := range places {
+		runs[env] = append(runs[env], int32(run))
 	}
 	return runs
 }

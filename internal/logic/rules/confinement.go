@@ -25,7 +25,7 @@ type place struct {
 func confinement(r *record) (place, bool) {
 	all := r.results()
 	// Failures in a row are not independent, so each streak counts once.
-	events := max(len(r.lone)+len(filter(r.proofs, point.flaked)), len(r.proofs))
+	events := max(len(r.lone)+countOf(r.proofs, point.flaked), len(r.proofs))
 	beyondChance := func(results int, logChoices float64) bool {
 		share := float64(results) / float64(len(all))
 		const largestPlace = 0.7 // nearly everywhere is no place to start looking
@@ -34,7 +34,7 @@ func confinement(r *record) (place, bool) {
 
 	envs := distinct(r.flakes, envOf)
 	inThose := func(p point) bool { return slices.Contains(envs, p.Env) }
-	inEnvs := len(filter(all, inThose))
+	inEnvs := countOf(all, inThose)
 	if beyondChance(inEnvs, combin.LogGeneralizedBinomial(float64(len(distinct(all, envOf))), float64(len(envs)))) {
 		return place{flake.ByEnv, envs, "in " + someEnvs(envs, len(distinct(all, envOf))), "in " + envList(envs), inEnvs, inThose}, true
 	}
@@ -47,7 +47,7 @@ func confinement(r *record) (place, bool) {
 		}
 		// A result without the tag may have had the same value.
 		hasValue := func(p point) bool { return valueOf(p) == tags[name] || valueOf(p) == "" }
-		tagged := len(filter(all, hasValue))
+		tagged := countOf(all, hasValue)
 		if beyondChance(tagged, math.Log(float64(len(tags)*len(distinct(all, valueOf))))) {
 			with := "with " + name + "=" + tags[name]
 			return place{flake.ByTag, []string{name + "=" + tags[name]}, with, with, tagged, hasValue}, true

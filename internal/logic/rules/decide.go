@@ -238,7 +238,7 @@ func (h *failureDecision) knownFlake() bool {
 		return block(flake.ReasonTooManyFailures, "It flakes with this error, but %d tests of its job failed with it at once.", h.at.peers())
 	case !r.allowsAcross(h.run):
 		return block(flake.ReasonTooManyFailures, "Failing in %d of %d envs at once is too much for a flake rate of %s.",
-			len(filter(h.run, point.failed)), len(h.run), percent(flakes, results))
+			countOf(h.run, point.failed), len(h.run), percent(flakes, results))
 	}
 	alike := filter(r.flakes, func(p point) bool { return p.signature() == h.Signature })
 	if len(alike) == 0 { // it differs from them only in a value that varies

@@ -203,7 +203,7 @@ func MissingJobs(own []flake.Job, earlier []JobsOfRun) (missing []flake.Job) {
 				continue
 			}
 			seen[job] = true
-			if had := len(filter(few, func(r JobsOfRun) bool { return slices.Contains(r.Jobs, job) })); had == len(few) || had >= max(2, len(few)-1) {
+			if had := countOf(few, func(r JobsOfRun) bool { return slices.Contains(r.Jobs, job) }); had == len(few) || had >= max(2, len(few)-1) {
 				missing = append(missing, job)
 			}
 		}

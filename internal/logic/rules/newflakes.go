@@ -88,7 +88,7 @@ func (t timeline) beforeChange() flake.Repeated {
 	if t.target != "" {
 		before = slices.Concat(before, t.onTarget())
 	}
-	return flake.Repeated{Runs: len(before), Failures: len(filter(before, point.hasFailure))}
+	return flake.Repeated{Runs: len(before), Failures: countOf(before, point.hasFailure)}
 }
 
 // whyNew says why a test that flakes does so because of the change, or nothing. Past is its

@@ -169,7 +169,7 @@ func (j *judgement) sharedOnset(lasting []streak) streak {
 		if len(s.before) == 0 {
 			continue
 		}
-		early := len(filter(lead.failures, func(p point) bool { return p.Run <= last(s.before).Run }))
+		early := countOf(lead.failures, func(p point) bool { return p.Run <= last(s.before).Run })
 		if early < len(lead.failures) && j.record.chanceOfStreak(lead.failures[0].Env, early) >= breakChance {
 			lead = streak{before: lead.before[:len(lead.before)+early], failures: lead.failures[early:]}
 		}

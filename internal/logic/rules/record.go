@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 	"sync"
 
 	"gonum.org/v1/gonum/mathext"
@@ -22,6 +21,8 @@ type record struct {
 	passesIn  map[string]int // by env
 	// passes are in time order. They are listed on demand, as most decisions need only their number.
 	passes func() []point
+	// results are the flakes and then the passes. Neither list is to be changed.
+	results func() []point
 	// proofs are flakes with a pass on the same code: in the chain, or next on the commit.
 	proofs []point
 	// lone has the first failure of each short or recurring streak on the default branch.
@@ -40,6 +41,7 @@ type record struct {
 func newRecord(trunk []point, topics ...[]point) *record {
 	r := &record{passesIn: map[string]int{}}
 	r.passes = sync.OnceValue(func() []point { return passesOf(append([][]point{trunk}, topics...), r.passCount) })
+	r.results = sync.OnceValue(func() []point { return slices.Concat(r.flakes, r.passes()) })
 	long := r.read(trunk, true)
 	for _, topic := range topics {
 		r.read(topic, false)
@@ -164,8 +166,7 @@ func widespreadRuns(points []point, failures []int) map[int]bool {
 		if failed < 2 {
 			continue
 		}
-		from := func(run int) int { return sort.Search(len(points), func(i int) bool { return points[i].Run >= run }) }
-		if ran := from(run+1) - from(run); failed == ran || failed >= 3 && 2*failed >= ran {
+		if ran := from(points, run+1) - from(points, run); failed == ran || failed >= 3 && 2*failed >= ran {
 			widespread[run] = true
 		}
 	}
@@ -188,9 +189,6 @@ func (r *record) established() bool {
 	}
 	return slices.ContainsFunc(groups(r.lone, point.signature), func(alike []point) bool { return hasOccasions(alike, 2) })
 }
-
-// results are what the flake rate is measured on.
-func (r *record) results() []point { return slices.Concat(r.flakes, r.passes()) }
 
 // hasOccasions reports whether points are of n separate commits or more, as one bad commit can fail several envs.
 func hasOccasions(points []point, n int) bool {
@@ -276,7 +274,7 @@ func (r *record) allowsAcross(run []point) bool {
 // chanceAcross is the probability that flakes alone fail at least as many envs
 // of one run as did, given that one of them failed.
 func (r *record) chanceAcross(run []point) float64 {
-	failed := len(filter(run, point.failed))
+	failed := countOf(run, point.failed)
 	if failed <= 1 {
 		return 1
 	}

@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"iter"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -75,38 +75,9 @@ func byRun(a, b point) int {
 	return strings.Compare(a.Env, b.Env)
 }
 
-func last[T any](items []T) T { return items[len(items)-1] }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-// without returns the items themselves if it drops none, and otherwise a copy.
-func without[T any](items []T, drop func(T) bool) []T {
-	if !slices.ContainsFunc(items, drop) {
-		return items
-	}
-	return slices.DeleteFunc(slices.Clone(items), drop)
-}
-
-// stretches cuts items wherever two neighbours do not belong together.
-func stretches[T any](items []T, together func(a, b T) bool) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		for start, end := 0, 1; start < len(items); start, end = end, end+1 {
-			for end < len(items) && together(items[end-1], items[end]) {
-				end++
-			}
-			if !yield(items[start:end]) {
-				return
-			}
-		}
-	}
+// from returns the index of the first point in a run or after it. The points are in order of run.
+func from(points []point, run int) int {
+	return sort.Search(len(points), func(i int) bool { return points[i].Run >= run })
 }
 
 // keyIndex numbers keys in the order in which they are met.
@@ -234,7 +205,7 @@ func continued(base, own []point) []point {
 	if len(own) == 0 {
 		return base
 	}
-	return append(filter(base, func(p point) bool { return p.Run < own[0].Run }), own...)
+	return slices.Concat(base[:from(base, own[0].Run)], own)
 }
 
 // onTarget returns the target's own results. A pull request from a branch of that

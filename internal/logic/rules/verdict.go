@@ -101,7 +101,7 @@ func (j *judgement) failing() {
 	oldest := slices.MinFunc(j.open, func(a, b streak) int { return byRun(a.failures[0], b.failures[0]) })
 	j.FailingSince = oldest.failures[0].run.ID
 	run := filter(j.line, func(p point) bool { return p.Run == newest.Run })
-	failed := len(filter(run, point.failed))
+	failed := countOf(run, point.failed)
 	const tooShort = "a flake and the start of a break look alike so far"
 
 	switch established := j.record.established(); {
@@ -233,7 +233,7 @@ func (j *judgement) passing() {
 
 // passesSince counts the passes in a failure's env after it.
 func (j *judgement) passesSince(failure point) int {
-	return len(filter(j.line, func(p point) bool { return p.Run > failure.Run && p.Env == failure.Env && p.Outcome.IsPass() }))
+	return countOf(j.line, func(p point) bool { return p.Run > failure.Run && p.Env == failure.Env && p.Outcome.IsPass() })
 }
 
 func (j *judgement) isRetired(clock []time.Time) bool {

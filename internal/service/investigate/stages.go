@@ -33,7 +33,9 @@ func (s *Service) Collect(ctx context.Context, inv store.Investigation) (investi
 
 	results := 0
 	for _, h := range w.Histories {
-		results += w.CountChains(&h)
+		for range w.PlacesOf(&h) {
+			results++
+		}
 	}
 	summary := fmt.Sprintf("Froze %s of %s from %s, up to %s.", flake.Plural(results, "result"), flake.Plural(len(w.Histories), "test"),
 		flake.Plural(len(w.Runs), "run"), flake.FormatTime(w.AsOf))
