@@ -48,6 +48,8 @@ func (r *RosterReader) past(ctx context.Context, like Upload, sameJob bool, pick
 	}
 	readUpTo := func(where, branch string, limit int) (runs []rules.PastRun, isAll bool) {
 		uploads, more := r.earlier(ctx, like, where, branch, limit, sameJob)
+		const likelyNeeded = 50
+		r.countFailures(ctx, slices.DeleteFunc(slices.Clone(uploads[:min(len(uploads), likelyNeeded)]), func(u Upload) bool { return u.Extent.Passed() })...)
 		whole := 0
 		for len(uploads) > 0 && whole < rules.WholeRuns {
 			n := 1

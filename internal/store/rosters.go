@@ -1,8 +1,10 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
 	"maps"
 	"slices"
@@ -124,10 +126,33 @@ func (r *RosterReader) union(ctx context.Context, uploads []Upload) rules.Roster
 
 // Failed counts the tests of an upload that failed in the end.
 func (r *RosterReader) Failed(ctx context.Context, u Upload) int {
-	if _, ok := r.failures[u.ID]; !ok && u.hasFailure {
-		r.failures[u.ID] = len(slices.DeleteFunc(r.column(ctx, u, "outcomes", unpack), func(o byte) bool { return !flake.Outcome(o).IsFailure() }))
+	r.countFailures(ctx, u)
+	failed, counted := r.failures[u.ID]
+	if u.hasFailure && !counted {
+		r.err = cmp.Or(r.err, sql.ErrNoRows) // retention has just taken it
 	}
-	return r.failures[u.ID]
+	return failed
+}
+
+// countFailures spares Failed a query for each of some uploads.
+func (r *RosterReader) countFailures(ctx context.Context, uploads ...Upload) {
+	var ids []int64
+	for _, u := range uploads {
+		if _, counted := r.failures[u.ID]; !counted && u.hasFailure {
+			ids = append(ids, u.ID)
+		}
+	}
+	if r.err != nil || ids == nil {
+		return
+	}
+	var id int64
+	var packed sql.RawBytes
+	r.err = eachIn(ctx, r.store.db, `SELECT id, outcomes FROM uploads WHERE project_id = $1 AND id IN`, ids, []any{r.id}, []any{&id, &packed},
+		func() error {
+			outcomes, err := unpack(packed)
+			r.failures[id] = bytes.Count(outcomes, []byte{byte(flake.Failed)}) + bytes.Count(outcomes, []byte{byte(flake.SubtestFailed)})
+			return err
+		})
 }
 
 func (r *RosterReader) column(ctx context.Context, u Upload, name string, decode func([]byte) ([]byte, error)) (value []byte) {

@@ -221,7 +221,9 @@ func (t timeline) onTarget() []point {
 func (t timeline) topicsWithProof() [][]point {
 	var topics [][]point
 	for _, name := range slices.Sorted(maps.Keys(t.topics)) {
-		if points := t.topics[name]; name != t.topic && len(newRecord(nil, points).proofs) > 0 {
+		points := t.topics[name]
+		mayHave := slices.ContainsFunc(points, func(p point) bool { return !p.isCleanPass() }) && slices.ContainsFunc(points, func(p point) bool { return !p.failed() })
+		if name != t.topic && mayHave && len(newRecord(nil, points).proofs) > 0 {
 			topics = append(topics, points)
 		}
 	}
