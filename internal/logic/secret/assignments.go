@@ -147,7 +147,9 @@ func (a *assignments) value(n name, at int) int {
 		return at
 	case !ok && n.isListItem:
 		return at
-	case ok && (repetition.MatchString(a.ahead(end)) && text.end-text.start == 1 || n.kind == likely && prose.MatchString(n.before) && !looksRandom(a.line[text.start:text.end])):
+	case ok && text.end-text.start == 1 && repetition.MatchString(a.ahead(end)):
+		return end
+	case ok && strings.EqualFold(n.text, "token") && prose.MatchString(n.before) && !looksRandom(a.line[text.start:text.end]): // as in "Unexpected token: '}'"
 		return end
 	case !ok && strings.HasSuffix(a.line[at:start], "[") && !strings.Contains(n.separator, " "): // Go's and Java's lists have no quotes
 		return a.bare(n, start)

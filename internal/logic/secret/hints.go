@@ -24,6 +24,7 @@ var hintsByStart = sync.OnceValue(func() *[128][128][]hint {
 	for _, text := range nameHints {
 		add(hint{text, false})
 	}
+	add(hint{inputStart, true})
 	for _, p := range places {
 		for text := range strings.FieldsSeq(p.hints) {
 			add(hint{text, true})

@@ -177,3 +177,11 @@ func TestAMaskEndsWithItsSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestATypedPasswordIsMaskedWhole(t *testing.T) {
+	for _, typed := range []string{`"it's-mine"`, `'say "yes"'`, `'a\\b\'c'`} {
+		if got, want := secret.Mask("password.fill("+typed+")"), "password.fill("+typed[:1]+secret.Masked+typed[:1]+")"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

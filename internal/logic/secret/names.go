@@ -26,8 +26,9 @@ var (
 	likelyWord   = lazy.Compile(`token$|secrets?$`)
 
 	// keyKinds stand before "key" where it is a secret, and otherKeys where it is none.
-	keyKinds  = strings.Fields("api access account private secret signing encryption master license auth client app service deploy ssh shared subscription hmac jwt")
-	otherKeys = strings.Fields("cache primary foreign sort partition range hash row idempotency public publishable step unique lookup object routing group message project")
+	keyKinds     = strings.Fields("api access account private secret signing encryption master license auth client app service deploy ssh shared subscription hmac jwt")
+	otherKeys    = strings.Fields("cache primary foreign sort partition range hash row idempotency public publishable step unique lookup object routing group message project")
+	tokenIssuers = strings.Fields("github gh gitlab git azure azdo devops ado docker dockerhub jira")
 	// versions end the name of one secret among several.
 	versions = strings.Fields("prod production staging dev local old new value raw plain base hash confirm confirmation")
 	// properties end a name that is about a secret, or is a type's, a test's or a file's.
@@ -78,7 +79,9 @@ func kindOfWord(words []string, i int, isVariable bool) nameKind {
 		return likely
 	case word == "key" && (i == 0 || slices.Contains(otherKeys, before)):
 		return ordinary
-	case isVariable && i > 0 && (word == "key" || word == "pass" || word == "auth"), isVariable && word == "pat" && i == len(words)-1:
+	case isVariable && i > 0 && (word == "key" || word == "pass" || word == "auth"):
+		return sure
+	case isVariable && word == "pat" && i == len(words)-1 && slices.Contains(tokenIssuers, words[0]): // others may be patterns
 		return sure
 	case word == "pass" && i > 0 && i == len(words)-1 && slices.Contains([]string{"db", "user", "admin", "smtp", "proxy"}, before):
 		return sure

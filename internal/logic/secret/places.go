@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/inquest-ci/inquest/internal/lazy"
@@ -18,9 +19,11 @@ const (
 	// within stays inside one command.
 	within   = `\b[^|;\n]{0,300}?[\s"']`
 	argument = `([^\s"'\\$<-][^\s"'\\]*[^\s"'\\,\]])`
-	quoted   = `\\?["']([^"'\\]+)\\?["']`
-	// secretField is a word in the label, id or type of a form's field.
-	secretField = `(?i:password|passcode|secret|token|api[ _-]?key)`
+	// quoted is a string, which may be inside another.
+	quoted = `(?:"((?:[^"\\]|\\.)+)"|'((?:[^'\\]|\\.)+)'|\\["']([^"'\\]+)\\["'])`
+	// secretField is the label, id or selector of a form's field from such a word on. No other call starts in it.
+	secretField = `(?i:password|passcode|secret|token|api[ _-]?key)(?:[^a-z\n;(][^\n;(]{0,60}?)??`
+	repeated    = ` (?:provided|supplied|given): ["']?([\w+/=.-]{11,}[\w+/=])`
 )
 
 var places = []place{
@@ -47,31 +50,45 @@ var places = []place{
 	{"redis-cli", lazy.Compile(`\bredis-cli` + within + `-a` + gap + argument)},
 	{"sqlcmd zip mosquitto", lazy.Compile(`\b(?:sqlcmd|zip|unzip|mosquitto_\w+)` + within + `-P` + gap + argument)},
 	{"nuget", lazy.Compile(`\bnuget` + within + `(?:-k|-(?i:ApiKey))` + gap + argument + `|\bnuget\S* (?i:setApiKey)` + gap + argument)},
-	// What a browser test types into a field, and the field as a page has it.
-	{"fill( type( send_keys( sendkeys( setvalue(", lazy.Compile(secretField + `[^\n;]{0,60}?\.(?:fill|type|send_keys|sendKeys|setValue)\(` + quoted + `|\b(?:fill|type)\([^,)]{0,60}` + secretField + `[^,)]{0,30}, ?` + quoted)},
-	{"<input", lazy.Compile(`<input\b[^>]*` + secretField + `[^>]*\svalue=` + quoted + `|<input\b[^>]*\svalue=` + quoted + `[^>]*` + secretField)},
+	// What a browser test types into a field.
+	{"fill( type( send_keys( sendkeys( setvalue(", lazy.Compile(secretField + `(?:\.\w+\(\d*\))?\.(?:fill|type|send_keys|sendKeys|setValue)\(` + quoted +
+		`|\b(?:fill|type)\([^,)]{0,60}` + secretField + `, ?` + quoted)},
 	// A service's refusal that repeats what it was sent.
-	{"provided supplied given", lazy.Compile(`(?i)\b(?:key|token|password|secret) (?:provided|supplied|given): ["']?([\w+/=.-]{11,}[\w+/=])`)},
+	{repeatedKey.hints, lazy.Compile(`(?i)\b(?:api[ _-]?key|password|secret)` + repeated)},
+	{"_pat", lazy.Compile(`_PAT["']? ?[=:] ?["']?([\w-]{16,})(?:[\s"',;]|$)`)},
 	{"ldap", lazy.Compile(`\bldap[a-z]+` + within + `-w` + gap + argument)},
+}
+
+// repeatedKey may as well be a map's key or a parser's token.
+var repeatedKey = place{"provided supplied given", lazy.Compile(`(?i)\b(?:key|token)` + repeated)}
+
+func (p place) find(line, lower string) []span {
+	if !containsAny(lower, strings.Fields(p.hints)) {
+		return nil
+	}
+	return lastGroups(p.pattern, line)
 }
 
 func findByPlace(line string) (spans []span) {
 	lower := strings.ToLower(line)
 	for _, p := range places {
-		if containsAny(lower, strings.Fields(p.hints)) {
-			spans = append(spans, lastGroups(p.pattern, line)...)
-		}
+		spans = append(spans, p.find(line, lower)...)
 	}
-	return spans
+	keys := slices.DeleteFunc(repeatedKey.find(line, lower), func(s span) bool { return !looksRandom(line[s.start:s.end]) })
+	return slices.Concat(spans, keys, inputValues(line))
 }
 
 func lastGroups(pattern *lazy.Regexp, text string) (spans []span) {
 	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
-		group := len(match) - 2
-		for match[group] < 0 {
-			group -= 2
-		}
-		spans = append(spans, span{match[group], match[group+1]})
+		spans = append(spans, lastGroup(match))
 	}
 	return spans
+}
+
+func lastGroup(match []int) span {
+	group := len(match) - 2
+	for match[group] < 0 {
+		group -= 2
+	}
+	return span{match[group], match[group+1]}
 }
