@@ -133,7 +133,8 @@ func (f *cucumberFeature) element(e cucumberElement) error {
 	if attempt.Outcome != flake.Failed && slices.Contains(cucumberOutcomes.failed, e.Status) { // in a hook, or for an undefined step
 		attempt = newAttempt(flake.Failed, attempt.Duration, attempt.Message, "")
 	}
-	if attempt.Outcome == flake.Skipped && e.Location == "" && (strings.HasPrefix(attempt.Message, "undefined:") || strings.HasPrefix(attempt.Message, "pending:")) {
+	isBehave := e.Location != "" // which says itself whether such a step fails its scenario
+	if attempt.Outcome == flake.Skipped && !isBehave && (strings.HasPrefix(attempt.Message, "undefined:") || strings.HasPrefix(attempt.Message, "pending:")) {
 		f.unwritten[flake.Clip(attempt.Message, 100)] = true
 	}
 

@@ -33,7 +33,6 @@ type jestReader struct {
 	files []string // of each record
 	// failedBlocks counts the files and describe blocks that a recorded failure explains.
 	failedBlocks int
-	lastFailed   []string // the blocks around the file's last failed test
 }
 
 func readJest(b *Batch, in *bufio.Reader, kept *keeper) error {
@@ -83,25 +82,15 @@ func (r *jestReader) run(w *jsonWalk) error {
 	return err
 }
 
-// test adds a test, and counts the blocks that it is the first to fail.
-func (r *jestReader) test(t jestTest) error {
-	if t.Status == "failed" {
-		shared := 0
-		for shared < min(len(t.AncestorTitles), len(r.lastFailed)) && t.AncestorTitles[shared] == r.lastFailed[shared] {
-			shared++
-		}
-		r.failedBlocks += len(t.AncestorTitles) - shared
-		r.lastFailed = t.AncestorTitles
-	}
-	return t.addTo(r.batch)
-}
-
 // file reads one test file's results, whose name may follow them. The second key
 // in each pair is how Jest hands results to a reporter or processor.
 func (r *jestReader) file(w *jsonWalk) error {
 	b, from := r.batch, len(r.batch.results)
 	var path, status, message string
-	tests := func() error { return eachJSON(w, r.test) }
+	var blocks openBlocks
+	tests := func() error {
+		return eachJSON(w, func(t jestTest) error { r.failedBlocks += blocks.enter(t); return t.addTo(b) })
+	}
 	err := w.object(jsonMembers{
 		"name": w.into(&path), "testFilePath": w.into(&path),
 		"message": w.into(&message), "failureMessage": w.into(&message),
@@ -124,7 +113,7 @@ func (r *jestReader) file(w *jsonWalk) error {
 		}
 		err = b.addRunError(suite, kind, scriptFailure(cmp.Or(cause, message), flake.NoDuration))
 	}
-	if r.lastFailed = nil; b.failedSince(from) {
+	if b.failedSince(from) {
 		r.failedBlocks++
 	}
 	r.files = append(r.files, slices.Repeat([]string{path}, len(b.results)-from)...)

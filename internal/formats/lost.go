@@ -49,8 +49,8 @@ func zeroedRecords() error {
 }
 
 // reportLine matches a line that only a test report has.
-var reportLine = lazy.Compile(`(?m)^\s*(?:not ok\b|TAP version \d|<(?:testsuites?|testng-results|assemblies|test-run|test-results|TestRun)[\s>]|<\?xml |` +
-	`(?:\[?\{)?\s*"(?:numFailedTestSuites|numTotalTestSuites|forbidOnly|reportFormat|elements)":|\{"results":)|\{(?:"Time":"[^"]*",)?"Action":"`)
+var reportLine = lazy.Compile(`(?m)^\s*(?:not ok\b|TAP version \d|(?:<\?xml[^>]*>\s*)?<(?:testsuites?|testng-results|assemblies|test-run|test-results|TestRun)[\s>]|` +
+	`(?:\[?\{)?\s*"(?:numFailedTestSuites|numTotalTestSuites|forbidOnly|reportFormat|elements)":|\{"results":)|\{(?:"Time":"[^"]*",)?"Action":"(?:start|run|pause|cont|pass|bench|fail|output|skip|build-output|build-fail)"`)
 
 // checkStrayText refuses text around a report's records if it holds results, which would go unread.
 func checkStrayText(text string) error {

@@ -38,6 +38,12 @@ func TestFailuresThatOnlyASummaryCountsAreARunError(t *testing.T) {
 	wantResults(t, read(t, "TAP version 13\n# fail 1\nok 1 a\n1..1\n").Results, "a passed") // tape's heading for a test
 }
 
+func TestEachTAPStreamIsHeldToItsOwnSummary(t *testing.T) {
+	const stream = "TAP version 13\n%s\n1..1\n# pass 0\n# fail 1\n"
+	wantResults(t, read(t, fmt.Sprintf(stream+stream, "not ok 1 a", "ok 1 b")).Results, "(run) failed !setup", "a failed", "b passed")
+	wantResults(t, read(t, "1..1\nok 1 a\n<?xml version=\"1.0\"?><feed/>\n").Results, "a passed")
+}
+
 func TestNULsAreRefusedBetweenRecordsAndKeptInOutput(t *testing.T) {
 	nuls := strings.Repeat("\x00", 100)
 	for format, report := range oneFailure {
@@ -58,13 +64,13 @@ func TestResultsAmongStrayTextAreRefused(t *testing.T) {
 	for _, report := range []string{
 		goPasses + "till-1 | " + goFails, goPasses + "1..1\nnot ok 1 b\n", goPasses + fmt.Sprintf(oneFailure["jest"], 1, ""),
 		goPasses + "{\n  \"numFailedTestSuites\": 1\n}", goPasses + xmlPasses,
-		xmlPasses + "1..1\nnot ok 1 b\n", xmlPasses + goFails, tapPasses + xmlPasses,
+		xmlPasses + "1..1\nnot ok 1 b\n", xmlPasses + goFails, tapPasses + xmlPasses, tapPasses + `<?xml version="1.0"?>` + xmlPasses,
 	} {
 		_, _, err := tryRead(report)
 		wantError(t, err, flake.ErrInvalid, "give each report a file of its own")
 	}
 	for _, report := range []string{goPasses, xmlPasses, tapPasses} {
-		if results := read(t, report+"Done in 3s: not ok to deploy yet\n").Results; runErrors(results) != 0 {
+		if results := read(t, report+"Done in 3s: not ok to deploy yet\ndenied {\"Action\":\"s3:GetObject\"}\n").Results; runErrors(results) != 0 {
 			t.Errorf("%s gave %q", report, describe(results))
 		}
 	}
@@ -75,6 +81,18 @@ func TestAVitestBlockThatNoTestFailedIsARunError(t *testing.T) {
 		{"ancestorTitles":["cart","full"],"title":"a","status":"failed"}, {"ancestorTitles":["cart"],"title":"b","status":"failed"},
 		{"ancestorTitles":["till"],"title":"c","status":"passed"}]}]}`
 	for claimed, want := range map[int]int{1: 0, 3: 0, 4: 1} {
+		if results := read(t, fmt.Sprintf(report, claimed)).Results; runErrors(results) != want {
+			t.Errorf("with %d failed suites: %q", claimed, describe(results))
+		}
+	}
+}
+
+func TestVitestBlocksWithOneTitleAreCountedApart(t *testing.T) {
+	const report = `{"numFailedTestSuites":%d,"testResults":[{"status":"failed","assertionResults":[
+		{"ancestorTitles":["store"],"title":"reads","status":"passed"}, {"ancestorTitles":["store"],"title":"writes","status":"failed"},
+		{"ancestorTitles":["store"],"title":"reads","status":"failed"}, {"ancestorTitles":["store"],"title":"writes","status":"failed"},
+		{"ancestorTitles":["till"],"title":"opens","status":"passed"}, {"ancestorTitles":["store"],"title":"closes","status":"failed"}]}]}`
+	for claimed, want := range map[int]int{4: 0, 5: 1} {
 		if results := read(t, fmt.Sprintf(report, claimed)).Results; runErrors(results) != want {
 			t.Errorf("with %d failed suites: %q", claimed, describe(results))
 		}

@@ -174,7 +174,7 @@ func (r *tapReader) endStream() error {
 	case r.seen > r.planned:
 		err = r.batch.addRunError("", flake.SetupError, failure(fmt.Sprintf("%d tests ran, but the plan has %d", r.seen, r.planned), ""))
 	}
-	r.planned, r.seen, r.bailed = -1, 0, false
+	r.planned, r.seen, r.failures, r.bailed = -1, 0, 0, false
 	clear(r.numbers)
 	return err
 }
