@@ -42,7 +42,7 @@ func (w *Window) PlacesOf(h *History) iter.Seq2[int, string] {
 	}
 }
 
-// EachChain is ChainsOf without a copy of each plain pass. The chains may be kept.
+// EachChain is ChainsOf without a copy of each plain pass. Histories share those, so no chain is to be changed.
 func (w *Window) EachChain(h *History) iter.Seq[*Chain] {
 	return func(yield func(*Chain) bool) {
 		for i := range h.Chains {
@@ -83,7 +83,7 @@ func (w *Window) ChainsIn(h *History, run int) (chains []Chain) {
 		return h.Chains[From(h.Chains, run):From(h.Chains, run+1)]
 	}
 	first, _ := slices.BinarySearchFunc(w.Tables.Cells, run, func(c UploadCell, run int) int { return c.Run - run })
-	for u := w.unpacker(h); u.nextBut(first) && u.Cells[u.cell].Run <= run; {
+	for u := w.unpacker(h); u.nextAfterPasses(first) && u.Cells[u.cell].Run <= run; {
 		if u.cell < first {
 			u.skip()
 		} else {
@@ -100,7 +100,7 @@ func (w *Window) FailuresOf(h *History) (chains []Chain) {
 			chains = append(chains, c)
 		}
 	}
-	for u := w.unpacker(h); u.nextBut(math.MaxInt); {
+	for u := w.unpacker(h); u.nextAfterPasses(math.MaxInt); {
 		if u.links == 0 {
 			u.skip()
 		} else {
@@ -137,8 +137,8 @@ func (u *unpacker) next() bool {
 	return true
 }
 
-// nextBut is next, but may first go past plain passes that are before a cell.
-func (u *unpacker) nextBut(before int) bool {
+// nextAfterPasses is next, but may first go past plain passes that are before a cell.
+func (u *unpacker) nextAfterPasses(before int) bool {
 	at, cell := u.at, u.cell
 	for _, head := range u.packed[at:] {
 		if head&(0x80|flagMask) != 0 || cell+int(head>>flagBits) >= before {

@@ -43,7 +43,8 @@ func start() (end func()) {
 	})
 	afterCollections(func() bool {
 		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/goal:bytes"}}
-		if metrics.Read(heap); 2*heap[0].Value.Uint64() >= heap[1].Value.Uint64() {
+		metrics.Read(heap)
+		if usualGoal, goal := 2*heap[0].Value.Uint64(), heap[1].Value.Uint64(); usualGoal >= goal {
 			end()
 		}
 		return !ended.Load()

@@ -30,9 +30,10 @@ func (p Project) SaveUploads(ctx context.Context, uploads []flake.Upload, now ti
 	return p.save(ctx, slices.Values(uploads), now)
 }
 
-// SaveEach is SaveUploads for more than could be held at once.
+// SaveEach is SaveUploads for more than could be held at once. On SQLite it does not check
+// foreign keys: a row here refers only to those that the same transaction has read or added.
 func (p Project) SaveEach(ctx context.Context, uploads iter.Seq[flake.Upload], now time.Time) (_ Saved, err error) {
-	if file := p.store.file; file != nil { // a row here refers only to those that the same transaction has read or added
+	if file := p.store.file; file != nil {
 		if p.bulk, err = file.openForBulk(); err != nil {
 			return Saved{}, err
 		}

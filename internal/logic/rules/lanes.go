@@ -42,13 +42,13 @@ func eachStreak(lane []point) iter.Seq[streak] {
 }
 
 // shortLane has of one env's results only the streaks, and the result on each side of one.
+// So of the results before one of its streaks, only the last is sure to be there.
 type shortLane struct {
-	env    string
-	points []point
-	passes int // among all of the results
-	// failing tells of the last result, and leftOut is its index if it is not in points, or else negative.
-	failing bool
-	leftOut int
+	env     string
+	points  []point
+	passes  int  // among all of the results
+	failing bool // the last result so far failed
+	leftOut int  // the index of the last result so far, or negative if that is in points
 }
 
 // shortLanes splits points by env, in order of env. Flaked are those with a pass after a failed attempt,

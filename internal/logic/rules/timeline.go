@@ -160,7 +160,8 @@ type timelineMemory struct{ all, trunk []point }
 
 var spareMemory = sync.Pool{New: func() any { return new(timelineMemory) }}
 
-// release lets a later timeline have this one's memory. None of its slices may be read afterwards.
+// release lets a later timeline have this one's memory, and is only for speed. Afterwards nothing may read
+// its slices, nor the passes and results of a record that was made from them.
 func (t timeline) release() { spareMemory.Put(t.memory) }
 
 // newTimeline takes the history before the run with index end.
