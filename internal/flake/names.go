@@ -22,7 +22,7 @@ var (
 // run: the path separator, a browser's version, an xdist group, minitest's numbering.
 func SteadyName(suite, name string) (string, string) {
 	suite, name = withSlashes(suite), withSlashes(name)
-	if strings.ContainsAny(suite, "0123456789") && mayNameBrowser(suite) {
+	if hasVersion(suite) && mayNameBrowser(suite) {
 		if steady := withoutBrowserVersion(suite); steady != suite {
 			suite, name = steady, withoutBrowserVersion(name)
 		}
@@ -43,6 +43,17 @@ func withSlashes(name string) string {
 		return name
 	}
 	return windowsPath.ReplaceAllStringFunc(name, func(path string) string { return strings.ReplaceAll(path, `\`, "/") })
+}
+
+// hasVersion reports whether a name has two digits with a dot or an underscore between them.
+func hasVersion(name string) bool {
+	isDigit := func(at int) bool { return '0' <= name[at] && name[at] <= '9' }
+	for i := 1; i+1 < len(name); i++ {
+		if (name[i] == '.' || name[i] == '_') && isDigit(i-1) && isDigit(i+1) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayNameBrowser spares most names a slow pattern.

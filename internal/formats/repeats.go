@@ -3,6 +3,8 @@ package formats
 import (
 	"cmp"
 	"slices"
+	"sort"
+	"strings"
 
 	"github.com/inquest-ci/inquest/internal/flake"
 )
@@ -16,12 +18,7 @@ func (b *Batch) fold(from int, resolve func(group []flake.Result) []flake.Result
 }
 
 func foldResults(records []flake.Result, resolve func(group []flake.Result) []flake.Result) []flake.Result {
-	slices.SortFunc(records, func(x, y flake.Result) int {
-		if order := flake.CompareResults(x, y); order != 0 {
-			return order
-		}
-		return cmp.Compare(x.Position, y.Position)
-	})
+	sort.Sort(byName(records))
 	folded := records[:0]
 	for len(records) > 0 {
 		n := 1
@@ -35,6 +32,19 @@ func foldResults(records []flake.Result, resolve func(group []flake.Result) []fl
 		folded, records = append(folded, group...), records[n:]
 	}
 	return folded
+}
+
+// byName sorts records by name and then position. It compares them where they are, as they are large to copy.
+type byName []flake.Result
+
+func (r byName) Len() int      { return len(r) }
+func (r byName) Swap(i, j int) { r[i], r[j] = r[j], r[i] }
+
+func (r byName) Less(i, j int) bool {
+	if order := strings.Compare(r[i].Suite, r[j].Suite); order != 0 {
+		return order < 0
+	}
+	return cmp.Or(strings.Compare(r[i].Name, r[j].Name), cmp.Compare(r[i].Position, r[j].Position)) < 0
 }
 
 // retried folds records that are one test's attempts, in order.

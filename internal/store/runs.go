@@ -146,8 +146,12 @@ func (s Snapshot) WindowStart(ctx context.Context, end time.Time) (time.Time, er
 	if err != nil {
 		return time.Time{}, err
 	}
+	return s.windowStart(ctx, end, defaultBranch)
+}
+
+func (s Snapshot) windowStart(ctx context.Context, end time.Time, defaultBranch string) (time.Time, error) {
 	var oldest time.Time
-	err = s.store.db.QueryRowContext(ctx, `
+	err := s.store.db.QueryRowContext(ctx, `
 		SELECT MIN(started_at) FROM (
 			SELECT started_at FROM runs r WHERE project_id = $1 AND started_at <= $2 AND pull_request || '' = '' AND branch || '' IN ('', $3) AND NOT dirty AND NOT excluded
 			AND EXISTS (SELECT 1 FROM uploads u WHERE u.project_id = $1 AND u.run_id = r.id AND u.id + 0 <= $5)

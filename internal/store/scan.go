@@ -79,7 +79,7 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 	if sc.defaultBranch, err = sc.DefaultBranch(ctx); err != nil {
 		return err
 	}
-	if sc.start, err = sc.WindowStart(ctx, sc.asOf); err != nil {
+	if sc.start, err = sc.windowStart(ctx, sc.asOf, sc.defaultBranch); err != nil {
 		return err
 	}
 	if sc.others, err = sc.otherNames(ctx, sc.tests); err != nil {

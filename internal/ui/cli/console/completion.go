@@ -19,11 +19,9 @@ func complete(cmd *cobra.Command, flag string, fn cobra.CompletionFunc) {
 	}
 }
 
-// addCompletion adds the completion command. A shell is offered files and folders only
-// where the help asks for them.
+// addCompletion adds the completion command.
 func addCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	offerPaths(root)
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // it has just been added
 	examples := map[string]string{
@@ -38,6 +36,7 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
+// offerPaths has a shell offer files and folders, only where the help asks for them.
 func offerPaths(cmd *cobra.Command) {
 	files, folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault), cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	switch arguments, _, _ := strings.Cut(cmd.Use, " --"); {

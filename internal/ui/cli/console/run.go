@@ -28,6 +28,9 @@ func (c *Console) Run(ctx context.Context, root *cobra.Command, args []string) i
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
 	})
 	root.SetArgs(args)
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) { // it visits every flag, which other commands need not wait for
+		offerPaths(root)
+	}
 
 	err := root.ExecuteContext(ctx)
 	switch code, chosen := errors.AsType[Exit](err); {
