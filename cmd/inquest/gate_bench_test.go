@@ -105,24 +105,28 @@ func BenchmarkBesideCaptain(b *testing.B) {
 	timed(b, exec.CommandContext(b.Context(), "go", "build", "-o", client, "../inquest-ci"))
 	for _, tests := range []int{5000, 100_000} {
 		b.Run(fmt.Sprint(tests, " tests"), func(b *testing.B) {
-			f, served, report := newFolder(b), newFolder(b).serve(never), filepath.Join(b.TempDir(), "junit.xml")
+			f, report := newFolder(b), filepath.Join(b.TempDir(), "junit.xml")
 			counted := bytes.Replace(reportWith(tests, func(int) bool { return true }), []byte("<testsuite>"), fmt.Appendf(nil, `<testsuite name="shop" tests="%d">`, tests), 1)
 			must(0, os.WriteFile(report, fmt.Appendf(nil, "<testsuites>%s</testsuites>", counted), 0o600))
-			var times [3][]float64
-			for b.Loop() {
-				for range 45 {
-					gate := []string{"gate", report, "--run", fmt.Sprint(len(times[0])), "--branch", fmt.Sprint("topic", len(times[0])), "--commit", "c"}
-					for i, args := range [][]string{{captain, "parse", "results", report}, slices.Concat([]string{program, "--data", f.data()}, gate), slices.Concat([]string{client, "--server", served.API}, gate)} {
+			// beside runs a gate in turn with Captain, and returns their median times.
+			beside := func(gate ...string) (ours, theirs float64) {
+				var times [2][]float64
+				for run := range 45 {
+					flags := []string{"gate", report, "--run", fmt.Sprint(run), "--branch", fmt.Sprint("topic", run), "--commit", "c"}
+					for i, args := range [][]string{{captain, "parse", "results", report}, slices.Concat(gate, flags)} {
 						cmd := exec.CommandContext(b.Context(), args[0], args[1:]...)
 						cmd.Dir, cmd.Env = f.dir, []string{"PATH=" + os.Getenv("PATH")}
-						times[i] = append(times[i], timedUpTo(b, cmd, min(i, 1))) // the gate blocks, as the tests are not known to flake
+						times[i] = append(times[i], timedUpTo(b, cmd, i)) // the gate blocks, as the tests are not known to flake
 					}
 				}
+				return median(times[1]), median(times[0])
 			}
-			for unit, value := range map[string]float64{
-				"ns/op": 0, "captain-ms": 1000 * median(times[0]), "inquest/captain": median(times[1]) / median(times[0]), "inquest-ci/captain": median(times[2]) / median(times[0]),
-			} {
-				b.ReportMetric(value, unit)
+			for b.Loop() {
+				alone, baseline := beside(program, "--data", b.TempDir()) // before a server takes its share of the cores
+				asClient, besideServer := beside(client, "--server", newFolder(b).serve(never).API)
+				for unit, value := range map[string]float64{"ns/op": 0, "captain-ms": 1000 * baseline, "inquest/captain": alone / baseline, "inquest-ci/captain": asClient / besideServer} {
+					b.ReportMetric(value, unit)
+				}
 			}
 		})
 	}
