@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -175,13 +177,26 @@ func (s Snapshot) FailedBeside(ctx context.Context, test Test, asOf time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	return s.tests(ctx, `id IN (
-		SELECT b.test_id FROM attempts a CROSS JOIN uploads u CROSS JOIN attempts b
-		WHERE a.project_id = $1 AND a.test_id = $3 AND a.upload_id <= $2 AND a.position = 0 AND a.peers < $4
-		AND u.project_id = $1 AND u.id = a.upload_id AND u.started_at BETWEEN $5 AND $6
-		AND b.project_id = $1 AND b.upload_id = a.upload_id AND b.position = 0 AND b.test_id <> $3
-		GROUP BY b.test_id HAVING COUNT(*) >= $7 ORDER BY COUNT(*) DESC, b.test_id LIMIT $8)`,
-		test.id, rules.OutageSize, start.UnixMicro(), asOf.UnixMicro(), rules.FewestCoincidences, rules.BesideTests)
+	// As one join, PostgreSQL compares each attempt with every other until it has the project's statistics.
+	var id int64
+	var uploads []int64
+	err = each(ctx, s.store.db, `
+		SELECT upload_id FROM attempts a WHERE project_id = $1 AND test_id = $3 AND upload_id + 0 <= $2 AND position = 0 AND peers < $4
+		AND (SELECT u.started_at BETWEEN $5 AND $6 FROM uploads u WHERE u.project_id = $1 AND u.id = a.upload_id)`,
+		[]any{s.id, s.Through, test.id, rules.OutageSize, start.UnixMicro(), asOf.UnixMicro()}, []any{&id},
+		func() error { uploads = append(uploads, id); return nil })
+	if err != nil {
+		return nil, err
+	}
+	together := map[int64]int{}
+	err = eachIn(ctx, s.store.db, `SELECT test_id FROM attempts WHERE project_id = $1 AND position = 0 AND test_id <> $2 AND upload_id IN`, uploads,
+		[]any{s.id, test.id}, []any{&id}, func() error { together[id]++; return nil })
+	maps.DeleteFunc(together, func(_ int64, times int) bool { return times < rules.FewestCoincidences })
+	if err != nil || len(together) == 0 {
+		return nil, err
+	}
+	most := slices.SortedFunc(maps.Keys(together), func(a, b int64) int { return cmp.Or(together[b]-together[a], cmp.Compare(a, b)) })
+	return s.tests(ctx, `id IN `+idList(most[:min(len(most), rules.BesideTests)]))
 }
 
 // FailedWith returns the tests that last failed with a signature before a run,
