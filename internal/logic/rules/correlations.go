@@ -129,7 +129,7 @@ func (j *judgement) byAttempt() {
 			}
 		}
 	}
-	results := len(r.flakes) + r.passCount
+	results := r.resultCount()
 	low, high := wilson(len(r.flakes), results)
 	const directions, summary = 2, "%d of its %d first retries failed, against %s of its first attempts."
 	switch {

@@ -200,7 +200,7 @@ func (h *failureDecision) conclude(decision flake.Decision, reason, why string, 
 // knownFlake excuses the failure by the test's own record, or else says why that blocks.
 func (h *failureDecision) knownFlake() bool {
 	r := h.record
-	flakes, results := len(r.flakes), len(r.flakes)+r.passCount
+	flakes, results := len(r.flakes), r.resultCount()
 	// One earlier lone failure makes no verdict, but the same error once more, and
 	// only once, is likelier a flake than a break, unless it has long been clean since.
 	flakesBefore := r.established() || h.inARow == 1 && slices.ContainsFunc(r.flakes, func(p point) bool { return failedAlike(p, h.at) }) && !r.hasStopped()

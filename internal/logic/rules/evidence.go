@@ -33,7 +33,7 @@ func chainEvidence(test string, p point) flake.Evidence {
 }
 
 func rateEvidence(test string, r *record) flake.Evidence {
-	results := len(r.flakes) + r.passCount
+	results := r.resultCount()
 	low, high := wilson(len(r.flakes), results)
 	return evidence(test, flake.EvidenceRate, nil, "%s in %s (%s; 95%% interval %s to %s), the first on %s and the last on %s; breaks and outages are not counted.",
 		flake.Plural(len(r.flakes), "flake"), flake.Plural(results, "result"), percent(len(r.flakes), results), flake.Percent(low), flake.Percent(high),

@@ -9,25 +9,22 @@ import (
 
 // flakiness measures a record that has flakes.
 func (r *record) flakiness() *flake.Flakiness {
-	f := &flake.Flakiness{Flakes: len(r.flakes), Results: len(r.flakes) + r.passCount}
+	f := &flake.Flakiness{Flakes: len(r.flakes), Results: r.resultCount()}
 	f.Rate = float64(f.Flakes) / float64(f.Results)
 	f.Low, f.High = wilson(f.Flakes, f.Results)
 	f.RedRuns = len(distinct(r.flakes, runOf))
 
-	flakes, passes := map[string]int{}, map[string]int{}
+	flakes := map[string]int{}
 	var lost time.Duration
 	for _, p := range r.flakes {
 		flakes[p.Env]++
 		lost += p.lostTime()
 	}
-	for _, p := range r.passes() {
-		passes[p.Env]++
-	}
 	f.RerunMinutes = lost.Minutes()
 
 	chiSquared := 0.0
 	for _, env := range distinct(r.results(), envOf) {
-		results := flakes[env] + passes[env]
+		results := flakes[env] + r.passesIn[env]
 		f.Envs = append(f.Envs, flake.EnvFlakes{Env: env, Flakes: flakes[env], Results: results})
 		expected := f.Rate * float64(results)
 		chiSquared += math.Pow(float64(flakes[env])-expected, 2) / (expected * (1 - f.Rate))

@@ -57,7 +57,7 @@ func newRecord(trunk []point, topics ...[]point) *record {
 	slices.SortStableFunc(long, func(a, b streak) int { return cmp.Compare(len(a.failures), len(b.failures)) })
 	established := r.established()
 	for _, s := range long {
-		rate := float64(len(r.flakes)) / float64(len(r.flakes)+r.passCount)
+		rate := float64(len(r.flakes)) / float64(r.resultCount())
 		expected := float64(len(r.lone)) * math.Pow(rate, float64(len(s.failures)-1))
 		if established && expected >= ordinaryChance && r.knows(last(s.failures)) {
 			r.flakes = append(r.flakes, s.failures...)
@@ -68,6 +68,8 @@ func newRecord(trunk []point, topics ...[]point) *record {
 	}
 	return r
 }
+
+func (r *record) resultCount() int { return len(r.flakes) + r.passCount }
 
 func (p point) isCleanPass() bool { return p.Outcome == flake.Passed && !p.flaked() }
 
@@ -208,7 +210,7 @@ func (r *record) knows(p point) bool {
 const imaginedPasses = 10
 
 func (r *record) rate() float64 {
-	return float64(len(r.flakes)) / float64(len(r.flakes)+r.passCount+imaginedPasses)
+	return float64(len(r.flakes)) / float64(r.resultCount()+imaginedPasses)
 }
 
 // chanceOfStreak is the probability that flakes alone give n failures in a row

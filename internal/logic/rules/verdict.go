@@ -144,7 +144,7 @@ func (j *judgement) flakyOrStopped() {
 
 func (j *judgement) flaky() {
 	r := j.record
-	flakes, results := len(r.flakes), len(r.flakes)+r.passCount
+	flakes, results := len(r.flakes), r.resultCount()
 	measured := fmt.Sprintf("Flaked in %d of %s (%s)", flakes, flake.Plural(results, "result"), percent(flakes, results))
 	where, confined := confinement(r)
 	confined = confined && !slices.ContainsFunc(j.open, func(s streak) bool { return !where.holds(last(s.failures)) })
