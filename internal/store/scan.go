@@ -121,17 +121,6 @@ func (sc *scan) readAll(ctx context.Context) (err error) {
 // parts divides the scan among the envs that have had one of its tests. In each, a topic that it is seen from has room of its own.
 func (sc *scan) parts(ctx context.Context) (parts []*envScan, err error) {
 	var id int64
-	var topicRuns [][]int64
-	for _, topic := range sc.topics {
-		var runs []int64
-		err := each(ctx, sc.store.db, `SELECT id FROM runs WHERE project_id = $1 AND branch = $2`, []any{sc.id, topic}, []any{&id},
-			func() error { runs = append(runs, id); return nil })
-		if err != nil {
-			return nil, err
-		} else if runs != nil {
-			topicRuns = append(topicRuns, runs)
-		}
-	}
 	var name string
 	var packed []byte
 	err = each(ctx, sc.store.db, `SELECT id, name, tests FROM envs WHERE project_id = $1`, []any{sc.id}, []any{&id, &name, &packed},
@@ -145,14 +134,29 @@ func (sc *scan) parts(ctx context.Context) (parts []*envScan, err error) {
 			for _, h := range hits {
 				rooms[h.test].full = false
 			}
-			for _, runs := range append(topicRuns, nil) {
-				parts = append(parts, &envScan{
-					scan: sc, envID: id, env: name, topicRuns: runs, rooms: slices.Clone(rooms), tags: map[string]map[string]string{}, before: map[int64]bool{},
-				})
-			}
+			parts = append(parts, sc.newPart(id, name, nil, rooms))
 			return err
 		})
-	return parts, err
+	if err != nil || len(parts) == 0 { // finding a topic's runs reads all of the project's
+		return nil, err
+	}
+	envs := parts
+	for _, topic := range sc.topics {
+		var runs []int64
+		err := each(ctx, sc.store.db, `SELECT id FROM runs WHERE project_id = $1 AND branch = $2`, []any{sc.id, topic}, []any{&id},
+			func() error { runs = append(runs, id); return nil })
+		if err != nil {
+			return nil, err
+		}
+		for i := 0; runs != nil && i < len(envs); i++ {
+			parts = append(parts, sc.newPart(envs[i].envID, envs[i].env, runs, slices.Clone(envs[i].rooms)))
+		}
+	}
+	return parts, nil
+}
+
+func (sc *scan) newPart(envID int64, env string, topicRuns []int64, rooms []room) *envScan {
+	return &envScan{scan: sc, envID: envID, env: env, topicRuns: topicRuns, rooms: rooms, tags: map[string]map[string]string{}, before: map[int64]bool{}}
 }
 
 // names returns a test, and then any other names that it has had.
